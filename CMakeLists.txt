@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.25)
+project(hearth VERSION 0.1.0 LANGUAGES C CXX)
+
+option(HEARTH_TESTS "Build the tests and benchmarks" OFF)
+option(HEARTH_UNITY "Compile each folder as one unit: faster from cold, slower after an edit" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# GCC 12 reports false overlaps inside std::string under -Wrestrict (GCC bug 105329).
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-restrict)
+
+find_program(MOLD mold)
+if(MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()
+
+include(ops/cmake/dependencies.cmake)
+include(ops/cmake/folders.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(analytics)
+add_subdirectory(alerting)
+add_subdirectory(server)
+add_subdirectory(clients)
+
+add_executable(hearth)
+hearth_sources(hearth main.cc)
+target_compile_definitions(hearth PRIVATE HEARTH_VERSION="${PROJECT_VERSION}")
+target_link_libraries(hearth PRIVATE hearth_server hearth_clients)
+
+if(HEARTH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

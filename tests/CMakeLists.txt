@@ -1,0 +1,51 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(benchmark CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+include(GoogleTest)
+
+set(HEARTH_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Real homes; tests skip without")
+
+# A folder under tests/ links to the layer it mirrors, and any other folder links to all of them.
+function(hearth_test_program name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_executable(${name})
+  hearth_sources(${name} ${sources})
+  target_compile_definitions(
+    ${name} PRIVATE HEARTH_DATA="${HEARTH_DATA}" HEARTH_SOURCE="${PROJECT_SOURCE_DIR}")
+  if(folder MATCHES "^(bench/)?(analytics|alerting|clients|proto)")
+    target_link_libraries(${name} PRIVATE hearth_${CMAKE_MATCH_2})
+  else()
+    target_link_libraries(${name} PRIVATE hearth_server hearth_clients)
+  endif()
+endfunction()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
+list(TRANSFORM sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+  string(MAKE_C_IDENTIFIER ${folder} name)
+  if(folder MATCHES "^(bench|crosscheck)")
+    # Tools that ops/bench and ops/crosscheck build when they need them.
+    hearth_test_program(${name} ${folder})
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    target_link_libraries(${name} PRIVATE benchmark::benchmark nlohmann_json::nlohmann_json)
+  else()
+    hearth_test_program(${name}_test ${folder})
+    target_compile_options(${name}_test PRIVATE -O0)
+    target_link_libraries(${name}_test PRIVATE GTest::gmock_main rapidcheck)
+    gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                         PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
+  endif()
+endforeach()
+
+# End-to-end tests drive the built program as a user does. Debian's Python has the gRPC module.
+find_program(HEARTH_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB scripts CONFIGURE_DEPENDS end_to_end/*_test.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME end_to_end.${name} COMMAND ${HEARTH_PYTHON} -B ${script})
+  set_tests_properties(
+    end_to_end.${name}
+    PROPERTIES TIMEOUT 600 ENVIRONMENT "HEARTH=$<TARGET_FILE:hearth>;HEARTH_DATA=${HEARTH_DATA}"
+               SKIP_REGULAR_EXPRESSION "Ran 0 tests")
+endforeach()
