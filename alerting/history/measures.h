@@ -1,0 +1,23 @@
+// Daily measures: one number a day that a carer can picture.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "alerting/history/history.h"
+
+namespace hearth::alerting {
+
+struct Measure {
+  std::string id;     // "night_bathroom_visits"
+  std::string label;  // "Bathroom visits at night"
+  std::string unit;   // As in Evidence.unit.
+  // One per History::days. NaN where the day, or the part that the measure needs, was unobserved.
+  std::vector<double> values;
+};
+
+// Night bathroom visits, night activity, rising time, bed time, kitchen use, time out and overall
+// activity, less those for which the home has no sensor.
+std::vector<Measure> DailyMeasures(const History& history);
+
+}  // namespace hearth::alerting

@@ -1,0 +1,31 @@
+// The real server, inside this process, on a temporary store and a simulated clock. `main` supplies
+// it, so that no client depends on the server.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "absl/time/time.h"
+#include "clients/api/client.h"
+
+namespace hearth::clients {
+
+class LocalService {
+ public:
+  struct Replay {
+    absl::Time until;
+    std::set<std::string> detectors_off;
+    std::function<void(double fraction)> progress;
+  };
+
+  virtual ~LocalService() = default;
+  virtual Client client() const = 0;
+  // Monitors every resident from their first event on, and leaves the clock at the end.
+  virtual absl::Status Run(const Replay& replay) = 0;
+};
+
+using StartLocalService = std::function<absl::StatusOr<std::unique_ptr<LocalService>>()>;
+
+}  // namespace hearth::clients

@@ -1,0 +1,68 @@
+// Day summaries and whatever else is derived from a resident's events. Each is computed when first
+// asked for, stored once its day is over, and dropped when a late event or an edit outdates it.
+// Thread-safe.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "alerting/history/history.h"
+#include "server/events/event_log.h"
+#include "server/residents/residents.h"
+#include "server/runtime/clock.h"
+
+namespace hearth::server {
+
+class Days {
+ public:
+  // The longest span that one call may ask for: ten years.
+  static constexpr int kMostDays = 3660;
+
+  Days(const Clock& clock, Store& store, Residents& residents, const EventLog& events);
+  ~Days();
+
+  // Reads a date from a request. Empty means the date of the resident's latest event, or today if
+  // there is none.
+  absl::StatusOr<absl::CivilDay> DateOrLatest(const HomePtr& home, std::string_view date) const;
+
+  // The `count` days up to and including `last`, as they were known the morning after. Days before
+  // the first event are left out, so there may be none.
+  absl::StatusOr<alerting::History> AsOf(const HomePtr& home, absl::CivilDay last,
+                                         int count = alerting::kBaselineDays);
+
+  // What the daily evaluation of `date` sees: nothing from its 06:00 on.
+  absl::StatusOr<alerting::History> ForEvaluation(const HomePtr& home, absl::CivilDay date);
+
+  // Fills `result` from the store, or by `compute`, which may read the resident's days up to
+  // `last`.
+  absl::Status Memoize(const HomePtr& home, absl::CivilDay last, std::string_view name,
+                       google::protobuf::MessageLite& result,
+                       const std::function<absl::Status()>& compute);
+
+  struct Arrival {
+    HomePtr home;
+    std::vector<alerting::Event> events;
+  };
+  // Stores the events of distinct residents in one synced write, and leaves only the new ones in
+  // each arrival, in order.
+  absl::Status Append(std::vector<Arrival>& arrivals);
+
+ private:
+  struct Shard;
+  Shard& ShardOf(std::string_view resident) const;
+  absl::StatusOr<alerting::History> Read(const HomePtr& home, absl::CivilDay first,
+                                         absl::CivilDay last, absl::Time known_until,
+                                         absl::Time observed_until);
+  absl::Status WriteEdit(const alerting::Home& before, const alerting::Home& after,
+                         const Residents::Commit& commit);
+
+  const Clock& clock_;
+  Store& store_;
+  const Residents& residents_;
+  const EventLog& events_;
+  std::vector<std::unique_ptr<Shard>> shards_;
+};
+
+}  // namespace hearth::server

@@ -1,0 +1,34 @@
+// An HTTP endpoint beside the JSON form of the API.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace hearth::server {
+
+struct HttpRequest {
+  std::string method;
+  std::string path;
+  std::multimap<std::string, std::string> query;
+  std::string_view body;
+  // From the Authorization header (Bearer, or Basic's password) or the sign-in cookie. Unchecked.
+  std::string token;
+};
+
+struct HttpResponse {
+  std::string content_type;
+  std::string body;
+};
+
+struct HttpRoute {
+  // Matches this path, and those below it if it ends in "/". The longest match wins.
+  std::string path;
+  // An error is sent as JSON, with the HTTP status that matches its code.
+  std::function<absl::StatusOr<HttpResponse>(const HttpRequest&)> handle;
+};
+
+}  // namespace hearth::server

@@ -1,0 +1,53 @@
+// Keys of the store. docs/store-format.md says what each table holds.
+//
+//   Key(Table::kDay).Add(resident).Add(date)
+//
+// Keys sort as their parts do, and a key is a prefix of every key that adds parts to it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/time/civil_time.h"
+
+namespace hearth::server {
+
+enum class Table : char {
+  // Records.
+  kFormat = '!',
+  kToken = 't',
+  kResident = 'r',
+  kEvents = 'e',
+  kProgress = 'p',
+  kAlert = 'a',
+  kAlertChange = 'c',
+  kOutbox = 'o',
+  kDelivery = 'v',
+  // Derived from the records.
+  kDay = 'D',
+  kAsOf = 'A',
+  kMap = 'M',
+  kCohort = 'C',
+};
+
+class Key {
+ public:
+  explicit Key(Table table) : bytes_(1, static_cast<char>(table)) {}
+
+  // `text` holds no NUL.
+  Key& Add(std::string_view text);
+  Key& Add(uint64_t number);
+  Key& Add(absl::CivilDay date);
+
+  const std::string& bytes() const { return bytes_; }
+
+  // The last part of a stored key, which must be of that type.
+  static uint64_t LastNumber(std::string_view bytes);
+  static absl::CivilDay LastDate(std::string_view bytes);
+
+ private:
+  std::string bytes_;
+};
+
+}  // namespace hearth::server

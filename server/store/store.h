@@ -1,0 +1,94 @@
+// An ordered map from keys to bytes or messages, on disk.
+//
+//   Batch batch;
+//   batch.Put(Key(Table::kResident).Add(id), resident);
+//   RETURN_IF_ERROR(store.Write(batch));
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "google/protobuf/message_lite.h"
+#include "server/store/key.h"
+
+namespace hearth::server {
+
+// Changes that are applied together or not at all. Not thread-safe.
+class Batch {
+ public:
+  void Put(const Key& key, std::string value) {
+    changes_.push_back({key.bytes(), std::move(value)});
+  }
+  void Put(const Key& key, const google::protobuf::MessageLite& message) {
+    Put(key, message.SerializeAsString());
+  }
+  void Delete(const Key& key) { Delete(key.bytes()); }
+  // Takes a key as Store::Scan gives it.
+  void Delete(std::string_view key) { changes_.push_back({std::string(key), std::nullopt}); }
+  bool empty() const { return changes_.empty(); }
+
+ private:
+  friend class Store;
+  struct Change {
+    std::string key;
+    std::optional<std::string> value;
+  };
+  std::vector<Change> changes_;
+};
+
+enum class Durability {
+  kSynced,   // On disk when Write returns.
+  kDerived,  // May be lost in a crash, because it can be computed again.
+};
+
+// The keys that start with `prefix`.
+struct Range {
+  Key prefix;
+  // Start here, or at the next key in the direction of travel.
+  std::optional<Key> from;
+  bool backwards = false;
+};
+
+// Thread-safe. One process at a time may open a store.
+class Store {
+ public:
+  static constexpr int kFormatVersion = 1;
+
+  struct Options {
+    // For a store that is thrown away afterwards: nothing is synced or logged.
+    bool temporary = false;
+  };
+
+  // Creates the store if there is none. A store of a newer format is refused, untouched.
+  static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& directory,
+                                                     Options options);
+  ~Store();
+
+  absl::Status Write(const Batch& batch, Durability durability = Durability::kSynced);
+
+  absl::StatusOr<std::optional<std::string>> Get(const Key& key) const;
+  // Returns whether the key exists.
+  absl::StatusOr<bool> Get(const Key& key, google::protobuf::MessageLite& message) const;
+
+  // Visits a consistent view of the range in order, while the visitor returns true.
+  using Visitor = std::function<absl::StatusOr<bool>(std::string_view key, std::string_view value)>;
+  absl::Status Scan(const Range& range, const Visitor& visit) const;
+
+  uint64_t SizeOnDisk() const;
+
+ private:
+  struct Engine;
+  explicit Store(std::unique_ptr<Engine> engine);
+  std::unique_ptr<Engine> engine_;
+};
+
+// Parses a value that Scan gave. DATA_LOSS if it is damaged.
+absl::Status ParseStored(std::string_view value, google::protobuf::MessageLite& message);
+
+}  // namespace hearth::server
