@@ -18,6 +18,8 @@ struct Measure {
 
 // Night bathroom visits, night activity, rising time, bed time, kitchen use, time out and overall
 // activity, less those for which the home has no sensor.
+// A night belongs to the date on which it ends, and a bed time after midnight is over 24. Minutes
+// of activity are ten for each slot with an activation.
 std::vector<Measure> DailyMeasures(const History& history);
 
 }  // namespace hearth::alerting
