@@ -40,6 +40,9 @@ class AlertBook {
   // fleet.
   absl::Status Apply(const v1::Resident* resident, std::span<const alerting::EpisodeStep> steps,
                      Batch batch = {});
+  // Ends a resident's lasting episodes: those of one category, or all if it is unspecified.
+  absl::Status EndEpisodes(const v1::Resident& resident, v1::AlertCategory category,
+                           const std::string& reason);
   // Runs `edit` on the alert and stores it, if its history grew.
   absl::StatusOr<v1::Alert> Edit(std::string_view id,
                                  const std::function<absl::Status(v1::Alert&)>& edit);
@@ -71,8 +74,6 @@ class AlertBook {
   absl::StatusOr<std::vector<v1::Alert>> Episodes(std::string_view resident, absl::Time time) const;
 
   uint64_t revision() const;
-  // The latest revision of any alert of the resident.
-  uint64_t RevisionOf(std::string_view resident) const;
   // Up to `limit` alerts that changed after `revision`, in that order. Waits up to `patience` for
   // one.
   std::vector<Brief> ChangedAfter(uint64_t revision, size_t limit, absl::Duration patience) const;

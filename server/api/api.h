@@ -9,11 +9,14 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "google/protobuf/message.h"
+#include "hearth/v1/access.pb.h"
 #include "proto/status_macros.h"
 
 namespace prometheus {
@@ -22,9 +25,7 @@ class Registry;
 
 namespace hearth::server {
 
-struct Caller {
-  std::string name;
-};
+using Caller = v1::Token;
 
 // One call, whichever way it came. A unary call reads once and writes once.
 class Exchange {
@@ -50,7 +51,8 @@ class Api {
   template <typename Request, typename Response, typename Function>
   void Unary(Function handler) {
     Add(*Request::descriptor(), [handler](const Caller& caller, Exchange& exchange) {
-      Request request;
+      google::protobuf::Arena arena;
+      Request& request = *google::protobuf::Arena::CreateMessage<Request>(&arena);
       RETURN_IF_ERROR(exchange.Read(request).status());
       const absl::StatusOr<Response> response = handler(caller, request);
       if (response.ok()) exchange.Write(*response);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "alerting/history/history.h"
+#include "server/days/summary_cache.h"
 #include "server/events/event_log.h"
 #include "server/residents/residents.h"
 #include "server/runtime/clock.h"
@@ -52,9 +53,14 @@ class Days {
  private:
   struct Shard;
   Shard& ShardOf(std::string_view resident) const;
-  absl::StatusOr<alerting::History> Read(const HomePtr& home, absl::CivilDay first,
-                                         absl::CivilDay last, absl::Time known_until,
-                                         absl::Time observed_until);
+  absl::Time KnownUntil(const alerting::Home& home, absl::CivilDay last) const;
+  absl::StatusOr<absl::Time> ObservedUntil(const alerting::Home& home, absl::CivilDay last) const;
+  absl::StatusOr<alerting::History> Read(const HomePtr& home, absl::CivilDay last, int count,
+                                         absl::Time known_until, absl::Time observed_until);
+  absl::Status Fill(const std::string& resident, absl::CivilDay first, absl::Time known_until,
+                    std::span<SummaryPtr> summaries);
+  absl::Status Drop(Table table, std::string_view resident, absl::CivilDay first,
+                    absl::CivilDay last, Batch& batch) const;
   absl::Status WriteEdit(const alerting::Home& before, const alerting::Home& after,
                          const Residents::Commit& commit);
 
@@ -62,6 +68,7 @@ class Days {
   Store& store_;
   const Residents& residents_;
   const EventLog& events_;
+  SummaryCache cache_;
   std::vector<std::unique_ptr<Shard>> shards_;
 };
 

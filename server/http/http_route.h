@@ -15,7 +15,7 @@ struct HttpRequest {
   std::string path;
   std::multimap<std::string, std::string> query;
   std::string_view body;
-  // From the Authorization header (Bearer, or Basic's password) or the sign-in cookie. Unchecked.
+  // From the Authorization header (Bearer, or Basic's password). Unchecked.
   std::string token;
 };
 

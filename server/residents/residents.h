@@ -1,6 +1,7 @@
 // Every resident, held in memory and written through to the store. Thread-safe.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
@@ -33,6 +34,9 @@ class Residents {
   // Up to `limit` residents whose ids come after `after`, in order.
   std::vector<HomePtr> List(std::string_view after = {}, size_t limit = SIZE_MAX) const;
 
+  // Rises with every change to any resident.
+  uint64_t version() const { return version_; }
+
   absl::StatusOr<HomePtr> Create(v1::Resident resident);
   // Runs `edit` on a copy, then validates and stores it. Edits run one at a time.
   absl::StatusOr<HomePtr> Update(std::string_view id,
@@ -43,6 +47,7 @@ class Residents {
 
   Store& store_;
   Writer writer_;
+  std::atomic<uint64_t> version_ = 1;
   std::mutex edit_mutex_;
   mutable std::shared_mutex homes_mutex_;
   std::map<std::string, HomePtr, std::less<>> homes_;

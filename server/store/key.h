@@ -15,7 +15,6 @@ namespace hearth::server {
 
 enum class Table : char {
   // Records.
-  kFormat = '!',
   kToken = 't',
   kResident = 'r',
   kEvents = 'e',
