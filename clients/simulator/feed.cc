@@ -1,0 +1,103 @@
+#include "clients/simulator/feed.h"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <iterator>
+#include <string>
+
+#include "proto/event_values.h"
+#include "proto/times.h"
+
+namespace hearth::clients {
+namespace {
+
+// Under the API's 50,000 events and 4 MB, even when each event names its resident.
+constexpr int kFeedBatchEvents = 25'000;
+// Bounds memory, however long the history.
+constexpr absl::Duration kFeedStretch = absl::Hours(24 * 60);
+
+// Calls `visit(id, events)` for stretches of each resident's life in turn.
+template <typename Visit>
+absl::StatusOr<int64_t> ForEachStretch(const Feed& feed, Visit visit) {
+  int64_t count = 0;
+  double done = 0;
+  for (const SimulatedResident& resident : feed.residents) {
+    for (SimulatedSpan span = feed.span; span.from < feed.span.to; span.from = span.to) {
+      span.to = std::min(feed.span.to, span.from + kFeedStretch);
+      const std::vector<SimulatedEvent> events = SimulateEvents(resident, span);
+      count += std::ssize(events);
+      RETURN_IF_ERROR(visit(resident.Id(), events));
+    }
+    feed.progress(++done / static_cast<double>(feed.residents.size()));
+  }
+  return count;
+}
+
+absl::Status CsvNotWritten() { return absl::ErrnoToStatus(errno, "cannot write the events"); }
+
+}  // namespace
+
+absl::Status CreateResident(const Client& client, const v1::Resident& resident) {
+  v1::CreateResidentRequest request;
+  *request.mutable_resident() = resident;
+  return client.Call<v1::Resident>(request).status();
+}
+
+absl::StatusOr<int64_t> SendFeed(const Feed& feed, const Client& client, bool history) {
+  v1::IngestEventsRequest batch;
+  batch.set_history(history);
+  const auto flush = [&] {
+    absl::Status sent = client.Call<v1::IngestEventsResponse>(batch).status();
+    batch.clear_events();
+    return sent;
+  };
+  const auto add = [&](const std::string& id, std::span<const SimulatedEvent> events) {
+    for (const SimulatedEvent& simulated : events) {
+      if (batch.events().empty()) batch.set_resident(id);
+      v1::Event& event = *batch.add_events();
+      if (id != batch.resident()) event.set_resident(id);
+      event.mutable_sensor()->assign(kSimulatedSensors[simulated.sensor].name);
+      *event.mutable_time() = ToProto(simulated.time);
+      event.set_value(simulated.value);
+      if (simulated.battery_percent) event.set_battery_percent(*simulated.battery_percent);
+      if (batch.events_size() == kFeedBatchEvents) RETURN_IF_ERROR(flush());
+    }
+    return absl::OkStatus();
+  };
+  ASSIGN_OR_RETURN(const int64_t count, ForEachStretch(feed, add));
+  if (!batch.events().empty()) RETURN_IF_ERROR(flush());
+  return count;
+}
+
+absl::StatusOr<int64_t> WriteFeed(const Feed& feed, std::FILE* csv) {
+  if (std::fputs("resident,time,location,value,sensor,battery\n", csv) < 0) return CsvNotWritten();
+  fmt::memory_buffer rows;
+  const auto write = [&](const std::string& id, std::span<const SimulatedEvent> events) {
+    constexpr int64_t kHourMillis = 3'600'000;
+    int64_t hour = -1;
+    std::string up_to_hour;  // Formatting a whole time for each row takes most of the run.
+    rows.clear();
+    for (const SimulatedEvent& event : events) {
+      const int64_t millis = absl::ToUnixMillis(event.time);
+      if (millis / kHourMillis != hour) {
+        hour = millis / kHourMillis;
+        up_to_hour = absl::FormatTime("%Y-%m-%dT%H", event.time, absl::UTCTimeZone());
+      }
+      const SimulatedSensorInfo& sensor = kSimulatedSensors[event.sensor];
+      fmt::format_to(fmt::appender(rows), FMT_COMPILE("{},{}:{:02}:{:02}.{:03}Z,{},{},{},{}\n"), id,
+                     up_to_hour, millis / 60'000 % 60, millis / 1000 % 60, millis % 1000,
+                     sensor.room, EventValueWord(event.value), sensor.name,
+                     event.battery_percent ? std::to_string(*event.battery_percent) : "");
+    }
+    return std::fwrite(rows.data(), 1, rows.size(), csv) == rows.size() ? absl::OkStatus()
+                                                                        : CsvNotWritten();
+  };
+  ASSIGN_OR_RETURN(const int64_t count, ForEachStretch(feed, write));
+  if (std::fflush(csv) != 0) return CsvNotWritten();
+  return count;
+}
+
+}  // namespace hearth::clients

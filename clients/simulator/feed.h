@@ -1,0 +1,27 @@
+// Takes simulated residents' events to a server or a file. Memory does not grow with the fleet.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <functional>
+#include <span>
+
+#include "absl/status/statusor.h"
+#include "clients/api/client.h"
+#include "clients/simulator/simulated_events.h"
+
+namespace hearth::clients {
+
+struct Feed {
+  std::span<const SimulatedResident> residents;
+  SimulatedSpan span;
+  std::function<void(double fraction)> progress = [](double) {};
+};
+
+absl::Status CreateResident(const Client& client, const v1::Resident& resident);
+
+// Both return the number of events. Only events that are not `history` start monitoring.
+absl::StatusOr<int64_t> SendFeed(const Feed& feed, const Client& client, bool history);
+absl::StatusOr<int64_t> WriteFeed(const Feed& feed, std::FILE* csv);
+
+}  // namespace hearth::clients

@@ -1,0 +1,116 @@
+// A made-up resident. Their whole life follows from these few values, so nothing is kept between
+// one stretch of events and the next.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/time/time.h"
+#include "hearth/v1/resident.pb.h"
+
+namespace hearth::clients {
+
+enum class Change {
+  kNightBathroom,
+  kMissedEveningMeal,
+  kSnacks,
+  kSlowDecline,
+  kLaterDay,
+  kStaysIn,
+  kDeadSensor,
+  kLowBattery,
+  kHubOffline,
+  kCollapse,
+  kBedBound,
+  kAway,
+};
+
+struct ChangeInfo {
+  Change change;
+  std::string_view name;
+  std::string_view description;
+  // By default it starts this long before a history ends: long enough to show.
+  int days_to_show;
+};
+
+inline constexpr std::array<ChangeInfo, 12> kChanges = {{
+    {Change::kNightBathroom, "night-bathroom", "three more bathroom visits a night", 7},
+    {Change::kMissedEveningMeal, "missed-evening-meal", "skips 9 evening meals in 10", 18},
+    {Change::kSnacks, "snacks", "short snacks in place of cooking", 18},
+    {Change::kSlowDecline, "slow-decline", "activity falls by half over eight weeks", 56},
+    {Change::kLaterDay, "later-day", "rises, eats and sleeps 2.5 hours later", 12},
+    {Change::kStaysIn, "stays-in", "no longer goes out", 21},
+    {Change::kDeadSensor, "dead-sensor", "the bathroom's sensor sends nothing", 4},
+    {Change::kLowBattery, "low-battery", "the hallway's sensor reports 7% battery", 2},
+    {Change::kHubOffline, "hub-offline", "nothing arrives from the home", 1},
+    {Change::kCollapse, "collapse", "no movement, while heartbeats go on", 1},
+    {Change::kBedBound, "bed-bound", "moves in the bedroom alone", 2},
+    {Change::kAway, "away", "leaves by the front door and stays away", 4},
+}};
+
+// Every simulated home has the same sensors.
+enum SimulatedSensor : uint8_t {
+  kBedroomMotion,
+  kBathroomMotion,
+  kHallwayMotion,
+  kLoungeMotion,
+  kKitchenMotion,
+  kFridgeDoor,
+  kKitchenCupboard,
+  kKettle,
+  kCooker,
+  kFrontDoor,
+  kHubItself,
+};
+
+struct SimulatedSensorInfo {
+  std::string_view name;
+  std::string_view room;
+  v1::SensorKind kind;
+};
+
+inline constexpr std::array<SimulatedSensorInfo, kHubItself + 1> kSimulatedSensors = {{
+    {"Bedroom Motion", "Bedroom", v1::SENSOR_KIND_MOTION},
+    {"Bathroom Motion", "Bathroom", v1::SENSOR_KIND_MOTION},
+    {"Hallway Motion", "Hallway", v1::SENSOR_KIND_MOTION},
+    {"Lounge Motion", "Lounge", v1::SENSOR_KIND_MOTION},
+    {"Kitchen Motion", "Kitchen", v1::SENSOR_KIND_MOTION},
+    {"Fridge Door", "Kitchen", v1::SENSOR_KIND_CONTACT},
+    {"Kitchen Cupboard", "Kitchen", v1::SENSOR_KIND_CONTACT},
+    {"Kettle", "Kitchen", v1::SENSOR_KIND_CONTACT},
+    {"Cooker", "Kitchen", v1::SENSOR_KIND_CONTACT},
+    {"Front Door", "Entrance", v1::SENSOR_KIND_OUTSIDE_DOOR},
+    {"", "", v1::SENSOR_KIND_UNSPECIFIED},
+}};
+
+struct SimulatedResident {
+  struct WrittenChange {
+    Change change;
+    absl::Time start;
+    // Only a change of habits can end.
+    absl::Time end = absl::InfiniteFuture();
+  };
+
+  uint64_t seed = 1;
+  int number = 1;
+  absl::TimeZone zone;
+  std::optional<WrittenChange> written;
+  // When the sensors were put in.
+  absl::Time installed = absl::InfinitePast();
+
+  // When `change` starts: never, unless it is the one written in.
+  absl::Time StartOf(Change change) const {
+    return written && written->change == change ? written->start : absl::InfiniteFuture();
+  }
+  // "simulated-1-007", from the seed and the number.
+  std::string Id() const;
+  v1::Resident ToResident() const;
+};
+
+// A start for `change` that lets it show by `end`: at 10:30, when every resident is up.
+absl::Time UsualStart(Change change, absl::Time end, absl::TimeZone zone);
+
+}  // namespace hearth::clients
