@@ -52,6 +52,8 @@ class DayClock {
 struct RoomActivations {
   std::vector<absl::Time> times;
   std::vector<const std::string*> sensors;
+  absl::Duration longest_day_stay;
+  absl::Duration longest_night_stay;
 };
 
 bool IsAtOutsideDoor(const Home& home, const Event& event) {
@@ -88,7 +90,25 @@ void CountSlots(const Home& home, const DayClock& clock, std::span<const Event> 
   WriteSlots(active, *summary.mutable_active_slots());
 }
 
-void CountSensors(const Home& home, std::span<const Event> today, v1::DaySummary& summary) {
+// By sensor.
+std::vector<int64_t> LongestOnSeconds(const Home& home, const DayClock& clock,
+                                      std::span<const Event> events) {
+  std::vector<int64_t> longest(home.resident.sensors_size());
+  std::vector<absl::Time> on_since(longest.size(), absl::InfinitePast());
+  for (const Event& event : events) {
+    if (event.sensor == Event::kHub || event.value == Value::kHeartbeat) continue;
+    absl::Time& since = on_since[event.sensor];
+    if (event.value == Value::kInactive && clock.Holds(since)) {
+      longest[event.sensor] =
+          std::max(longest[event.sensor], absl::ToInt64Seconds(event.time - since));
+    }
+    since = event.value == Value::kActive ? event.time : absl::InfinitePast();
+  }
+  return longest;
+}
+
+void CountSensors(const Home& home, std::span<const Event> today,
+                  std::span<const int64_t> longest_on_seconds, v1::DaySummary& summary) {
   struct Report {
     v1::SensorDay day;
     const Event* last = nullptr;
@@ -111,7 +131,10 @@ void CountSensors(const Home& home, std::span<const Event> today, v1::DaySummary
   }
   for (auto& [sensor, report] : reports) {
     v1::SensorDay& day = *summary.add_sensors() = std::move(report.day);
-    if (sensor != Event::kHub) day.set_sensor(home.resident.sensors(sensor).name());
+    if (sensor != Event::kHub) {
+      day.set_sensor(home.resident.sensors(sensor).name());
+      day.set_longest_on_seconds(longest_on_seconds[sensor]);
+    }
     *day.mutable_last_event_time() = ToProto(report.last->time);
     if (report.last_activation != nullptr) {
       *day.mutable_last_activation_time() = ToProto(report.last_activation->time);
@@ -210,28 +233,51 @@ void AddClusters(const DayClock& clock, const RoomActivations& activations, v1::
   }
 }
 
-void AddRooms(const Home& home, const DayClock& clock, std::span<const Event> events,
-              v1::DaySummary& summary) {
+// `bounds` are those of the times of day, so the daytime runs from the second to the last.
+std::map<std::string_view, RoomActivations> SplitByRoom(const Home& home, const DayClock& clock,
+                                                        std::span<const absl::Time> bounds,
+                                                        std::span<const Event> events) {
   std::map<std::string_view, RoomActivations> rooms;
   std::vector<RoomActivations*> room_of_sensor(home.resident.sensors_size());
+  RoomActivations* staying = nullptr;
+  absl::Time since;
+  const auto end_stay = [&](absl::Time time) {
+    if (staying == nullptr || !clock.Holds(since)) return;
+    absl::Duration& longest = bounds[1] <= since && since < bounds.back()
+                                  ? staying->longest_day_stay
+                                  : staying->longest_night_stay;
+    longest = std::max(longest, time - since);
+  };
   for (const Event& event : events) {
     if (!IsActivation(event)) continue;
     const v1::Sensor& sensor = home.resident.sensors(event.sensor);
-    if (sensor.room().empty()) continue;
     RoomActivations*& room = room_of_sensor[event.sensor];
-    if (room == nullptr) room = &rooms[sensor.room()];
+    if (room == nullptr && !sensor.room().empty()) room = &rooms[sensor.room()];
+    if (room != staying) {
+      end_stay(event.time);
+      staying = room;
+      since = event.time;
+    }
+    if (room == nullptr) continue;
     room->times.push_back(event.time);
     room->sensors.push_back(&sensor.name());
   }
+  if (!events.empty()) end_stay(events.back().time);
+  return rooms;
+}
 
+void AddRooms(const Home& home, const DayClock& clock, std::span<const Event> events,
+              v1::DaySummary& summary) {
   std::vector<absl::Time> bounds;
   bounds.reserve(analytics::kTimeOfDayBounds.size());
   for (const int hour : analytics::kTimeOfDayBounds) bounds.push_back(clock.AtHour(hour));
-  for (const auto& [name, activations] : rooms) {
+  for (const auto& [name, activations] : SplitByRoom(home, clock, bounds, events)) {
     const auto first = std::ranges::lower_bound(activations.times, bounds.front());
     if (first == activations.times.end() || *first >= clock.end()) continue;
     v1::RoomDay& room = *summary.add_rooms();
     room.set_room(std::string(name));
+    room.set_longest_day_stay_seconds(absl::ToInt64Seconds(activations.longest_day_stay));
+    room.set_longest_night_stay_seconds(absl::ToInt64Seconds(activations.longest_night_stay));
     CountRoomSlots(clock, activations.times, room);
     AddBusyness(bounds, activations.times, room);
     AddClusters(clock, activations, room);
@@ -255,7 +301,7 @@ v1::DaySummary Summarize(const Home& home, absl::CivilDay date, std::span<const 
   summary.set_date(FormatDate(date));
   summary.set_heard_before(!events.empty() && events.front().time < clock.start());
   CountSlots(home, clock, today, summary);
-  CountSensors(home, today, summary);
+  CountSensors(home, today, LongestOnSeconds(home, clock, events), summary);
   WriteSlots(FindOutings(home, clock, events), *summary.mutable_out_slots());
   AddRooms(home, clock, events, summary);
   return summary;
