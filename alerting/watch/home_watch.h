@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "alerting/episodes/finding.h"
@@ -15,10 +16,15 @@ namespace hearth::alerting {
 // nothing. What it needs of older days, it takes from the history.
 inline constexpr absl::Duration kWatchMemory = absl::Hours(48);
 
+struct HomeState;
+
 // What one home's checks need to know about the others.
 struct FleetView {
-  // Many homes fell silent together at this time, and still are.
-  absl::Time silent_since = absl::InfiniteFuture();
+  // The residents whose homes an alert about the fleet stands for, each with the time it was
+  // raised. Null when there is no such alert.
+  std::shared_ptr<const std::unordered_map<std::string, absl::Time>> unseen;
+  // Every home has been silent since this time, but not yet for long enough to call it an outage.
+  absl::Time in_doubt_since = absl::InfiniteFuture();
 };
 
 // One home. Made anew every morning and whenever the resident is edited. Not thread-safe.
@@ -37,6 +43,8 @@ class HomeWatch {
   std::vector<EpisodeStep> Check(absl::Time now, const FleetView& fleet,
                                  std::span<const v1::Alert> ongoing);
 
+  const HomeState& state() const;
+
  private:
   struct State;
   std::unique_ptr<State> state_;
@@ -47,7 +55,8 @@ struct FleetCheck {
   std::vector<EpisodeStep> steps;
 };
 
-// `ongoing` are the alerts about the fleet that have not ended.
+// `homes` are all that are monitored. `ongoing` are the alerts about the fleet that have not ended,
+// with their lists of homes.
 FleetCheck CheckFleet(absl::Time now, std::span<const HomeWatch* const> homes,
                       std::span<const v1::Alert> ongoing);
 

@@ -1,0 +1,56 @@
+// In the bathroom, moving or not, for much longer than usual.
+#include <fmt/format.h>
+
+#include "alerting/watch/check.h"
+#include "alerting/watch/phrases.h"
+
+namespace hearth::alerting {
+namespace {
+
+// Allows for a bath, and for a home where the walk from the bathroom often goes unseen.
+constexpr LimitRule kBathroomLimit{.cautious = 2, .factor = 1.5, .margin = 0.25, .least = 1};
+
+void FindLongBathroomStay(const Situation& situation, std::vector<Finding>& findings) {
+  const Sightings& seen = situation.seen;
+  if (seen.LastSensor()->place != Place::kBathroom) return;
+  const Habits& habits = situation.state.habits;
+  const absl::Duration length = situation.now - seen.entered;
+  const double hours = absl::ToDoubleHours(length);
+  const bool by_night = kNightHours.Hold(situation.clock - hours);
+  const DailyFigure& usual = by_night ? habits.night_bathroom_stay : habits.day_bathroom_stay;
+  const double limit = situation.LimitOr(usual.Limit(kBathroomLimit));
+  if (hours < limit || !seen.SeesOutside(Place::kBathroom) ||
+      situation.IsOngoing(kLongBathroomStay.kind) || situation.IsOngoing(kInactivity.kind)) {
+    return;
+  }
+
+  const Home& home = *situation.state.home;
+  findings.push_back(ResidentFinding(
+      seen.LastSensor(),
+      fmt::format("Went into the bathroom at {}, and has not been seen anywhere else for {}. The "
+                  "last movement there was at {}. Check on them now.",
+                  SayTime(home, seen.entered), SayLength(length),
+                  SayClock(HourOfDay(situation.state.clock.Hours(seen.last_movement)))),
+      {.measure = by_night ? "Longest bathroom stay, at night" : "Longest bathroom stay, by day",
+       .value = hours,
+       .limit = limit,
+       .usual = &usual}));
+}
+
+const char* WhyBathroomStayIsOver(const Situation& situation, const v1::Alert& alert) {
+  return situation.seen.last_outside_bathroom >= RaisedAt(alert)
+             ? "There is movement outside the bathroom."
+             : nullptr;
+}
+
+}  // namespace
+
+const WatchCheck kLongBathroomStay{.kind = "LONG_BATHROOM_STAY",
+                                   .category = v1::ALERT_CATEGORY_SAFETY,
+                                   .severity = v1::ALERT_SEVERITY_URGENT,
+                                   .runs = Runs::kWhileHomeAndInView,
+                                   .find = FindLongBathroomStay,
+                                   .why_over = WhyBathroomStayIsOver,
+                                   .still = "Still not seen outside the bathroom"};
+
+}  // namespace hearth::alerting

@@ -1,0 +1,49 @@
+// A resident who is marked as away, and is not back when expected.
+#include <fmt/format.h>
+
+#include "alerting/watch/check.h"
+#include "alerting/watch/phrases.h"
+
+namespace hearth::alerting {
+namespace {
+
+// Journeys and discharges run late.
+constexpr double kHoursOfLateReturn = 2;
+
+// Negative before the return is due.
+double HoursOverdue(const Situation& situation) {
+  return absl::ToDoubleHours(situation.now - situation.absence->expected_return);
+}
+
+void FindReturnOverdue(const Situation& situation, std::vector<Finding>& findings) {
+  if (situation.absence == nullptr || situation.back) return;
+  const double hours = HoursOverdue(situation);
+  const double limit = situation.LimitOr(kHoursOfLateReturn);
+  if (hours < limit || situation.IsOngoing(kReturnOverdue.kind)) return;
+  findings.push_back(ResidentFinding(
+      nullptr,
+      fmt::format("Was expected back{} at {}, and has not been seen at home. Find out where they "
+                  "are, or change the expected return.",
+                  situation.absence->in_hospital ? " from hospital" : "",
+                  SayTime(*situation.state.home, situation.absence->expected_return)),
+      {.measure = "Time since the expected return", .value = hours, .limit = limit}));
+}
+
+const char* WhyOverdueReturnIsOver(const Situation& situation, const v1::Alert& alert) {
+  if (situation.absence == nullptr) return "They are no longer marked as away.";
+  if (situation.back) return "There is movement at home.";
+  return situation.absence->expected_return > RaisedAt(alert) ? "They are now expected later."
+                                                              : nullptr;
+}
+
+}  // namespace
+
+const WatchCheck kReturnOverdue{.kind = "RETURN_OVERDUE",
+                                .category = v1::ALERT_CATEGORY_SAFETY,
+                                .severity = v1::ALERT_SEVERITY_WARNING,
+                                .runs = Runs::kAlways,
+                                .find = FindReturnOverdue,
+                                .why_over = WhyOverdueReturnIsOver,
+                                .still = "Still not back"};
+
+}  // namespace hearth::alerting

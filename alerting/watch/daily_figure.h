@@ -1,0 +1,45 @@
+// One number a day, such as the longest bathroom stay, and the limit that is learned from it.
+#pragma once
+
+#include <vector>
+
+#include "absl/time/civil_time.h"
+#include "hearth/v1/evidence.pb.h"
+
+namespace hearth::alerting {
+
+// How a limit follows from a figure, in hours.
+struct LimitRule {
+  // Before there are enough days to learn from.
+  double cautious;
+  // The learned limit is `factor` times what the figure rarely exceeds, plus `margin`.
+  double factor = 1;
+  double margin = 0;
+  double least = 0;
+  double most = 24;
+};
+
+class DailyFigure {
+ public:
+  DailyFigure() = default;
+  // `hours` are of consecutive dates from `first`, and NaN for a day that was not observed.
+  DailyFigure(absl::CivilDay first, std::vector<float> hours);
+
+  double Limit(const LimitRule& rule) const;
+  // Fills in what is usual, and the days that it was learned from.
+  void Describe(v1::Evidence& evidence) const;
+
+  bool IsLearned() const;
+  double usual() const { return usual_; }
+
+ private:
+  absl::CivilDay first_;
+  std::vector<float> hours_;
+  int days_ = 0;
+  float usual_ = 0;
+  float usual_low_ = 0;
+  float usual_high_ = 0;
+  float rare_ = 0;
+};
+
+}  // namespace hearth::alerting

@@ -1,0 +1,224 @@
+// Many homes that fall silent together are one outage, and not many emergencies. An alert about the
+// fleet stands for exactly the homes that it lists, each until it is heard again.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "alerting/watch/check.h"
+#include "alerting/watch/home_watch.h"
+#include "alerting/watch/phrases.h"
+#include "alerting/watch/silence.h"
+
+namespace hearth::alerting {
+namespace {
+
+using UnseenHomes = std::unordered_map<std::string, absl::Time>;
+
+constexpr size_t kFewestHomesOfOutage = 3;
+constexpr absl::Duration kShortestFleetOutage = absl::Minutes(15);
+// When all homes are silent: how many of their silences would usually have ended by now. Chance
+// alone reaches the first about once in 160,000 tries, and the second once in 20.
+constexpr double kEndingsMissedInOutage = 12;
+constexpr double kEndingsMissedInDoubt = 3;
+// No home's own alert waits longer than this for the doubt to clear.
+constexpr absl::Duration kLongestDoubt = absl::Hours(2);
+// When only some are: the shares of homes that are suspect at a bad moment of an ordinary day.
+constexpr double kUsualShareWithoutPulse = 0.03;
+constexpr double kUsualShareWithPulse = 0.002;
+// A home that has been silent for longer is not evidence of a new outage.
+constexpr absl::Duration kOldestSuspect = absl::Hours(24);
+
+// More than chance would give, of `homes` that each have the chance `share`.
+double Many(size_t homes, double share) {
+  const double expected = share * static_cast<double>(homes);
+  return expected + 4 * std::sqrt(expected) + 2;
+}
+
+bool HasPulse(const HomeState& home) { return home.seen.offline_after < absl::InfiniteDuration(); }
+
+// A home from which something is expected, and which no alert stands for yet.
+struct Awaited {
+  // How near the home had come, by `time`, to an alert of its own.
+  double StrengthAt(absl::Time time) const {
+    if (time <= since) return 0;
+    return HasPulse(*home) ? absl::FDivDuration(time - since, home->seen.offline_after)
+                           : Silence(*home, time).StrengthAt(time);
+  }
+  bool IsSuspectAt(absl::Time time) const {
+    if (!HasPulse(*home) && time - since < kShortestUnusualSilence / 2) return false;
+    return StrengthAt(time) >= kSuspectStrength;
+  }
+
+  const HomeState* home;
+  absl::Time since;
+};
+
+struct Outage {
+  absl::Time began;
+  std::vector<Awaited> homes;
+  double strength;
+};
+
+// The homes that fell silent by `latest`, less those whose silence was suspect when it `began`.
+std::vector<Awaited> HiddenHomes(std::span<const Awaited> homes, absl::Time began,
+                                 absl::Time latest) {
+  std::vector<Awaited> hidden;
+  for (const Awaited& home : homes) {
+    if (home.since <= latest && !home.IsSuspectAt(began)) hidden.push_back(home);
+  }
+  return hidden;
+}
+
+// Nothing at all has been heard since `began`. The strength may be under 1.
+Outage WeighTotalSilence(std::span<const Awaited> homes, absl::Time began, absl::Time now) {
+  Outage outage{.began = began, .homes = HiddenHomes(homes, began, began), .strength = 0};
+  if (outage.homes.size() < kFewestHomesOfOutage) return outage;
+  for (const Awaited& home : outage.homes) {
+    // A pulse is weighed on its own, and nothing is expected of someone who may be out.
+    const Silence silence(*home.home, now);
+    if (HasPulse(*home.home) || silence.after_door()) continue;
+    outage.strength += silence.Elapsed(began, now) / kEndingsMissedInOutage;
+  }
+  return outage;
+}
+
+// Looks among the homes with a pulse, or among those without, for too many that are suspect.
+std::optional<Outage> FindPartialOutage(std::span<const Awaited> homes, bool with_pulse,
+                                        size_t fleet_size, absl::Time last_heard, absl::Time now) {
+  const double many = Many(fleet_size, with_pulse ? kUsualShareWithPulse : kUsualShareWithoutPulse);
+  std::vector<Awaited> suspects;
+  for (const Awaited& home : homes) {
+    if (HasPulse(*home.home) == with_pulse && home.IsSuspectAt(now) &&
+        now - home.since < kOldestSuspect) {
+      suspects.push_back(home);
+    }
+  }
+  if (static_cast<double>(suspects.size()) < many) return std::nullopt;
+
+  // Most of the suspects were last heard just before the outage began.
+  const auto late = suspects.begin() + std::ssize(suspects) * 3 / 4;
+  std::ranges::nth_element(suspects, late, {}, &Awaited::since);
+  const absl::Time began = late->since;
+  const double strength = static_cast<double>(HiddenHomes(suspects, began, now).size()) / many;
+  if (strength < 1) return std::nullopt;
+
+  // Homes that were heard a little later than any suspect have not had the time to become one.
+  absl::Time latest = std::ranges::max(suspects, {}, &Awaited::since).since;
+  latest += (now - latest) / 2;
+  Outage outage{began, HiddenHomes(homes, began, latest), strength};
+  if (last_heard > latest) {
+    std::erase_if(outage.homes,
+                  [&](const Awaited& home) { return HasPulse(*home.home) != with_pulse; });
+  }
+  return outage;
+}
+
+Finding DescribeOutage(const Outage& outage, size_t fleet_size, absl::Time now) {
+  const auto count = static_cast<double>(outage.homes.size());
+  Finding finding{
+      .category = v1::ALERT_CATEGORY_EQUIPMENT,
+      .kind = "FLEET_SILENT",
+      .subject = absl::FormatTime(absl::RFC3339_sec, outage.began, absl::UTCTimeZone()),
+      .severity = v1::ALERT_SEVERITY_URGENT,
+      .summary = fmt::format(
+          "{} of {} homes fell silent together about {} ago, at {} ({}). This is probably an "
+          "outage. Nobody is watching over these residents: reach them in another way.",
+          outage.homes.size(), fleet_size, SayLength(now - outage.began),
+          SayTime(*outage.homes[0].home->home, outage.began),
+          outage.homes[0].home->home->zone.name()),
+      .evidence = {MakeEvidence({.measure = "Homes that fell silent together",
+                                 .unit = "homes",
+                                 .value = count,
+                                 .limit = count / outage.strength})}};
+  finding.evidence[0].set_detector("fleet_silent");
+  for (const Awaited& home : outage.homes) finding.homes.push_back(home.home->home->resident.id());
+  return finding;
+}
+
+// Ends the alerts whose homes are mostly back, and returns the homes that the others stand for.
+UnseenHomes ReviewOutages(std::span<const HomeWatch* const> homes,
+                          std::span<const v1::Alert> ongoing, std::vector<EpisodeStep>& steps) {
+  UnseenHomes unseen;
+  if (ongoing.empty()) return unseen;
+  std::unordered_map<std::string_view, const HomeState*> by_id(homes.size());
+  for (const HomeWatch* watch : homes) {
+    by_id[watch->state().home->resident.id()] = &watch->state();
+  }
+  for (const v1::Alert& alert : ongoing) {
+    const absl::Time raised = RaisedAt(alert);
+    std::vector<const std::string*> silent;
+    double with_pulse = 0;
+    for (const std::string& id : alert.homes()) {
+      const auto found = by_id.find(id);
+      if (found == by_id.end() || found->second->seen.last_heard >= raised) continue;
+      silent.push_back(&id);
+      if (HasPulse(*found->second)) ++with_pulse;
+    }
+    const size_t listed = alert.homes_size();
+    if (2 * silent.size() > listed || with_pulse >= Many(listed, kUsualShareWithPulse) ||
+        static_cast<double>(silent.size()) >= Many(listed, kUsualShareWithoutPulse)) {
+      for (const std::string* id : silent) unseen[*id] = raised;
+      continue;
+    }
+    steps.push_back(
+        {v1::ALERT_ENTRY_KIND_ENDED,
+         alert.id(),
+         {.summary = silent.empty()
+                         ? "The homes are heard again."
+                         : fmt::format("The homes are heard again, but for {}. Each that stays "
+                                       "silent gets its own alert.",
+                                       silent.size())}});
+  }
+  return unseen;
+}
+
+}  // namespace
+
+FleetCheck CheckFleet(absl::Time now, std::span<const HomeWatch* const> homes,
+                      std::span<const v1::Alert> ongoing) {
+  FleetCheck result;
+  UnseenHomes unseen = ReviewOutages(homes, ongoing, result.steps);
+
+  std::vector<Awaited> awaited;
+  awaited.reserve(homes.size());
+  absl::Time last_heard = absl::InfinitePast();
+  size_t with_pulse = 0;
+  for (const HomeWatch* watch : homes) {
+    const HomeState& home = watch->state();
+    with_pulse += HasPulse(home) ? 1 : 0;
+    const absl::Time since = std::max(home.seen.last_heard, home.ExpectedSince(now));
+    last_heard = std::max(last_heard, since);
+    if (since == absl::InfinitePast() || (!HasPulse(home) && home.AbsenceAt(now) != nullptr))
+      continue;
+    if (unseen.empty() || !unseen.contains(home.home->resident.id()))
+      awaited.push_back({&home, since});
+  }
+
+  std::optional<Outage> outage;
+  const bool heard_since_alerts = std::ranges::all_of(
+      ongoing, [&](const v1::Alert& alert) { return last_heard >= RaisedAt(alert); });
+  if (heard_since_alerts && now - last_heard >= kShortestFleetOutage) {
+    Outage total = WeighTotalSilence(awaited, last_heard, now);
+    if (total.strength >= 1) {
+      outage = std::move(total);
+    } else if (total.strength >= kEndingsMissedInDoubt / kEndingsMissedInOutage &&
+               now - last_heard < kLongestDoubt) {
+      result.view.in_doubt_since = last_heard;
+    }
+  }
+  if (!outage) outage = FindPartialOutage(awaited, true, with_pulse, last_heard, now);
+  if (!outage)
+    outage = FindPartialOutage(awaited, false, homes.size() - with_pulse, last_heard, now);
+
+  if (outage) {
+    result.steps.push_back({.finding = DescribeOutage(*outage, homes.size(), now)});
+    for (const std::string& id : result.steps.back().finding.homes) unseen[id] = now;
+  }
+  if (!unseen.empty()) result.view.unseen = std::make_shared<const UnseenHomes>(std::move(unseen));
+  return result;
+}
+
+}  // namespace hearth::alerting

@@ -1,0 +1,47 @@
+#include "alerting/watch/home_state.h"
+
+#include <algorithm>
+
+#include "alerting/watch/home_watch.h"
+#include "proto/times.h"
+
+namespace hearth::alerting {
+
+HomeState::HomeState(const History& history, const HabitDays& days)
+    : home(history.home),
+      clock(home->zone, history.now - kWatchMemory),
+      habits(LearnHabits(history, days)),
+      seen(*home, history.now - kWatchMemory),
+      sensor_habits(RecallSensors(history, days, seen)) {
+  const v1::Resident& resident = home->resident;
+  if (resident.has_monitoring_start_time()) {
+    monitored_since = FromProto(resident.monitoring_start_time());
+  }
+  for (const v1::LifeEvent& event : resident.life_events()) {
+    const bool in_hospital = event.kind() == v1::LIFE_EVENT_KIND_HOSPITAL;
+    if (!in_hospital && event.kind() != v1::LIFE_EVENT_KIND_AWAY) continue;
+    const absl::Time never = absl::InfiniteFuture();
+    absences.push_back(
+        {in_hospital, FromProto(event.start_time()),
+         event.has_end_time() ? FromProto(event.end_time()) : never,
+         event.has_expected_return_time() ? FromProto(event.expected_return_time()) : never});
+  }
+  std::ranges::sort(absences, std::ranges::greater(), &Absence::start);
+}
+
+const Absence* HomeState::AbsenceAt(absl::Time now) const {
+  for (const Absence& absence : absences) {
+    if (absence.start <= now && now < absence.end) return &absence;
+  }
+  return nullptr;
+}
+
+absl::Time HomeState::ExpectedSince(absl::Time now) const {
+  absl::Time since = monitored_since;
+  for (const Absence& absence : absences) {
+    if (absence.end <= now) since = std::max(since, absence.end);
+  }
+  return since;
+}
+
+}  // namespace hearth::alerting

@@ -1,0 +1,202 @@
+#include "alerting/watch/home_watch.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "alerting/watch/check.h"
+#include "alerting/watch/phrases.h"
+#include "proto/times.h"
+
+namespace hearth::alerting {
+namespace {
+
+constexpr size_t kCheckCount = std::size(kWatchChecks);
+// Movement this shortly before a new watch's first check may not have been checked by the old one.
+constexpr absl::Duration kHandover = absl::Minutes(5);
+// A shorter condition would be told again too often.
+constexpr absl::Duration kSoonestWorsening = absl::Hours(1);
+
+struct CheckSetting {
+  bool off = false;
+  std::optional<absl::Duration> limit;
+};
+
+// A resident who is marked away cannot be left unguarded by a setting.
+bool CanBeSet(const WatchCheck& check) {
+  return check.category == v1::ALERT_CATEGORY_SAFETY && &check != &kBackHome;
+}
+
+// kCheckCount for a kind that is not a check's.
+size_t IndexOfCheck(std::string_view kind) {
+  return std::ranges::find(kWatchChecks, kind, &WatchCheck::kind) - std::begin(kWatchChecks);
+}
+
+void Label(const WatchCheck& check, Finding& finding) {
+  finding.category = check.category;
+  finding.kind = check.kind;
+  finding.severity = check.severity;
+  finding.evidence[0].set_detector(absl::AsciiStrToLower(finding.kind));
+}
+
+// Needs nothing but the alert, so that a new watch comes to the same answer.
+std::optional<Finding> LastedTwiceAsLong(const WatchCheck& check, const v1::Alert& alert,
+                                         absl::Time now) {
+  if (check.still.empty() || alert.evidence().empty()) return std::nullopt;
+  const v1::Evidence& first = alert.evidence(0);
+  const absl::Duration since_raised = now - RaisedAt(alert);
+  const double hours = first.recent() + absl::ToDoubleHours(since_raised);
+  const double strength = first.strength() * hours / first.recent();
+  if (since_raised < kSoonestWorsening || strength < 2 * alert.strength()) return std::nullopt;
+
+  Finding finding{.subject = alert.subject(),
+                  .rooms = {alert.rooms().begin(), alert.rooms().end()},
+                  .summary = fmt::format("{}, {} after this alert: {}", check.still,
+                                         SayLength(since_raised), alert.summary()),
+                  .evidence = {first}};
+  finding.evidence[0].set_recent(hours);
+  finding.evidence[0].set_strength(strength);
+  return finding;
+}
+
+// The conditions under which checks run.
+struct Gates {
+  bool Allow(const WatchCheck& check) const {
+    return check.runs == Runs::kAlways || (at_home && (check.runs == Runs::kWhileHome || in_view));
+  }
+
+  bool at_home;
+  bool in_view;
+};
+
+Gates GatesOf(const Situation& situation) {
+  const Sightings& seen = situation.seen;
+  const absl::Time watched_since = std::max(
+      {seen.resumed, situation.fleet_outage_until, situation.state.ExpectedSince(situation.now)});
+  const SensorTrack* last = seen.LastSensor();
+  // Whoever was in the home of a resident who is marked away has left if a door came last.
+  return {.at_home = situation.absence == nullptr || (situation.back && !last->outside_door),
+          .in_view = last != nullptr && !last->sensor->retired() && !situation.blind_since &&
+                     seen.last_movement >= watched_since};
+}
+
+const char* WhyOver(const WatchCheck& check, const CheckSetting& setting, const Gates& gates,
+                    const Situation& situation, const v1::Alert& alert) {
+  if (setting.off) return "The check was turned off.";
+  if (check.runs != Runs::kAlways && !gates.at_home) return "They are marked as away.";
+  if (!alert.subject().empty()) {
+    const SensorTrack* track = situation.FindSensor(alert.subject());
+    if (track == nullptr || track->sensor->retired()) return "The sensor was retired.";
+  }
+  return check.why_over(situation, alert);
+}
+
+}  // namespace
+
+struct HomeWatch::State {
+  explicit State(const History& history) : home(history), remembered(home.seen) {
+    for (const v1::SafetySetting& setting : home.home->resident.alert_settings().safety()) {
+      const size_t index = IndexOfCheck(setting.kind());
+      if (index == kCheckCount || !CanBeSet(*kWatchChecks[index])) continue;
+      settings[index].off = setting.off();
+      if (setting.has_limit()) settings[index].limit = FromProto(setting.limit());
+    }
+  }
+
+  // Notes whether an outage hides the home, and whether someone who is away has come back.
+  void Assess(const FleetView& fleet, Situation& situation) {
+    const Sightings& seen = home.seen;
+    if (!known_until) known_until = std::min(seen.last_movement, situation.now - kHandover);
+    if (fleet.unseen != nullptr) {
+      const auto listed = fleet.unseen->find(home.home->resident.id());
+      if (listed != fleet.unseen->end() && seen.last_heard < listed->second) {
+        fleet_outage_until = situation.now;
+      }
+    }
+    situation.fleet_outage_until = fleet_outage_until;
+    // A watch that was made long into the hub's outage has never heard its pulse.
+    if (fleet_outage_until == situation.now ||
+        situation.now - seen.last_heard >= seen.offline_after ||
+        situation.IsOngoingFrom(kHubOffline.kind, seen.last_heard)) {
+      situation.blind_since = seen.last_heard;
+    } else if (fleet.in_doubt_since <= situation.now && seen.last_heard <= fleet.in_doubt_since) {
+      situation.blind_since = fleet.in_doubt_since;
+    }
+    situation.absence = home.AbsenceAt(situation.now);
+    situation.back = situation.absence != nullptr && IsBack(situation, *known_until);
+  }
+
+  HomeState home;
+  // The sightings before any event was observed.
+  Sightings remembered;
+  std::array<CheckSetting, kCheckCount> settings;
+  // Movement up to this time was on record at the first check.
+  std::optional<absl::Time> known_until;
+  absl::Time fleet_outage_until = absl::InfinitePast();
+};
+
+HomeWatch::HomeWatch(const History& history) : state_(std::make_unique<State>(history)) {}
+
+HomeWatch::~HomeWatch() = default;
+
+const HomeState& HomeWatch::state() const { return state_->home; }
+
+void HomeWatch::Observe(const Event& event) { state_->home.seen.Observe(event); }
+
+void HomeWatch::Forget() { state_->home.seen = state_->remembered; }
+
+std::vector<EpisodeStep> HomeWatch::Check(absl::Time now, const FleetView& fleet,
+                                          std::span<const v1::Alert> ongoing) {
+  const HomeState& home = state_->home;
+  std::vector<Finding> found;
+  Situation situation{.state = home,
+                      .seen = home.seen,
+                      .now = now,
+                      .clock = home.clock.Hours(now),
+                      .ongoing = ongoing,
+                      .found = found};
+  state_->Assess(fleet, situation);
+  const Gates gates = GatesOf(situation);
+
+  std::vector<EpisodeStep> steps;
+  for (const v1::Alert& alert : ongoing) {
+    const size_t index = IndexOfCheck(alert.kind());
+    if (index == kCheckCount) continue;
+    const WatchCheck& check = *kWatchChecks[index];
+    if (const char* why = WhyOver(check, state_->settings[index], gates, situation, alert)) {
+      steps.push_back({v1::ALERT_ENTRY_KIND_ENDED, alert.id(), {.summary = why}});
+    } else if (gates.Allow(check)) {
+      std::optional<Finding> worse = check.worse != nullptr ? check.worse(situation, alert)
+                                                            : LastedTwiceAsLong(check, alert, now);
+      if (!worse) continue;
+      Label(check, *worse);
+      steps.push_back({v1::ALERT_ENTRY_KIND_WORSENED, alert.id(), *std::move(worse)});
+    }
+  }
+
+  for (size_t index = 0; index < kCheckCount; ++index) {
+    const WatchCheck& check = *kWatchChecks[index];
+    if (state_->settings[index].off || !gates.Allow(check)) continue;
+    situation.fixed_limit = state_->settings[index].limit;
+    size_t labelled = found.size();
+    check.find(situation, found);
+    for (; labelled < found.size(); ++labelled) Label(check, found[labelled]);
+  }
+  for (Finding& finding : found) steps.push_back({.finding = std::move(finding)});
+  return steps;
+}
+
+std::vector<std::string> SafetyCheckKinds() {
+  std::vector<std::string> kinds;
+  for (const WatchCheck* check : kWatchChecks) {
+    if (CanBeSet(*check)) kinds.emplace_back(check->kind);
+  }
+  return kinds;
+}
+
+}  // namespace hearth::alerting
