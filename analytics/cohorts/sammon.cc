@@ -1,0 +1,113 @@
+#include "analytics/cohorts/sammon.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+namespace hearth::analytics {
+namespace {
+
+constexpr size_t kLandmarks = 250;
+// Stress has settled to about three digits by then.
+constexpr int kLayoutRounds = 150;
+constexpr int kPlacementRounds = 25;
+// Sammon weighs a pair by one over its distance, which for twins must stay finite.
+constexpr double kTwinDistance = 1e-6;
+
+// One majorisation step for one point (de Leeuw), which never raises the stress. `wanted` holds its
+// true distance to each landmark. `self` is its own index among them, if it is one.
+void MoveTowardsDistances(std::span<double> place, const Matrix& landmarks,
+                          std::span<const double> wanted, size_t self) {
+  double x = 0;
+  double y = 0;
+  double weights = 0;
+  for (size_t j = 0; j < wanted.size(); ++j) {
+    if (j == self) continue;
+    const double dx = place[0] - landmarks[j][0];
+    const double dy = place[1] - landmarks[j][1];
+    const double apart = std::max(std::sqrt(dx * dx + dy * dy), kTwinDistance);
+    const double weight = 1 / std::max(wanted[j], kTwinDistance);
+    x += weight * landmarks[j][0] + dx / apart;
+    y += weight * landmarks[j][1] + dy / apart;
+    weights += weight;
+  }
+  place[0] = x / weights;
+  place[1] = y / weights;
+}
+
+std::vector<double> DistancesTo(const Matrix& landmarks, std::span<const double> point) {
+  std::vector<double> distances(landmarks.rows());
+  for (size_t j = 0; j < distances.size(); ++j) distances[j] = Distance(landmarks[j], point);
+  return distances;
+}
+
+double SammonStress(const Matrix& places, const Matrix& wanted) {
+  double error = 0;
+  double total = 0;
+  for (size_t i = 0; i < places.rows(); ++i) {
+    for (size_t j = 0; j < i; ++j) {
+      const double miss = wanted[i][j] - Distance(places[i], places[j]);
+      error += miss * miss / std::max(wanted[i][j], kTwinDistance);
+      total += wanted[i][j];
+    }
+  }
+  return total > 0 ? error / total : 0;
+}
+
+void MeasureExtent(SammonMap& map) {
+  const std::vector<double>& xy = map.places.values();
+  double least = std::numeric_limits<double>::infinity();
+  double most = 0;
+  for (size_t i = 0; i < xy.size(); i += 2) {
+    for (size_t j = 0; j < i; j += 2) {
+      const double squared = SquaredDistance({&xy[i], 2}, {&xy[j], 2});
+      least = std::min(least, squared);
+      most = std::max(most, squared);
+    }
+  }
+  map.closest = std::sqrt(least);
+  map.furthest = std::sqrt(most);
+}
+
+}  // namespace
+
+double SammonMap::Simi(size_t a, size_t b) const {
+  if (furthest <= closest) return 0;
+  return std::max(0.0, (Distance(places[a], places[b]) - closest) / (furthest - closest));
+}
+
+SammonMap Sammon(const Matrix& points) {
+  SammonMap map{.places = Matrix(points.rows(), 2)};
+  for (size_t i = 0; i < points.rows(); ++i) {
+    std::copy_n(points[i].begin(), std::min<size_t>(2, points.columns()), map.places[i].begin());
+  }
+  if (points.rows() < 2) return map;
+
+  const std::vector<size_t> sample = SampleOf(points.rows(), kLandmarks);
+  const Matrix landmarks = points.Rows(sample);
+  Matrix laid_out = map.places.Rows(sample);
+  Matrix wanted;
+  for (size_t i = 0; i < sample.size(); ++i) wanted.Append(DistancesTo(landmarks, landmarks[i]));
+  for (int round = 0; round < kLayoutRounds; ++round) {
+    for (size_t i = 0; i < sample.size(); ++i) {
+      MoveTowardsDistances(laid_out[i], laid_out, wanted[i], i);
+    }
+  }
+  map.stress = SammonStress(laid_out, wanted);
+
+  for (size_t i = 0, next = 0; i < points.rows(); ++i) {
+    if (next < sample.size() && sample[next] == i) {
+      std::ranges::copy(laid_out[next++], map.places[i].begin());
+      continue;
+    }
+    const std::vector<double> distances = DistancesTo(landmarks, points[i]);
+    for (int round = 0; round < kPlacementRounds; ++round) {
+      MoveTowardsDistances(map.places[i], laid_out, distances, sample.size());
+    }
+  }
+  MeasureExtent(map);
+  return map;
+}
+
+}  // namespace hearth::analytics
