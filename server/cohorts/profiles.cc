@@ -1,0 +1,90 @@
+#include "server/cohorts/profiles.h"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
+#include "alerting/cohorts/readings.h"
+#include "proto/status_macros.h"
+#include "proto/times.h"
+
+namespace hearth::server {
+namespace {
+
+// A move is one of the last four weeks against the eight before.
+constexpr int kRecentProfileDays = 28;
+
+void WriteFeatures(std::span<const analytics::DayReadings> days,
+                   google::protobuf::RepeatedField<float>& field) {
+  const analytics::Features features = FeaturesOf(days);
+  field.Assign(features.begin(), features.end());
+}
+
+}  // namespace
+
+absl::Status InParallel(size_t count, const std::function<absl::Status(size_t)>& work) {
+  std::vector<absl::Status> results(count);
+  // A caller that holds a lock must not pick up other work while it waits.
+  tbb::this_task_arena::isolate(
+      [&] { tbb::parallel_for(size_t{0}, count, [&](size_t i) { results[i] = work(i); }); });
+  for (const absl::Status& result : results) RETURN_IF_ERROR(result);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<absl::CivilDay> CohortDate(const Backend& backend, const std::vector<HomePtr>& homes,
+                                          std::string_view date) {
+  if (!date.empty()) return ParseDate(date);
+  const absl::Time now = backend.clock.Now();
+  // The next date's night starts an hour before midnight.
+  const auto last_over = [&](absl::TimeZone zone) {
+    return absl::ToCivilDay(now + absl::Hours(1), zone) - 1;
+  };
+  absl::CivilDay over = last_over(homes.empty() ? absl::UTCTimeZone() : homes.front()->zone);
+  for (const HomePtr& home : homes) over = std::min(over, last_over(home->zone));
+
+  std::optional<absl::CivilDay> latest;
+  for (const HomePtr& home : homes) {
+    ASSIGN_OR_RETURN(const auto event,
+                     backend.events.Last(home->resident.id(), now + absl::Milliseconds(1)));
+    if (event) latest = std::max(latest, std::optional(home->DateOf(event->time)));
+    if (latest >= over) return over;
+  }
+  return latest.value_or(over);
+}
+
+v1::BusynessProfile ProfileOf(const alerting::History& history, absl::CivilDay date) {
+  v1::BusynessProfile profile;
+  const std::vector<analytics::DayReadings> days = ObservedDays(history);
+  profile.set_observed_days(static_cast<int>(days.size()));
+  if (days.size() < alerting::kProvisionalDays) return profile;
+
+  WriteFeatures(days, *profile.mutable_all_days());
+  const analytics::DaySplit split = SplitForRepeatability(days);
+  WriteFeatures(split.training, *profile.mutable_training_days());
+  WriteFeatures(split.test, *profile.mutable_test_days());
+  const size_t recent = ObservedDays(history, date - (kRecentProfileDays - 1)).size();
+  const size_t earlier = days.size() - recent;
+  if (std::min(recent, earlier) >= alerting::kProvisionalDays) {
+    WriteFeatures(std::span(days).last(recent), *profile.mutable_recent_days());
+    WriteFeatures(std::span(days).first(earlier), *profile.mutable_earlier_days());
+  }
+  return profile;
+}
+
+absl::StatusOr<FleetProfiles> LoadProfiles(const Backend& backend, std::string_view date) {
+  FleetProfiles fleet{.homes = backend.residents.List()};
+  ASSIGN_OR_RETURN(fleet.date, CohortDate(backend, fleet.homes, date));
+  fleet.profiles.resize(fleet.homes.size());
+  RETURN_IF_ERROR(InParallel(fleet.homes.size(), [&](size_t i) {
+    return backend.days.Memoize(
+        fleet.homes[i], fleet.date, "busyness", fleet.profiles[i], [&]() -> absl::Status {
+          ASSIGN_OR_RETURN(const auto history, backend.days.AsOf(fleet.homes[i], fleet.date));
+          fleet.profiles[i] = ProfileOf(history, fleet.date);
+          return absl::OkStatus();
+        });
+  }));
+  return fleet;
+}
+
+}  // namespace hearth::server

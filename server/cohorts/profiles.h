@@ -1,0 +1,33 @@
+// What the cohort models read of each resident: a small profile, which follows from their events.
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "hearth/v1/cohort.pb.h"
+#include "server/runtime/backend.h"
+
+namespace hearth::server {
+
+// Reads a date from a request. Empty means the latest date with an event in any of `homes`, or the
+// latest whose last time of day is over if that is earlier.
+absl::StatusOr<absl::CivilDay> CohortDate(const Backend& backend, const std::vector<HomePtr>& homes,
+                                          std::string_view date);
+
+// Without features for a resident who has too few observed days.
+v1::BusynessProfile ProfileOf(const alerting::History& history, absl::CivilDay date);
+
+struct FleetProfiles {
+  absl::CivilDay date;
+  std::vector<HomePtr> homes;  // By id.
+  std::vector<v1::BusynessProfile> profiles;
+};
+
+absl::StatusOr<FleetProfiles> LoadProfiles(const Backend& backend, std::string_view date);
+
+// Runs `work` for each number below `count` on all cores, and returns the first error in that
+// order.
+absl::Status InParallel(size_t count, const std::function<absl::Status(size_t)>& work);
+
+}  // namespace hearth::server
