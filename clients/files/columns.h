@@ -1,0 +1,71 @@
+// Which column of a table holds what, from the header's names and a sample of the rows.
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "clients/files/table.h"
+#include "hearth/v1/event.pb.h"
+
+namespace hearth::clients {
+
+enum Role {
+  kResident,
+  // A date with a time of day, or a time of day beside kDate.
+  kTime,
+  kDate,
+  kEndTime,
+  kEndDate,
+  kSensor,
+  kLocation,
+  kValue,
+  // True while a contact is shut.
+  kClosed,
+  kKind,
+  kBattery,
+  kTimezone,
+  kRoleCount,
+};
+
+// As --columns and reports name them.
+inline constexpr std::array<std::string_view, kRoleCount> kRoleNames = {
+    "resident", "time",  "date",   "end",  "end-date", "sensor",
+    "location", "value", "closed", "kind", "battery",  "timezone"};
+
+enum class Format { kCsv, kTihm, kCasas, kHomeAssistant, kStartAndEnd, kJsonLines, kExport };
+
+inline constexpr std::array<std::string_view, 8> kExportHeader = {
+    "resident", "time", "location", "value", "sensor", "kind", "battery_percent", "timezone"};
+
+// The user's choices: the ColumnKey of a role's column, or "" for none.
+using NamedColumns = std::map<Role, std::string>;
+// Reads "time=Logged at,resident=Client".
+absl::StatusOr<NamedColumns> ParseNamedColumns(const std::string& text);
+
+struct Columns {
+  static constexpr size_t kNone = SIZE_MAX;
+
+  bool Has(Role role) const { return index[role] != kNone; }
+
+  std::vector<std::string> header;
+  std::array<size_t, kRoleCount> index;
+  Format format = Format::kCsv;
+  // Times without an offset are in UTC, as the header or the format says.
+  bool utc = false;
+};
+
+// Whether the cells name a time, and a sensor or a location.
+bool IsHeader(Cells cells, const NamedColumns& named);
+
+using Sample = std::vector<std::vector<std::string>>;
+absl::StatusOr<Columns> ChooseColumns(std::vector<std::string> header, const Sample& sample,
+                                      const NamedColumns& named);
+
+// ParseEventValue, and also 1.0 and 0,0, as a spreadsheet or a data frame writes them.
+std::optional<v1::EventValue> ParseState(std::string_view text);
+
+}  // namespace hearth::clients

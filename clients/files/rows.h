@@ -1,0 +1,93 @@
+// The step that every format shares: from the fields of a row to a spooled event, a row skipped for
+// a reason, or an unreadable row.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "clients/files/channel.h"
+#include "clients/files/columns.h"
+#include "clients/files/spool.h"
+#include "clients/files/stamp.h"
+#include "clients/files/text.h"
+#include "hearth/v1/import.pb.h"
+
+namespace hearth::clients {
+
+// Why a row is no event.
+inline constexpr std::string_view kSkippedTitle = "a title, header or comment";
+inline constexpr std::string_view kSkippedBlank = "blank";
+inline constexpr std::string_view kSkippedReading = "a reading, such as a temperature";
+inline constexpr std::string_view kSkippedDevice = "not from a motion or contact sensor";
+inline constexpr std::string_view kSkippedUnavailable = "unavailable or unknown";
+inline constexpr std::string_view kSkippedOpening = "an entity's opening state";
+inline constexpr std::string_view kSkippedUnchanged = "the same state as before";
+
+void CountSkipped(v1::ImportedFile& report, std::string_view reason, int64_t line);
+void CountUnreadable(v1::ImportedFile& report, std::string_view reason, int64_t line);
+
+struct ReadOptions {
+  // For a file that names no resident. If empty, the file's own name is used.
+  std::string resident;
+  DateOrder date_order = DateOrder::kAny;
+  NamedColumns columns;
+};
+
+struct FileRows {
+  v1::ImportedFile report;
+  Format format = Format::kCsv;
+  bool resident_from_name = false;
+  std::vector<Channel> channels;
+  // In the spool.
+  size_t begin = 0;
+  size_t end = 0;
+  bool newest_first = false;
+  bool month_first = false;
+};
+
+class RowReader {
+ public:
+  using Fields = std::array<std::string_view, kRoleCount>;
+
+  RowReader(Lines& lines, const ReadOptions& options, Spool& spool);
+
+  // Before the first row. May be called again when more columns turn up.
+  void SetColumns(Columns columns);
+  const Columns& columns() const { return columns_; }
+  // A title gave this name to a sensor's code.
+  void NameCode(std::string code, std::string name) { legend_[std::move(code)] = std::move(name); }
+
+  void AddRow(Cells cells, int64_t line);
+  void AddFields(const Fields& fields, const Stamp& start, int64_t line);
+  void Skip(std::string_view reason, int64_t line) { CountSkipped(file_.report, reason, line); }
+  void Unreadable(std::string_view why, int64_t line) { CountUnreadable(file_.report, why, line); }
+
+  // Settles what only the whole file can tell.
+  absl::StatusOr<FileRows> Finish() &&;
+
+ private:
+  std::optional<Stamp> ReadStamp(std::string_view time, std::string_view date) const;
+  void RejectRow(Cells cells, std::string_view why, int64_t line);
+  uint32_t FindChannel(const Fields& fields, int64_t line);
+  void Store(SpooledRow row, const Stamp& stamp);
+
+  Lines& lines_;
+  const ReadOptions& options_;
+  Spool& spool_;
+  Columns columns_;
+  FileRows file_;
+  std::map<std::string, std::string> legend_;
+  absl::flat_hash_map<std::string, uint32_t> channel_of_;
+  std::string key_;
+  // The first line with each DateOrder.
+  std::array<int64_t, 5> order_lines_ = {};
+  // Steps forward in time within a channel, less steps back.
+  int64_t direction_ = 0;
+};
+
+}  // namespace hearth::clients

@@ -1,0 +1,146 @@
+#include "clients/files/timeline.h"
+
+#include <fmt/format.h>
+
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+
+namespace hearth::clients {
+namespace {
+
+// The server's limits: from 1990 to a little ahead of its clock.
+constexpr int64_t kEarliestMillis = 631'152'000'000;
+constexpr absl::Duration kFurthestAhead = absl::Minutes(10);
+// Hubs log events a few seconds out of order. Only a longer step back is the clocks going back.
+constexpr int64_t kDisorderMillis = 5000;
+
+// Turns one home's local times into instants, in the order of the file.
+class HomeClock {
+ public:
+  int64_t Place(int64_t local, absl::TimeZone zone, bool is_end) {
+    const int64_t day = local / kMillisPerDay;
+    if (day != day_ || zone != zone_) LookUpDay(day, zone);
+    if (offset_) {
+      if (!is_end) last_repeated_.reset();
+      return local - *offset_;
+    }
+    const absl::TimeZone::TimeInfo info = zone.At(absl::CivilSecond() + local / 1000);
+    const int64_t first = absl::ToUnixMillis(info.pre) + local % 1000;
+    const int64_t second = absl::ToUnixMillis(info.post) + local % 1000;
+    if (info.kind != absl::TimeZone::TimeInfo::REPEATED) {
+      if (!is_end) last_repeated_.reset();
+      return first;
+    }
+    // The repeated hour: its first run, unless that would go back on the row before.
+    const bool goes_back = last_repeated_ && *last_repeated_ - first < kMillisPerDay &&
+                           (first < *last_repeated_ - kDisorderMillis ||
+                            *last_repeated_ >= absl::ToUnixMillis(info.trans));
+    const int64_t placed = goes_back ? second : first;
+    if (!is_end) last_repeated_ = placed;
+    return placed;
+  }
+
+ private:
+  void LookUpDay(int64_t day, absl::TimeZone zone) {
+    day_ = day;
+    zone_ = zone;
+    // A change of the clocks near midnight can repeat an hour of the day before.
+    const absl::Time start = absl::FromUnixMillis(day * kMillisPerDay);
+    const int before = zone.At(start - absl::Hours(24)).offset;
+    const int after = zone.At(start + absl::Hours(48)).offset;
+    offset_ = before == after ? std::optional(before * 1000) : std::nullopt;
+  }
+
+  int64_t day_ = INT64_MIN;
+  absl::TimeZone zone_;
+  // Unless the clocks change around that day.
+  std::optional<int64_t> offset_;
+  std::optional<int64_t> last_repeated_;
+};
+
+// Home Assistant lists an entity's state at the start of the range, and again after each restart.
+// Only a change is an event.
+class EntityState {
+ public:
+  // Why the state is no event, if it is none.
+  std::string_view Update(int64_t millis, uint8_t value) {
+    // Time goes back where two exports were joined.
+    const bool opens = millis < std::exchange(millis_, millis);
+    const bool repeats = value == std::exchange(value_, value);
+    return opens ? kSkippedOpening : repeats ? kSkippedUnchanged : "";
+  }
+
+ private:
+  int64_t millis_ = INT64_MAX;
+  uint8_t value_ = 0;
+};
+
+std::string ImpossibleTime(int64_t millis, absl::TimeZone zone) {
+  return fmt::format("{} is {}",
+                     absl::FormatTime("%Y-%m-%d %H:%M %Z", absl::FromUnixMillis(millis), zone),
+                     millis < kEarliestMillis ? "before 1990" : "in the future");
+}
+
+}  // namespace
+
+absl::Status PlaceEvents(const FileRows& file, std::span<const Route> routes, const Spool& spool,
+                         absl::Time now, v1::ImportedFile& report, const VisitEvents& visit) {
+  constexpr size_t kPiece = 8192;
+  const int64_t latest = absl::ToUnixMillis(now + kFurthestAhead);
+  absl::flat_hash_map<uint32_t, HomeClock> clocks;
+  absl::flat_hash_map<std::pair<uint32_t, uint16_t>, EntityState> entities;
+  std::vector<PlacedEvent> events;
+  uint32_t rejected_line = 0;
+
+  const auto place = [&](const SpooledRow& row) {
+    if (file.channels[row.channel].IsMeter())
+      return CountSkipped(report, kSkippedReading, row.line);
+    const Route& route = routes[row.channel];
+    const int64_t day = row.swappable && file.month_first ? SwapDayAndMonth(row.day) : row.day;
+    int64_t millis = day * kMillisPerDay + row.clock;
+    if (!row.absolute && millis > 0)
+      millis = clocks[route.resident].Place(millis, route.zone, row.is_end);
+    if (millis < kEarliestMillis || millis > latest) {
+      if (std::exchange(rejected_line, row.line) == row.line) return;
+      return CountUnreadable(report, ImpossibleTime(millis, route.zone), row.line);
+    }
+    if (file.format == Format::kHomeAssistant) {
+      const std::string_view reason =
+          entities[{route.resident, route.sensor}].Update(millis, row.value);
+      if (!reason.empty()) return CountSkipped(report, reason, row.line);
+    }
+    events.push_back({millis, route.resident, route.sensor, static_cast<uint8_t>(row.value),
+                      static_cast<uint8_t>(row.battery)});
+  };
+  RETURN_IF_ERROR(
+      spool.Read(file.begin, file.end, file.newest_first, [&](std::span<const SpooledRow> rows) {
+        for (size_t i = 0; i < rows.size(); ++i) {
+          place(rows[file.newest_first ? rows.size() - 1 - i : i]);
+          if (events.size() < kPiece) continue;
+          RETURN_IF_ERROR(visit(events));
+          events.clear();
+        }
+        return absl::OkStatus();
+      }));
+  return visit(events);
+}
+
+void FillEvent(const PlacedEvent& placed, const Plan& plan, v1::Event& event) {
+  if (placed.sensor == Route::kHub) {
+    event.clear_sensor();
+  } else {
+    event.set_sensor(plan.residents[placed.resident].sensors[placed.sensor].sensor.name());
+  }
+  google::protobuf::Timestamp& time = *event.mutable_time();
+  time.set_seconds(placed.unix_millis / 1000);
+  time.set_nanos(placed.unix_millis % 1000 * 1'000'000);
+  event.set_value(static_cast<v1::EventValue>(placed.value));
+  if (placed.battery == SpooledRow::kNoBattery) {
+    event.clear_battery_percent();
+  } else {
+    event.set_battery_percent(placed.battery);
+  }
+}
+
+}  // namespace hearth::clients
