@@ -1,6 +1,8 @@
 // In the bathroom, moving or not, for much longer than usual.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "alerting/watch/check.h"
 #include "alerting/watch/phrases.h"
 
@@ -9,6 +11,16 @@ namespace {
 
 // Allows for a bath, and for a home where the walk from the bathroom often goes unseen.
 constexpr LimitRule kBathroomLimit{.cautious = 2, .factor = 1.5, .margin = 0.25, .least = 1};
+// At bedtime and in the night the walk goes unseen more often, and sleep follows it.
+constexpr DailyHours kSleepingHours{.start = 21, .length = 9};
+constexpr double kShortestNightStayLimit = 1.5;
+
+double LearnedStayLimit(const Habits& habits, double entered) {
+  const double by_day = habits.day_bathroom_stay.Limit(kBathroomLimit);
+  if (!kSleepingHours.Hold(entered)) return by_day;
+  return std::max(
+      {by_day, habits.night_bathroom_stay.Limit(kBathroomLimit), kShortestNightStayLimit});
+}
 
 void FindLongBathroomStay(const Situation& situation, std::vector<Finding>& findings) {
   const Sightings& seen = situation.seen;
@@ -18,7 +30,7 @@ void FindLongBathroomStay(const Situation& situation, std::vector<Finding>& find
   const double hours = absl::ToDoubleHours(length);
   const bool by_night = kNightHours.Hold(situation.clock - hours);
   const DailyFigure& usual = by_night ? habits.night_bathroom_stay : habits.day_bathroom_stay;
-  const double limit = situation.LimitOr(usual.Limit(kBathroomLimit));
+  const double limit = situation.LimitOr(LearnedStayLimit(habits, situation.clock - hours));
   if (hours < limit || !seen.SeesOutside(Place::kBathroom) ||
       situation.IsOngoing(kLongBathroomStay.kind) || situation.IsOngoing(kInactivity.kind)) {
     return;

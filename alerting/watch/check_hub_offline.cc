@@ -14,7 +14,8 @@ void FindHubOffline(const Situation& situation, std::vector<Finding>& findings) 
   if (seen.offline_after == absl::InfiniteDuration()) return;
   // After an outage of the fleet, hubs take a while to find their way back.
   const absl::Time awaited = std::max(seen.last_heard, situation.fleet_outage_until);
-  if (situation.now - awaited < seen.offline_after || situation.IsOngoing(kHubOffline.kind)) return;
+  if (situation.now - awaited <= seen.offline_after || situation.IsOngoing(kHubOffline.kind))
+    return;
   const absl::Duration length = situation.now - seen.last_heard;
   findings.push_back(ResidentFinding(
       nullptr,

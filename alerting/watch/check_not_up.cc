@@ -10,7 +10,7 @@ namespace hearth::alerting {
 namespace {
 
 // On the clock: two hours after a late morning, and never before ten.
-constexpr LimitRule kRisingLimit{.cautious = 12, .margin = 2, .least = 10};
+constexpr LimitRule kRisingLimit{.cautious = 12, .quantile = 0.95, .margin = 2, .least = 10};
 // Later than this after the limit, the day is the business of the other checks.
 constexpr double kHoursToRaiseNotUp = 4;
 

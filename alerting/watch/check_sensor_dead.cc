@@ -99,7 +99,7 @@ void FindSensorDead(const Situation& situation, std::vector<Finding>& findings) 
     const SensorHabits& habits = situation.state.sensor_habits[i];
     const absl::Duration length = seen.last_movement - track.last_activation;
     const absl::Duration limit = DeadTime(track, habits);
-    if (length < limit) continue;
+    if (length <= limit) continue;
     const double usual_slots =
         situation.state.habits.up_slots_per_day * absl::ToDoubleHours(limit) / 24;
     if (seen.up_slots - track.up_slots <= kShareOfUsualMovement * usual_slots) continue;

@@ -23,7 +23,7 @@ void FindSensorOffline(const Situation& situation, std::vector<Finding>& finding
     const absl::Duration limit =
         std::max(kShortestSensorOutage, kMissedSensorBeats * track.pulse.interval());
     const std::string& name = track.sensor->name();
-    if (seen.last_heard - awaited < limit || situation.IsOngoing(kSensorOffline.kind, name) ||
+    if (seen.last_heard - awaited <= limit || situation.IsOngoing(kSensorOffline.kind, name) ||
         situation.IsOngoing(kSensorDead.kind, name)) {
       continue;
     }

@@ -12,7 +12,9 @@ namespace hearth::alerting {
 struct LimitRule {
   // Before there are enough days to learn from.
   double cautious;
-  // The learned limit is `factor` times what the figure rarely exceeds, plus `margin`.
+  // The learned limit is `factor` times this quantile of the figure, plus `margin`. In eight weeks
+  // the default leaves out the most extreme day, which may have been a real emergency.
+  double quantile = 0.98;
   double factor = 1;
   double margin = 0;
   double least = 0;
@@ -30,16 +32,14 @@ class DailyFigure {
   void Describe(v1::Evidence& evidence) const;
 
   bool IsLearned() const;
-  double usual() const { return usual_; }
+  double usual() const { return Quantile(0.5); }
 
  private:
+  double Quantile(double share) const;
+
   absl::CivilDay first_;
   std::vector<float> hours_;
-  int days_ = 0;
-  float usual_ = 0;
-  float usual_low_ = 0;
-  float usual_high_ = 0;
-  float rare_ = 0;
+  std::vector<float> sorted_;  // Of the observed days.
 };
 
 }  // namespace hearth::alerting

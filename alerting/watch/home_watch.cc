@@ -121,7 +121,7 @@ struct HomeWatch::State {
     situation.fleet_outage_until = fleet_outage_until;
     // A watch that was made long into the hub's outage has never heard its pulse.
     if (fleet_outage_until == situation.now ||
-        situation.now - seen.last_heard >= seen.offline_after ||
+        situation.now - seen.last_heard > seen.offline_after ||
         situation.IsOngoingFrom(kHubOffline.kind, seen.last_heard)) {
       situation.blind_since = seen.last_heard;
     } else if (fleet.in_doubt_since <= situation.now && seen.last_heard <= fleet.in_doubt_since) {

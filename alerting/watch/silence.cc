@@ -8,7 +8,7 @@ namespace {
 
 // The limit on the resident's own clock, in units of their usual overrun. With the factors below
 // it sets the balance between delay and needless alerts.
-constexpr double kAllowedOverruns = 16.5;
+constexpr double kAllowedOverruns = 15;
 // Someone who was busy and stops dead is a greater worry than someone who had settled down.
 constexpr double kBusyExponent = -0.4;
 constexpr double kRestingPlaceFactor = 1.3;
