@@ -1,0 +1,76 @@
+# Alerts about Hearth itself, for its operator. docs/monitoring.md says what to do about each.
+groups:
+  - name: hearth
+    rules:
+      - alert: HearthDown
+        expr: up{job="hearth"} == 0 or absent(up{job="hearth"})
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Hearth is not answering, so nobody is being watched.
+
+      # A round of safety checks runs every minute or more often.
+      - alert: HearthSafetyChecksStopped
+        expr: time() - hearth_last_check_timestamp_seconds > 300
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Hearth has run no safety checks for over 5 minutes.
+
+      # The time is zero while no evaluation is due at all.
+      - alert: HearthEvaluationLate
+        expr: time() - (hearth_next_evaluation_timestamp_seconds > 0) > 1800
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A daily evaluation is over 30 minutes late.
+
+      - alert: HearthEvaluationFailing
+        expr: increase(hearth_evaluation_failures_total[1h]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: An evaluation failed in the last hour. Hearth's log says why.
+
+      - alert: HearthDeliveryFailing
+        expr: hearth_delivery_failing_recipients > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Messages by {{ $labels.channel }} are not arriving. Run `hearth routes list`.
+
+      - alert: HearthOutboxStopped
+        expr: time() - hearth_last_dispatch_timestamp_seconds > 120
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Hearth has stopped sending messages.
+
+      - alert: HearthAlertsUnrouted
+        expr: hearth_delivery_routes == 0 or hearth_unrouted_alerts > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Some alerts have no route, so nobody is told. Run `hearth routes list`.
+
+      # The trend counts only once the disk is 60% full: an import would otherwise set it off.
+      - alert: HearthDiskFilling
+        expr: |
+          hearth_disk_free_bytes / hearth_disk_size_bytes < 0.1
+          or (
+            hearth_disk_free_bytes / hearth_disk_size_bytes < 0.4
+            and predict_linear(hearth_disk_free_bytes[6h], 4 * 86400) < 0
+          )
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Hearth's disk is over 90% full, or will be full within 4 days.
+
+      # Fires for as long as all is working. Send it to a service elsewhere that calls someone when
+      # it stops: that is the only sign of a dead machine, Prometheus or Alertmanager.
+      - alert: HearthDeadMan
+        expr: |
+          time() - hearth_last_check_timestamp_seconds < 300
+          and time() - hearth_last_dispatch_timestamp_seconds < 120
+        labels: {severity: none}
+        annotations:
+          summary: Hearth is checking homes and sending messages. This alert should always fire.

@@ -1,0 +1,102 @@
+# promtool test rules tests/end_to_end/hearth.rules.test.yml
+# The clock starts at zero, so the series "0+60xN" is a timestamp that keeps up with it.
+rule_files:
+  - ../../ops/prometheus/hearth.rules.yml
+evaluation_interval: 1m
+
+tests:
+  - name: a healthy service fires only the dead man, through a restart and a short outage of email
+    interval: 1m
+    input_series:
+      - {series: 'up{job="hearth"}', values: 1x50 0 1x70}
+      - {series: hearth_last_check_timestamp_seconds, values: 0+60x120}
+      - {series: hearth_last_dispatch_timestamp_seconds, values: 0+60x120}
+      - {series: hearth_next_evaluation_timestamp_seconds, values: 0x60 86400x60}
+      - {series: hearth_evaluation_failures_total, values: 0x120}
+      - {series: 'hearth_delivery_failing_recipients{channel="email"}', values: 0x49 1x3 0x66}
+      - {series: hearth_delivery_routes, values: 2x120}
+      - {series: hearth_unrouted_alerts, values: 0x120}
+      - {series: hearth_disk_free_bytes, values: 900-1x120}
+      - {series: hearth_disk_size_bytes, values: 1000x120}
+    promql_expr_test:
+      - expr: count by (alertname) (count_over_time(ALERTS{alertstate="firing"}[2h]))
+        eval_time: 2h
+        exp_samples: [{labels: '{alertname="HearthDeadMan"}', value: 1}]
+
+  - name: the service dies, and the dead man stops
+    interval: 1m
+    input_series:
+      - {series: 'up{job="hearth"}', values: 1x9 0x10}
+      - {series: hearth_last_check_timestamp_seconds, values: 0+60x9 stale}
+      - {series: hearth_last_dispatch_timestamp_seconds, values: 0+60x9 stale}
+    promql_expr_test:
+      - expr: &firing count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 9m
+        exp_samples: [{labels: '{alertname="HearthDeadMan"}', value: 1}]
+      - expr: *firing
+        eval_time: 12m
+        exp_samples: [{labels: '{alertname="HearthDown"}', value: 1}]
+
+  - name: nothing scrapes the service
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 3m
+        exp_samples: [{labels: '{alertname="HearthDown"}', value: 1}]
+
+  - name: the service answers, but its threads have stopped
+    interval: 1m
+    input_series:
+      - {series: 'up{job="hearth"}', values: 1x60}
+      - {series: hearth_last_check_timestamp_seconds, values: 60x60}
+      - {series: hearth_last_dispatch_timestamp_seconds, values: 60x60}
+      - {series: hearth_next_evaluation_timestamp_seconds, values: 600x60}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="HearthSafetyChecksStopped"}', value: 1}
+          - {labels: '{alertname="HearthOutboxStopped"}', value: 1}
+      - expr: count(ALERTS{alertname="HearthEvaluationLate", alertstate="firing"})
+        eval_time: 46m
+        exp_samples: [{labels: "{}", value: 1}]
+
+  - name: one channel fails, an evaluation fails, and alerts have no route
+    interval: 1m
+    input_series:
+      - {series: 'up{job="hearth"}', values: 1x10}
+      - {series: 'hearth_delivery_failing_recipients{channel="email"}', values: 2x10}
+      - {series: 'hearth_delivery_failing_recipients{channel="ntfy"}', values: 0x10}
+      - {series: hearth_evaluation_failures_total, values: 0 1x9}
+      - {series: 'hearth_delivery_routes{instance="without"}', values: 0x10}
+      - {series: 'hearth_delivery_routes{instance="with"}', values: 1x10}
+      - {series: 'hearth_unrouted_alerts{instance="with"}', values: 1x10}
+    alert_rule_test:
+      - alertname: HearthDeliveryFailing
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, channel: email}
+            exp_annotations:
+              summary: Messages by email are not arriving. Run `hearth routes list`.
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="HearthDeliveryFailing"}', value: 1}
+          - {labels: '{alertname="HearthEvaluationFailing"}', value: 1}
+          - {labels: '{alertname="HearthAlertsUnrouted"}', value: 2}
+
+  - name: a disk that is nearly full, one that is filling, and one that is neither
+    interval: 1m
+    input_series:
+      - {series: 'hearth_disk_free_bytes{instance="full"}', values: 50x60}
+      - {series: 'hearth_disk_free_bytes{instance="filling"}', values: 350-0.2x60}
+      - {series: 'hearth_disk_free_bytes{instance="steady"}', values: 350x60}
+      - {series: 'hearth_disk_size_bytes{instance="full"}', values: 1000x60}
+      - {series: 'hearth_disk_size_bytes{instance="filling"}', values: 1000x60}
+      - {series: 'hearth_disk_size_bytes{instance="steady"}', values: 1000x60}
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertname="HearthDiskFilling", alertstate="firing"})
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{instance="full"}', value: 1}
+          - {labels: '{instance="filling"}', value: 1}
