@@ -39,10 +39,12 @@ def main(build):
     days = rooms["flat kitchen"]
     theirs, _ = fastest(lambda days: [peers.scipy_clusters(seconds) for seconds, _ in days], days)
     ours = peers.find_clusters(build, days, repeats=REPEATS)["seconds"]
-    report("Temporal clusters, one room-day", "NumPy and SciPy", ours / len(days), theirs / len(days))
+    report("Temporal clusters, one room-day", "NumPy and SciPy",
+           ours / len(days), theirs / len(days))
 
     rows = peers.cluster_rows(build, rooms["hh101 lounge"])
-    umap, tsne = ("umap", "UMAP", "umap-learn", peers.peer_umap), ("tsne", "t-SNE", "scikit-learn", peers.peer_tsne)
+    umap = ("umap", "UMAP", "umap-learn", peers.peer_umap)
+    tsne = ("tsne", "t-SNE", "scikit-learn", peers.peer_tsne)
     for (step, name, peer, fit), count in ((umap, 100), (umap, 600), (umap, 3000), (tsne, 600)):
         points = peers.features(rows[:count])
         theirs, layout = fastest(fit, points)

@@ -27,11 +27,13 @@ warnings.filterwarnings("ignore", module="umap|sklearn.manifold")
 
 def hearth(build, step, **request):
     program = Path(build) / "tests/crosscheck_analytics_routines"
-    return json.loads(subprocess.check_output(program, input=json.dumps({"step": step, **request}), text=True))
+    text = json.dumps({"step": step, **request})
+    return json.loads(subprocess.check_output(program, input=text, text=True))
 
 
 def embed(build, step, points, **request):
-    return hearth(build, step, dimensions=points.shape[1], values=points.ravel().tolist(), **request)
+    values = points.ravel().tolist()
+    return hearth(build, step, dimensions=points.shape[1], values=values, **request)
 
 
 def by_day(events):
@@ -58,7 +60,8 @@ def read_rooms(data):
         header, *rows = csv.reader(path.read_text().splitlines())
         time, place = (1, 2) if header[1] == "time" else (2, 1)
         rooms[f"{path.stem} {room}"] = by_day(
-            (row[time], row[place]) for row in rows if row[place].lower().replace("-", " ") in places)
+            (row[time], row[place]) for row in rows
+            if row[place].lower().replace("-", " ") in places)
     return rooms
 
 
@@ -69,7 +72,8 @@ def scipy_clusters(seconds, step=1.0):
     width = max(120, 0.07 * seconds.std(ddof=1) * len(seconds) ** -0.2)
     grid = np.arange(seconds[0] - width - step, seconds[-1] + width + step, step)
     density = np.zeros(len(grid))
-    for second, first, last in zip(seconds, *np.searchsorted(grid, [seconds - width, seconds + width])):
+    reaches = np.searchsorted(grid, [seconds - width, seconds + width])
+    for second, first, last in zip(seconds, *reaches):
         density[first:last] += 1 - ((grid[first:last] - second) / width) ** 2
     _, _, left, right = signal.peak_widths(density, signal.find_peaks(density)[0], rel_height=0.5)
     ranges = zip(np.searchsorted(seconds, grid[0] + left * step),
@@ -99,7 +103,8 @@ def features(rows):
 
 
 def peer_umap(points):
-    return UMAP(n_neighbors=NEIGHBOURS, min_dist=0.1, n_epochs=500, random_state=1, n_jobs=1).fit_transform(points)
+    umap = UMAP(n_neighbors=NEIGHBOURS, min_dist=0.1, n_epochs=500, random_state=1, n_jobs=1)
+    return umap.fit_transform(points)
 
 
 def peer_tsne(points):
@@ -121,7 +126,8 @@ def compare_clusters(build, days):
                 break
         differing += len(ours.keys() ^ theirs.keys())
         total += len(theirs)
-        worst = max([worst, *(abs(ours[key] / theirs[key] - 1) for key in ours.keys() & theirs.keys())])
+        for key in ours.keys() & theirs.keys():
+            worst = max(worst, abs(ours[key] / theirs[key] - 1))
     yield f"clusters that differ, of {total}", differing, 0
     yield "variances, relative", worst, 1e-9
 
