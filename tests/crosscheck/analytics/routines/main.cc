@@ -54,10 +54,10 @@ void Clusters(const json& request, json& answer) {
 
 // "clusters" holds rows of start minute, seconds, variance and the sensors' counts.
 void Features(const json& request, json& answer) {
-  RoomDays room{.days = 1};
+  RoomDays room;
   for (const std::vector<float> row : request.at("clusters")) {
     room.sensors = row.size() - 3;
-    room.clusters.push_back({0, static_cast<int>(row[0]), row[1], row[2]});
+    room.clusters.push_back({static_cast<int>(row[0]), row[1], row[2]});
     room.activations.insert(room.activations.end(), row.begin() + 3, row.end());
   }
   answer["values"] = Timed(request, answer, [&] { return ClusterFeatures(room); }).values;
