@@ -2,6 +2,7 @@
 //
 //   2010-11-04 00:03:50.209589 M003 ON
 //   2012-07-20 10:38:54.512364 M003 Bedroom Bed ON
+//   2015-10-22 20:09:08.405201 OfficeADesk ON Control4-Motion
 //   2012-07-20,10:38:54.512364,OutsideDoor,ON
 #include <fmt/format.h>
 
@@ -35,6 +36,14 @@ class CasasRow {
     }
     if (words_.size() < 2) return "has no sensor and value";
     fields = {};
+    const auto type = std::ranges::find_if(words_, IsSensorType);
+    if (type - words_.begin() >= 2 && type != words_.end()) {
+      fields[kSensor] = words_[0];
+      fields[kValue] = *std::prev(type);
+      fields[kKind] = *type;
+      if (type - words_.begin() == 4) fields[kLocation] = words_[1];
+      return {};
+    }
     if (IsSensorCode(words_[0])) {
       const bool has_rooms = words_.size() > 3 && !IsValue(words_[1]) && !IsActivityMark(words_[3]);
       fields[kSensor] = words_[0];
@@ -63,6 +72,7 @@ class CasasRow {
     return !absl::ascii_isdigit(word.front()) && ParseState(word) &&
            !absl::EqualsIgnoreCase({word.data(), word.size()}, "motion");
   }
+  static bool IsSensorType(std::string_view word) { return word.starts_with("Control4-"); }
   static bool IsActivityMark(std::string_view word) { return word == "begin" || word == "end"; }
 
   std::string text_;

@@ -20,10 +20,10 @@ using WordSet = std::set<std::string_view>;
 bool IsOtherDevice(const std::string& name, Format format) {
   // The last word of such a sensor's name.
   static const WordSet kMeasures = {
-      "temperature", "temp",    "humidity", "illuminance", "lux",          "battery",
-      "low",         "voltage", "tamper",   "tampered",    "smoke",        "gas",
-      "monoxide",    "leak",    "moisture", "update",      "connectivity", "connected",
-      "available",   "online",  "charging", "problem",     "rssi",         "linkquality"};
+      "temperature", "temp",   "humidity",     "illuminance", "lux",       "battery",  "low",
+      "voltage",     "tamper", "tampered",     "smoke",       "gas",       "monoxide", "leak",
+      "moisture",    "update", "connectivity", "connected",   "available", "online",   "charging",
+      "problem",     "rssi",   "linkquality",  "light"};
   static const WordSet kDomains = {"light",        "switch",        "automation",    "script",
                                    "sun",          "person",        "climate",       "weather",
                                    "media_player", "update",        "fan",           "lock",
@@ -83,8 +83,10 @@ Channel MakeChannel(ChannelNames names, Format format) {
   } else {
     channel.sensor = SensorOfNames(names);
     if (!names.sensor.empty()) channel.location = names.location;
-    channel.is_other_device =
-        IsOtherDevice(channel.sensor.name(), format) || IsOtherDevice(names.kind, format);
+    const bool has_other_type = format == Format::kCasas && !names.kind.empty() &&
+                                KindOfWord(names.kind) == v1::SENSOR_KIND_UNSPECIFIED;
+    channel.is_other_device = has_other_type || IsOtherDevice(channel.sensor.name(), format) ||
+                              IsOtherDevice(names.kind, format);
   }
   for (const std::string& problem :
        {ResidentIdProblem(names.resident), NameProblem(channel.sensor.name()),
