@@ -265,7 +265,8 @@ absl::StatusOr<FileRows> RowReader::Finish() && {
   if (lines_.number() > UINT32_MAX) lines_.Fail("it has more than 4 billion lines; split it");
   if (!lines_.status().ok()) return lines_.status();
   file_.month_first = month_first != 0;
-  file_.newest_first = direction_ < 0;
+  // A single step back may be the clocks going back.
+  file_.newest_first = direction_ < -1;
   file_.end = spool_.size();
   return std::move(file_);
 }

@@ -16,7 +16,7 @@ TEST(Formats, EveryWayOfSavingATableGivesTheSameEvents) {
       "\"Timestamp\"\t\"Room name\"\t\"Status\"\t\"Note\"\r\"3/1/2024 8:00:01 "
       "AM\"\t\"Kitchen\"\t\"1.0\"\t\"two\rlines\"\r"
       "\"3/14/2024 6:10 PM\"\t\"Lounge\"\t\"0.0\"\r",
-      "epoch_ms|sensor|Zustand\n1710439800000|Lounge|closed\n1709280001000|Kitchen|open\n",
+      "epoch_ms|sensor|Zustand\n1709280001000|Kitchen|open\n1710439800000|Lounge|closed\n",
       "date,time,room,value\n45352,0.333344907,Kitchen,TRUE\n45365,0.756944444,Lounge,FALSE\n",
       "date,time,room,value\n2024-03-01 00:00:00,08:00:01,Kitchen,\n2024-03-14 "
       "00:00:00,18:10,Lounge,0\n",
