@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "alerting/behaviour/series.h"
 #include "alerting/episodes/finding.h"
 #include "alerting/history/history.h"
 
@@ -24,6 +25,8 @@ struct DetectorInput {
   double threshold_scale = 1;
   // Oldest first. Empty when the fleet is too small for cohorts.
   std::span<const CohortPlacement> cohorts;
+  // The history's daily series, less the days that ended episodes have set aside.
+  std::span<const Series> series;
 };
 
 using Detector = std::vector<Finding> (*)(const DetectorInput&);

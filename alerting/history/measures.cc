@@ -24,10 +24,7 @@ double OverPeriod(size_t count, size_t observed, size_t period) {
 }
 
 double MinutesIn(const SlotMask& slots, const SlotMask& observed) {
-  static const SlotMask kDaytime = SlotRange(kNightEnd, kNightStart);
-  const SlotMask seen = observed & kDaytime;
-  return kMinutesPerSlot *
-         OverPeriod((slots & seen).count(), seen.count(), kSlotsPerDay - kSlotsOfNight);
+  return MinutesBetween(6, 23, {.day = slots}, {.day = observed});
 }
 
 // The slots of the night that ends on a day, from 23:00 on.
@@ -47,9 +44,8 @@ double NightVisits(const RoomView& day_before, const RoomView& day) {
 }
 
 double NightMinutes(const HomeView& day_before, const HomeView& day) {
-  const SlotMask seen = NightOf(day_before.observed, day.observed);
-  const SlotMask active = NightOf(day_before.active, day.active) & seen;
-  return kMinutesPerSlot * OverPeriod(active.count(), seen.count(), kSlotsOfNight);
+  return MinutesBetween(23, 6, {day_before.active, day.active},
+                        {day_before.observed, day.observed});
 }
 
 double RisingTime(const HomeView& day) {
@@ -94,6 +90,17 @@ SlotMask DoorsObserved(const Day& day, const HomeView& home, int entrance) {
 }
 
 }  // namespace
+
+double MinutesBetween(int first_hour, int end_hour, const TwoDays& slots, const TwoDays& observed) {
+  const bool wraps = first_hour >= end_hour;
+  const SlotMask evening = wraps ? HourRange(first_hour, 24) : SlotMask();
+  const SlotMask rest = HourRange(wraps ? 0 : first_hour, end_hour);
+  // The two ranges share no slot, so one mask can hold both.
+  const SlotMask seen = (observed.day_before & evening) | (observed.day & rest);
+  const SlotMask counted = seen & ((slots.day_before & evening) | (slots.day & rest));
+  const int hours = end_hour - first_hour + (wraps ? 24 : 0);
+  return kMinutesPerSlot * OverPeriod(counted.count(), seen.count(), hours * kSlotsPerHour);
+}
 
 std::vector<Measure> DailyMeasures(const History& history) {
   const std::vector<HomeView> home = ViewWholeHome(history);

@@ -22,4 +22,13 @@ struct Measure {
 // of activity are ten for each slot with an activation.
 std::vector<Measure> DailyMeasures(const History& history);
 
+struct TwoDays {
+  SlotMask day_before;
+  SlotMask day;
+};
+
+// The minutes of `slots` from one local hour up to another, which wrap for a night. Scaled up for
+// what was unobserved, and NaN if that is over a third.
+double MinutesBetween(int first_hour, int end_hour, const TwoDays& slots, const TwoDays& observed);
+
 }  // namespace hearth::alerting

@@ -1,0 +1,183 @@
+#include "alerting/behaviour/describe.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "alerting/behaviour/plain_measures.h"
+#include "alerting/watch/phrases.h"
+#include "analytics/cohorts/moments.h"
+#include "proto/times.h"
+
+namespace hearth::alerting {
+namespace {
+
+// A room is named in a finding about the whole home when it changed by this share of the room that
+// changed most.
+constexpr double kShareOfNamedRoom = 0.4;
+
+bool IsReadOn(const History& history, const Shift& shift, int day) {
+  return !shift.weekday || absl::GetWeekday(history.days[day].date) == shift.weekday;
+}
+
+std::vector<double> ValuesOn(const History& history, const Shift& shift,
+                             std::span<const Point> points, std::span<const double> values) {
+  std::vector<double> kept;
+  for (const Point& point : points) {
+    if (IsReadOn(history, shift, point.day) && !std::isnan(values[point.day])) {
+      kept.push_back(values[point.day]);
+    }
+  }
+  return kept;
+}
+
+double MeanOfValues(std::span<const double> values) {
+  return std::reduce(values.begin(), values.end()) / values.size();
+}
+
+// Whether the plain measure goes up with the change.
+double SignOf(Direction direction) {
+  return direction == Direction::kMore || direction == Direction::kLater ||
+                 direction == Direction::kOut
+             ? 1
+             : -1;
+}
+
+std::optional<v1::Evidence> EvidenceOf(const History& history, const Shift& shift,
+                                       const Measure& measure) {
+  const std::vector<double> usual = ValuesOn(history, shift, shift.reference, measure.values);
+  const std::vector<double> recent = ValuesOn(history, shift, shift.recent, measure.values);
+  if (usual.empty() || recent.empty()) return std::nullopt;
+  const bool clock = measure.unit == "clock";
+  v1::Evidence evidence;
+  evidence.set_usual(clock ? analytics::QuantileOf(usual, 0.5) : MeanOfValues(usual));
+  evidence.set_recent(clock ? analytics::QuantileOf(recent, 0.5) : MeanOfValues(recent));
+  const Rule& rule = *shift.series->rule;
+  if (SignOf(shift.series->change.direction) * (evidence.recent() - evidence.usual()) <
+      std::max(rule.least_change, rule.least_share * evidence.usual())) {
+    return std::nullopt;
+  }
+
+  const auto date_of = [&](int day) { return FormatDate(history.days[day].date); };
+  evidence.set_measure(shift.weekday
+                           ? fmt::format("{} on {}s", measure.label, WeekdayName(*shift.weekday))
+                           : measure.label);
+  evidence.set_unit(measure.unit);
+  evidence.set_usual_low(analytics::QuantileOf(usual, 0.1));
+  evidence.set_usual_high(analytics::QuantileOf(usual, 0.9));
+  evidence.set_baseline_start_date(date_of(shift.reference.front().day));
+  evidence.set_baseline_end_date(date_of(shift.reference.back().day));
+  evidence.set_change_date(date_of(shift.pace == Pace::kSlow ? shift.reference.back().day + 1
+                                                             : shift.recent.front().day));
+  evidence.set_provisional(shift.reference.size() < kSettledDays);
+  evidence.set_strength(shift.strength);
+  for (int day = shift.reference.front().day; day <= shift.recent.back().day; ++day) {
+    if (!IsReadOn(history, shift, day) || std::isnan(measure.values[day])) continue;
+    v1::DayValue& value = *evidence.add_days();
+    value.set_date(date_of(day));
+    value.set_value(measure.values[day]);
+  }
+  return evidence;
+}
+
+std::vector<std::string> RoomsOf(const History& history, const Shift& shift) {
+  const Change& change = shift.series->change;
+  if (!change.room.empty()) return {change.room};
+  if (change.direction != Direction::kMore && change.direction != Direction::kLess) return {};
+  std::vector<std::pair<double, std::string>> changed;
+  for (size_t room = 0; room < history.rooms.size(); ++room) {
+    const std::vector<double> minutes = MinutesInRoom(history, room, change.hours);
+    const double by = SignOf(change.direction) *
+                      (MeanOfValues(ValuesOn(history, shift, shift.recent, minutes)) -
+                       MeanOfValues(ValuesOn(history, shift, shift.reference, minutes)));
+    if (by > 0) changed.emplace_back(by, history.rooms[room]);
+  }
+  std::ranges::sort(changed, std::greater());
+  std::vector<std::string> rooms;
+  for (const auto& [by, room] : changed) {
+    if (by >= kShareOfNamedRoom * changed.front().first) rooms.push_back(room);
+  }
+  return rooms;
+}
+
+std::string KindOf(const Shift& shift) {
+  if (shift.pace == Pace::kSlow) return std::string(kSlowDeclineKind);
+  if (shift.weekday) return "WEEKDAY_CHANGE";
+  const Change& change = shift.series->change;
+  switch (change.direction) {
+    case Direction::kMore:
+      if (change.hours != kNightHours) return change.room.empty() ? "RESTLESS" : "MORE_ROOM_USE";
+      return change.room == "Bathroom" ? "NIGHT_BATHROOM" : "NIGHT_ACTIVITY";
+    case Direction::kLess:
+      return change.room.empty() ? "LESS_ACTIVE" : "LESS_ROOM_USE";
+    case Direction::kLater:
+      return "LATER_DAY";
+    case Direction::kEarlier:
+      return "EARLIER_DAY";
+    case Direction::kOut:
+      return "MORE_TIME_OUT";
+    default:
+      return "LESS_TIME_OUT";
+  }
+}
+
+std::string FigureOf(double value, const std::string& unit) {
+  if (unit == "clock") return SayClock(std::round(12 * value) / 12);
+  if (unit == "minutes") return SayLength(absl::Minutes(std::lround(value)));
+  return fmt::format("{:g}", std::round(10 * value) / 10);
+}
+
+// "Bathroom visits at night: up to 4.5 a night over the last 2 nights; usually 1.2."
+std::string SentenceOf(const History& history, const Shift& shift, const v1::Evidence& evidence) {
+  const Change& change = shift.series->change;
+  const bool rises = SignOf(change.direction) > 0;
+  const bool clock = evidence.unit() == "clock";
+  const std::string period = change.hours == kNightHours ? "night" : "day";
+  const std::string recent = FigureOf(evidence.recent(), evidence.unit());
+  const std::string now =
+      clock ? fmt::format("{}, at about {}", rises ? "later" : "earlier", recent)
+            : fmt::format("{} {} a {}", rises ? "risen to" : "fallen to", recent, period);
+  const int days = shift.recent.back().day - shift.recent.front().day + 1;
+  const std::string over =
+      shift.weekday ? fmt::format("{} weeks", (days + 6) / 7) : fmt::format("{} {}s", days, period);
+  const std::string usual = FigureOf(evidence.usual(), evidence.unit());
+  if (shift.pace == Pace::kSudden) {
+    return fmt::format("{}: {} over the last {}; usually {}.", evidence.measure(), now, over,
+                       usual);
+  }
+  const int weeks_ago = (std::ssize(history.days) - shift.reference.back().day) / 7;
+  return fmt::format("{}: slowly {} over the last {}; it was {} until {} weeks ago.",
+                     evidence.measure(), now, over, usual, weeks_ago);
+}
+
+}  // namespace
+
+std::optional<Finding> Describe(const History& history, const Shift& shift) {
+  Change change = shift.series->change;
+  Finding finding;
+  for (const Measure& measure : PlainMeasures(history, change)) {
+    std::optional<v1::Evidence> evidence = EvidenceOf(history, shift, measure);
+    if (!evidence) continue;
+    if (!finding.summary.empty()) finding.summary += " ";
+    finding.summary += SentenceOf(history, shift, *evidence);
+    finding.evidence.push_back(*std::move(evidence));
+  }
+  if (finding.evidence.empty()) return std::nullopt;
+
+  finding.kind = KindOf(shift);
+  // These two are early signs of an infection, and should not wait for the week.
+  if (finding.kind == "NIGHT_BATHROOM" ||
+      (finding.kind == "LESS_ACTIVE" && change.hours == kDayHours)) {
+    finding.severity = v1::ALERT_SEVERITY_WARNING;
+  }
+  finding.rooms = RoomsOf(history, shift);
+  change.weekday = shift.weekday;
+  finding.subject = SubjectOf(change);
+  return finding;
+}
+
+}  // namespace hearth::alerting
