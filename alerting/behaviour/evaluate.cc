@@ -8,6 +8,7 @@
 #include "alerting/behaviour/follow.h"
 #include "alerting/behaviour/join.h"
 #include "alerting/cohorts/centroid_detectors.h"
+#include "alerting/routines/blob_detector.h"
 
 namespace hearth::alerting {
 namespace {
@@ -32,6 +33,7 @@ constexpr std::array kBehaviourDetectors = {
     NamedDetector{"time-out", DetectSudden<Topic::kTimeOut>, true},
     NamedDetector{"slow-decline", DetectSlowDecline, true},
     NamedDetector{"weekday", DetectWeekdayChange, true},
+    NamedDetector{kBlobDetector, DetectBlobChanges},
     NamedDetector{kNightCentroidDetector, DetectNightShift},
     NamedDetector{kCohortMoveDetector, DetectCohortMove},
 };
