@@ -17,9 +17,6 @@ struct Nearest {
 Nearest NearestCentroid(const Matrix& centroids, std::span<const double> point);
 std::vector<int> NearestCentroids(const Matrix& centroids, const Matrix& points);
 
-// Lloyd's algorithm from the given centroids. One that loses all its points stays where it is.
-Matrix RefineCentroids(const Matrix& points, Matrix centroids);
-
 // The best of many seeded k-means++ starts. There is at least one point.
 Matrix KMeans(const Matrix& points, int k);
 

@@ -33,8 +33,9 @@ TEST(PrincipalComponents, DropConstantAndCorrelatedColumns) {
 TEST(KMeans, FindsTheMeansOfSeparateGroups) {
   const Matrix points({0, 2, 10, 12, 30, 34}, 1);
   const Matrix centroids = KMeans(points, 3);
-  EXPECT_THAT(centroids.values(), UnorderedElementsAre(1, 11, 32));
-  EXPECT_EQ(Inertia(centroids, points), 12);
+  EXPECT_THAT(centroids.values(), UnorderedElementsAre(DoubleNear(1, 1e-9), DoubleNear(11, 1e-9),
+                                                       DoubleNear(32, 1e-9)));
+  EXPECT_NEAR(Inertia(centroids, points), 12, 1e-9);
 }
 
 TEST(KMeans, CopesWithIdenticalPoints) {
