@@ -1,7 +1,5 @@
 #include "proto/sensor_names.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <span>
 
@@ -55,7 +53,11 @@ constexpr std::string_view kDeviceTerms =
     " contact magnetic unknown none null ignore ";
 
 bool IsTerm(std::string_view terms, std::string_view word) {
-  return terms.find(fmt::format(" {} ", word)) != std::string_view::npos;
+  if (word.empty()) return false;
+  for (size_t at = terms.find(word); at != std::string_view::npos; at = terms.find(word, at + 1)) {
+    if (terms[at - 1] == ' ' && terms[at + word.size()] == ' ') return true;
+  }
+  return false;
 }
 
 bool HasTerm(std::string_view terms, std::span<const std::string> words) {

@@ -85,6 +85,9 @@ class ColumnChooser {
       return Refuse("no column names a sensor or a location");
     }
     ChooseValue();
+    if (!columns_.Has(kValue) && keys_[columns_.index[kTime]] == "lastchanged") {
+      return Refuse("no column holds the state");
+    }
     Choose(kKind, kKindKeys, [&](size_t column) {
       return keys_[column] == "kind" || Share(column, NamesOnlyAKind) > 0;
     });
@@ -179,7 +182,9 @@ class ColumnChooser {
     Choose(kSensor, "location locationname");
     // "name" and "id" are the sensor's if nothing else says what fired, or if they read like one.
     Choose(kSensor, "name id", [&](size_t column) {
-      if (!columns_.Has(kLocation)) return true;
+      if (!columns_.Has(kLocation) && (keys_[column] == "name" || columns_.Has(kResident) ||
+                                       columns_.Has(kEndTime) || !Free(kValueKeys).empty()))
+        return true;
       return Share(column, [](std::string_view cell) {
                v1::Sensor sensor;
                sensor.set_name(std::string(cell));
@@ -263,9 +268,12 @@ absl::StatusOr<Columns> ChooseColumns(std::vector<std::string> header, const Sam
 }
 
 std::optional<v1::EventValue> ParseState(std::string_view text) {
-  const bool is_decimal = text.size() > 2 && (text[1] == '.' || text[1] == ',') &&
-                          text.find_first_not_of('0', 2) == std::string_view::npos;
-  return ParseEventValue(is_decimal ? text.substr(0, 1) : text);
+  if (text.size() < 3 || (text[1] != '.' && text[1] != ',')) return ParseEventValue(text);
+  const std::string_view decimals = text.substr(
+      2, text.ends_with("E+00") || text.ends_with("e+00") ? text.size() - 6 : text.size());
+  return decimals.find_first_not_of('0') == std::string_view::npos
+             ? ParseEventValue(text.substr(0, 1))
+             : std::nullopt;
 }
 
 }  // namespace hearth::clients

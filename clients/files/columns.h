@@ -65,7 +65,7 @@ using Sample = std::vector<std::vector<std::string>>;
 absl::StatusOr<Columns> ChooseColumns(std::vector<std::string> header, const Sample& sample,
                                       const NamedColumns& named);
 
-// ParseEventValue, and also 1.0 and 0,0, as a spreadsheet or a data frame writes them.
+// ParseEventValue, and also 1.0, 0,0 and 1.00E+00, as a spreadsheet or a data frame writes them.
 std::optional<v1::EventValue> ParseState(std::string_view text);
 
 }  // namespace hearth::clients

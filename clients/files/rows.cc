@@ -93,13 +93,15 @@ std::optional<Stamp> RowReader::ReadStamp(std::string_view time, std::string_vie
   std::optional<Stamp> stamp = ParseStamp(time, options_.date_order);
   if (stamp && !stamp->day) {
     const std::optional<Stamp> day = ParseStamp(date, options_.date_order);
-    if (!day || !day->day) return std::nullopt;
-    stamp->day = day->day;
-    stamp->order = day->order;
+    if (day) {
+      stamp->day = day->day;
+      stamp->order = day->order;
+    }
   }
   // A spreadsheet's serial number for midnight has no decimals.
   if (stamp && !stamp->clock && time.size() == 5) stamp->clock = 0;
-  return stamp && stamp->clock ? stamp : std::nullopt;
+  if (stamp && !(stamp->day && stamp->clock)) stamp.reset();
+  return stamp;
 }
 
 void RowReader::RejectRow(Cells cells, std::string_view why, int64_t line) {
@@ -196,7 +198,8 @@ void RowReader::AddFields(const Fields& fields, const Stamp& start, int64_t line
   if (channel.sensor.name().empty() && value != v1::EVENT_VALUE_HEARTBEAT) {
     return Unreadable("it names no sensor or location", line);
   }
-  if (const std::string_view battery = fields[kBattery]; !battery.empty()) {
+  if (std::string_view battery = fields[kBattery]; !battery.empty() && !IsUnavailable(battery)) {
+    if (battery.ends_with('%')) battery.remove_suffix(1);
     double percent = 0;
     if (!absl::SimpleAtod({battery.data(), battery.size()}, &percent) ||
         !(percent >= 0 && percent <= 100)) {

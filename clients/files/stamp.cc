@@ -4,10 +4,9 @@
 #include <array>
 #include <chrono>
 #include <cmath>
-#include <span>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
+#include "clients/files/stamp_scanner.h"
 
 namespace hearth::clients {
 namespace {
@@ -26,70 +25,6 @@ constexpr int32_t kMillisPerMinute = 60'000;
 constexpr int32_t kMillisPerHour = 60 * kMillisPerMinute;
 // Spreadsheets count days from 1899-12-30.
 constexpr int32_t kSerialOf1970 = 25'569;
-
-struct Digits {
-  int64_t value = 0;
-  int count = 0;
-};
-
-class StampScanner {
- public:
-  explicit StampScanner(std::string_view text) : at_(text.begin()), end_(text.end()) {}
-
-  std::string_view rest() const { return {at_, end_}; }
-  char Peek(int ahead = 0) const { return end_ - at_ > ahead ? at_[ahead] : '\0'; }
-
-  bool Take(char c) { return Peek() == c && (++at_, true); }
-  bool TakeBeforeDigit(char c) { return IsDigit(Peek(1)) && Take(c); }
-
-  // Spaces, `marks`, and whatever is not ASCII: no-break spaces, or the signs for year and month.
-  void Skip(std::string_view marks = {}) {
-    while (at_ != end_ && !IsDigit(*at_) &&
-           (*at_ == ' ' || *at_ == '\t' || (*at_ & 0x80) != 0 ||
-            std::ranges::count(marks, *at_) > 0)) {
-      ++at_;
-    }
-  }
-
-  // Digits past the 18th are counted, and add nothing to the value.
-  Digits TakeDigits() {
-    Digits digits;
-    for (; at_ != end_ && IsDigit(*at_); ++at_) {
-      if (++digits.count <= 18) digits.value = digits.value * 10 + (*at_ - '0');
-    }
-    return digits;
-  }
-
-  bool TakeWord(std::string_view word) {
-    if (!absl::ascii_isalpha(Peek()) ||
-        !absl::EqualsIgnoreCase(Word(word.size()), {word.data(), word.size()}) ||
-        absl::ascii_isalnum(Peek(word.size()))) {
-      return false;
-    }
-    at_ += word.size();
-    return true;
-  }
-
-  // Which of `names` comes next, in full or by three letters or more, from 1. Zero for none.
-  int TakeName(std::span<const std::string_view> names) {
-    int size = 0;
-    while (absl::ascii_isalpha(Peek(size))) ++size;
-    for (size_t i = 0; size >= 3 && i < names.size(); ++i) {
-      if (absl::StartsWithIgnoreCase({names[i].data(), names[i].size()}, Word(size))) {
-        at_ += size;
-        return i + 1;
-      }
-    }
-    return 0;
-  }
-
- private:
-  static bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-  absl::string_view Word(size_t size) const { return {at_, std::min<size_t>(size, end_ - at_)}; }
-
-  const char* at_;
-  const char* end_;
-};
 
 int64_t PowerOfTen(int exponent) {
   int64_t power = 1;
@@ -179,6 +114,25 @@ void TakeOffset(StampScanner& text, Stamp& stamp) {
   text = ahead;
 }
 
+// What may follow the seconds: decimals, AM or PM, and an offset.
+bool FinishClock(StampScanner& text, int64_t hour, int64_t minute, int64_t second, Stamp& stamp) {
+  const bool has_decimals = text.TakeBeforeDigit('.') || text.TakeBeforeDigit(',');
+  const int32_t millis = has_decimals ? Thousandths(text.TakeDigits()) : 0;
+  StampScanner ahead = text;
+  ahead.Skip();
+  const bool morning = ahead.TakeWord("am") || ahead.TakeWord("a.m.");
+  if (morning || ahead.TakeWord("pm") || ahead.TakeWord("p.m.")) {
+    if (hour > 12) return false;
+    hour = hour % 12 + (morning ? 0 : 12);
+    text = ahead;
+  }
+  if (hour > 24 || minute > 59 || second > 60) return false;
+  stamp.clock = hour * kMillisPerHour + minute * kMillisPerMinute + second * 1000 + millis;
+  if (stamp.clock > kMillisPerDay) return false;
+  TakeOffset(text, stamp);
+  return true;
+}
+
 bool TakeClock(StampScanner& text, Stamp& stamp) {
   const Digits first = text.TakeDigits();
   int64_t hour = first.value;
@@ -198,21 +152,31 @@ bool TakeClock(StampScanner& text, Stamp& stamp) {
       return false;  // 08:01.5 is minutes and seconds: a spreadsheet has dropped the hour.
     }
   }
-  const bool has_decimals = text.TakeBeforeDigit('.') || text.TakeBeforeDigit(',');
-  const int32_t millis = has_decimals ? Thousandths(text.TakeDigits()) : 0;
-  StampScanner ahead = text;
-  ahead.Skip();
-  const bool morning = ahead.TakeWord("am") || ahead.TakeWord("a.m.");
-  if (morning || ahead.TakeWord("pm") || ahead.TakeWord("p.m.")) {
-    if (hour > 12) return false;
-    hour = hour % 12 + (morning ? 0 : 12);
-    text = ahead;
-  }
-  if (hour > 24 || minute > 59 || second > 60) return false;
-  stamp.clock = hour * kMillisPerHour + minute * kMillisPerMinute + second * 1000 + millis;
-  if (stamp.clock > kMillisPerDay) return false;
-  TakeOffset(text, stamp);
-  return true;
+  return FinishClock(text, hour, minute, second, stamp);
+}
+
+// Nearly every row starts "2024-03-14 18:10:01", which is read by position at several times the
+// speed.
+constexpr std::string_view kUsualShape = "0000-00-00 00:00:00";
+
+bool HasUsualShape(std::string_view text) {
+  if (text.size() < kUsualShape.size()) return false;
+  const auto is_digit = [&](auto... at) {
+    return ((static_cast<unsigned>(text[at] - '0') < 10) && ...);
+  };
+  return is_digit(0, 1, 2, 3, 5, 6, 8, 9, 11, 12, 14, 15, 17, 18) && text[4] == '-' &&
+         text[7] == '-' && (text[10] == ' ' || text[10] == 'T' || text[10] == '\t') &&
+         text[13] == ':' && text[16] == ':' &&
+         (text.size() == kUsualShape.size() || !is_digit(kUsualShape.size()));
+}
+
+std::optional<Stamp> ConsumeUsualShape(std::string_view& text) {
+  const auto two = [&](int at) { return (text[at] - '0') * 10 + (text[at + 1] - '0'); };
+  std::optional<Stamp> stamp = Stamp{.day = DayNumber({two(0) * 100 + two(2), 4}, two(5), two(8))};
+  StampScanner rest(text.substr(kUsualShape.size()));
+  if (!stamp->day || !FinishClock(rest, two(11), two(14), two(17), *stamp)) stamp.reset();
+  text = rest.rest();
+  return stamp;
 }
 
 // A spreadsheet's share of a day is rounded, so a whole second within the rounding is what it
@@ -258,6 +222,7 @@ bool TakeNumber(StampScanner& text, Stamp& stamp) {
 }  // namespace
 
 std::optional<Stamp> ConsumeStamp(std::string_view& text, DateOrder order) {
+  if (HasUsualShape(text)) return ConsumeUsualShape(text);
   StampScanner start(text);
   if (start.TakeName(kWeekdayNames) != 0) start.Skip(",.");
   Stamp stamp;
@@ -284,10 +249,11 @@ std::optional<Stamp> ConsumeStamp(std::string_view& text, DateOrder order) {
 }
 
 std::optional<Stamp> ParseStamp(std::string_view text, DateOrder order) {
-  const std::optional<Stamp> stamp = ConsumeStamp(text, order);
+  std::optional<Stamp> stamp = ConsumeStamp(text, order);
   StampScanner rest(text);
   rest.Skip();
-  return rest.rest().empty() ? stamp : std::nullopt;
+  if (!rest.rest().empty()) stamp.reset();
+  return stamp;
 }
 
 int32_t SwapDayAndMonth(int32_t day) {

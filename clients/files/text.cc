@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "clients/cli/output.h"
 #include "proto/status_macros.h"
 
 namespace hearth::clients {
@@ -194,7 +195,7 @@ std::string Excerpt(std::string_view text) {
   const auto whole = icu::UnicodeString::fromUTF8(text);
   std::string start;
   whole.tempSubString(0, whole.moveIndex32(0, kLongest)).toUTF8String(start);
-  return fmt::format("\"{}{}\"", start, whole.countChar32() > kLongest ? "…" : "");
+  return fmt::format("\"{}{}\"", Printable(start), whole.countChar32() > kLongest ? "…" : "");
 }
 
 bool DecodedCleanly(std::string_view text) {

@@ -88,7 +88,7 @@ inline std::string_view Trimmed(std::string_view text) {
   return text;
 }
 
-// In quotes and cut short, for a message.
+// In quotes, printable and cut short, for a message.
 std::string Excerpt(std::string_view text);
 
 // Whether all of the bytes behind it were valid in the input's encoding.
