@@ -1,0 +1,22 @@
+// How people's actions change an alert.
+#pragma once
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/time/time.h"
+#include "hearth/v1/alert.pb.h"
+
+namespace hearth::alerting {
+
+// An action that is already in effect, such as a second acknowledgement, changes nothing.
+absl::Status Work(const v1::WorkAlertRequest& request, const std::string& author, absl::Time now,
+                  v1::Alert& alert);
+
+// Opens the alert again if its snooze has run out.
+void WakeIfDue(absl::Time now, v1::Alert& alert);
+
+// The assignee, or else whoever acknowledged or snoozed the alert since it was last opened.
+std::string WhoHas(const v1::Alert& alert);
+
+}  // namespace hearth::alerting

@@ -1,0 +1,21 @@
+#include "proto/amounts.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace hearth {
+
+std::string FormatAmount(double value, std::string_view unit) {
+  if (unit == "clock") {
+    constexpr int kMinutesPerDay = 1440;
+    const int64_t minute =
+        (std::lround(value * 60) % kMinutesPerDay + kMinutesPerDay) % kMinutesPerDay;
+    return fmt::format("{:02}:{:02}", minute / 60, minute % 60);
+  }
+  const double rounded = std::abs(value) < 10 ? std::round(value * 10) / 10 : std::round(value);
+  if (rounded == 1 && unit.ends_with('s')) unit.remove_suffix(1);
+  return fmt::format("{} {}", rounded, unit);
+}
+
+}  // namespace hearth
