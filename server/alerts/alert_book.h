@@ -5,12 +5,14 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "alerting/episodes/finding.h"
+#include "hearth/v1/resident.pb.h"
 #include "server/runtime/clock.h"
 #include "server/store/store.h"
 
@@ -62,16 +64,20 @@ class AlertBook {
     v1::AlertOutcome outcome;
     absl::Time ended_at;  // Infinitely far ahead while the episode lasts.
     absl::Time snoozed_until;
+    std::string holder;  // See alerting::WhoHas.
   };
   // Visits from the newest down while `visit` returns true, and returns the latest revision. The
   // book is locked meanwhile.
   uint64_t VisitBriefs(const std::function<bool(const Brief&)>& visit) const;
-  // The same for the alerts that are open, acknowledged or snoozed, or whose episode lasts.
+  // The same for the alerts whose episodes last, oldest first. Every active alert is one.
   void VisitCurrent(const std::function<void(const Brief&)>& visit) const;
 
   // A resident's alerts (the fleet's, for none) whose episodes had not ended at `time`, oldest
   // first.
   absl::StatusOr<std::vector<v1::Alert>> Episodes(std::string_view resident, absl::Time time) const;
+
+  // The numbers of the alerts that are snoozed until `time` or before.
+  std::vector<uint64_t> SnoozedUntil(absl::Time time) const;
 
   uint64_t revision() const;
   // Up to `limit` alerts that changed after `revision`, in that order. Waits up to `patience` for
@@ -81,7 +87,9 @@ class AlertBook {
  private:
   struct Draft;
   absl::Status Commit(std::span<Draft> drafts, Batch& batch);
+  // Both need index_mutex_.
   void Index(const v1::Alert& alert);
+  uint64_t LatestRevision() const;
 
   const Clock& clock_;
   Store& store_;
@@ -93,6 +101,7 @@ class AlertBook {
   std::map<uint64_t, Brief> briefs_;
   std::map<uint64_t, const Brief*> by_revision_;
   std::map<uint64_t, const Brief*> current_;
+  std::set<std::pair<absl::Time, uint64_t>> snoozed_;
   std::map<std::string, std::vector<const Brief*>, std::less<>> by_resident_;
 };
 

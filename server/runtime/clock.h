@@ -8,6 +8,12 @@
 
 namespace hearth::server {
 
+// The latest whole multiple of `step`, which is whole seconds, that is not after `time`.
+inline absl::Time FloorTo(absl::Time time, absl::Duration step) {
+  const int64_t second = absl::ToUnixSeconds(time);
+  return absl::FromUnixSeconds(second - second % absl::ToInt64Seconds(step));
+}
+
 class Clock {
  public:
   virtual ~Clock() = default;

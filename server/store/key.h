@@ -20,7 +20,6 @@ enum class Table : char {
   kEvents = 'e',
   kProgress = 'p',
   kAlert = 'a',
-  kAlertChange = 'c',
   kOutbox = 'o',
   kDelivery = 'v',
   // Derived from the records.

@@ -1,0 +1,35 @@
+// Where and how a server listens.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace hearth::server {
+
+// A full batch of events with the longest names fits.
+inline constexpr size_t kMostRequestBytes = 32 << 20;
+
+struct Listener {
+  std::string host;  // Without brackets.
+  int port = 0;      // 0 picks a free one.
+  // PEM files. Empty for plain text.
+  std::filesystem::path certificate;
+  std::filesystem::path key;
+
+  // Reads "HOST:PORT", "[::1]:PORT", or ":PORT" and "PORT" for loopback.
+  static absl::StatusOr<Listener> Parse(const std::string& address);
+
+  bool IsLoopback() const;
+  std::string Address() const;
+  // Binds the address for a moment to learn why a server could not, which neither gRPC nor httplib
+  // reports.
+  absl::Status WhyNotListening() const;
+};
+
+// The token in an Authorization header: "Bearer TOKEN", or the password of "Basic".
+std::string TokenIn(std::string_view authorization);
+
+}  // namespace hearth::server

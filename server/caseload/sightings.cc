@@ -1,0 +1,62 @@
+#include "server/caseload/sightings.h"
+
+#include <algorithm>
+
+#include "proto/status_macros.h"
+#include "proto/times.h"
+
+namespace hearth::server {
+
+Key ProgressKey(std::string_view resident) { return Key(Table::kProgress).Add(resident); }
+
+absl::Status Sightings::Load(const Backend& backend) {
+  const absl::Time end = backend.clock.Now() + absl::Milliseconds(1);
+  for (const HomePtr& home : backend.residents.List()) {
+    const std::string& id = home->resident.id();
+    Sighting sighting;
+    ASSIGN_OR_RETURN(const auto last, backend.events.Last(id, end));
+    if (last) {
+      sighting.last_event = last->time;
+      ASSIGN_OR_RETURN(sighting.last_activation, backend.events.Last(id, end, /*activation=*/true));
+    }
+    {
+      const std::lock_guard lock(mutex_);
+      sightings_[id] = sighting;
+    }
+    v1::Progress progress;
+    ASSIGN_OR_RETURN(const bool found, backend.store.Get(ProgressKey(id), progress));
+    if (found) NoteProgress(id, progress);
+  }
+  return absl::OkStatus();
+}
+
+void Sightings::NoteEvents(const Days::Arrival& arrival) {
+  const auto activation =
+      std::find_if(arrival.events.rbegin(), arrival.events.rend(),
+                   [](const alerting::Event& e) { return e.value == alerting::Value::kActive; });
+  const std::lock_guard lock(mutex_);
+  Sighting& sighting = sightings_[arrival.home->resident.id()];
+  sighting.last_event = std::max(sighting.last_event, arrival.events.back().time);
+  if (activation != arrival.events.rend() &&
+      (!sighting.last_activation || sighting.last_activation->time <= activation->time)) {
+    sighting.last_activation = *activation;
+  }
+}
+
+void Sightings::NoteProgress(const std::string& resident, const v1::Progress& progress) {
+  const absl::StatusOr<absl::CivilDay> date = ParseDate(progress.evaluated_date());
+  const std::lock_guard lock(mutex_);
+  Sighting& sighting = sightings_[resident];
+  if (date.ok()) sighting.evaluated_date = *date;
+  sighting.observed_days = progress.observed_days();
+  sighting.recent_activations.assign(progress.recent_activations().begin(),
+                                     progress.recent_activations().end());
+}
+
+Sighting Sightings::Of(const std::string& resident) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = sightings_.find(resident);
+  return found == sightings_.end() ? Sighting() : found->second;
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,238 @@
+#include "server/days/days.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+#include <set>
+
+#include "alerting/history/summarize.h"
+#include "proto/status_macros.h"
+#include "proto/times.h"
+
+namespace hearth::server {
+namespace {
+
+using alerting::Event;
+using alerting::Home;
+
+// Writers wait for the disk with their shard locked, so there are far more shards than writers.
+constexpr size_t kShards = 4096;
+// Events are read for this many days at a time, which bounds memory.
+constexpr int kDaysPerRead = 32;
+constexpr absl::Duration kInstant = absl::Milliseconds(1);
+
+// The latest date whose summary can no longer change but by a late event.
+absl::CivilDay LastFinalDate(const Home& home, absl::Time known_until) {
+  const absl::CivilDay date = home.DateOf(known_until);
+  return date - (known_until >= home.MorningOf(date) ? 1 : 2);
+}
+
+// Whether summaries made for `a` hold for `b`. A new sensor has no events yet.
+bool SameLayout(const v1::Resident& a, const v1::Resident& b) {
+  return a.timezone() == b.timezone() &&
+         std::equal(a.sensors().begin(), a.sensors().end(), b.sensors().begin(),
+                    [](const v1::Sensor& x, const v1::Sensor& y) {
+                      return x.room() == y.room() && x.kind() == y.kind();
+                    });
+}
+
+}  // namespace
+
+// Derived data is computed unlocked, and stored only if the generation is still the one it began
+// in.
+struct Days::Shard {
+  std::mutex mutex;
+  uint64_t generation = 0;
+
+  uint64_t Generation() {
+    const std::lock_guard lock(mutex);
+    return generation;
+  }
+};
+
+Days::Days(const Clock& clock, Store& store, Residents& residents, const EventLog& events)
+    : clock_(clock), store_(store), residents_(residents), events_(events), shards_(kShards) {
+  for (auto& shard : shards_) shard = std::make_unique<Shard>();
+  residents.SetWriter(std::bind_front(&Days::WriteEdit, this));
+}
+
+Days::~Days() = default;
+
+Days::Shard& Days::ShardOf(std::string_view resident) const {
+  return *shards_[std::hash<std::string_view>()(resident) % kShards];
+}
+
+absl::Time Days::KnownUntil(const Home& home, absl::CivilDay last) const {
+  return std::min(clock_.Now() + kInstant, home.MorningOf(last + 1));
+}
+
+// The time after the latest event is unknown, not quiet: an import may simply end there.
+absl::StatusOr<absl::Time> Days::ObservedUntil(const Home& home, absl::CivilDay last) const {
+  ASSIGN_OR_RETURN(const auto latest, events_.Last(home.resident.id(), clock_.Now() + kInstant));
+  return std::min(KnownUntil(home, last), latest ? latest->time + kInstant : absl::UnixEpoch());
+}
+
+absl::StatusOr<absl::CivilDay> Days::DateOrLatest(const HomePtr& home,
+                                                  std::string_view date) const {
+  if (!date.empty()) return ParseDate(date);
+  const absl::Time now = clock_.Now();
+  ASSIGN_OR_RETURN(const auto latest, events_.Last(home->resident.id(), now + kInstant));
+  return home->DateOf(latest ? latest->time : now);
+}
+
+absl::StatusOr<alerting::History> Days::AsOf(const HomePtr& home, absl::CivilDay last, int count) {
+  if (count < 1 || count > kMostDays) {
+    return absl::InvalidArgumentError(fmt::format("a period is 1 to {} days long", kMostDays));
+  }
+  ASSIGN_OR_RETURN(const absl::Time observed_until, ObservedUntil(*home, last));
+  return Read(home, last, count, KnownUntil(*home, last), observed_until);
+}
+
+absl::StatusOr<alerting::History> Days::ForEvaluation(const HomePtr& home, absl::CivilDay date) {
+  const absl::Time morning = home->MorningOf(date);
+  return Read(home, date, alerting::kEvaluatedDays, morning, morning);
+}
+
+absl::StatusOr<alerting::History> Days::Read(const HomePtr& home, absl::CivilDay last, int count,
+                                             absl::Time known_until, absl::Time observed_until) {
+  const std::string& id = home->resident.id();
+  ASSIGN_OR_RETURN(const auto earliest, events_.First(id));
+  const absl::CivilDay first = earliest && earliest->time < known_until
+                                   ? std::max(last - (count - 1), home->DateOf(earliest->time))
+                                   : last + 1;
+  std::vector<SummaryPtr> summaries(std::max<int64_t>(last - first + 1, 0));
+  RETURN_IF_ERROR(Fill(id, first, known_until, summaries));
+  return alerting::AssembleHistory(home, first, std::move(summaries), observed_until);
+}
+
+absl::Status Days::Fill(const std::string& resident, absl::CivilDay first, absl::Time known_until,
+                        std::span<SummaryPtr> summaries) {
+  Shard& shard = ShardOf(resident);
+  const uint64_t generation = shard.Generation();
+  ASSIGN_OR_RETURN(HomePtr home, residents_.Find(resident));
+  const std::span<SummaryPtr> finals = summaries.first(
+      std::clamp<int64_t>(LastFinalDate(*home, known_until) - first + 1, 0, summaries.size()));
+  const auto first_gap = [&](size_t from) -> size_t {
+    return std::find(summaries.begin() + from, summaries.end(), nullptr) - summaries.begin();
+  };
+
+  cache_.Get(resident, first, finals);
+  const size_t uncached = std::min(first_gap(0), finals.size());
+  const Key days = Key(Table::kDay).Add(resident);
+  if (uncached < finals.size()) {
+    const auto load = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+      const size_t index = Key::LastDate(key) - first;
+      if (index >= finals.size() || finals[index]) return index < finals.size();
+      auto summary = std::make_shared<v1::DaySummary>();
+      RETURN_IF_ERROR(ParseStored(value, *summary));
+      finals[index] = std::move(summary);
+      return true;
+    };
+    RETURN_IF_ERROR(store_.Scan({days, Key(days).Add(first + uncached)}, load));
+  }
+
+  Batch batch;
+  const auto start_of = [&](size_t i) { return home->StartOf(first + i) - alerting::kSummaryLead; };
+  const auto end_of = [&](size_t i) {
+    return std::min(home->MorningOf(first + i + 1), known_until);
+  };
+  for (size_t i = first_gap(uncached); i < summaries.size(); i = first_gap(i)) {
+    size_t past = i + 1;
+    while (past < summaries.size() && past < i + kDaysPerRead && !summaries[past]) ++past;
+    ASSIGN_OR_RETURN(const std::vector<Event> events,
+                     events_.Read(resident, start_of(i), end_of(past - 1)));
+    // Looked up after the events, so that it knows all their sensors.
+    ASSIGN_OR_RETURN(home, residents_.Find(resident));
+    for (; i < past; ++i) {
+      const auto from = std::ranges::lower_bound(events, start_of(i), {}, &Event::time);
+      const auto to = std::ranges::lower_bound(from, events.end(), end_of(i), {}, &Event::time);
+      summaries[i] =
+          std::make_shared<v1::DaySummary>(alerting::Summarize(*home, first + i, {from, to}));
+      if (i < finals.size()) batch.Put(Key(days).Add(first + i), *summaries[i]);
+    }
+  }
+
+  const std::lock_guard lock(shard.mutex);
+  if (shard.generation != generation) return absl::OkStatus();
+  cache_.Put(resident, first + uncached, finals.subspan(uncached));
+  // On a full disk the summaries are still right, and are computed again next time.
+  store_.Write(batch, Durability::kDerived).IgnoreError();
+  return absl::OkStatus();
+}
+
+absl::Status Days::Memoize(const HomePtr& home, absl::CivilDay last, std::string_view name,
+                           google::protobuf::MessageLite& result,
+                           const std::function<absl::Status()>& compute) {
+  const std::string& id = home->resident.id();
+  if (last > LastFinalDate(*home, clock_.Now())) return compute();
+  Shard& shard = ShardOf(id);
+  const uint64_t generation = shard.Generation();
+  ASSIGN_OR_RETURN(const HomePtr current, residents_.Find(id));
+  ASSIGN_OR_RETURN(const absl::Time observed_until, ObservedUntil(*home, last));
+  const Key key =
+      Key(Table::kAsOf).Add(id).Add(last).Add(name).Add(absl::ToUnixMillis(observed_until));
+  ASSIGN_OR_RETURN(const bool found, store_.Get(key, result));
+  if (found) return absl::OkStatus();
+
+  RETURN_IF_ERROR(compute());
+  Batch batch;
+  batch.Put(key, result);
+  const std::lock_guard lock(shard.mutex);
+  if (shard.generation == generation && current == home) {
+    store_.Write(batch, Durability::kDerived).IgnoreError();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Days::Drop(Table table, std::string_view resident, absl::CivilDay first,
+                        absl::CivilDay last, Batch& batch) const {
+  const Key prefix = Key(table).Add(resident);
+  const Key past = Key(prefix).Add(last + 1);
+  return store_.Scan({prefix, Key(prefix).Add(first)}, [&](std::string_view key, std::string_view) {
+    if (key >= past.bytes()) return false;
+    batch.Delete(key);
+    return true;
+  });
+}
+
+absl::Status Days::Append(std::vector<Arrival>& arrivals) {
+  std::set<Shard*> shards;
+  for (const Arrival& arrival : arrivals) shards.insert(&ShardOf(arrival.home->resident.id()));
+  std::vector<std::unique_lock<std::mutex>> locks;
+  locks.reserve(shards.size());
+  for (Shard* shard : shards) locks.emplace_back(shard->mutex);
+
+  Batch batch;
+  for (Arrival& arrival : arrivals) {
+    const std::string& id = arrival.home->resident.id();
+    ASSIGN_OR_RETURN(arrival.events, events_.Stage(id, std::move(arrival.events), batch));
+    if (arrival.events.empty()) continue;
+    ASSIGN_OR_RETURN(const HomePtr home, residents_.Find(id));
+    const absl::CivilDay first = LastFinalDate(*home, arrival.events.front().time) + 1;
+    if (first > LastFinalDate(*home, clock_.Now() + kInstant)) continue;
+    ++ShardOf(id).generation;
+    cache_.Forget(id);
+    const absl::CivilDay last = home->DateOf(arrival.events.back().time + alerting::kSummaryLead);
+    RETURN_IF_ERROR(Drop(Table::kDay, id, first, last, batch));
+    RETURN_IF_ERROR(Drop(Table::kAsOf, id, first, absl::CivilDay(9999), batch));
+  }
+  return store_.Write(batch);
+}
+
+absl::Status Days::WriteEdit(const Home& before, const Home& after,
+                             const Residents::Commit& commit) {
+  const std::string& id = before.resident.id();
+  Shard& shard = ShardOf(id);
+  const std::lock_guard lock(shard.mutex);
+  ++shard.generation;
+  Batch batch;
+  RETURN_IF_ERROR(Drop(Table::kAsOf, id, absl::CivilDay(0), absl::CivilDay(9999), batch));
+  if (!SameLayout(before.resident, after.resident)) {
+    cache_.Forget(id);
+    RETURN_IF_ERROR(Drop(Table::kDay, id, absl::CivilDay(0), absl::CivilDay(9999), batch));
+  }
+  return commit(batch);
+}
+
+}  // namespace hearth::server

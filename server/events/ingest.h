@@ -1,0 +1,44 @@
+// A batch's way into the store: checked, its sensors registered, written, and announced.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "hearth/v1/event.pb.h"
+#include "server/api/api.h"
+#include "server/runtime/backend.h"
+
+namespace prometheus {
+class Counter;
+}
+
+namespace hearth::server {
+
+// Thread-safe.
+class Ingest {
+ public:
+  // Hears of each resident's new events once they are on disk.
+  using Announce = std::function<void(const Days::Arrival&)>;
+
+  Ingest(Backend& backend, Announce announce);
+
+  absl::StatusOr<v1::IngestEventsResponse> Write(const Caller& caller,
+                                                 const v1::IngestEventsRequest& request);
+
+ private:
+  struct HomeBatch;
+  absl::Status Reject(const std::string& reason, int events, absl::Status why) const;
+  absl::StatusOr<std::vector<HomeBatch>> Sort(const Caller& caller,
+                                              const v1::IngestEventsRequest& request) const;
+  absl::Status Register(HomeBatch& batch) const;
+  absl::Status StartMonitoring(const alerting::Home& home) const;
+
+  Backend& backend_;
+  Announce announce_;
+  prometheus::Counter& stored_;
+  prometheus::Counter& repeated_;
+  std::map<std::string, prometheus::Counter*> rejected_;
+};
+
+}  // namespace hearth::server

@@ -1,0 +1,14 @@
+// What may be stored as a resident.
+#pragma once
+
+#include "absl/status/status.h"
+#include "hearth/v1/resident.pb.h"
+
+namespace hearth::server {
+
+inline constexpr int kMostSensors = 1000;
+
+// Checks everything but the zone.
+absl::Status CheckResident(const v1::Resident& resident);
+
+}  // namespace hearth::server

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+
+#include "absl/time/time.h"
+
+namespace hearth::server {
+
+// A run of the monitor over stored events, on a simulated clock.
+struct Replay {
+  absl::Time until;
+  std::set<std::string> detectors_off;
+  std::function<void(double fraction)> progress;
+};
+
+}  // namespace hearth::server
