@@ -29,10 +29,7 @@ add_subdirectory(alerting)
 add_subdirectory(server)
 add_subdirectory(clients)
 
-add_executable(hearth)
-hearth_sources(hearth main.cc)
-target_compile_definitions(hearth PRIVATE HEARTH_VERSION="${PROJECT_VERSION}")
-target_link_libraries(hearth PRIVATE hearth_server hearth_clients)
+add_subdirectory(main)
 
 if(HEARTH_TESTS)
   enable_testing()

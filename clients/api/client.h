@@ -22,7 +22,7 @@ namespace hearth::clients {
 
 class Client {
  public:
-  // Connects on the first call. `address` is HOST:PORT.
+  // Connects on the first call. `address` is HOST:PORT, or https://HOST:PORT for TLS.
   Client(const std::string& address, std::string token);
   Client(std::shared_ptr<grpc::Channel> channel, std::string token);
 
@@ -44,6 +44,16 @@ class Client {
       visit(page);
     } while (!request.page_token().empty());
     return absl::OkStatus();
+  }
+
+  // A whole list as one page: its repeated fields are joined.
+  template <typename Response, typename Request>
+  absl::StatusOr<Response> AllPages(const Request& request) const {
+    Response all;
+    RETURN_IF_ERROR(
+        ForEachPage<Response>(request, [&](const Response& page) { all.MergeFrom(page); }));
+    all.clear_next_page_token();
+    return all;
   }
 
   // Reads each message of a stream into `response`, while `next` returns true.

@@ -7,6 +7,8 @@
 
 #include "absl/time/time.h"
 #include "clients/cli/command.h"
+#include "google/protobuf/generated_enum_reflection.h"
+#include "proto/enums.h"
 
 namespace hearth::clients {
 
@@ -20,14 +22,21 @@ std::string Printable(std::string_view text);
 void PrintTable(const std::vector<std::string>& header,
                 const std::vector<std::vector<std::string>>& rows);
 
+// Prints a label and a value on each line, and leaves out empty values.
+void PrintFields(const std::vector<std::pair<std::string, std::string>>& fields);
+
 // "2019-06-30 08:05"
 std::string FormatLocal(absl::Time time, absl::TimeZone zone);
 
-// "false alarm" for ALERT_OUTCOME_FALSE_ALARM, and back. Zero is the empty word.
-std::string EnumWord(const google::protobuf::EnumDescriptor* type, int value);
-int EnumValue(const google::protobuf::EnumDescriptor* type, std::string_view word);
 // The words of every value but zero, with hyphens for spaces, for Option::choices.
 std::vector<std::string> EnumChoices(const google::protobuf::EnumDescriptor* type);
+
+// The value that such an option names, or zero if it was not given.
+template <typename Enum>
+Enum EnumArgument(const Arguments& arguments, std::string_view name) {
+  return static_cast<Enum>(
+      EnumValue(google::protobuf::GetEnumDescriptor<Enum>(), arguments.Text(name)));
+}
 
 // Draws on standard error, only if that is a terminal and the work turns out to be long.
 class ProgressBar {

@@ -1,0 +1,30 @@
+#include "clients/commands/commands.h"
+
+#include "clients/cohorts/commands.h"
+#include "clients/delivery/commands.h"
+#include "clients/files/commands.h"
+#include "clients/simulator/commands.h"
+
+namespace hearth::clients {
+
+std::vector<Command> AllCommands() {
+  std::vector<Command> all;
+  for (const std::vector<Command>& some : std::vector<std::vector<Command>>{
+           {AnalyzeCommand()},
+           FileCommands(),
+           SimulatorCommands(),
+           {TriageCommand()},
+           AlertCommands(),
+           ResidentCommands(),
+           LifeEventCommands(),
+           HistoryCommands(),
+           CohortCommands(),
+           DeliveryCommands(),
+           TokenCommands(),
+       }) {
+    all.insert(all.end(), some.begin(), some.end());
+  }
+  return all;
+}
+
+}  // namespace hearth::clients

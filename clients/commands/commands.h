@@ -1,0 +1,24 @@
+// The commands about residents, their history and their alerts.
+#pragma once
+
+#include <vector>
+
+#include "clients/cli/command.h"
+
+namespace hearth::clients {
+
+// Every command that is a client of the API, in the order of `hearth --help`.
+std::vector<Command> AllCommands();
+
+Command AnalyzeCommand();
+Command TriageCommand();
+std::vector<Command> AlertCommands();
+std::vector<Command> ResidentCommands();
+std::vector<Command> LifeEventCommands();
+std::vector<Command> HistoryCommands();
+std::vector<Command> TokenCommands();
+
+// What `hearth triage` prints.
+absl::Status PrintCaseload(const Client& client);
+
+}  // namespace hearth::clients

@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
+#include "clients/cli/output.h"
+#include "clients/commands/commands.h"
+#include "clients/commands/residents_view.h"
+#include "proto/times.h"
+
+namespace hearth::clients {
+namespace {
+
+absl::StatusOr<int> WeekdayNamed(absl::string_view name) {
+  static constexpr std::array<absl::string_view, 7> kNames = {"mon", "tue", "wed", "thu",
+                                                              "fri", "sat", "sun"};
+  const auto found =
+      std::ranges::find(kNames, absl::string_view(absl::AsciiStrToLower(name.substr(0, 3))));
+  if (found != kNames.end()) return found - kNames.begin() + 1;
+  return absl::InvalidArgumentError("\"" + std::string(name) +
+                                    "\" is not a weekday; write mon,wed,fri");
+}
+
+absl::Status ReadLifeEvent(const Arguments& arguments, absl::TimeZone zone, v1::LifeEvent& event) {
+  for (const auto& [option, field] :
+       {std::pair("--from", &v1::LifeEvent::mutable_start_time),
+        std::pair("--until", &v1::LifeEvent::mutable_end_time),
+        std::pair("--back", &v1::LifeEvent::mutable_expected_return_time)}) {
+    if (!arguments.Has(option)) continue;
+    const std::string text = arguments.Text(option);
+    ASSIGN_OR_RETURN(absl::Time time, text == "now" ? absl::Now() : ParseTime(text, zone));
+    // Someone who is due back on a date is not overdue until that date is over.
+    if (const auto date = ParseDate(text); date.ok() && std::string_view(option) == "--back") {
+      time = absl::FromCivil(*date + 1, zone) - absl::Minutes(1);
+    }
+    *(event.*field)() = ToProto(time);
+  }
+  if (arguments.Has("--note")) event.set_note(arguments.Text("--note"));
+  if (arguments.Has("--daily")) {
+    const std::pair<std::string, std::string> times =
+        absl::StrSplit(arguments.Text("--daily"), '-');
+    event.set_daily_start(times.first);
+    event.set_daily_end(times.second);
+  }
+  if (!arguments.Has("--weekdays")) return absl::OkStatus();
+  event.clear_weekdays();
+  for (const absl::string_view name :
+       absl::StrSplit(arguments.Text("--weekdays"), absl::ByAnyChar(", "), absl::SkipEmpty())) {
+    ASSIGN_OR_RETURN(const int weekday, WeekdayNamed(name));
+    event.add_weekdays(weekday);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SetLifeEvent(const Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  ASSIGN_OR_RETURN(const v1::Resident resident,
+                   FetchResident(*invocation.client, arguments.Text("RESIDENT")));
+  v1::SetLifeEventRequest request;
+  request.set_resident(resident.id());
+  v1::LifeEvent& event = *request.mutable_life_event();
+  event.set_kind(EnumArgument<v1::LifeEventKind>(arguments, "KIND"));
+  event.set_id(arguments.Text("EVENT"));
+  for (const v1::LifeEvent& known : resident.life_events()) {
+    if (known.id() == event.id()) event = known;
+  }
+  RETURN_IF_ERROR(ReadLifeEvent(arguments, ZoneNamed(resident.timezone()), event));
+  return PrintResident(invocation, invocation.client->Call<v1::Resident>(request));
+}
+
+absl::Status RemoveLifeEvent(const Invocation& invocation) {
+  v1::DeleteLifeEventRequest request;
+  request.set_resident(invocation.arguments.Text("RESIDENT"));
+  request.set_life_event(invocation.arguments.Text("EVENT"));
+  return PrintResident(invocation, invocation.client->Call<v1::Resident>(request));
+}
+
+std::vector<Option> LifeEventOptions(Option which) {
+  return {kResidentArgument,
+          std::move(which),
+          {"--from", "When it began, in the home's time: 2026-03-31 08:30 (default: now)"},
+          {"--until", "When it ended or will end"},
+          {"--back", "When the resident is expected home"},
+          {"--note", "A note; for an intervention, its name"},
+          {"--daily", "A care call's times: 08:30-09:00"},
+          {"--weekdays", "A care call's days: mon,wed,fri (default: every day)"}};
+}
+
+}  // namespace
+
+std::vector<Command> LifeEventCommands() {
+  const Option event = {"EVENT", "The life event's id, from `hearth residents show`"};
+  return {
+      {"life add", "Record a stay away, visitors, a care call, a pet, a move or an intervention",
+       Needs::kServer,
+       LifeEventOptions({.name = "KIND",
+                         .help = "What it is",
+                         .choices = EnumChoices(v1::LifeEventKind_descriptor())}),
+       SetLifeEvent},
+      {"life set", "Change a life event", Needs::kServer, LifeEventOptions(event), SetLifeEvent},
+      {"life end",
+       "End a life event: the resident is back, say",
+       Needs::kServer,
+       {kResidentArgument, event, {"--until", "When it ended", Option::kText, "now"}},
+       SetLifeEvent},
+      {"life remove",
+       "Remove a life event that was a mistake",
+       Needs::kServer,
+       {kResidentArgument, event},
+       RemoveLifeEvent},
+  };
+}
+
+}  // namespace hearth::clients

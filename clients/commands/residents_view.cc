@@ -1,0 +1,104 @@
+#include "clients/commands/residents_view.h"
+
+#include <fmt/format.h>
+
+#include "clients/cli/output.h"
+#include "proto/times.h"
+
+namespace hearth::clients {
+namespace {
+
+void PrintLifeEvents(const v1::Resident& resident) {
+  const auto local = [&](bool is_set, const google::protobuf::Timestamp& time) {
+    return is_set ? FormatLocal(FromProto(time), ZoneNamed(resident.timezone())) : "";
+  };
+  std::vector<std::vector<std::string>> rows;
+  for (const v1::LifeEvent& event : resident.life_events()) {
+    std::string note = event.note();
+    if (event.kind() == v1::LIFE_EVENT_KIND_CARE_CALL) {
+      note = fmt::format("{}-{} {} {}", event.daily_start(), event.daily_end(),
+                         event.weekdays().empty()
+                             ? "every day"
+                             : fmt::format("on weekdays {}", fmt::join(event.weekdays(), ",")),
+                         note);
+    }
+    rows.push_back({event.id(), EnumWord(v1::LifeEventKind_descriptor(), event.kind()),
+                    local(true, event.start_time()), local(event.has_end_time(), event.end_time()),
+                    local(event.has_expected_return_time(), event.expected_return_time()), note});
+  }
+  fmt::print("\n");
+  PrintTable({"Event", "Kind", "From", "Until", "Due back", "Note"}, rows);
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Resident> FetchResident(const Client& client, const std::string& id) {
+  v1::GetResidentRequest request;
+  request.set_resident(id);
+  return client.Call<v1::Resident>(request);
+}
+
+absl::StatusOr<v1::ListResidentsResponse> FetchAllResidents(const Client& client) {
+  v1::ListResidentsRequest request;
+  request.set_page_size(1000);
+  return client.AllPages<v1::ListResidentsResponse>(request);
+}
+
+absl::TimeZone ZoneNamed(const std::string& name) {
+  return LoadZone(name).value_or(absl::UTCTimeZone());
+}
+
+absl::TimeZone Zones::Of(const std::string& resident) {
+  const auto [place, is_new] = zones_.try_emplace(resident);
+  if (is_new && !resident.empty()) {
+    place->second = ZoneNamed(FetchResident(client_, resident).value_or(v1::Resident()).timezone());
+  }
+  return place->second;
+}
+
+std::string Zones::Format(const google::protobuf::Timestamp& time, const std::string& resident) {
+  return absl::FormatTime("%F %H:%M %Z", FromProto(time), Of(resident));
+}
+
+absl::Status PrintResident(const Invocation& invocation,
+                           const absl::StatusOr<v1::Resident>& resident) {
+  if (!resident.ok() || PrintedAsJson(invocation, *resident)) return resident.status();
+  std::vector<std::string> checks;
+  for (const v1::SafetySetting& setting : resident->alert_settings().safety()) {
+    checks.push_back(setting.kind() + " " +
+                     (setting.off() ? "off" : absl::FormatDuration(FromProto(setting.limit()))));
+  }
+  PrintFields({{"Resident", resident->id()},
+               {"Name", resident->display_name()},
+               {"Team", resident->team()},
+               {"Time zone", resident->timezone()},
+               {"Monitoring", EnumWord(v1::Monitoring_descriptor(), resident->monitoring())},
+               {"Sensitivity",
+                EnumWord(v1::Sensitivity_descriptor(), resident->alert_settings().sensitivity())},
+               {"Safety checks", fmt::format("{}", fmt::join(checks, ", "))}});
+  if (!resident->sensors().empty()) {
+    std::vector<std::vector<std::string>> rows;
+    for (const v1::Sensor& sensor : resident->sensors()) {
+      rows.push_back({sensor.name(), sensor.room().empty() ? "(no room)" : sensor.room(),
+                      EnumWord(v1::SensorKind_descriptor(), sensor.kind()) +
+                          (sensor.retired() ? ", retired" : "")});
+    }
+    fmt::print("\n");
+    PrintTable({"Sensor", "Room", "Kind"}, rows);
+  }
+  if (!resident->life_events().empty()) PrintLifeEvents(*resident);
+  return absl::OkStatus();
+}
+
+void PrintAlerts(Zones& zones, const google::protobuf::RepeatedPtrField<v1::Alert>& alerts) {
+  std::vector<std::vector<std::string>> rows;
+  for (const v1::Alert& alert : alerts) {
+    rows.push_back({alert.id(), zones.Format(alert.raised_at(), alert.resident()),
+                    alert.resident().empty() ? "(fleet)" : alert.resident(),
+                    EnumWord(v1::AlertCategory_descriptor(), alert.category()),
+                    EnumWord(v1::AlertState_descriptor(), alert.state()), alert.summary()});
+  }
+  PrintTable({"Alert", "Raised", "Resident", "Category", "State", "What was seen"}, rows);
+}
+
+}  // namespace hearth::clients

@@ -1,0 +1,111 @@
+#include "main/serve.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <csignal>
+
+namespace hearth {
+namespace {
+
+using clients::Arguments;
+using clients::Option;
+using server::Listener;
+
+sigset_t StopSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  return signals;
+}
+
+absl::StatusOr<Listener> PrivateListener(const Arguments& arguments, const char* option) {
+  ASSIGN_OR_RETURN(Listener listener, Listener::Parse(arguments.Text(option)));
+  listener.certificate = arguments.Text("--tls-certificate");
+  listener.key = arguments.Text("--tls-key");
+  if (listener.certificate.empty() != listener.key.empty()) {
+    return absl::InvalidArgumentError("--tls-certificate and --tls-key go together");
+  }
+  if (!listener.IsLoopback() && listener.key.empty() && !arguments.Has("--tls-by-proxy")) {
+    return absl::InvalidArgumentError(fmt::format(
+        "{} {} would send tokens and residents' movements over the network in plain text; give "
+        "--tls-certificate and --tls-key, or --tls-by-proxy if a proxy in front provides TLS",
+        option, listener.Address()));
+  }
+  return listener;
+}
+
+std::vector<server::HttpRoute> DashboardRoutes(const server::Server&) { return {}; }
+
+}  // namespace
+
+std::vector<Option> ServeOptions() {
+  return {
+      {"--grpc-listen", "Address for gRPC", Option::kText, "127.0.0.1:7420"},
+      {"--http-listen", "Address for the dashboard and JSON", Option::kText, "127.0.0.1:7421"},
+      {"--metrics-listen", "Address for Prometheus", Option::kText, "127.0.0.1:7422"},
+      {"--config", "TOML file that says who is told of alerts"},
+      {"--tls-certificate", "PEM certificate chain for gRPC and HTTP"},
+      {"--tls-key", "Its PEM private key"},
+      {"--tls-by-proxy", "Allow plain text beyond loopback: a proxy provides TLS", Option::kFlag}};
+}
+
+void HoldStopSignals() {
+  const sigset_t signals = StopSignals();
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
+absl::Status Serve(const Arguments& arguments, const std::filesystem::path& data_dir,
+                   const std::function<void(const Service&)>& on_ready,
+                   const std::function<void(const clients::Client&)>& every_second) {
+  server::Server::Listeners listeners;
+  ASSIGN_OR_RETURN(listeners.grpc, PrivateListener(arguments, "--grpc-listen"));
+  ASSIGN_OR_RETURN(listeners.http, PrivateListener(arguments, "--http-listen"));
+  ASSIGN_OR_RETURN(listeners.metrics, Listener::Parse(arguments.Text("--metrics-listen")));
+  std::signal(SIGPIPE, SIG_IGN);
+  umask(S_IRWXG | S_IRWXO);
+  // Every hub holds a connection, and the usual soft limit is 1,024.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+
+  const server::SystemClock clock;
+  ASSIGN_OR_RETURN(const auto server,
+                   server::Server::Open({data_dir, arguments.Text("--config")}, clock));
+  ASSIGN_OR_RETURN(listeners, server->Serve(listeners, DashboardRoutes(*server)));
+  const bool has_tls = !listeners.http.key.empty();
+  const Service service{*server, (has_tls ? "https://" : "") + listeners.grpc.Address(),
+                        (has_tls ? "https://" : "http://") + listeners.http.Address() + "/"};
+  fmt::print(
+      "Hearth is ready.\n  gRPC       {}\n  Dashboard  {}\n  Metrics    http://{}/metrics\n  Token "
+      "     {}\n",
+      service.grpc_address, service.dashboard_url, listeners.metrics.Address(),
+      (data_dir / "admin.token").string());
+  if (on_ready) on_ready(service);
+  std::fflush(stdout);
+
+  const clients::Client client(server->Channel(), server->admin_token());
+  const sigset_t signals = StopSignals();
+  const timespec second = {.tv_sec = 1};
+  while (sigtimedwait(&signals, nullptr, &second) < 0) {
+    if (every_second) every_second(client);
+  }
+  return absl::OkStatus();
+}
+
+clients::Command ServeCommand() {
+  std::vector<Option> options = ServeOptions();
+  options.insert(options.begin(), {.name = "--data-dir",
+                                   .help = "Folder for the store and admin.token; made if missing",
+                                   .required = true});
+  return {"serve", "Run the service", clients::Needs::kNothing, options,
+          [](const clients::Invocation& invocation) {
+            HoldStopSignals();
+            return Serve(invocation.arguments, invocation.arguments.Text("--data-dir"), {}, {});
+          }};
+}
+
+}  // namespace hearth
