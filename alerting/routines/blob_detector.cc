@@ -1,16 +1,16 @@
 #include "alerting/routines/blob_detector.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
+#include "alerting/behaviour/change.h"
 #include "alerting/routines/room_history.h"
 #include "alerting/routines/routine_words.h"
 #include "analytics/cohorts/moments.h"
 #include "analytics/routines/routine_map.h"
 #include "proto/times.h"
+#include "proto/weekdays.h"
 
 namespace hearth::alerting {
 namespace {
@@ -24,9 +24,8 @@ struct RoutineWindow {
   size_t fewest_recent;
   size_t fewest_baseline;
 };
-constexpr RoutineWindow kAllDays{14, 10, kProvisionalDays};
-// One weekday takes six weeks to show what all days show in two.
-constexpr RoutineWindow kOneWeekday{42, 5, 8};
+constexpr RoutineWindow kAllDays{RecentRoutineDays(0), 10, kProvisionalDays};
+constexpr RoutineWindow kOneWeekday{RecentRoutineDays(1), 5, 8};
 
 // A room that was last observed longer ago than this is not judged.
 constexpr int kStaleDays = 2;
@@ -73,7 +72,7 @@ v1::Evidence BlobEvidence(const RoomHistory& history, const Comparison& comparis
   v1::Evidence evidence;
   evidence.set_detector(kBlobDetector);
   evidence.set_measure(KindWords(history, change.kind) +
-                       (weekday == 0 ? "" : " on " + WeekdayName(weekday) + "s"));
+                       (weekday == 0 ? "" : " on " + hearth::WeekdayName(weekday) + "s"));
   evidence.set_unit("visits");
   evidence.set_usual(shift.baseline_mean);
   evidence.set_usual_low(analytics::QuantileOf(counts, 0.1));
@@ -104,10 +103,13 @@ v1::Evidence BlobEvidence(const RoomHistory& history, const Comparison& comparis
   return evidence;
 }
 
-std::string SubjectOf(const KindChange& change) {
+std::string RoutineSubject(const std::string& room, const KindChange& change, int weekday) {
   const int end = (change.kind.first_minute + change.kind.minutes) / 60;
-  return fmt::format("{}/{}-{}", change.shift.z > 0 ? "more" : "less",
-                     change.kind.first_minute / 60, end > 24 ? end - 24 : end);
+  Change subject{.direction = change.shift.z > 0 ? Direction::kMore : Direction::kLess,
+                 .hours = {change.kind.first_minute / 60, end > 24 ? end - 24 : end},
+                 .room = room};
+  if (weekday != 0) subject.weekday = static_cast<absl::Weekday>(weekday - 1);
+  return SubjectOf(subject);
 }
 
 // One room's newest days against its baseline: all days, or one weekday.
@@ -135,7 +137,7 @@ class RoutineCheck {
     Finding finding{.kind = "ROUTINE_CHANGE", .rooms = {all.name}};
     for (const KindChange& change : changes) {
       if (BlobsShowing(mapped, map, comparison, change).empty()) continue;
-      if (finding.evidence.empty()) finding.subject = SubjectOf(change);
+      if (finding.evidence.empty()) finding.subject = RoutineSubject(all.name, change, weekday);
       finding.summary += finding.evidence.empty() ? "" : " ";
       finding.summary +=
           ChangeSentence(all, change, window_.recent_days / (weekday == 0 ? 1 : 7), weekday);
@@ -150,7 +152,7 @@ class RoutineCheck {
   bool OtherDaysShare(const RoomHistory& history, const KindChange& change) const {
     if (recent_.weekday == 0) return false;
     const auto others = [&](const DateSpan& span) {
-      analytics::DayList days = history.DaysIn({span.first, span.last});
+      analytics::DayList days = history.DaysIn(span.On(0));
       std::erase_if(days, [&](size_t day) { return span.Holds(history.dates[day]); });
       return days;
     };

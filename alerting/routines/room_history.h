@@ -17,7 +17,12 @@ struct DateSpan {
   int weekday = 0;  // 1 (Monday) to 7, or 0 for all.
 
   bool Holds(absl::CivilDay date) const;
+  DateSpan On(int only_weekday) const { return {first, last, only_weekday}; }
 };
+
+// How many days are compared with the baseline. One weekday takes six weeks to show what all days
+// show in two.
+constexpr int RecentRoutineDays(int weekday) { return weekday == 0 ? 14 : 42; }
 
 // 1 for Monday, to 7.
 inline int WeekdayNumber(absl::CivilDay date) {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "absl/strings/ascii.h"
+#include "proto/weekdays.h"
 
 namespace hearth::alerting {
 namespace {
@@ -41,12 +41,6 @@ std::string UsualShare(double share, const std::string& day) {
 
 }  // namespace
 
-std::string WeekdayName(int weekday) {
-  constexpr std::array kNames = {"Monday", "Tuesday",  "Wednesday", "Thursday",
-                                 "Friday", "Saturday", "Sunday"};
-  return kNames.at(weekday - 1);
-}
-
 std::string KindWords(const RoomHistory& history, const analytics::ClusterKind& kind) {
   std::string words = "In the " + absl::AsciiStrToLower(history.name);
   if (kind.sensor) words += fmt::format(" with \"{}\" in use", history.sensors[*kind.sensor]);
@@ -66,7 +60,7 @@ std::string KindWords(const RoomHistory& history, const analytics::ClusterKind& 
 std::string ChangeSentence(const RoomHistory& history, const analytics::KindChange& change,
                            int days_spanned, int weekday) {
   const analytics::CountShift& shift = change.shift;
-  const std::string day = weekday == 0 ? "day" : WeekdayName(weekday);
+  const std::string day = weekday == 0 ? "day" : hearth::WeekdayName(weekday);
   const std::string lately =
       fmt::format("the last {} {}{}s", shift.recent.size(),
                   std::ssize(shift.recent) < days_spanned ? "observed " : "", day);

@@ -22,7 +22,4 @@ std::string BlobLabel(const analytics::ClusterPortrait& portrait);
 // "On 2 of 14 days; before, on 76 of 84."
 std::string ShiftSentence(const analytics::CountShift& shift);
 
-// "Monday" for 1.
-std::string WeekdayName(int weekday);
-
 }  // namespace hearth::alerting

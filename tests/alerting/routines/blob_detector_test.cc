@@ -78,7 +78,7 @@ TEST(BlobDetector, FindsAMissingMeal) {
   EXPECT_THAT(findings[0].rooms, ElementsAre("Kitchen"));
   EXPECT_EQ(findings[0].summary,
             "In the kitchen around 18:00 on none of the last 14 days; usually every day.");
-  EXPECT_EQ(findings[0].subject, "less/16-20");
+  EXPECT_EQ(findings[0].subject, "less/16-20//Kitchen");
   const v1::Evidence& evidence = findings[0].evidence.at(0);
   EXPECT_EQ(evidence.change_date(), FormatDate(kFirstMonday + kFortnightStart));
   EXPECT_EQ(evidence.days_size(), 98);
