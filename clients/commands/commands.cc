@@ -3,6 +3,7 @@
 #include "clients/cohorts/commands.h"
 #include "clients/delivery/commands.h"
 #include "clients/files/commands.h"
+#include "clients/routines/commands.h"
 #include "clients/simulator/commands.h"
 
 namespace hearth::clients {
@@ -18,6 +19,7 @@ std::vector<Command> AllCommands() {
            ResidentCommands(),
            LifeEventCommands(),
            HistoryCommands(),
+           RoutineCommands(),
            CohortCommands(),
            DeliveryCommands(),
            TokenCommands(),

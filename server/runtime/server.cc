@@ -14,6 +14,7 @@
 #include "server/http/http_server.h"
 #include "server/monitor/monitor.h"
 #include "server/residents/resident_service.h"
+#include "server/routines/routine_service.h"
 #include "server/runtime/metrics_page.h"
 
 namespace hearth::server {
@@ -50,6 +51,7 @@ struct Server::Parts {
     AddResidentService(api, backend);
     AddEventService(api, backend, *ingest);
     AddHistoryService(api, backend);
+    AddRoutineService(api, backend);
     AddCohortService(api, backend);
     AddAlertService(api, backend);
     AddCaseloadService(api, backend, sightings);
