@@ -6,6 +6,8 @@
 
 #include <csignal>
 
+#include "main/dashboard_routes.h"
+
 namespace hearth {
 namespace {
 
@@ -36,8 +38,6 @@ absl::StatusOr<Listener> PrivateListener(const Arguments& arguments, const char*
   }
   return listener;
 }
-
-std::vector<server::HttpRoute> DashboardRoutes(const server::Server&) { return {}; }
 
 }  // namespace
 

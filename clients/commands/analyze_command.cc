@@ -7,6 +7,7 @@
 #include "clients/cohorts/commands.h"
 #include "clients/commands/commands.h"
 #include "clients/commands/residents_view.h"
+#include "clients/dashboard/report.h"
 #include "clients/files/import.h"
 #include "hearth/v1/analysis.pb.h"
 #include "proto/times.h"
@@ -131,7 +132,10 @@ absl::Status Analyze(const Invocation& invocation) {
   analysis.mutable_alerts()->Assign(alerts.alerts().rbegin(), alerts.alerts().rend());
 
   if (!PrintedAsJson(invocation, analysis)) PrintAnalysis(client, analysis, cohorts);
-  return absl::OkStatus();
+  if (!arguments.Has("--report")) return absl::OkStatus();
+  std::vector<std::string> ids;
+  for (const v1::Resident& resident : all.residents()) ids.push_back(resident.id());
+  return WriteReport(client, ids, arguments.Text("--report"));
 }
 
 }  // namespace
@@ -144,6 +148,7 @@ Command AnalyzeCommand() {
        {"--until", "Stop the replay at this time (default: the last event)"},
        {.name = "--include", .help = "Also list every temporal cluster", .choices = {"clusters"}},
        {"--without", "Turn these behaviour detectors off", Option::kList},
+       {"--report", "Also write a printable care review to this HTML file"},
        {"--json", "Print JSON, for programs", Option::kFlag}});
   return {"analyze", "Replay files of events, and show the alerts that they would have raised",
           Needs::kNothing, options, Analyze};

@@ -1,6 +1,7 @@
 #include "clients/commands/commands.h"
 
 #include "clients/cohorts/commands.h"
+#include "clients/dashboard/report.h"
 #include "clients/delivery/commands.h"
 #include "clients/files/commands.h"
 #include "clients/routines/commands.h"
@@ -21,6 +22,7 @@ std::vector<Command> AllCommands() {
            HistoryCommands(),
            RoutineCommands(),
            CohortCommands(),
+           DashboardCommands(),
            DeliveryCommands(),
            TokenCommands(),
        }) {

@@ -1,0 +1,87 @@
+// Bundles the dashboard and the report, and writes them as the C++ source named by the argument.
+import { Buffer } from "node:buffer";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, extname } from "node:path";
+import { argv } from "node:process";
+import { build } from "esbuild";
+
+const source = "clients/dashboard/src";
+const contentTypes = {
+  ".css": "text/css; charset=utf-8",
+  ".html": "text/html; charset=utf-8",
+  ".js": "text/javascript; charset=utf-8",
+  ".svg": "image/svg+xml",
+  ".txt": "text/plain; charset=utf-8",
+  ".woff2": "font/woff2",
+};
+
+function bundle(name, entry, fontLoader) {
+  return build({
+    entryPoints: { [name]: `${source}/${entry}` },
+    loader: { ".woff2": fontLoader },
+    outdir: "bundle",
+    bundle: true,
+    minify: true,
+    target: "es2022",
+    legalComments: "none",
+    metafile: true,
+    write: false,
+  });
+}
+
+// The licence of every package that has code or fonts in the bundle.
+function licences({ outputs }) {
+  const inputs = Object.values(outputs).flatMap((output) => Object.keys(output.inputs));
+  const packages = new Set(
+    inputs.flatMap((path) => path.match(/^node_modules\/(@.+?\/)?[^/]+/g) ?? []),
+  );
+  return [...packages]
+    .sort()
+    .map((folder) => {
+      const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+      return `== ${folder.replace("node_modules/", "")} ==\n\n${readFileSync(`${folder}/${file}`)}`;
+    })
+    .join("\n\n");
+}
+
+function reportPage({ outputFiles, metafile }) {
+  const text = (extension) => outputFiles.find((file) => file.path.endsWith(extension)).text;
+  const parts = { STYLE: text(".css"), SCRIPT: text(".js"), LICENCES: licences(metafile) };
+  return readFileSync(`${source}/report/report.html`, "utf8").replace(
+    /\b(STYLE|SCRIPT|LICENCES)\b;?/g,
+    (_, name) => parts[name],
+  );
+}
+
+function cppEntry([name, contents]) {
+  const bytes = Buffer.from(contents);
+  const escaped = bytes
+    .toString("latin1")
+    .replace(/[^ -~]|["\\?]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
+  return `{"/${name}", {"${contentTypes[extname(name)]}", {"${escaped}", ${bytes.length}}}},`;
+}
+
+const [dashboard, report] = await Promise.all([
+  bundle("dashboard", "main.tsx", "file"),
+  bundle("report", "report/main.tsx", "dataurl"),
+]);
+const files = [
+  ...dashboard.outputFiles.map((file) => [basename(file.path), file.contents]),
+  ...["index.html", "icon.svg"].map((name) => [name, readFileSync(`${source}/${name}`)]),
+  ["licences.txt", licences(dashboard.metafile)],
+  ["report.html", reportPage(report)],
+];
+writeFileSync(
+  argv[2],
+  `// Written by clients/dashboard/bundle.js.
+#include "clients/dashboard/assets.h"
+namespace hearth::clients {
+std::span<const EmbeddedFile> EmbeddedFiles() {
+static constexpr EmbeddedFile kFiles[] = {
+${files.map(cppEntry).join("\n")}
+};
+return kFiles;
+}
+}
+`,
+);

@@ -1,0 +1,27 @@
+// The care review as one HTML file, which holds its data, scripts and fonts.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "clients/api/client.h"
+#include "clients/cli/command.h"
+
+namespace hearth::clients {
+
+struct ReportPeriod {
+  // The length of the period, and of the one before it.
+  int days = 28;
+  // Its last day. By default, the date of each resident's latest event.
+  std::string end_date;
+};
+
+absl::Status WriteReport(const Client& client, std::span<const std::string> residents,
+                         const std::string& path, const ReportPeriod& period = {});
+
+// `hearth report`.
+std::vector<Command> DashboardCommands();
+
+}  // namespace hearth::clients

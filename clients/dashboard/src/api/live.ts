@@ -1,0 +1,86 @@
+// Keeps what is on screen current, and knows when it is not.
+import { call, watchAlerts } from "./client";
+import { SharedValue } from "./shared_value";
+
+/** Movement changes no alert, so pages also ask again this often. */
+const pollMs = 30_000;
+/** An idle stream speaks every 15 seconds. Two missed turns mean that it is dead. */
+const silenceMs = 35_000;
+const retryMs = 2_000;
+/** A burst of changes, such as the morning's evaluations, costs one refresh in this time. */
+const gatherMs = 500;
+
+/** Goes up whenever live queries should ask again. */
+export const revision = new SharedValue(0);
+/** When the server was last heard from, while it cannot be reached. */
+export const lostSince = new SharedValue<Date | undefined>(undefined);
+
+export function refresh() {
+  revision.set(revision.value + 1);
+}
+
+let gathering: number | undefined;
+function refreshSoon() {
+  gathering ??= window.setTimeout(() => {
+    gathering = undefined;
+    refresh();
+  }, gatherMs);
+}
+
+async function watchUntilBroken(stop: AbortSignal, onHeard: () => void) {
+  const attempt = new AbortController();
+  const abort = () => attempt.abort();
+  stop.addEventListener("abort", abort, { signal: attempt.signal });
+  let watchdog = setTimeout(abort, silenceMs);
+  try {
+    const { cursor } = await call("ListAlerts", { pageSize: 1 }, attempt.signal);
+    for await (const message of watchAlerts(cursor, attempt.signal)) {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(abort, silenceMs);
+      onHeard();
+      if (message.alert) refreshSoon();
+    }
+  } catch {
+    // However the stream ends, the caller reports it and tries again.
+  }
+  clearTimeout(watchdog);
+  abort();
+}
+
+async function watch(stop: AbortSignal) {
+  let heard = new Date();
+  const poll = setInterval(refresh, pollMs);
+  stop.addEventListener("abort", () => clearInterval(poll));
+  while (!stop.aborted) {
+    let connected = false;
+    await watchUntilBroken(stop, () => {
+      heard = new Date();
+      // This picks up whatever changed between the page's own query and the stream's start.
+      if (!connected) refreshSoon();
+      connected = true;
+      lostSince.set(undefined);
+    });
+    if (stop.aborted) return;
+    lostSince.set(lostSince.value ?? heard);
+    await new Promise((resolve) => setTimeout(resolve, retryMs));
+  }
+}
+
+/**
+ * Follows the server until the returned function is called. A hidden tab lets go of its stream,
+ * because a browser allows only six connections to one host.
+ */
+export function stayLive() {
+  let watching = new AbortController();
+  const follow = () => {
+    watching.abort();
+    watching = new AbortController();
+    if (!document.hidden) void watch(watching.signal);
+  };
+  follow();
+  document.addEventListener("visibilitychange", follow);
+  return () => {
+    document.removeEventListener("visibilitychange", follow);
+    watching.abort();
+  };
+}

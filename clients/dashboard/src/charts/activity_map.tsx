@@ -1,0 +1,106 @@
+// Activations by day and hour.
+import * as Plot from "@observablehq/plot";
+import type { ActivityDay } from "../api/types";
+import { addDays, formatDate, formatDates, formatMinute } from "../text/times";
+import { count } from "../text/values";
+import { Chart, colours, dateAxis, Key, Legend, ramp, RampKey } from "./chart";
+
+/** The stretches of a day that were not observed, in hours, each with its fill. */
+export function unseenSpans(day: ActivityDay) {
+  const spans: { date: string; from: number; to: number; fill: string }[] = [];
+  for (const hour of day.unobservedHours) {
+    const fill = day.awayHours.includes(hour) ? colours.away : colours.unobserved;
+    const last = spans.at(-1);
+    if (last?.to === hour && last.fill === fill) last.to++;
+    else spans.push({ date: day.date, from: hour, to: hour + 1, fill });
+  }
+  return spans;
+}
+
+/** The darkest colour is reached by the busiest 2% of hours, so that one party does not pale the rest. */
+function busyLevel(hours: number[]) {
+  const active = Uint32Array.from(hours.filter(Boolean)).sort();
+  return active[Math.floor(active.length * 0.98)] ?? 1;
+}
+
+function describe(day: ActivityDay) {
+  const total = day.activations.reduce((sum, hour) => sum + hour, 0);
+  const unseen = day.unobservedHours.length;
+  return `${formatDate(day.date, "long")}\n${count(total, "activation")}${unseen ? `\n${count(unseen, "hour")} not observed` : ""}`;
+}
+
+export function ActivityMap({
+  days,
+  onPick,
+}: {
+  days: ActivityDay[];
+  onPick?: (day: ActivityDay) => void;
+}) {
+  const [first, last] = [days[0]!.date, days.at(-1)!.date];
+  const options = (width: number): Plot.PlotOptions => {
+    const hours = Array.from({ length: 24 }, (_, hour) =>
+      days.map((day) => day.activations[hour] ?? 0),
+    ).flat();
+    const [start, end] = [new Date(first), new Date(addDays(last, 1))];
+    const busy = busyLevel(hours);
+    const column = {
+      x1: (day: { date: string }) => new Date(day.date),
+      x2: (day: { date: string }) => new Date(addDays(day.date, 1)),
+    };
+    return {
+      height: 274,
+      marginLeft: 44,
+      marginTop: 8,
+      marginRight: 12,
+      marginBottom: 26,
+      x: { ...dateAxis(first, last, width), domain: [start, end] },
+      y: {
+        domain: [24, 0],
+        label: null,
+        ticks: [0, 6, 12, 18, 24],
+        tickSize: 0,
+        tickFormat: (hour: number) => formatMinute(hour * 60),
+      },
+      marks: [
+        // One image, because three years would be 26,000 rectangles.
+        Plot.raster(
+          hours.map((value) => Math.sqrt(Math.min(1, value / busy))),
+          {
+            width: days.length,
+            height: 24,
+            x1: +start,
+            x2: +end,
+            y1: 0,
+            y2: 24,
+            imageRendering: "pixelated",
+          },
+        ),
+        Plot.rect(days.flatMap(unseenSpans), {
+          ...column,
+          y1: "from",
+          y2: "to",
+          fill: { value: "fill", scale: null },
+          shapeRendering: "crispEdges",
+        }),
+        Plot.rect(days, Plot.pointerX({ ...column, stroke: colours.ink })),
+        Plot.tip(days, Plot.pointerX({ ...column, title: describe, frameAnchor: "top" })),
+      ],
+      color: { type: "linear", domain: [0, 1], range: ramp, interpolate: "rgb" },
+    };
+  };
+  const observed = days.filter((day) => day.observed).length;
+  return (
+    <>
+      <Chart
+        label={`Activity by day and hour, ${formatDates(first, last)}. ${observed} of ${count(days.length, "day")} observed.`}
+        {...{ options, onPick }}
+        inputs={[days]}
+      />
+      <Legend>
+        <RampKey from="Quiet" to="Busy" />
+        <Key shape="unobserved">Not observed</Key>
+        <Key shape="away">Away</Key>
+      </Legend>
+    </>
+  );
+}

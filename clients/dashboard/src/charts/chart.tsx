@@ -1,0 +1,152 @@
+// What all charts share: their frame, colours, fill patterns, legends and date axis.
+import * as Plot from "@observablehq/plot";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { daysBetween, formatDate } from "../text/times";
+
+export const colours = {
+  ink: "var(--ink)",
+  soft: "var(--soft)",
+  line: "var(--line)",
+  card: "var(--card)",
+  data: "var(--teal)",
+  band: "var(--band)",
+  change: "var(--ember)",
+  unobserved: "url(#unobserved)",
+  away: "url(#away)",
+};
+
+/** From quiet to busy. Plot interpolates these, so they cannot be CSS variables. */
+export const ramp = ["#f3f1e7", "#bcdccd", "#6db3a5", "#2a7c78", "#123f4a"];
+
+interface ChartProps<T> {
+  /** What the chart shows, for those who cannot see it. */
+  label: string;
+  options: (width: number) => Plot.PlotOptions;
+  /** The chart is drawn again when one of these changes. */
+  inputs: unknown[];
+  /** Called on a click, with the datum that a pointer mark has found. */
+  onPick?: (datum: T) => void;
+}
+
+export function Chart<T>({ label, options, inputs, onPick }: ChartProps<T>) {
+  const frame = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const element = frame.current!;
+    let drawnWidth = 0;
+    const draw = () => {
+      const width = element.clientWidth;
+      if (!width || width === drawnWidth) return;
+      drawnWidth = width;
+      const plot = Plot.plot({ width, ...options(width) });
+      // The content policy allows no inline style, so charts.css has these rules instead.
+      plot.querySelector("style")?.remove();
+      plot.setAttribute("aria-hidden", "true");
+      plot.addEventListener("click", () => {
+        if (plot.value) onPick?.(plot.value as T);
+      });
+      element.replaceChildren(plot);
+    };
+    draw();
+    const observer = new ResizeObserver(draw);
+    observer.observe(element);
+    return () => observer.disconnect();
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- the caller lists them
+  }, inputs);
+  return (
+    <div ref={frame} class={onPick ? "chart pickable" : "chart"} role="img" aria-label={label} />
+  );
+}
+
+export function dateAxis(first: string, last: string, width: number): Plot.ScaleOptions {
+  const days = daysBetween(first, last);
+  return {
+    type: "utc",
+    label: null,
+    ticks: Math.max(2, Math.min(Math.floor(width / 120), days)),
+    tickSize: 0,
+    tickPadding: 8,
+    tickFormat: (date: Date) => formatDate(date, days > 200 ? "month" : "day"),
+  };
+}
+
+/** The fills that tell time that was not seen from time that was quiet. Once on each page. */
+export function Patterns() {
+  return (
+    <svg class="patterns" aria-hidden="true">
+      <pattern
+        id="unobserved"
+        width="6"
+        height="6"
+        patternUnits="userSpaceOnUse"
+        patternTransform="rotate(45)"
+      >
+        <rect width="6" height="6" fill="#fff" />
+        <rect width="1.6" height="6" fill="#7f879c" />
+      </pattern>
+      <pattern id="away" width="6" height="6" patternUnits="userSpaceOnUse">
+        <rect width="6" height="6" fill="#fbf0d3" />
+        <circle cx="3" cy="3" r="1.1" fill="#9a7412" />
+      </pattern>
+    </svg>
+  );
+}
+
+export function Legend({ children }: { children: ComponentChildren }) {
+  return <ul class="legend">{children}</ul>;
+}
+
+const keyShapes = {
+  dot: <circle cx="9" cy="7" r="3" fill={colours.data} opacity="0.6" />,
+  line: <path d="M0 7h18" stroke={colours.data} stroke-width="2" />,
+  band: <rect width="18" height="14" fill={colours.band} />,
+  divide: <path d="M9 0v14" stroke={colours.ink} stroke-dasharray="3 2" />,
+  changed: <path d="M9 2l5 5-5 5-5-5z" fill={colours.change} />,
+  bars: <path d="M3 14V8m6 6V1m6 13V6" stroke={colours.data} stroke-width="4" />,
+  cluster: <rect y="4" width="18" height="6" rx="3" fill="var(--gold)" />,
+  out: <rect width="18" height="14" fill="var(--slate-wash)" />,
+  unobserved: <rect width="18" height="14" fill={colours.unobserved} />,
+  away: <rect width="18" height="14" fill={colours.away} />,
+  dashed: <path d="M0 7h18" stroke={colours.soft} stroke-width="1.5" stroke-dasharray="4 3" />,
+  ring: <circle cx="9" cy="7" r="6" fill="none" stroke={colours.change} stroke-width="1.5" />,
+  outline: <rect x="1" y="1" width="16" height="12" rx="6" fill="none" stroke={colours.soft} />,
+  highlight: (
+    <rect
+      x="1"
+      y="1"
+      width="16"
+      height="12"
+      rx="6"
+      fill="var(--ember-wash)"
+      stroke={colours.change}
+      stroke-width="2"
+    />
+  ),
+};
+
+export function Key({
+  shape,
+  children,
+}: {
+  shape: keyof typeof keyShapes;
+  children: ComponentChildren;
+}) {
+  return (
+    <li>
+      <svg width="18" height="14" aria-hidden="true">
+        {keyShapes[shape]}
+      </svg>
+      {children}
+    </li>
+  );
+}
+
+export function RampKey({ from, to }: { from: string; to: string }) {
+  return (
+    <li>
+      {from}
+      <span class="ramp" style={{ background: `linear-gradient(to right, ${ramp.join()})` }} />
+      {to}
+    </li>
+  );
+}

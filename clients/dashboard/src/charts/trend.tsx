@@ -1,0 +1,212 @@
+// A measure by day, against its usual range.
+import * as Plot from "@observablehq/plot";
+import type { Evidence, MeasureSeries } from "../api/types";
+import { addDays, daysBetween, formatDate, formatDates } from "../text/times";
+import { formatNumber, formatRange, formatValue } from "../text/values";
+import { Chart, colours, dateAxis, Key, Legend } from "./chart";
+
+type Day = MeasureSeries["days"][number];
+const at = { x: (day: Day) => new Date(day.date), y: "value" };
+
+/** Every date in a range. One that was not observed has no value, which breaks a line. */
+function withGaps(days: Day[], first: string, last: string): Day[] {
+  const values = new Map(days.map((day) => [day.date, day.value]));
+  return Array.from({ length: daysBetween(first, last) + 1 }, (_, index) => {
+    const date = addDays(first, index);
+    return { date, value: values.get(date) ?? NaN };
+  });
+}
+
+function valueAxis(unit: string, ticks: number): Plot.ScaleOptions {
+  const isClock = unit === "clock";
+  return {
+    label: null,
+    ticks,
+    tickSize: 0,
+    grid: true,
+    nice: ticks,
+    zero: !isClock,
+    tickFormat: (value: number) => (isClock ? formatValue(value, unit) : formatNumber(value)),
+  };
+}
+
+function usualBand(low: number, high: number) {
+  // The stroke keeps a range of no width visible.
+  return Plot.rect([0], {
+    y1: low,
+    y2: high,
+    fill: colours.band,
+    stroke: colours.band,
+    strokeWidth: 3,
+  });
+}
+
+function divider(date: Date) {
+  return Plot.ruleX([date], { stroke: colours.ink, strokeDasharray: "3 3" });
+}
+
+function dayTip(days: Day[], unit: string) {
+  const title = (day: Day) => `${formatDate(day.date, "long")}\n${formatValue(day.value, unit)}`;
+  return Plot.tip(days, Plot.pointerX({ ...at, title }));
+}
+
+/** With more days than this, they are too close to tell apart, and only their spread is drawn. */
+const mostDots = 200;
+
+type TrendProps = Omit<MeasureSeries, "id"> & { first: string; last: string; divide?: string };
+
+export function TrendChart({ label, unit, usual, days, first, last, divide }: TrendProps) {
+  const options = (width: number): Plot.PlotOptions => {
+    const series = withGaps(days, first, last);
+    const averaged = series.map(({ date, value }, index) => {
+      const week = series
+        .slice(Math.max(0, index - 3), index + 4)
+        .filter((day) => !isNaN(day.value));
+      const mean = week.reduce((sum, day) => sum + day.value, 0) / week.length;
+      return { date, value: isNaN(value) ? NaN : mean };
+    });
+    return {
+      height: 150,
+      marginLeft: 42,
+      marginTop: 10,
+      marginRight: 18,
+      marginBottom: 24,
+      x: dateAxis(first, last, width),
+      y: valueAxis(unit, 3),
+      marks: [
+        usual && usualBand(usual.low, usual.high),
+        days.length > mostDots
+          ? Plot.line(series, { ...at, stroke: colours.data, strokeWidth: 0.5, strokeOpacity: 0.3 })
+          : Plot.dot(days, { ...at, r: 1.8, fill: colours.data, fillOpacity: 0.5 }),
+        Plot.line(averaged, { ...at, stroke: colours.data, strokeWidth: 1.75 }),
+        divide ? divider(new Date(divide)) : null,
+        dayTip(days, unit),
+      ],
+    };
+  };
+  return (
+    <Chart
+      label={`${label} by day, ${formatDates(first, last)}`}
+      options={options}
+      inputs={[days, divide]}
+    />
+  );
+}
+
+function describe({ measure, unit, recent, usualLow, usualHigh }: Evidence) {
+  return `${measure}: ${formatValue(recent, unit)}, against a usual ${formatRange(usualLow, usualHigh, unit)}`;
+}
+
+/** `raised` is the alert's date, on which evidence about the present moment is drawn. */
+function DailyEvidence({
+  evidence,
+  raised,
+  height,
+}: {
+  evidence: Evidence;
+  raised: string;
+  height: number;
+}) {
+  const { unit, changeDate } = evidence;
+  const since = changeDate || raised;
+  const before = evidence.days.filter((day) => day.date < since);
+  const after = changeDate
+    ? evidence.days.slice(before.length)
+    : [{ date: raised, value: evidence.recent }];
+  const days = [...before, ...after];
+  const [first, last] = [days[0]!.date, days.at(-1)!.date];
+  const options = (width: number): Plot.PlotOptions => ({
+    height,
+    marginLeft: 44,
+    marginTop: 26,
+    marginRight: 20,
+    x: { ...dateAxis(first, last, width), inset: 10 },
+    y: valueAxis(unit, 5),
+    marks: [
+      usualBand(evidence.usualLow, evidence.usualHigh),
+      Plot.ruleY([evidence.usual], { stroke: colours.data, strokeOpacity: 0.5 }),
+      Plot.ruleX(before, {
+        x: at.x,
+        y1: evidence.usual,
+        y2: "value",
+        stroke: colours.data,
+        strokeOpacity: 0.3,
+      }),
+      Plot.dot(before, { ...at, r: width < 500 ? 2 : 2.8, fill: colours.data, fillOpacity: 0.75 }),
+      changeDate ? divider(new Date(Date.parse(since) - 43_200_000)) : null,
+      Plot.text([new Date(since)], {
+        x: (date: Date) => date,
+        text: () => `${changeDate ? "Since " : ""}${formatDate(since, "day")}`,
+        frameAnchor: "top",
+        textAnchor: before.length > after.length ? "end" : "start",
+        dy: -18,
+        fill: colours.change,
+        fontWeight: 600,
+      }),
+      Plot.ruleX(after, {
+        x: at.x,
+        y1: evidence.usual,
+        y2: "value",
+        stroke: colours.change,
+        strokeWidth: 1.5,
+      }),
+      Plot.dot(after, { ...at, r: 4.5, symbol: "diamond2", fill: colours.change }),
+      dayTip(days, unit),
+    ],
+  });
+  return (
+    <>
+      <Chart
+        label={describe(evidence)}
+        options={options}
+        inputs={[JSON.stringify(evidence), raised]}
+      />
+      <Legend>
+        <Key shape="band">Usual range</Key>
+        <Key shape="dot">Earlier days</Key>
+        <Key shape="changed">{changeDate ? "Since the change" : "This time"}</Key>
+      </Legend>
+    </>
+  );
+}
+
+/** One value beside the usual one, for evidence that has no days. */
+function MomentEvidence({ evidence }: { evidence: Evidence }) {
+  const bars = [
+    { name: "Usual", value: evidence.usual || evidence.usualHigh, fill: colours.data },
+    { name: "This time", value: evidence.recent, fill: colours.change },
+  ];
+  const text = (bar: { value: number }) => formatValue(bar.value, evidence.unit);
+  const options = (): Plot.PlotOptions => ({
+    height: 96,
+    marginLeft: 70,
+    marginRight: 100,
+    x: { axis: null },
+    y: { domain: bars.map((bar) => bar.name), label: null, tickSize: 0, padding: 0.35 },
+    marks: [
+      Plot.barX(bars, { x: "value", y: "name", fill: "fill", rx: 3 }),
+      Plot.text(bars, {
+        x: "value",
+        y: "name",
+        text,
+        textAnchor: "start",
+        dx: 8,
+        fill: colours.ink,
+      }),
+    ],
+  });
+  return <Chart label={describe(evidence)} options={options} inputs={[JSON.stringify(evidence)]} />;
+}
+
+export function EvidenceChart({
+  evidence,
+  raised,
+  height = 280,
+}: {
+  evidence: Evidence;
+  raised: string;
+  height?: number;
+}) {
+  if (evidence.days.length) return <DailyEvidence {...{ evidence, raised, height }} />;
+  return evidence.usual || evidence.usualHigh ? <MomentEvidence evidence={evidence} /> : null;
+}

@@ -1,0 +1,130 @@
+// The dashboard's frame: sign-in, navigation, and the page that the address names.
+import { render } from "preact";
+import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
+import { lostSince, stayLive } from "./api/live";
+import { useCall } from "./api/query";
+import { Caller, followSession, session, signOut } from "./api/session";
+import { useShared } from "./api/shared_value";
+import type { Token } from "./api/types";
+import { Patterns } from "./charts/chart";
+import { AlertPage } from "./pages/alert";
+import { AlertsPage } from "./pages/alerts";
+import { CohortsPage } from "./pages/cohorts";
+import { SetUpPage } from "./set_up/set_up";
+import { SignInPage } from "./pages/sign_in";
+import { TodayPage } from "./pages/today";
+import { ResidentPage } from "./resident/resident";
+import "./styles/all.css";
+import { browserZone, formatIn } from "./text/times";
+import { Empty, Loaded, Problem } from "./ui/layout";
+import { useRoute } from "./ui/route";
+
+const sections = { "": "Today", alerts: "Alerts", cohorts: "Cohorts", "set-up": "Set-up" };
+
+function Page({ section, id }: { section: string; id?: string }) {
+  const [error] = useErrorBoundary() as [Error | undefined, unknown];
+  if (error) return <Problem>{`This page could not be shown: ${error.message}`}</Problem>;
+  if (section === "") return <TodayPage />;
+  if (section === "alerts") return id ? <AlertPage id={id} /> : <AlertsPage />;
+  if (section === "residents" && id) return <ResidentPage id={id} />;
+  if (section === "cohorts") return <CohortsPage />;
+  if (section === "set-up") return <SetUpPage />;
+  return (
+    <Empty title="There is no such page">
+      <a href="#/">Go to Today</a>
+    </Empty>
+  );
+}
+
+function ConnectionLost() {
+  const since = useShared(lostSince);
+  return since ? (
+    <p class="lost" role="alert">
+      <strong>Connection lost.</strong> Nothing here is newer than{" "}
+      {formatIn(since, browserZone, "clock")}, and new alerts will not appear. Trying again…
+    </p>
+  ) : null;
+}
+
+function Frame({ caller }: { caller: Token }) {
+  const [section = "", id] = useRoute().path;
+  // The tabs of Set-up are one page.
+  const page = section === "set-up" ? section : `${section}/${id}`;
+  const main = useRef<HTMLElement>(null);
+  const firstPage = useRef(true);
+  useEffect(stayLive, []);
+  useLayoutEffect(() => {
+    // As after following a link to another document, reading starts again at the top.
+    if (!firstPage.current) main.current?.focus({ preventScroll: true });
+    firstPage.current = false;
+    scrollTo(0, 0);
+  }, [page]);
+  return (
+    <Caller.Provider value={caller}>
+      <header class="masthead">
+        <div>
+          <button class="skip" onClick={() => main.current?.focus()}>
+            Skip to the page
+          </button>
+          <a class="brand" href="#/">
+            <img src="icon.svg" alt="" width="26" height="26" /> Hearth
+          </a>
+          <nav class="tabs" aria-label="Main">
+            {Object.entries(sections).map(([path, label]) => (
+              <a key={path} href={`#/${path}`} aria-current={path === section && "page"}>
+                {label}
+              </a>
+            ))}
+          </nav>
+          <p class="byline account">
+            {caller.name}
+            {caller.role === "ROLE_VIEWER" && " (view only)"}
+            <button class="plain" onClick={() => signOut()}>
+              Sign out
+            </button>
+          </p>
+        </div>
+      </header>
+      <ConnectionLost />
+      <main ref={main} class="stack" tabIndex={-1}>
+        <Page key={page} section={section} id={id} />
+      </main>
+      <footer class="hint">
+        Hearth describes movement in the home. It does not diagnose.{" "}
+        <a href="licences.txt">Licences</a>
+      </footer>
+      <Patterns />
+    </Caller.Provider>
+  );
+}
+
+function SignedIn() {
+  const query = useCall("GetCaller", {});
+  if (
+    query.data?.role === "ROLE_DEVICE" ||
+    (query.error && "code" in query.error && query.error.code === "PERMISSION_DENIED")
+  ) {
+    return (
+      <SignInPage problem="That token is a hub’s: it can only send events. Use a person’s token." />
+    );
+  }
+  if (query.data) return <Frame caller={query.data} />;
+  return (
+    <main>
+      <Loaded query={query}>{() => null}</Loaded>
+    </main>
+  );
+}
+
+function App() {
+  const { secret, refused } = useShared(session);
+  if (secret) return <SignedIn key={secret} />;
+  return (
+    <SignInPage
+      problem={refused ? "That token is not valid. It may be mistyped, or have been revoked." : ""}
+    />
+  );
+}
+
+followSession();
+render(<App />, document.getElementById("root")!);

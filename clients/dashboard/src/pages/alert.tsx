@@ -1,0 +1,211 @@
+// One alert: what was seen, against what is usual, and what has been done about it.
+import { ChevronLeft } from "lucide-preact";
+import { call } from "../api/client";
+import { useQuery } from "../api/query";
+import { useCaller } from "../api/session";
+import type { Alert, Evidence, Resident } from "../api/types";
+import { EvidenceChart } from "../charts/trend";
+import { browserZone, dateOf, formatDate, formatDates, formatTime } from "../text/times";
+import { count, formatRange, formatValue, inWords, nameOf } from "../text/values";
+import { AlertBadge, sentenceOf, standing } from "../ui/badges";
+import { History } from "../ui/history";
+import { Card, Fact, Facts, Loaded, Note } from "../ui/layout";
+import { residentLink, useTitle } from "../ui/route";
+import { AlertActions } from "./alert_actions";
+
+function EvidenceCard({
+  evidence,
+  time,
+  zone,
+}: {
+  evidence: Evidence;
+  time: string;
+  zone: string;
+}) {
+  const { unit, changeDate, baselineStartDate, baselineEndDate } = evidence;
+  const learned =
+    baselineStartDate &&
+    `“Usual” is from ${formatDates(baselineStartDate, baselineEndDate)}${evidence.provisional ? ", which is too short to be settled" : ""}.`;
+  return (
+    <Card title={evidence.measure} hint={`As it stood on ${formatTime(time, zone)}. ${learned}`}>
+      <Facts>
+        <Fact label={changeDate ? `Since ${formatDate(changeDate, "day")}` : "This time"}>
+          {formatValue(evidence.recent, unit)}
+        </Fact>
+        {(baselineStartDate || evidence.usual > 0) && (
+          <Fact
+            label="Usual"
+            detail={
+              baselineStartDate &&
+              `Most days: ${formatRange(evidence.usualLow, evidence.usualHigh, unit)}`
+            }
+          >
+            {formatValue(evidence.usual, unit)}
+          </Fact>
+        )}
+      </Facts>
+      <EvidenceChart evidence={evidence} raised={dateOf(time, zone)} />
+    </Card>
+  );
+}
+
+/** The evidence behind the alert's newest sentence, and then the rest. */
+function evidenceOf(alert: Alert) {
+  const dated = (time: string | undefined, pieces: Evidence[]) =>
+    pieces.map((evidence) => ({ evidence, time: time! }));
+  const worsened = alert.history.findLast(
+    (entry) => entry.kind === "ALERT_ENTRY_KIND_WORSENED" && entry.evidence.length,
+  );
+  const others = alert.history.filter((entry) => entry.kind === "ALERT_ENTRY_KIND_SEEN_AGAIN");
+  return [
+    ...dated(worsened?.time, worsened?.evidence ?? []),
+    ...dated(alert.raisedAt, alert.evidence),
+    ...others.flatMap((entry) => dated(entry.time, entry.evidence)),
+  ];
+}
+
+function Deliveries({ alert, zone }: { alert: Alert; zone: string }) {
+  return (
+    <Card
+      title="Who was told"
+      hint={alert.deliveries.length ? "" : "No message has been sent about this alert."}
+    >
+      {alert.deliveries.length > 0 && (
+        <ul class="divided">
+          {alert.deliveries.map(
+            ({ id, recipient, channel, reason, state, attempts, nextAttemptTime }) => (
+              <li key={id}>
+                <strong>{recipient}</strong> by {channel} ({reason}):{" "}
+                {inWords(state, "DELIVERY_STATE_").toLowerCase()}
+                {attempts.map(({ time, error }) => (
+                  <p class="hint">
+                    {formatTime(time!, zone)} · {error ? `Failed: ${error}` : "Delivered"}
+                  </p>
+                ))}
+                {nextAttemptTime && <p class="hint">Due {formatTime(nextAttemptTime, zone)}</p>}
+              </li>
+            ),
+          )}
+        </ul>
+      )}
+    </Card>
+  );
+}
+
+function Homes({ homes }: { homes: string[] }) {
+  return (
+    <Card title={`${count(homes.length, "home")} that could not be seen`}>
+      <ul class="tools">
+        {homes.map((home) => (
+          <li key={home}>
+            <a href={residentLink(home)}>{home}</a>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
+  const zone = resident?.timezone ?? browserZone;
+  const who = resident ? nameOf(resident) : "Several homes";
+  const [main, ...more] = evidenceOf(alert);
+  const { mayAct } = useCaller();
+  useTitle(`Alert: ${who}`);
+  return (
+    <>
+      <header class="page-head">
+        <a class="back" href="#/">
+          <ChevronLeft /> Today
+        </a>
+        <h1 class="sentence">
+          <strong>{who}.</strong> {sentenceOf(alert)}
+        </h1>
+        <p class="byline" role="status">
+          <AlertBadge alert={alert} />
+          {[
+            standing(alert, zone),
+            alert.assignee && `With ${alert.assignee}`,
+            `Raised ${formatTime(alert.raisedAt!, zone)}`,
+            alert.endedAt && `Over since ${formatTime(alert.endedAt, zone)}`,
+          ]
+            .filter(Boolean)
+            .join(" · ")}
+        </p>
+      </header>
+      {alert.caveat && <Note>{alert.caveat}</Note>}
+      <div class="columns alert-columns">
+        <div class="stack">
+          {main && <EvidenceCard {...main} zone={zone} />}
+          {resident && (
+            <p class="tools">
+              <a class="button" href={residentLink(resident.id)}>
+                See the resident
+              </a>
+              <a
+                class="button"
+                href={residentLink(resident.id, "day", { date: dateOf(alert.raisedAt!, zone) })}
+              >
+                See that day
+              </a>
+              {alert.category === "ALERT_CATEGORY_EQUIPMENT" && (
+                <a class="button" href={residentLink(resident.id, "sensors")}>
+                  See the sensors
+                </a>
+              )}
+              {mayAct && (
+                <a class="button" href={residentLink(resident.id, "set-up")}>
+                  Mark as away
+                </a>
+              )}
+            </p>
+          )}
+          {alert.homes.length > 0 && <Homes homes={alert.homes} />}
+          {more.length > 0 && (
+            <details>
+              <summary>{count(more.length, "more chart")}</summary>
+              <div class="stack">
+                {more.map((piece) => (
+                  <EvidenceCard {...piece} zone={zone} />
+                ))}
+              </div>
+            </details>
+          )}
+        </div>
+        <aside aria-label="Actions">
+          {mayAct ? (
+            <AlertActions alert={alert} />
+          ) : (
+            <Note>Your token can view alerts, but not act on them.</Note>
+          )}
+        </aside>
+        <div class="stack">
+          <Card
+            title="History"
+            hint={`Times are in ${resident ? "the home’s" : "your"} zone, ${zone}.`}
+          >
+            <History entries={alert.history} zone={zone} />
+          </Card>
+          <Deliveries alert={alert} zone={zone} />
+        </div>
+      </div>
+    </>
+  );
+}
+
+export function AlertPage({ id }: { id: string }) {
+  const query = useQuery(
+    id,
+    async (signal) => {
+      const alert = await call("GetAlert", { alert: id }, signal);
+      return {
+        alert,
+        resident: alert.resident
+          ? await call("GetResident", { resident: alert.resident }, signal)
+          : undefined,
+      };
+    },
+    { live: true },
+  );
+  return <Loaded query={query}>{(data) => <AlertView {...data} />}</Loaded>;
+}

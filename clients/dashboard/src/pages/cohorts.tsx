@@ -1,0 +1,195 @@
+// Groups of residents who behave alike.
+import { call, pages } from "../api/client";
+import { useCall, useQuery } from "../api/query";
+import type { CohortMember, CohortModel } from "../api/types";
+import { Key, Legend } from "../charts/chart";
+import { CohortSymbol, SammonMap, SimilarityMatrix } from "../charts/cohort_charts";
+import { formatDate } from "../text/times";
+import { capitalise, count, formatValue, nameOf, percent } from "../text/values";
+import { Chips, DateChooser } from "../ui/forms";
+import { Card, Empty, Fact, Facts, Loaded, Note } from "../ui/layout";
+import { residentLink, useRoute, useTitle } from "../ui/route";
+
+/** Below this Silhouette, cohorts are slices of one crowd. */
+const distinctSilhouette = 0.25;
+
+function MemberLink({ member }: { member: CohortMember }) {
+  return <a href={residentLink(member.resident)}>{nameOf(member)}</a>;
+}
+
+function Marks({ model, members }: { model: CohortModel; members: CohortMember[] }) {
+  return (
+    <Card title="What marks each cohort">
+      <div class="multiples">
+        {model.cohorts.map(({ name, residents, marks }, index) => (
+          <div key={name} class="cohort">
+            <h3>
+              <CohortSymbol index={index} /> {capitalise(name)}
+            </h3>
+            <ul>
+              {marks.slice(0, 3).map(({ label, value, fleetValue, unit }) => (
+                <li key={label}>
+                  {label}
+                  <span class="hint">
+                    {formatValue(value, unit)}, against {formatValue(fleetValue, unit)} for everyone
+                  </span>
+                </li>
+              ))}
+            </ul>
+            <details>
+              <summary>{count(residents, "resident")}</summary>
+              <p class="tools">
+                {members
+                  .filter((member) => member.cohort === name)
+                  .map((member) => (
+                    <MemberLink key={member.resident} member={member} />
+                  ))}
+              </p>
+            </details>
+          </div>
+        ))}
+      </div>
+    </Card>
+  );
+}
+
+function Moves({ members }: { members: CohortMember[] }) {
+  const moved = members.filter((member) => member.movedTo);
+  return (
+    <Card title="Who has moved" hint="The last four weeks, against the eight before.">
+      {moved.length ? (
+        <ul class="divided moves">
+          {moved.map((member) => (
+            <li key={member.resident}>
+              <MemberLink member={member} />
+              <p class="hint">
+                From “{member.movedFrom}” to “{member.movedTo}”
+              </p>
+            </li>
+          ))}
+        </ul>
+      ) : (
+        <p>Nobody has clearly changed cohort.</p>
+      )}
+    </Card>
+  );
+}
+
+function Quality({ model }: { model: CohortModel }) {
+  return (
+    <Card title="How firm they are">
+      <Facts>
+        <Fact
+          label="Separation"
+          detail={`Silhouette, up to 1. Dunn index ${model.dunn?.toFixed(2)}.`}
+        >
+          {model.silhouette?.toFixed(2)}
+        </Fact>
+        {model.repeatability !== undefined && (
+          <Fact label="Repeatability" detail="Placed in the same cohort from other days.">
+            {percent(model.repeatability)}
+          </Fact>
+        )}
+      </Facts>
+    </Card>
+  );
+}
+
+function Model({ model }: { model: CohortModel }) {
+  const request = { model: model.name, date: model.date };
+  const query = useQuery(request, async (signal) => {
+    const [answers, { rows }] = await Promise.all([
+      pages("ListCohortMembers", request, signal),
+      call("GetSimilarityMatrix", request, signal),
+    ]);
+    return { model, members: answers.flatMap((answer) => answer.members), rows };
+  });
+  return (
+    <Loaded query={query}>
+      {({ model, members, rows }) => {
+        const cohorts = model.cohorts.map((cohort) => cohort.name);
+        return (
+          <>
+            {model.silhouette! < distinctSilhouette && (
+              <Note>These cohorts shade into one another: read them as parts of one crowd.</Note>
+            )}
+            <div class="columns">
+              <Card
+                title="Who is like whom"
+                hint={`Sammon’s map of the 12 weeks to ${formatDate(model.date)}. The closer two residents are, the more alike they are.`}
+              >
+                <SammonMap
+                  members={members}
+                  cohorts={cohorts}
+                  onPick={(member) => location.assign(residentLink(member.resident))}
+                />
+                <Legend>
+                  {cohorts.map((name, index) => (
+                    <li key={name}>
+                      <CohortSymbol index={index} /> {capitalise(name)}
+                    </li>
+                  ))}
+                  <Key shape="ring">Has moved</Key>
+                </Legend>
+              </Card>
+              <div class="stack">
+                <Moves members={members} />
+                <Quality model={model} />
+              </div>
+            </div>
+            <Marks model={model} members={members} />
+            <Card
+              title="Pair by pair"
+              hint={`The similarity matrix${rows.length < members.length ? `, for ${rows.length} of ${count(members.length, "resident")}` : ""}. A dark block is a cohort whose members are much alike.`}
+            >
+              <SimilarityMatrix rows={rows} cohorts={cohorts} />
+            </Card>
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+export function CohortsPage() {
+  useTitle("Cohorts");
+  const { parameters, change } = useRoute();
+  const query = useCall("ListCohortModels", { date: parameters.date });
+  const models = query.data?.models ?? [];
+  const model = models.find(({ name }) => name === parameters.model) ?? models[0];
+  return (
+    <>
+      <header class="page-head">
+        <h1>Cohorts</h1>
+        <p class="lede">
+          Residents whose days and nights look alike. A cohort describes behaviour, and is no
+          diagnosis.
+        </p>
+      </header>
+      <div class="spread">
+        <Chips
+          label="Compare by"
+          value={model?.name ?? ""}
+          onChange={(model) => change({ model })}
+          choices={models.map(({ name }) => [name, capitalise(name.replace("-", " "))])}
+        />
+        <DateChooser
+          label="Up to"
+          value={parameters.date ?? model?.date ?? ""}
+          onChange={(date) => change({ date })}
+        />
+      </div>
+      <Loaded query={query}>
+        {() =>
+          model && !model.unavailableReason ? (
+            <Model model={model} />
+          ) : (
+            <div class="card">
+              <Empty title="There are no cohorts to show">{model?.unavailableReason}</Empty>
+            </div>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}

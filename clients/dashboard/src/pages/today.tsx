@@ -1,0 +1,218 @@
+// The triage list: who needs a call, why, and whose home cannot be seen.
+import { useState } from "preact/hooks";
+import { pages } from "../api/client";
+import { useCall, useQuery } from "../api/query";
+import { useCaller } from "../api/session";
+import type { Answer, Case } from "../api/types";
+import { browserZone, formatIn } from "../text/times";
+import { count, formatNumber } from "../text/values";
+import { caseLooks, sentenceOf } from "../ui/badges";
+import { Chips, Chooser } from "../ui/forms";
+import { Empty, Loaded, Note, Problem } from "../ui/layout";
+import { link, useRoute, useTitle } from "../ui/route";
+import { CaseRow } from "./case_row";
+
+type Caseload = Answer<"ListCaseload">;
+
+function totalOf({ counts }: Caseload) {
+  return counts.reduce((sum, each) => sum + each.residents, 0);
+}
+
+/** The morning in two sentences. Homes that cannot be seen are never passed off as well. */
+function headline(caseload: Caseload) {
+  const inState = (state: Case["state"]) =>
+    caseload.counts.find((each) => each.state === state)?.residents ?? 0;
+  const [attention, unseen] = [
+    inState("CASE_STATE_NEEDS_ATTENTION"),
+    inState("CASE_STATE_CANNOT_SEE"),
+  ];
+  const unmonitored = inState("CASE_STATE_NOT_MONITORED");
+  if (!totalOf(caseload)) return ["Welcome to Hearth"];
+  if (unmonitored === totalOf(caseload)) {
+    return [
+      "Nobody is being monitored",
+      "You can look through each resident’s history. Monitoring starts with a home’s first live event.",
+    ];
+  }
+  const [title = "Nobody needs attention", ...rest] = [
+    attention && `${count(attention, "resident needs", "residents need")} attention`,
+    unseen && `${count(unseen, "home")} cannot be seen`,
+  ].filter((part) => part !== 0);
+  if (unmonitored) rest.push(`${count(unmonitored, "resident is", "residents are")} not monitored`);
+  return [title, rest.length ? `${rest.join(", and ")}.` : ""];
+}
+
+function Heading({ caseload }: { caseload: Caseload }) {
+  const [title = "", more] = headline(caseload);
+  return (
+    <>
+      <header class="page-head">
+        <p class="eyebrow">
+          {formatIn(caseload.time!, browserZone, "long")} · updated{" "}
+          {formatIn(caseload.time!, browserZone, "clock")}
+        </p>
+        <h1 aria-live="polite">{title}</h1>
+        {more && <p class="lede">{more}</p>}
+      </header>
+      {caseload.fleetAlerts.map((alert) => (
+        <Problem key={alert.id}>
+          <span>{sentenceOf(alert)}</span> <a href={link(["alerts", alert.id])}>See the alert</a>
+        </Problem>
+      ))}
+    </>
+  );
+}
+
+function DeliveryProblems() {
+  const problems = useCall("GetDeliveryHealth", {}, { live: true }).data?.problems ?? [];
+  return problems.length ? (
+    <Note>
+      Alerts may not be reaching people outside this page.{" "}
+      <a href={link(["set-up", "messages"])}>See why</a>
+    </Note>
+  ) : null;
+}
+
+function Filters({ caseload }: { caseload: Caseload }) {
+  const { parameters, change } = useRoute();
+  const { state = "", team = "", search = "", mine } = parameters;
+  const states = caseload.counts.filter((each) => each.residents || each.state === state);
+  return (
+    <div class="spread">
+      <Chips
+        label="State"
+        value={state}
+        onChange={(state) => change({ state })}
+        choices={[
+          ["", `All ${formatNumber(totalOf(caseload))}`],
+          ...states.map(
+            (each) =>
+              [
+                each.state,
+                `${caseLooks[each.state].label} ${formatNumber(each.residents)}`,
+              ] as const,
+          ),
+        ]}
+      />
+      <div class="tools">
+        <input
+          class="search"
+          type="search"
+          aria-label="Search by name"
+          placeholder="Search by name"
+          value={search}
+          onInput={(event) => change({ search: event.currentTarget.value })}
+        />
+        {caseload.teams.length > 0 && (
+          <Chooser
+            label="Team"
+            value={team}
+            onChange={(team) => change({ team })}
+            choices={[["", "All teams"], ...caseload.teams.map((name) => [name, name] as const)]}
+          />
+        )}
+        <label class="inline">
+          <input
+            type="checkbox"
+            checked={!!mine}
+            onChange={() => change({ mine: mine ? "" : "1" })}
+          />
+          Mine
+        </label>
+      </div>
+    </div>
+  );
+}
+
+function Groups({ cases, now }: { cases: Case[]; now: string }) {
+  return [...new Set(cases.map((item) => item.state))].map((state) => {
+    const { label, Icon, tone } = caseLooks[state];
+    return (
+      <section key={state} class={`group ${tone}`} aria-label={label}>
+        <h2>
+          <Icon /> {label}
+        </h2>
+        <ul class="card cases">
+          <li class="case headings hint" aria-hidden="true">
+            <span>Resident</span>
+            <span>Why</span>
+            <span>Last movement</span>
+            <span>Last two weeks</span>
+          </li>
+          {cases
+            .filter((item) => item.state === state)
+            .map((item) => (
+              <CaseRow key={item.resident} item={item} now={now} />
+            ))}
+        </ul>
+      </section>
+    );
+  });
+}
+
+export function TodayPage() {
+  useTitle("Today");
+  const { name } = useCaller();
+  const { state, team, search, mine } = useRoute().parameters;
+  const [shownPages, setShownPages] = useState(1);
+  const request = {
+    state: state as Case["state"] | undefined,
+    team,
+    query: search?.trim(),
+    assignee: mine && name,
+  };
+  const query = useQuery(
+    [request, shownPages],
+    async (signal) => {
+      // The headline speaks for the whole team, whatever is being searched for.
+      const [answers, whole] = await Promise.all([
+        pages("ListCaseload", request, signal, shownPages),
+        search || mine ? pages("ListCaseload", { team, pageSize: 1 }, signal, 1) : undefined,
+      ]);
+      // A resident whose state changes between two pages may be on both.
+      const cases = new Map(
+        answers.flatMap((answer) => answer.cases).map((item) => [item.resident, item]),
+      );
+      return {
+        first: answers[0],
+        whole: (whole ?? answers)[0],
+        cases: [...cases.values()],
+        more: answers.at(-1)!.nextPageToken,
+      };
+    },
+    { live: true },
+  );
+  return (
+    <Loaded query={query}>
+      {({ first, whole, cases, more }) =>
+        totalOf(whole) || team ? (
+          <>
+            <Heading caseload={whole} />
+            <Filters caseload={first} />
+            <Groups cases={cases} now={first.time!} />
+            {!cases.length && (
+              <Empty title="Nobody matches">
+                <a href="#/">Clear the search and filters</a>
+              </Empty>
+            )}
+            {more && (
+              <button onClick={() => setShownPages(shownPages + 1)}>Show more residents</button>
+            )}
+            <DeliveryProblems />
+          </>
+        ) : (
+          <>
+            <Heading caseload={whole} />
+            <div class="card">
+              <Empty title="There are no residents yet">
+                <a href={link(["set-up"])}>Add a resident</a>, or{" "}
+                <a href={link(["set-up", "upload"])}>upload a file of sensor events</a> to see what
+                Hearth makes of it.
+              </Empty>
+            </div>
+          </>
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,195 @@
+// The care review: one period against the one before. The dashboard and the report file both show it.
+import { Printer } from "lucide-preact";
+import type { ActivityDay, Alert, Answer, Resident } from "../api/types";
+import { ActivityMap } from "../charts/activity_map";
+import { EvidenceChart } from "../charts/trend";
+import { addDays, dateOf, formatDates, formatTime } from "../text/times";
+import { count, nameOf } from "../text/values";
+import { AlertBadge, isActive, standing } from "../ui/badges";
+import { History } from "../ui/history";
+import { Card, Empty, Fact, Facts, Table } from "../ui/layout";
+import { describeWhen, lifeEventNames } from "../ui/life_events";
+import { CsvButton, Effects, MeasureCharts } from "../ui/measures";
+
+/** report.cc writes the same shape into the file. */
+export interface Review {
+  resident: Resident;
+  /** These two cover both periods, and the day that parts them. */
+  activity: Answer<"GetActivityMap">;
+  measures: Answer<"ListDailyMeasures">;
+  /** Around the day that parts the periods. Missing or empty if there are no events. */
+  comparison?: Answer<"CompareIntervention">;
+  alerts: Alert[];
+}
+
+/** Sorts a review's days and alerts into its periods. There are none for a resident without events. */
+export function periodsOf({ resident, activity, comparison, alerts }: Review) {
+  if (!comparison?.date || !activity.days.length) return undefined;
+  const raisedOn = (alert: Alert) => dateOf(alert.raisedAt!, resident.timezone);
+  const period = (first: string) => {
+    const last = addDays(first, comparison.days - 1);
+    const holds = (date: string) => first <= date && date <= last;
+    return {
+      first,
+      last,
+      observed: activity.days.filter((day: ActivityDay) => day.observed && holds(day.date)).length,
+      raised: alerts.filter((alert) => holds(raisedOn(alert))).length,
+    };
+  };
+  const current = period(addDays(comparison.date, 1));
+  const known = alerts.filter((alert) => raisedOn(alert) <= current.last);
+  const isCurrent = (alert: Alert) => raisedOn(alert) >= current.first || isActive(alert);
+  return {
+    ...comparison,
+    current,
+    previous: period(addDays(comparison.date, -comparison.days)),
+    changes: comparison.effects.filter((effect) => effect.clear),
+    compared: comparison.effects.some((effect) => !effect.tooFewDays),
+    alerts: known.filter(isCurrent),
+    earlierAlerts: known.filter((alert) => !isCurrent(alert)),
+  };
+}
+
+function ReviewedAlert({ alert, zone }: { alert: Alert; zone: string }) {
+  const [evidence] = alert.evidence;
+  const later = alert.history.filter((entry) => entry.kind !== "ALERT_ENTRY_KIND_RAISED");
+  return (
+    <article class="reviewed-alert">
+      <div class="stack tight">
+        <p class="byline">
+          <AlertBadge alert={alert} /> {formatTime(alert.raisedAt!, zone)} · {standing(alert, zone)}
+        </p>
+        <h3>{alert.summary}</h3>
+        <History entries={later} zone={zone} />
+        {!later.some((entry) => entry.author) && <p class="hint">No action was recorded.</p>}
+      </div>
+      {evidence && (
+        <div>
+          <p class="hint">{evidence.measure}</p>
+          <EvidenceChart evidence={evidence} raised={dateOf(alert.raisedAt!, zone)} height={170} />
+        </div>
+      )}
+    </article>
+  );
+}
+
+export function CareReview({ review }: { review: Review }) {
+  const { resident, measures } = review;
+  const zone = resident.timezone;
+  const periods = periodsOf(review);
+  if (!periods)
+    return (
+      <Empty title="Nothing to review">
+        Hearth has no events from {nameOf(resident)}’s home in this period.
+      </Empty>
+    );
+  const { current, previous, changes, days } = periods;
+  const lifeEvents = resident.lifeEvents.filter(
+    ({ startTime, endTime }) =>
+      dateOf(startTime!, zone) <= current.last &&
+      (!endTime || dateOf(endTime, zone) >= previous.first),
+  );
+  return (
+    <>
+      <Card
+        title={`Care review, ${formatDates(current.first, current.last)}`}
+        hint={`Against ${formatDates(previous.first, previous.last)}. Times are in the home’s zone, ${zone}.`}
+        tools={
+          <>
+            <CsvButton resident={resident.id} measures={measures} />
+            <button class="primary" onClick={() => print()}>
+              <Printer /> Print
+            </button>
+          </>
+        }
+      >
+        <Facts>
+          <Fact label="Days observed" detail={`${previous.observed} in the period before`}>
+            {current.observed} of {days}
+          </Fact>
+          <Fact label="Alerts raised" detail={`${previous.raised} in the period before`}>
+            {current.raised}
+          </Fact>
+          <Fact
+            label="Clear changes"
+            detail={
+              periods.compared
+                ? `In ${count(periods.effects.length, "daily measure")}`
+                : "Too few days to compare"
+            }
+          >
+            {periods.compared ? changes.length : "Unknown"}
+          </Fact>
+        </Facts>
+        {changes.length > 0 && (
+          <ul class="sentences">
+            {changes.map((effect) => (
+              <li key={effect.id}>{effect.summary}</li>
+            ))}
+          </ul>
+        )}
+      </Card>
+      <Card title="This period against the one before">
+        <Effects effects={periods.effects} before="Before" after="This period" />
+      </Card>
+      <Card
+        title="Activity and coverage"
+        hint="Each column is a day. Hours that were not observed are left out of every figure."
+      >
+        <ActivityMap days={review.activity.days} />
+      </Card>
+      <Card
+        title="Alerts, and what was done"
+        hint="Those raised in this period, and those still open."
+      >
+        {periods.alerts.map((alert) => (
+          <ReviewedAlert key={alert.id} alert={alert} zone={zone} />
+        ))}
+        {!periods.alerts.length && (
+          <Empty title="No alerts in this period">
+            {resident.monitoring !== "MONITORING_ON" &&
+              "Alerts are raised only for time that was monitored or replayed."}
+          </Empty>
+        )}
+      </Card>
+      {lifeEvents.length > 0 && (
+        <Card title="Life events">
+          <Table label="Life events" columns={["What", "When", "Note"]}>
+            {lifeEvents.map((event) => (
+              <tr key={event.id}>
+                <th scope="row">{lifeEventNames[event.kind]}</th>
+                <td>{describeWhen(event, zone)}</td>
+                <td class="prose">{event.note}</td>
+              </tr>
+            ))}
+          </Table>
+        </Card>
+      )}
+      <Card title="Day by day">
+        <MeasureCharts
+          measures={measures}
+          divide={{ date: periods.date, label: "This period starts" }}
+        />
+      </Card>
+      {periods.earlierAlerts.length > 0 && (
+        <Card title="Earlier alerts">
+          <Table label="Earlier alerts" columns={["Raised", "Kind", "What was seen", "State"]}>
+            {periods.earlierAlerts.map((alert) => (
+              <tr key={alert.id}>
+                <td>{formatTime(alert.raisedAt!, zone)}</td>
+                <td>
+                  <AlertBadge alert={alert} />
+                </td>
+                <td class="prose">{alert.summary}</td>
+                <td>{standing(alert, zone)}</td>
+              </tr>
+            ))}
+          </Table>
+        </Card>
+      )}
+      <p class="hint">
+        Hearth describes movement in the home, as its sensors saw it. It does not diagnose.
+      </p>
+    </>
+  );
+}

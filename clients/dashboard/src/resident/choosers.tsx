@@ -1,0 +1,57 @@
+// The menus that several of a resident's tabs have. Their values are kept in the address.
+import { type Choices, Chooser } from "../ui/forms";
+import { useRoute } from "../ui/route";
+
+function useDays(label: string, fallback: string, choices: Choices) {
+  const { parameters, change } = useRoute();
+  const { days = fallback } = parameters;
+  return [
+    +days,
+    <Chooser label={label} value={days} onChange={(days) => change({ days })} choices={choices} />,
+  ] as const;
+}
+
+/** How many days a tab looks back, and the menu that changes it. */
+export function useSpan() {
+  return useDays("Period", "84", [
+    ["28", "4 weeks"],
+    ["84", "12 weeks"],
+    ["182", "6 months"],
+    ["365", "1 year"],
+    ["1096", "3 years"],
+  ]);
+}
+
+/** The length of the two periods of a comparison, and the menu that changes it. */
+export function usePeriodLength() {
+  return useDays("Length of each period", "28", [
+    ["14", "2 weeks"],
+    ["28", "4 weeks"],
+    ["56", "8 weeks"],
+    ["84", "12 weeks"],
+    ["182", "6 months"],
+  ]);
+}
+
+/** With `whole`, the first choice is every room. */
+export function RoomChooser({
+  rooms,
+  value,
+  whole,
+}: {
+  rooms: string[];
+  value: string;
+  whole?: string;
+}) {
+  const { change } = useRoute();
+  const choices = rooms.map((room) => [room, room] as const);
+  if (!rooms.length) return null;
+  return (
+    <Chooser
+      label="Room"
+      value={value}
+      onChange={(room) => change({ room })}
+      choices={whole ? [["", whole], ...choices] : choices}
+    />
+  );
+}

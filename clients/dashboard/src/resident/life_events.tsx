@@ -1,0 +1,189 @@
+// What the care team knows and the sensors do not.
+import { useState } from "preact/hooks";
+import { call } from "../api/client";
+import { useAction } from "../api/query";
+import { useCaller } from "../api/session";
+import type { LifeEvent, Resident } from "../api/types";
+import { fromField, toField, weekdays } from "../text/times";
+import { Field, Form, Options, type Values } from "../ui/forms";
+import { Card, Problem } from "../ui/layout";
+import { describeWhen, isMoment, lifeEventNames } from "../ui/life_events";
+
+type Kind = LifeEvent["kind"];
+
+const absence = "Left out of what is usual. Safety checks rest until there is movement at home.";
+const company = "Alerts will say that movement may not be the resident’s.";
+const effects: Partial<Record<Kind, string>> = {
+  LIFE_EVENT_KIND_AWAY: absence,
+  LIFE_EVENT_KIND_HOSPITAL: absence,
+  LIFE_EVENT_KIND_VISITORS: "Left out of what is usual. Safety checks go on.",
+  LIFE_EVENT_KIND_CARE_CALL: "These hours are left out of what is usual.",
+  LIFE_EVENT_KIND_PET: company,
+  LIFE_EVENT_KIND_SECOND_OCCUPANT: company,
+  LIFE_EVENT_KIND_MOVE: "Hearth learns what is usual again from the start.",
+  LIFE_EVENT_KIND_INTERVENTION: "A date to compare before with after.",
+};
+
+function CareCallFields({ event }: { event?: LifeEvent }) {
+  return (
+    <>
+      <div class="fields">
+        <Field label="Arrives">
+          <input type="time" name="dailyStart" required defaultValue={event?.dailyStart} />
+        </Field>
+        <Field label="Leaves">
+          <input type="time" name="dailyEnd" required defaultValue={event?.dailyEnd} />
+        </Field>
+      </div>
+      <fieldset class="tools">
+        <legend>On these days (none means every day)</legend>
+        {weekdays.map((name, index) => (
+          <label key={name} class="inline">
+            <input
+              type="checkbox"
+              name="weekdays"
+              value={index + 1}
+              defaultChecked={event?.weekdays.includes(index + 1)}
+            />
+            {name}
+          </label>
+        ))}
+      </fieldset>
+    </>
+  );
+}
+
+/** Records a life event, or changes `event`. */
+function LifeEventForm({
+  resident,
+  event,
+  onClose,
+}: {
+  resident: Resident;
+  event?: LifeEvent;
+  onClose?: () => void;
+}) {
+  const zone = resident.timezone;
+  const [kind, setKind] = useState<Kind>(event?.kind ?? "LIFE_EVENT_KIND_AWAY");
+  const isIntervention = kind === "LIFE_EVENT_KIND_INTERVENTION";
+  const save = async (values: Values) => {
+    const lifeEvent = {
+      id: event?.id,
+      kind,
+      startTime: fromField(values("startTime"), zone),
+      endTime: fromField(values("endTime"), zone),
+      expectedReturnTime: fromField(values("expectedReturnTime"), zone),
+      note: values("note"),
+      dailyStart: values("dailyStart"),
+      dailyEnd: values("dailyEnd"),
+      weekdays: values.all("weekdays").map(Number),
+    };
+    await call("SetLifeEvent", { resident: resident.id, lifeEvent });
+    setKind("LIFE_EVENT_KIND_AWAY");
+    onClose?.();
+  };
+  const time = (
+    name: "startTime" | "endTime" | "expectedReturnTime",
+    label: string,
+    hint: string,
+  ) => (
+    <Field key={name} label={label} hint={hint}>
+      <input type="datetime-local" name={name} defaultValue={toField(event?.[name], zone)} />
+    </Field>
+  );
+  return (
+    <Form
+      submit={event ? "Save" : "Record it"}
+      done="Recorded."
+      clears
+      onSubmit={save}
+      onCancel={onClose}
+    >
+      <div class="fields">
+        <Field label="What" hint={effects[kind]}>
+          <select onChange={(change) => setKind(change.currentTarget.value as Kind)}>
+            <Options
+              choices={Object.entries(lifeEventNames).filter(([name]) => name in effects)}
+              initial={kind}
+            />
+          </select>
+        </Field>
+        <Field label={isIntervention ? "Its name" : "Note"}>
+          <input name="note" required={isIntervention} defaultValue={event?.note} />
+        </Field>
+      </div>
+      <div class="fields">
+        {time("startTime", isMoment(kind) ? "When" : "From", "Empty means now.")}
+        {effects[kind] === absence &&
+          time("expectedReturnTime", "Expected back", "An overdue return is alerted.")}
+        {!isMoment(kind) && time("endTime", "Ended", "Empty while it lasts.")}
+      </div>
+      {kind === "LIFE_EVENT_KIND_CARE_CALL" && <CareCallFields event={event} />}
+    </Form>
+  );
+}
+
+function LifeEventRow({ resident, event }: { resident: Resident; event: LifeEvent }) {
+  const { mayAct } = useCaller();
+  const [editing, setEditing] = useState(false);
+  const action = useAction();
+  const name = lifeEventNames[event.kind];
+  const endNow = async () => {
+    const { time } = await call("ListCaseload", { resident: resident.id });
+    await call("SetLifeEvent", { resident: resident.id, lifeEvent: { ...event, endTime: time } });
+  };
+  const remove = () => {
+    if (confirm(`Delete “${name}”? Do this only if it never happened.`)) {
+      action.run(() => call("DeleteLifeEvent", { resident: resident.id, lifeEvent: event.id }));
+    }
+  };
+  if (editing)
+    return <LifeEventForm resident={resident} event={event} onClose={() => setEditing(false)} />;
+  return (
+    <div class="spread">
+      <div>
+        <strong>{name}</strong>
+        {event.note && `: ${event.note}`}
+        <p class="hint">
+          {describeWhen(event, resident.timezone)}
+          {event.author && ` · recorded by ${event.author}`}
+        </p>
+      </div>
+      {mayAct && (
+        <div class="tools">
+          {!event.endTime && !isMoment(event.kind) && (
+            <button onClick={() => action.run(endNow)}>
+              {effects[event.kind] === absence ? "Back home now" : "End now"}
+            </button>
+          )}
+          <button onClick={() => setEditing(true)}>Change</button>
+          <button onClick={remove}>Delete</button>
+        </div>
+      )}
+      {action.error && <Problem>{action.error.message}</Problem>}
+    </div>
+  );
+}
+
+export function LifeEvents({ resident }: { resident: Resident }) {
+  const { mayAct } = useCaller();
+  return (
+    <Card
+      title="Time away, and other life events"
+      hint={`They may be backdated. Times are in the home’s zone, ${resident.timezone}.`}
+    >
+      {mayAct && <LifeEventForm resident={resident} />}
+      {resident.lifeEvents.length > 0 ? (
+        <ul class="divided">
+          {[...resident.lifeEvents].reverse().map((event) => (
+            <li key={event.id}>
+              <LifeEventRow resident={resident} event={event} />
+            </li>
+          ))}
+        </ul>
+      ) : (
+        !mayAct && <p>None has been recorded.</p>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,52 @@
+import { call, pages } from "../api/client";
+import { useQuery } from "../api/query";
+import type { Resident } from "../api/types";
+import { CareReview } from "../report/review";
+import { addDays } from "../text/times";
+import { DateChooser } from "../ui/forms";
+import { Loaded } from "../ui/layout";
+import { useRoute } from "../ui/route";
+import { usePeriodLength } from "./choosers";
+
+async function loadReview(
+  resident: string,
+  days: number,
+  endDate: string | undefined,
+  signal: AbortSignal,
+) {
+  const bothPeriods = { resident, endDate, days: 2 * days + 1 };
+  const [activity, measures, alerts] = await Promise.all([
+    call("GetActivityMap", bothPeriods, signal),
+    call("ListDailyMeasures", bothPeriods, signal),
+    pages("ListAlerts", { resident }, signal),
+  ]);
+  const comparison = measures.endDate
+    ? await call(
+        "CompareIntervention",
+        { resident, date: addDays(measures.endDate, -days), days },
+        signal,
+      )
+    : undefined;
+  return { activity, measures, comparison, alerts: alerts.flatMap((page) => page.alerts) };
+}
+
+export function ReportTab({ resident }: { resident: Resident }) {
+  const { parameters, change } = useRoute();
+  const [days, lengthChooser] = usePeriodLength();
+  const query = useQuery([resident.id, days, parameters.date], (signal) =>
+    loadReview(resident.id, days, parameters.date, signal),
+  );
+  return (
+    <>
+      <div class="tools">
+        {lengthChooser}
+        <DateChooser
+          label="Up to"
+          value={parameters.date ?? query.data?.measures.endDate ?? ""}
+          onChange={(date) => change({ date })}
+        />
+      </div>
+      <Loaded query={query}>{(review) => <CareReview review={{ resident, ...review }} />}</Loaded>
+    </>
+  );
+}

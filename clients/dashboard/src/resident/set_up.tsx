@@ -1,0 +1,161 @@
+// A resident's life events, details and alert settings.
+import { call } from "../api/client";
+import { useAction } from "../api/query";
+import { useCaller } from "../api/session";
+import type { Question, Resident } from "../api/types";
+import { nameOf } from "../text/values";
+import { Field, Form, Options, type Values } from "../ui/forms";
+import { Card, Note, Problem, Table } from "../ui/layout";
+import { detailsOf, ResidentFields } from "../ui/resident_fields";
+import { LifeEvents } from "./life_events";
+
+const safetyChecks = {
+  INACTIVITY: "Unusual silence",
+  MORNING_INACTIVITY: "Not up by the usual time",
+  LONG_BATHROOM_STAY: "A long stay in the bathroom",
+  BEDROOM_ALL_DAY: "Not leaving the bedroom",
+  OUT_AT_NIGHT: "Out at night, and not back",
+  DOOR_LEFT_OPEN: "An outside door left open",
+};
+
+function update({ id, etag }: Resident, changes: Question<"UpdateResident">["resident"] & object) {
+  return call("UpdateResident", {
+    resident: { id, etag, ...changes },
+    updateMask: Object.keys(changes).join(),
+  });
+}
+
+function AlertSettings({ resident }: { resident: Resident }) {
+  const { sensitivity = "SENSITIVITY_UNSPECIFIED", safety = [] } = resident.alertSettings ?? {};
+  const save = (values: Values) => {
+    const edited = Object.keys(safetyChecks).map((kind) => {
+      const minutes = +values(`${kind}-limit`);
+      return {
+        kind,
+        off: !values(kind),
+        limit: minutes ? `${Math.round(minutes * 60)}s` : undefined,
+      };
+    });
+    return update(resident, {
+      alertSettings: {
+        sensitivity: values("sensitivity") as typeof sensitivity,
+        safety: [
+          ...safety.filter(({ kind }) => !(kind in safetyChecks)),
+          ...edited.filter(({ off, limit }) => off || limit),
+        ],
+      },
+    });
+  };
+  return (
+    <Card title="Alert settings">
+      <Form submit="Save alert settings" done="Saved." onSubmit={save}>
+        <div class="fields" key={sensitivity}>
+          <Field label="Sensitivity to changes of routine">
+            <select name="sensitivity">
+              <Options
+                choices={[
+                  ["SENSITIVITY_NORMAL", "Normal"],
+                  ["SENSITIVITY_LOW", "Low: only large changes"],
+                  ["SENSITIVITY_HIGH", "High: smaller changes too, and more false alarms"],
+                ]}
+                initial={sensitivity}
+              />
+            </select>
+          </Field>
+        </div>
+        <Table
+          key={JSON.stringify(safety)}
+          label="Safety checks"
+          columns={["Safety check", "Fixed limit, in minutes"]}
+        >
+          {Object.entries(safetyChecks).map(([kind, label]) => {
+            const { off, limit } = safety.find((setting) => setting.kind === kind) ?? {};
+            return (
+              <tr key={kind}>
+                <td>
+                  <label class="inline">
+                    <input type="checkbox" name={kind} defaultChecked={!off} /> {label}
+                  </label>
+                </td>
+                <td>
+                  <input
+                    type="number"
+                    name={`${kind}-limit`}
+                    min={5}
+                    max={2880}
+                    step="any"
+                    placeholder="Automatic"
+                    aria-label={`${label}: limit in minutes`}
+                    defaultValue={limit && parseFloat(limit) / 60}
+                  />
+                </td>
+              </tr>
+            );
+          })}
+        </Table>
+      </Form>
+    </Card>
+  );
+}
+
+function Monitoring({ resident }: { resident: Resident }) {
+  const action = useAction();
+  const on = resident.monitoring === "MONITORING_ON";
+  const toggle = () => {
+    if (
+      on &&
+      !confirm(
+        `End monitoring of ${nameOf(resident)}? Nobody will be alerted about them, even for safety.`,
+      )
+    )
+      return;
+    action.run(() => update(resident, { monitoring: on ? "MONITORING_ENDED" : "MONITORING_ON" }));
+  };
+  return (
+    <Card
+      title="Monitoring"
+      hint={
+        on
+          ? "Hearth is watching this home, and raises alerts."
+          : "Events are kept, but no alert is raised."
+      }
+      tools={<button onClick={toggle}>{on ? "End monitoring" : "Start monitoring"}</button>}
+    >
+      {action.error && <Problem>{action.error.message}</Problem>}
+    </Card>
+  );
+}
+
+export function SetUpTab({ resident }: { resident: Resident }) {
+  const { mayAct } = useCaller();
+  return (
+    <>
+      <LifeEvents resident={resident} />
+      {mayAct ? (
+        <>
+          <Card
+            title="Details"
+            hint={`Hubs and files know this resident by the id “${resident.id}”.`}
+          >
+            <Form
+              submit="Save details"
+              done="Saved."
+              onSubmit={(values) => update(resident, detailsOf(values))}
+            >
+              <div
+                class="fields"
+                key={JSON.stringify([resident.displayName, resident.team, resident.timezone])}
+              >
+                <ResidentFields resident={resident} />
+              </div>
+            </Form>
+          </Card>
+          <AlertSettings resident={resident} />
+          <Monitoring resident={resident} />
+        </>
+      ) : (
+        <Note>Your token can view residents, but not change them.</Note>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,85 @@
+// Who is told about alerts, and whether messages reach them.
+import { useState } from "preact/hooks";
+import { call, pages } from "../api/client";
+import { useAction, useQuery } from "../api/query";
+import { useCaller } from "../api/session";
+import type { Answer } from "../api/types";
+import { Card, Loaded, Note, Problem, Table } from "../ui/layout";
+
+type Route = Answer<"ListRoutes">["routes"][number];
+
+function describe({ categories, minSeverity, teams, residents, quietHours }: Route) {
+  const kinds = categories.join(" and ").replace("behaviour", "routine") || "all";
+  const whose = [...teams, ...residents].join(", ") || "everyone";
+  return `Sends ${kinds} alerts from “${minSeverity}” up, about ${whose}.${quietHours && ` Quiet hours: ${quietHours}.`}`;
+}
+
+function RouteCard({ route }: { route: Route }) {
+  const { isAdministrator } = useCaller();
+  const action = useAction();
+  const [tests, setTests] = useState<Answer<"TestRoute">["tests"]>([]);
+  const test = () =>
+    action.run(async () => setTests((await call("TestRoute", { route: route.name })).tests));
+  return (
+    <Card
+      title={route.name}
+      hint={describe(route)}
+      tools={
+        isAdministrator && (
+          <button onClick={test}>{action.busy ? "Sending…" : "Send a test message"}</button>
+        )
+      }
+    >
+      {action.error && <Problem>{action.error.message}</Problem>}
+      <div role="status" class="stack tight">
+        {tests.map(({ recipient, error }) =>
+          error ? (
+            <Problem>{`${recipient!.name}: ${error}`}</Problem>
+          ) : (
+            <Note>The test was sent to {recipient!.name}.</Note>
+          ),
+        )}
+      </div>
+      <Table label={`Recipients of ${route.name}`} columns={["Recipient", "By", "At", "State"]}>
+        {[...route.recipients, ...route.secondContacts].map((recipient, index) => (
+          <tr>
+            <th scope="row">
+              {recipient.name}{" "}
+              {index >= route.recipients.length && <span class="hint">if nobody acknowledges</span>}
+            </th>
+            <td>{recipient.channel}</td>
+            <td>{recipient.address}</td>
+            <td class="prose">
+              {recipient.failing
+                ? `Failing: ${recipient.lastError}`
+                : recipient.lastSuccessTime
+                  ? "Working"
+                  : "Nothing sent lately"}
+            </td>
+          </tr>
+        ))}
+      </Table>
+    </Card>
+  );
+}
+
+export function Messages() {
+  const query = useQuery("routes", (signal) => pages("ListRoutes", {}, signal), { live: true });
+  return (
+    <Loaded query={query}>
+      {(answers) => (
+        <>
+          {answers[0].problems.map((problem) => (
+            <Problem key={problem}>{problem}</Problem>
+          ))}
+          {answers
+            .flatMap((answer) => answer.routes)
+            .map((route) => (
+              <RouteCard key={route.name} route={route} />
+            ))}
+          <p class="hint">Whoever runs Hearth sets routes and recipients in its config file.</p>
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,59 @@
+import { call } from "../api/client";
+import { useCaller } from "../api/session";
+import { Field, Form, type Values } from "../ui/forms";
+import { Card, Note, Tabs } from "../ui/layout";
+import { detailsOf, ResidentFields } from "../ui/resident_fields";
+import { residentLink, useRoute, useTitle } from "../ui/route";
+import { Messages } from "./messages";
+import { Tokens } from "./tokens";
+import { Upload } from "./upload";
+
+function AddResident() {
+  const add = async (values: Values) => {
+    const { id } = await call("CreateResident", {
+      resident: { id: values("id").trim(), ...detailsOf(values) },
+    });
+    location.assign(residentLink(id));
+  };
+  return (
+    <Card
+      title="Add a resident"
+      hint="Monitoring starts with the home’s first live event. Rooms, sensors and time away are then set on the resident’s own page."
+    >
+      <Form submit="Add the resident" onSubmit={add}>
+        <div class="fields">
+          <Field label="Id" hint="As their hub will send it. It never changes.">
+            <input name="id" required maxLength={128} />
+          </Field>
+          <ResidentFields />
+        </div>
+      </Form>
+    </Card>
+  );
+}
+
+export function SetUpPage() {
+  const { mayAct, isAdministrator } = useCaller();
+  const [, name = ""] = useRoute().path;
+  const tabs = [
+    { name: "", label: "Add a resident", Tab: AddResident, allowed: mayAct },
+    { name: "upload", label: "Upload a file", Tab: Upload, allowed: mayAct },
+    { name: "messages", label: "Who is told", Tab: Messages, allowed: true },
+    { name: "tokens", label: "People and hubs", Tab: Tokens, allowed: isAdministrator },
+  ].filter((tab) => tab.allowed);
+  const tab = tabs.find((each) => each.name === name) ?? tabs[0]!;
+  useTitle(tab.label);
+  return (
+    <>
+      <h1>Set-up</h1>
+      <Tabs
+        label="Set-up"
+        base={["set-up"]}
+        current={tab.name}
+        tabs={tabs.map((each) => [each.name, each.label])}
+      />
+      {!mayAct && <Note>Your token can view, but not add residents or upload files.</Note>}
+      <tab.Tab />
+    </>
+  );
+}

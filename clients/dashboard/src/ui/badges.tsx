@@ -1,0 +1,84 @@
+// States, each as an icon and a word as well as a colour.
+import {
+  Check,
+  CirclePause,
+  EyeOff,
+  Luggage,
+  type LucideIcon,
+  Siren,
+  Sprout,
+  TrendingUpDown,
+  TriangleAlert,
+} from "lucide-preact";
+import type { Alert, Case } from "../api/types";
+import { formatTime } from "../text/times";
+import { inWords } from "../text/values";
+
+export interface Look {
+  label: string;
+  Icon: LucideIcon;
+  tone: "urgent" | "ember" | "amber" | "slate" | "teal" | "grey";
+}
+
+export const caseLooks: Record<Case["state"], Look> = {
+  CASE_STATE_UNSPECIFIED: { label: "Unknown", Icon: EyeOff, tone: "grey" },
+  CASE_STATE_NEEDS_ATTENTION: { label: "Needs attention", Icon: TriangleAlert, tone: "ember" },
+  CASE_STATE_CANNOT_SEE: { label: "Cannot see", Icon: EyeOff, tone: "slate" },
+  CASE_STATE_AWAY: { label: "Away", Icon: Luggage, tone: "grey" },
+  CASE_STATE_LEARNING: { label: "Learning", Icon: Sprout, tone: "grey" },
+  CASE_STATE_FINE: { label: "Fine", Icon: Check, tone: "teal" },
+  CASE_STATE_NOT_MONITORED: { label: "Not monitored", Icon: CirclePause, tone: "grey" },
+};
+
+export function Badge({ label, Icon, tone }: Look) {
+  return (
+    <span class={`badge ${tone}`}>
+      <Icon />
+      {label}
+    </span>
+  );
+}
+
+export function isActive({ state }: Alert) {
+  return state !== "ALERT_STATE_CLOSED" && state !== "ALERT_STATE_ENDED";
+}
+
+const urgencies: Record<Alert["severity"], string> = {
+  ALERT_SEVERITY_UNSPECIFIED: "",
+  ALERT_SEVERITY_NOTICE: " · this week",
+  ALERT_SEVERITY_WARNING: " · today",
+  ALERT_SEVERITY_URGENT: " · now",
+};
+
+function categoryLook({ category, severity }: Alert): Look {
+  if (category === "ALERT_CATEGORY_EQUIPMENT")
+    return { label: "Equipment", Icon: EyeOff, tone: "slate" };
+  if (category === "ALERT_CATEGORY_BEHAVIOUR")
+    return { label: "Routine", Icon: TrendingUpDown, tone: "amber" };
+  return {
+    label: "Safety",
+    Icon: Siren,
+    tone: severity === "ALERT_SEVERITY_URGENT" ? "urgent" : "ember",
+  };
+}
+
+/** An alert's category and, while it is active, how soon to act. */
+export function AlertBadge({ alert }: { alert: Alert }) {
+  const look = categoryLook(alert);
+  if (!isActive(alert)) return <Badge {...look} tone="grey" />;
+  return <Badge {...look} label={look.label + urgencies[alert.severity]} />;
+}
+
+/** What people have done with an alert: "Closed: false alarm". */
+export function standing(alert: Alert, zone: string) {
+  const state = inWords(alert.state, "ALERT_STATE_");
+  if (alert.state === "ALERT_STATE_SNOOZED" && alert.snoozedUntil) {
+    return `${state} until ${formatTime(alert.snoozedUntil, zone)}`;
+  }
+  if (isActive(alert) || alert.outcome === "ALERT_OUTCOME_UNSPECIFIED") return state;
+  return `${state}: ${inWords(alert.outcome, "ALERT_OUTCOME_").toLowerCase()}`;
+}
+
+export function sentenceOf(alert: Alert) {
+  return alert.latestSummary || alert.summary;
+}

@@ -1,0 +1,27 @@
+import type { Alert } from "../api/types";
+import { formatTime } from "../text/times";
+import { inWords } from "../text/values";
+
+type Entry = Alert["history"][number];
+
+const entryWords: Partial<Record<Entry["kind"], string>> = {
+  ALERT_ENTRY_KIND_WORSENED: "Got worse",
+  ALERT_ENTRY_KIND_ACCEPTED: "Accepted as the new normal",
+  ALERT_ENTRY_KIND_RETURNED: "Back after its snooze",
+};
+
+/** What has happened to an alert, oldest first. */
+export function History({ entries, zone }: { entries: Entry[]; zone: string }) {
+  return (
+    <ol class="history">
+      {entries.map((entry) => (
+        <li class={entry.author && "by-person"}>
+          <strong>{entryWords[entry.kind] ?? inWords(entry.kind, "ALERT_ENTRY_KIND_")}</strong>
+          {entry.author && ` by ${entry.author}`}
+          {entry.time && <time dateTime={entry.time}>{formatTime(entry.time, zone)}</time>}
+          {entry.text && <p>{entry.text}</p>}
+        </li>
+      ))}
+    </ol>
+  );
+}

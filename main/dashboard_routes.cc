@@ -1,0 +1,56 @@
+#include "main/dashboard_routes.h"
+
+#include <algorithm>
+
+#include "clients/dashboard/assets.h"
+#include "clients/files/import.h"
+#include "hearth/v1/access.pb.h"
+#include "proto/json.h"
+
+namespace hearth {
+namespace {
+
+absl::StatusOr<server::HttpResponse> ServeAsset(const server::HttpRequest& request) {
+  const std::optional<clients::Asset> asset = clients::FindAsset(request.path);
+  if (!asset) return absl::NotFoundError("nothing is at " + request.path);
+  return server::HttpResponse{std::string(asset->content_type), std::string(asset->body)};
+}
+
+// The query holds the file's `name`, and options of `hearth import` without their dashes.
+absl::StatusOr<server::HttpResponse> ServeUpload(const clients::Client& client,
+                                                 const server::HttpRequest& request) {
+  if (request.method != "POST") return absl::InvalidArgumentError("send the file with POST");
+  // The API would refuse the events too, but only after the file had been unpacked and read.
+  ASSIGN_OR_RETURN(const auto caller, client.Call<v1::Token>(v1::GetCallerRequest()));
+  if (caller.role() != v1::ROLE_ADMINISTRATOR && caller.role() != v1::ROLE_COORDINATOR) {
+    return absl::PermissionDeniedError("only a coordinator or an administrator may upload files");
+  }
+
+  const std::vector<clients::Option> options = clients::FileOptions();
+  std::string name;
+  clients::Arguments arguments;
+  for (const auto& [key, value] : request.query) {
+    if (key == "name") {
+      name = value;
+    } else if (key == "dry-run" ||
+               std::ranges::count(options, "--" + key, &clients::Option::name)) {
+      arguments.values["--" + key] = {value};
+    } else {
+      return absl::InvalidArgumentError("an upload has no option named " + key);
+    }
+  }
+  ASSIGN_OR_RETURN(const v1::ImportReport report,
+                   clients::ImportUpload(client, name, request.body, arguments));
+  return server::HttpResponse{"application/json", ToJson(report)};
+}
+
+}  // namespace
+
+std::vector<server::HttpRoute> DashboardRoutes(const server::Server& server) {
+  return {{"/", ServeAsset},
+          {"/upload", [channel = server.Channel()](const server::HttpRequest& request) {
+             return ServeUpload({channel, request.token}, request);
+           }}};
+}
+
+}  // namespace hearth

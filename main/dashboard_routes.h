@@ -1,0 +1,13 @@
+// The dashboard's part of the HTTP server: its files, and POST /upload.
+#pragma once
+
+#include <vector>
+
+#include "server/http/http_route.h"
+#include "server/runtime/server.h"
+
+namespace hearth {
+
+std::vector<server::HttpRoute> DashboardRoutes(const server::Server& server);
+
+}  // namespace hearth
