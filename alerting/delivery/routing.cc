@@ -7,6 +7,7 @@
 #include <array>
 #include <map>
 
+#include "proto/clock_times.h"
 #include "proto/enums.h"
 #include "proto/times.h"
 
@@ -80,15 +81,6 @@ bool HasEscalated(const Route& route, const v1::Alert& alert, int entry) {
 
 absl::TimeZone ZoneOf(const Route& route, const Case& about) {
   return route.zone.value_or(about.homes.empty() ? absl::UTCTimeZone() : about.homes[0]->zone);
-}
-
-// The first time from `time` on at which local clocks show `clock`, or jump past it.
-absl::Time NextOnTheClock(absl::Duration clock, absl::Time time, absl::TimeZone zone) {
-  for (absl::CivilDay day = absl::ToCivilDay(time, zone);; ++day) {
-    const absl::Time next =
-        absl::FromCivil(absl::CivilSecond(day) + absl::ToInt64Seconds(clock), zone);
-    if (next >= time) return next;
-  }
 }
 
 absl::Time QuietUntil(const Route& route, const Case& about, absl::Time time) {
@@ -175,11 +167,6 @@ void PlanRoute(const DeliveryConfig& config, const Route& route, const Case& abo
 
 }  // namespace
 
-bool IsPressing(const v1::Alert& alert) {
-  return alert.category() == v1::ALERT_CATEGORY_SAFETY ||
-         alert.severity() == v1::ALERT_SEVERITY_URGENT;
-}
-
 bool IsNews(v1::AlertEntryKind kind) {
   return kind == v1::ALERT_ENTRY_KIND_RAISED || kind == v1::ALERT_ENTRY_KIND_WORSENED ||
          kind == v1::ALERT_ENTRY_KIND_RETURNED;
@@ -223,6 +210,13 @@ bool IsOvertaken(const v1::OutboxMessage& message, const v1::Alert& alert) {
     if (escalated ? Answers(kind) : Settles(kind) || IsForPeople(kind, alert)) return true;
   }
   return false;
+}
+
+bool IsTactless(const v1::OutboxMessage& message, const Recipient& to, const Case& about) {
+  const bool has_ended = !about.alert.resident().empty() && !about.homes.empty() &&
+                         about.homes[0]->resident.monitoring() == v1::MONITORING_ENDED;
+  return has_ended && to.IsPerson() &&
+         (to.audience != Audience::kCarer || IsNews(about.alert.history(message.entry()).kind()));
 }
 
 std::optional<Share> ShareOf(const DeliveryConfig& config, std::string_view recipient,

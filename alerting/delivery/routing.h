@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "alerting/delivery/config.h"
+#include "alerting/episodes/casework.h"
 #include "alerting/history/home.h"
 #include "hearth/v1/outbox.pb.h"
 
@@ -26,9 +27,6 @@ inline constexpr std::string_view kDigest = "digest";
 // No route matched. The message has no recipient, and only records that nobody was told.
 inline constexpr std::string_view kUnrouted = "unrouted";
 
-// A safety alert, or an urgent one such as a home that cannot be seen. It is never held.
-bool IsPressing(const v1::Alert& alert);
-
 // Whether people are told of such an entry: raised, worsened or returned.
 bool IsNews(v1::AlertEntryKind kind);
 // The index of the last such entry.
@@ -44,6 +42,10 @@ std::vector<v1::OutboxMessage> PlanMessages(const DeliveryConfig& config, const 
 
 // Whether what has happened since makes an unsent message needless.
 bool IsOvertaken(const v1::OutboxMessage& message, const v1::Alert& alert);
+
+// Once monitoring has ended, perhaps because the resident has died, people are sent nothing but a
+// carer's word to stand down.
+bool IsTactless(const v1::OutboxMessage& message, const Recipient& to, const Case& about);
 
 // What one recipient may be told of a case.
 struct Share {

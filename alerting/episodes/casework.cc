@@ -74,8 +74,7 @@ class Action {
     if (!IsActive(alert_.state())) {
       return absl::FailedPreconditionError("the alert is closed or has ended");
     }
-    const bool urgent = alert_.category() == v1::ALERT_CATEGORY_SAFETY ||
-                        alert_.severity() == v1::ALERT_SEVERITY_URGENT;
+    const bool urgent = IsPressing(alert_);
     const absl::Time until = FromProto(request_.snooze_until());
     if (until <= now_ || until - now_ > (urgent ? kLongestSafetySnooze : kLongestSnooze)) {
       return absl::InvalidArgumentError(
@@ -141,6 +140,11 @@ class Action {
 };
 
 }  // namespace
+
+bool IsPressing(const v1::Alert& alert) {
+  return alert.category() == v1::ALERT_CATEGORY_SAFETY ||
+         alert.severity() == v1::ALERT_SEVERITY_URGENT;
+}
 
 absl::Status Work(const v1::WorkAlertRequest& request, const std::string& author, absl::Time now,
                   v1::Alert& alert) {

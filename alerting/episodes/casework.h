@@ -9,6 +9,10 @@
 
 namespace hearth::alerting {
 
+// A safety alert, or an urgent one such as a home that cannot be seen. Its messages are never held,
+// and it cannot be snoozed for long.
+bool IsPressing(const v1::Alert& alert);
+
 // An action that is already in effect, such as a second acknowledgement, changes nothing.
 absl::Status Work(const v1::WorkAlertRequest& request, const std::string& author, absl::Time now,
                   v1::Alert& alert);

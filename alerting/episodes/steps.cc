@@ -18,6 +18,8 @@ void AddHomes(const Finding& finding, v1::Alert& alert) {
 void Announce(const Finding& finding, v1::Alert& alert) {
   alert.set_state(v1::ALERT_STATE_OPEN);
   alert.clear_snoozed_until();
+  // "False alarm" must not stand on an alert that has come back. The history keeps it.
+  alert.clear_outcome();
   alert.set_severity(std::max(alert.severity(), finding.severity));
   alert.set_latest_summary(finding.summary);
   if (!finding.evidence.empty()) alert.set_strength(finding.evidence.front().strength());

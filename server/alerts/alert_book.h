@@ -25,6 +25,9 @@ class AlertListener {
   // Called for each new entry in an alert's history. What it adds to `batch` is written with the
   // alert. The book is locked, so it must not be called from here.
   virtual absl::Status Stage(const v1::Alert& alert, const v1::AlertEntry& entry, Batch& batch) = 0;
+  // Called, with the book locked, for alerts that `batch` deletes. Adds the deletion of every
+  // record about them. Written must follow, on the same thread, even after an error.
+  virtual absl::Status StageRemoval(std::span<const std::string> alerts, Batch& batch) = 0;
   // Called, with the book still locked, once the write has succeeded or failed.
   virtual void Written(bool succeeded) = 0;
   // Fills in Alert.deliveries.

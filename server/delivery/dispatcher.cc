@@ -59,16 +59,31 @@ std::string DigestId(const std::vector<MessageQueue::Queued*>& messages) {
 }  // namespace
 
 absl::Status Dispatcher::Load() {
-  for (const auto& [name, to] : config_.recipients) {
-    if (!IsAlertmanager(to)) continue;
-    Firing& firing = alertmanagers_[&to];
-    ASSIGN_OR_RETURN(const auto stored, FiringAt(backend_.store, name));
-    for (const v1::FiringAlert& each : stored) firing.labels[each.alert()] = each.labels();
+  ASSIGN_OR_RETURN(const auto stored, AllFiring(backend_.store));
+  for (const v1::FiringAlert& each : stored) {
+    const auto found = config_.recipients.find(each.recipient());
+    if (found == config_.recipients.end() || !IsAlertmanager(found->second)) continue;
+    alertmanagers_[&found->second].labels[each.alert()] = each.labels();
   }
   // An alert that an earlier config took away from an Alertmanager fires there again.
   return queue_.Load([&](const alerting::Recipient& to, const std::string& alert) {
     if (IsAlertmanager(to)) alertmanagers_[&to].labels.try_emplace(alert);
   });
+}
+
+void Dispatcher::Forget(const std::set<std::string>& alerts) {
+  for (const std::string& alert : alerts) queue_.Forget(alert);
+  for (auto& [to, firing] : alertmanagers_) {
+    firing.erased.insert(alerts.begin(), alerts.end());
+    firing.next_repeat = absl::InfinitePast();
+    // A Save that failed may still hold their labels.
+    for (const std::string& alert : alerts) {
+      v1::FiringAlert none;
+      none.set_recipient(to->name);
+      none.set_alert(alert);
+      PutFiring(none, queue_.batch());
+    }
+  }
 }
 
 std::vector<DeliveryJob> Dispatcher::TakeDue() {
@@ -150,7 +165,8 @@ std::optional<alerting::Notice> Dispatcher::Prepare(Queued& queued, absl::Time n
   };
   const absl::StatusOr<alerting::Case> about = queue_.Read(queued.message.alert());
   if (!about.ok()) return fail(about.status());
-  if (alerting::IsOvertaken(queued.message, about->alert)) {
+  if (alerting::IsOvertaken(queued.message, about->alert) ||
+      alerting::IsTactless(queued.message, *queued.to, *about)) {
     queue_.Cancel(queued);
     return std::nullopt;
   }
@@ -203,7 +219,12 @@ void Dispatcher::ComposeForAlertmanager(DeliveryJob& job, std::vector<alerting::
   }
   if (firing.next_repeat <= now) {
     firing.next_repeat = now + alerting::kAlertmanagerRepeat;
+    std::erase_if(firing.erased, [&](auto& alert) { return !firing.labels.contains(alert); });
     for (const auto& [alert, labels] : firing.labels) {
+      if (firing.erased.contains(alert)) {
+        shares[alert] = std::nullopt;
+        continue;
+      }
       const absl::StatusOr<alerting::Case> about = queue_.Read(alert);
       if (about.ok()) shares[alert] = alerting::ShareOf(config_, job.to->name, *about, now);
     }
@@ -244,7 +265,9 @@ void Dispatcher::Finish(const DeliveryJob& job) {
                            : std::max(now + BackOff(job.messages[0]->message), lane.paused_until);
   for (Queued* queued : job.messages) {
     queued->in_flight = false;
-    if (error.empty()) {
+    if (queued->erased) {
+      queue_.Cancel(*queued);
+    } else if (error.empty()) {
       queue_.MarkDelivered(*queued);
     } else {
       queue_.MarkFailed(*queued, error, retry);
@@ -252,11 +275,15 @@ void Dispatcher::Finish(const DeliveryJob& job) {
   }
   if (!error.empty()) return;
   for (const v1::FiringAlert& each : job.firing) {
-    auto& labels = alertmanagers_[job.to].labels;
-    if (std::exchange(labels[each.alert()], each.labels()) != each.labels()) {
+    auto& [labels, erased, next_repeat] = alertmanagers_[job.to];
+    if (std::exchange(labels[each.alert()], each.labels()) != each.labels() &&
+        !erased.contains(each.alert())) {
       PutFiring(each, queue_.batch());
     }
-    if (each.labels().empty()) labels.erase(each.alert());
+    if (each.labels().empty()) {
+      labels.erase(each.alert());
+      erased.erase(each.alert());
+    }
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ class Dispatcher {
 
   // Loads the queue, and what is firing in each Alertmanager.
   absl::Status Load();
+  // Takes alerts whose records have been deleted.
+  void Forget(const std::set<std::string>& alerts);
   // Each job must come back to Finish.
   std::vector<DeliveryJob> TakeDue();
   void Finish(const DeliveryJob& job);
@@ -45,6 +48,8 @@ class Dispatcher {
   };
   struct Firing {
     std::map<std::string, std::string> labels;  // By alert.
+    // Their labels are kept only in memory, until the Alertmanager has been told to resolve them.
+    std::set<std::string> erased;
     absl::Time next_repeat = absl::InfinitePast();
   };
 

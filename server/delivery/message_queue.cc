@@ -121,6 +121,16 @@ absl::Status MessageQueue::RetryUnrouted() {
   return absl::OkStatus();
 }
 
+void MessageQueue::Forget(const std::string& alert) {
+  unrouted_.erase(alert);
+  if (const auto found = by_alert_.find(alert); found != by_alert_.end()) {
+    for (auto& [id, queued] : found->second) {
+      queued.erased = true;
+      Cancel(queued);
+    }
+  }
+}
+
 MessageQueue::Queued& MessageQueue::Insert(const v1::OutboxMessage& message) {
   const auto to = config_.recipients.find(message.delivery().recipient());
   const Queued queued{message, to == config_.recipients.end() ? nullptr : &to->second};
@@ -204,13 +214,13 @@ void MessageQueue::Cancel(Queued& queued) { Settle(queued, v1::DELIVERY_STATE_CA
 absl::Status MessageQueue::Save() {
   Batch batch = batch_;
   for (const Queued* queued : changed_) {
+    if (queued->erased) continue;
     PutMessage(queued->message, IsUnsent(queued->message) || still_owed_.contains(queued), batch);
   }
-  if (batch.empty()) return absl::OkStatus();
-  RETURN_IF_ERROR(backend_.store.Write(batch));
+  if (!batch.empty()) RETURN_IF_ERROR(backend_.store.Write(batch));
 
   for (const Queued* queued : changed_) {
-    if (IsUnsent(queued->message)) continue;
+    if (IsUnsent(queued->message) || queued->in_flight) continue;
     const auto of_alert = by_alert_.find(queued->message.alert());
     of_alert->second.erase(of_alert->second.find(queued->message.delivery().id()));
     if (of_alert->second.empty()) by_alert_.erase(of_alert);

@@ -22,6 +22,8 @@ class MessageQueue {
     // Null if the config no longer has the recipient, in which case the message is withdrawn.
     const alerting::Recipient* to = nullptr;
     bool in_flight = false;
+    // Never stored again. It stays only until its transfer is over.
+    bool erased = false;
   };
   // By id. A Queued stays where it is until Save finds it sent or cancelled.
   using OfAlert = std::map<std::string, Queued>;
@@ -40,6 +42,8 @@ class MessageQueue {
   absl::Status Reroute(const alerting::Case& about, const Told& told = nullptr);
   // Does that for unrouted alerts that a route now matches, as after a change of team.
   absl::Status RetryUnrouted();
+  // Drops the messages of an alert whose records have been deleted.
+  void Forget(const std::string& alert);
 
   absl::StatusOr<alerting::Case> Read(const std::string& alert) const;
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <list>
+#include <set>
 #include <utility>
 
 #include "proto/status_macros.h"
@@ -32,7 +33,7 @@ struct Outbox::Parts {
         dispatcher(backend, config, queue, health) {}
 
   DeliveryHealth health;
-  // The rest belong to the sending thread.
+  // The rest are guarded by queue_mutex_.
   MessageQueue queue;
   Dispatcher dispatcher;
   absl::Time next_unrouted_retry = absl::InfinitePast();
@@ -86,10 +87,20 @@ absl::Status Outbox::Stage(const v1::Alert& alert, const v1::AlertEntry& entry, 
   return absl::OkStatus();
 }
 
+absl::Status Outbox::StageRemoval(std::span<const std::string> alerts, Batch& batch) {
+  if (!removing_) removing_ = std::unique_lock(queue_mutex_);
+  staged_removals_.insert(alerts.begin(), alerts.end());
+  return DeleteRecordsAbout(backend_.store, staged_removals_, batch);
+}
+
 void Outbox::Written(bool succeeded) {
+  const std::unique_lock queue_lock = std::move(removing_);
+  const std::set<std::string> removed = std::exchange(staged_removals_, {});
   if (succeeded) {
+    if (!removed.empty()) parts_->dispatcher.Forget(removed);
     const std::lock_guard lock(mutex_);
     std::ranges::move(staged_, std::back_inserter(written_));
+    std::erase_if(written_, [&](const Change& change) { return removed.contains(change.alert); });
     woken_.notify_one();
   }
   staged_.clear();
@@ -125,6 +136,7 @@ std::string Outbox::SendTest(const alerting::Recipient& to, const std::string& r
 }
 
 std::vector<DeliveryJob> Outbox::Round() {
+  const std::lock_guard queue_lock(queue_mutex_);
   std::vector<Change> changes;
   {
     const std::lock_guard lock(mutex_);
@@ -140,8 +152,14 @@ std::vector<DeliveryJob> Outbox::Round() {
   return parts_->dispatcher.TakeDue();
 }
 
+void Outbox::Finish(const DeliveryJob& job) {
+  const std::lock_guard lock(queue_mutex_);
+  parts_->dispatcher.Finish(job);
+}
+
 // Sending goes on when the disk is full. What could not be recorded is sent again after a restart.
 void Outbox::Save() {
+  const std::lock_guard lock(queue_mutex_);
   const absl::Status status = parts_->queue.Save();
   if (std::exchange(parts_->saved, status.ok())) LogOutboxFault(status);
   parts_->dispatcher.ReportBacklogs();
@@ -152,7 +170,7 @@ void Outbox::SendDue() {
   for (int idle_rounds = 0; idle_rounds < 2; ++idle_rounds) {
     for (DeliveryJob& job : Round()) {
       job.result = send_(job.transfer, {});
-      parts_->dispatcher.Finish(job);
+      Finish(job);
       idle_rounds = -1;
     }
     Save();
@@ -191,14 +209,14 @@ void Outbox::Run(const std::stop_token& stop) {
     lock.unlock();
     for (const auto flight : finished) {
       if (stop.stop_requested()) break;
-      parts_->dispatcher.Finish(flight->job);
+      Finish(flight->job);
       flights.erase(flight);
     }
   }
   // A transfer that was broken off is no failure of the destination's.
   for (Flight& flight : flights) {
     flight.thread.join();
-    if (flight.job.result.error.empty()) parts_->dispatcher.Finish(flight.job);
+    if (flight.job.result.error.empty()) Finish(flight.job);
   }
   Save();
 }

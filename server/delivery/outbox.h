@@ -12,6 +12,8 @@
 #include <filesystem>
 #include <memory>
 #include <mutex>
+#include <set>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <thread>
@@ -45,6 +47,8 @@ class Outbox : public AlertListener {
   void SendDue();
 
   absl::Status Stage(const v1::Alert& alert, const v1::AlertEntry& entry, Batch& batch) override;
+  // A transfer that is under way is finished, and not recorded.
+  absl::Status StageRemoval(std::span<const std::string> alerts, Batch& batch) override;
   void Written(bool succeeded) override;
   absl::Status Describe(v1::Alert& alert) const override;
 
@@ -62,6 +66,7 @@ class Outbox : public AlertListener {
   Outbox(Backend& backend, alerting::DeliveryConfig config, alerting::Sender send);
   std::vector<DeliveryJob> Round();
   void Run(const std::stop_token& stop);
+  void Finish(const DeliveryJob& job);
   void Save();
 
   const Backend backend_;
@@ -69,7 +74,13 @@ class Outbox : public AlertListener {
   const alerting::Sender send_;
   const std::unique_ptr<Parts> parts_;
 
-  std::vector<Change> staged_;  // Guarded by the book's lock.
+  // These three are guarded by the book's lock.
+  std::vector<Change> staged_;
+  std::set<std::string> staged_removals_;
+  // Holds queue_mutex_ from StageRemoval to Written, so that no record is written in between.
+  std::unique_lock<std::mutex> removing_;
+
+  std::mutex queue_mutex_;  // Guards the queue and the dispatcher. Taken before mutex_.
   std::mutex mutex_;
   std::condition_variable_any woken_;
   std::vector<Change> written_;

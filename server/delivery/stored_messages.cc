@@ -8,10 +8,11 @@
 namespace hearth::server {
 namespace {
 
-Key OwedKey() { return Key(Table::kOutbox).Add("message"); }
-Key FiringKey(std::string_view recipient) {
-  return Key(Table::kOutbox).Add("firing").Add(recipient);
+Key MessageKey(Key prefix, const v1::OutboxMessage& message) {
+  return prefix.Add(message.alert()).Add(message.delivery().id());
 }
+Key OwedKey() { return Key(Table::kOutbox).Add("message"); }
+Key FiringKey() { return Key(Table::kOutbox).Add("firing"); }
 
 template <typename Record>
 absl::StatusOr<std::vector<Record>> RecordsUnder(const Store& store, const Key& prefix) {
@@ -27,8 +28,8 @@ absl::StatusOr<std::vector<Record>> RecordsUnder(const Store& store, const Key& 
 }  // namespace
 
 void PutMessage(const v1::OutboxMessage& message, bool owed, Batch& batch) {
-  batch.Put(Key(Table::kDelivery).Add(message.alert()).Add(message.delivery().id()), message);
-  const Key key = OwedKey().Add(message.alert()).Add(message.delivery().id());
+  batch.Put(MessageKey(Key(Table::kDelivery), message), message);
+  const Key key = MessageKey(OwedKey(), message);
   if (owed) {
     batch.Put(key, message.alert());
   } else {
@@ -58,7 +59,7 @@ absl::StatusOr<std::set<std::string>> AlertsWithOwedMessages(const Store& store)
 }
 
 void PutFiring(const v1::FiringAlert& firing, Batch& batch) {
-  const Key key = FiringKey(firing.recipient()).Add(firing.alert());
+  const Key key = FiringKey().Add(firing.recipient()).Add(firing.alert());
   if (firing.labels().empty()) {
     batch.Delete(key);
   } else {
@@ -66,9 +67,25 @@ void PutFiring(const v1::FiringAlert& firing, Batch& batch) {
   }
 }
 
-absl::StatusOr<std::vector<v1::FiringAlert>> FiringAt(const Store& store,
-                                                      std::string_view recipient) {
-  return RecordsUnder<v1::FiringAlert>(store, FiringKey(recipient));
+absl::StatusOr<std::vector<v1::FiringAlert>> AllFiring(const Store& store) {
+  return RecordsUnder<v1::FiringAlert>(store, FiringKey());
+}
+
+absl::Status DeleteRecordsAbout(const Store& store, const std::set<std::string>& alerts,
+                                Batch& batch) {
+  for (const std::string& alert : alerts) {
+    ASSIGN_OR_RETURN(const auto messages, MessagesAbout(store, alert));
+    for (const v1::OutboxMessage& message : messages) {
+      batch.Delete(MessageKey(Key(Table::kDelivery), message));
+      batch.Delete(MessageKey(OwedKey(), message));
+    }
+  }
+  ASSIGN_OR_RETURN(auto firing, AllFiring(store));
+  for (v1::FiringAlert& each : firing) {
+    each.clear_labels();
+    if (alerts.contains(each.alert())) PutFiring(each, batch);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace hearth::server

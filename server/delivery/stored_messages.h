@@ -29,7 +29,10 @@ absl::StatusOr<std::set<std::string>> AlertsWithOwedMessages(const Store& store)
 
 // Without labels, the record is deleted.
 void PutFiring(const v1::FiringAlert& firing, Batch& batch);
-absl::StatusOr<std::vector<v1::FiringAlert>> FiringAt(const Store& store,
-                                                      std::string_view recipient);
+absl::StatusOr<std::vector<v1::FiringAlert>> AllFiring(const Store& store);
+
+// Adds the deletion of every record about these alerts.
+absl::Status DeleteRecordsAbout(const Store& store, const std::set<std::string>& alerts,
+                                Batch& batch);
 
 }  // namespace hearth::server
