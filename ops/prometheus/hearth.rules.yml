@@ -9,17 +9,17 @@ groups:
         annotations:
           summary: Hearth is not answering, so nobody is being watched.
 
-      # A round of safety checks runs every minute or more often.
+      # Every home is checked each 5 minutes. The time is zero for up to 2 minutes after a start.
       - alert: HearthSafetyChecksStopped
-        expr: time() - hearth_last_check_timestamp_seconds > 300
-        for: 2m
+        expr: time() - hearth_last_check_timestamp_seconds > 420
+        for: 3m
         labels: {severity: critical}
         annotations:
-          summary: Hearth has run no safety checks for over 5 minutes.
+          summary: Hearth has run no safety checks for over 7 minutes.
 
-      # The time is zero while no evaluation is due at all.
+      # The time is infinite while no evaluation is due at all.
       - alert: HearthEvaluationLate
-        expr: time() - (hearth_next_evaluation_timestamp_seconds > 0) > 1800
+        expr: time() - hearth_next_evaluation_timestamp_seconds > 1800
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -69,7 +69,7 @@ groups:
       # it stops: that is the only sign of a dead machine, Prometheus or Alertmanager.
       - alert: HearthDeadMan
         expr: |
-          time() - hearth_last_check_timestamp_seconds < 300
+          time() - hearth_last_check_timestamp_seconds < 420
           and time() - hearth_last_dispatch_timestamp_seconds < 120
         labels: {severity: none}
         annotations:

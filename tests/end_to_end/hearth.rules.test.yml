@@ -11,7 +11,7 @@ tests:
       - {series: 'up{job="hearth"}', values: 1x50 0 1x70}
       - {series: hearth_last_check_timestamp_seconds, values: 0+60x120}
       - {series: hearth_last_dispatch_timestamp_seconds, values: 0+60x120}
-      - {series: hearth_next_evaluation_timestamp_seconds, values: 0x60 86400x60}
+      - {series: hearth_next_evaluation_timestamp_seconds, values: +Inf +Inf 86400x118}
       - {series: hearth_evaluation_failures_total, values: 0x120}
       - {series: 'hearth_delivery_failing_recipients{channel="email"}', values: 0x49 1x3 0x66}
       - {series: hearth_delivery_routes, values: 2x120}
@@ -21,6 +21,20 @@ tests:
     promql_expr_test:
       - expr: count by (alertname) (count_over_time(ALERTS{alertstate="firing"}[2h]))
         eval_time: 2h
+        exp_samples: [{labels: '{alertname="HearthDeadMan"}', value: 1}]
+
+  - name: checks every 5 minutes keep the dead man firing, and the grace after a start pages nobody
+    interval: 1m
+    input_series:
+      - {series: 'up{job="hearth"}', values: 1x25}
+      - {series: hearth_last_check_timestamp_seconds, values: 0x5 300x4 600x4 0x2 1140x6}
+      - {series: hearth_last_dispatch_timestamp_seconds, values: 0+60x25}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname="HearthDeadMan"}[14m30s]) == bool 15
+        eval_time: 15m
+        exp_samples: [{labels: '{alertname="HearthDeadMan", alertstate="firing", severity="none"}', value: 1}]
+      - expr: count by (alertname) (count_over_time(ALERTS{alertstate="firing"}[25m]))
+        eval_time: 25m
         exp_samples: [{labels: '{alertname="HearthDeadMan"}', value: 1}]
 
   - name: the service dies, and the dead man stops
