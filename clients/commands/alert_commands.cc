@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
+#include "absl/strings/numbers.h"
 #include "absl/time/clock.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
 #include "clients/commands/residents_view.h"
 #include "proto/amounts.h"
+#include "proto/clock_times.h"
 #include "proto/json.h"
 #include "proto/times.h"
 
@@ -155,8 +157,17 @@ absl::Status ShowPrecision(const Invocation& invocation) {
 absl::StatusOr<absl::Time> SnoozeEnd(const Invocation& invocation) {
   const std::string text = invocation.arguments.Text("UNTIL");
   if (absl::Duration length; absl::ParseDuration(text, &length)) return absl::Now() + length;
+  if (int days = 0;
+      text.ends_with('d') && absl::SimpleAtoi(text.substr(0, text.size() - 1), &days)) {
+    return absl::Now() + days * absl::Hours(24);
+  }
   ASSIGN_OR_RETURN(const v1::Alert alert, FetchAlert(invocation));
-  return ParseTime(text, Zones(*invocation.client).Of(alert.resident()));
+  const absl::TimeZone zone = Zones(*invocation.client).Of(alert.resident());
+  if (const auto clock = ParseClockTime(text); clock.ok())
+    return NextOnTheClock(*clock, absl::Now(), zone);
+  if (const auto time = ParseTime(text, zone); time.ok()) return *time;
+  return absl::InvalidArgumentError(fmt::format(
+      R"("{}" is not a length or a time; write 45m, 4h, 3d, 18:00 or "2026-03-31 08:00")", text));
 }
 
 absl::Status WorkAlert(v1::WorkAlertRequest::ActionCase action, const Invocation& invocation) {
@@ -217,7 +228,7 @@ std::vector<Command> AlertCommands() {
       WorkCommand("alerts note", "Add a note to an alert", Work::ACTION_NOT_SET,
                   {{"NOTE", "The note"}}),
       WorkCommand("alerts snooze", "Mute an alert for a while", Work::kSnoozeUntil,
-                  {{"UNTIL", "A length (4h, 72h) or a time in the home (2026-03-31 08:00)"}}),
+                  {{"UNTIL", "A length (4h, 3d) or a time in the home (18:00, 2026-03-31 08:00)"}}),
       WorkCommand("alerts close", "Close an alert with an outcome", Work::kClose,
                   {{.name = "OUTCOME",
                     .help = "What it turned out to be",

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "clients/cli/output.h"
@@ -13,13 +15,35 @@ namespace hearth::clients {
 namespace {
 
 absl::StatusOr<int> WeekdayNamed(absl::string_view name) {
-  static constexpr std::array<absl::string_view, 7> kNames = {"mon", "tue", "wed", "thu",
-                                                              "fri", "sat", "sun"};
-  const auto found =
-      std::ranges::find(kNames, absl::string_view(absl::AsciiStrToLower(name.substr(0, 3))));
+  static constexpr std::array<absl::string_view, 7> kNames = {
+      "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
+  const auto found = std::ranges::find_if(kNames, [&](absl::string_view whole) {
+    return name.size() >= 2 && absl::StartsWithIgnoreCase(whole, name);
+  });
   if (found != kNames.end()) return found - kNames.begin() + 1;
   return absl::InvalidArgumentError("\"" + std::string(name) +
-                                    "\" is not a weekday; write mon,wed,fri");
+                                    "\" is not a weekday; write mon,wed,fri or mon-fri");
+}
+
+absl::Status ReadWeekdays(const std::string& text, v1::LifeEvent& event) {
+  std::set<int> weekdays;
+  for (const absl::string_view span :
+       absl::StrSplit(text, absl::ByAnyChar(", "), absl::SkipEmpty())) {
+    const size_t dash = span.find('-');
+    ASSIGN_OR_RETURN(int day, WeekdayNamed(span.substr(0, dash)));
+    ASSIGN_OR_RETURN(const int last, WeekdayNamed(span.substr(dash + 1)));
+    for (; day != last; day = day % 7 + 1) weekdays.insert(day);
+    weekdays.insert(last);
+  }
+  event.mutable_weekdays()->Assign(weekdays.begin(), weekdays.end());
+  return absl::OkStatus();
+}
+
+// Someone who is due back on a date is not overdue until it is over, and a visit takes in its last
+// day. But an absence ends as its last date begins, so that the safety checks are on in time.
+bool DateMeansItsEnd(std::string_view option, v1::LifeEventKind kind) {
+  return option == "--back" || (option == "--until" && kind != v1::LIFE_EVENT_KIND_AWAY &&
+                                kind != v1::LIFE_EVENT_KIND_HOSPITAL);
 }
 
 absl::Status ReadLifeEvent(const Arguments& arguments, absl::TimeZone zone, v1::LifeEvent& event) {
@@ -30,8 +54,7 @@ absl::Status ReadLifeEvent(const Arguments& arguments, absl::TimeZone zone, v1::
     if (!arguments.Has(option)) continue;
     const std::string text = arguments.Text(option);
     ASSIGN_OR_RETURN(absl::Time time, text == "now" ? absl::Now() : ParseTime(text, zone));
-    // Someone who is due back on a date is not overdue until that date is over.
-    if (const auto date = ParseDate(text); date.ok() && std::string_view(option) == "--back") {
+    if (const auto date = ParseDate(text); date.ok() && DateMeansItsEnd(option, event.kind())) {
       time = absl::FromCivil(*date + 1, zone) - absl::Minutes(1);
     }
     *(event.*field)() = ToProto(time);
@@ -40,17 +63,11 @@ absl::Status ReadLifeEvent(const Arguments& arguments, absl::TimeZone zone, v1::
   if (arguments.Has("--daily")) {
     const std::pair<std::string, std::string> times =
         absl::StrSplit(arguments.Text("--daily"), '-');
-    event.set_daily_start(times.first);
-    event.set_daily_end(times.second);
+    event.set_daily_start(std::string(absl::StripAsciiWhitespace(times.first)));
+    event.set_daily_end(std::string(absl::StripAsciiWhitespace(times.second)));
   }
-  if (!arguments.Has("--weekdays")) return absl::OkStatus();
-  event.clear_weekdays();
-  for (const absl::string_view name :
-       absl::StrSplit(arguments.Text("--weekdays"), absl::ByAnyChar(", "), absl::SkipEmpty())) {
-    ASSIGN_OR_RETURN(const int weekday, WeekdayNamed(name));
-    event.add_weekdays(weekday);
-  }
-  return absl::OkStatus();
+  return arguments.Has("--weekdays") ? ReadWeekdays(arguments.Text("--weekdays"), event)
+                                     : absl::OkStatus();
 }
 
 absl::Status SetLifeEvent(const Invocation& invocation) {
@@ -64,6 +81,11 @@ absl::Status SetLifeEvent(const Invocation& invocation) {
   event.set_id(arguments.Text("EVENT"));
   for (const v1::LifeEvent& known : resident.life_events()) {
     if (known.id() == event.id()) event = known;
+  }
+  if (arguments.Text("--until") == "now" && event.has_end_time() &&
+      FromProto(event.end_time()) < absl::Now()) {
+    return absl::FailedPreconditionError(
+        "it has ended already; to move its end, give --until TIME");
   }
   RETURN_IF_ERROR(ReadLifeEvent(arguments, ZoneNamed(resident.timezone()), event));
   return PrintResident(invocation, invocation.client->Call<v1::Resident>(request));
@@ -84,7 +106,7 @@ std::vector<Option> LifeEventOptions(Option which) {
           {"--back", "When the resident is expected home"},
           {"--note", "A note; for an intervention, its name"},
           {"--daily", "A care call's times: 08:30-09:00"},
-          {"--weekdays", "A care call's days: mon,wed,fri (default: every day)"}};
+          {"--weekdays", "A care call's days: mon,wed,fri or mon-fri (default: every day)"}};
 }
 
 }  // namespace

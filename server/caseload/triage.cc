@@ -33,6 +33,19 @@ auto Urgency(const Brief& alert) {
                     alert.number);
 }
 
+// The count comes from the last evaluation, which may not have known of a move.
+int DaysObservedInThisHome(const Triaged& resident, absl::Time now) {
+  const alerting::Home& home = *resident.home;
+  int64_t days = resident.sighting.observed_days;
+  for (const v1::LifeEvent& event : home.resident.life_events()) {
+    const absl::Time start = FromProto(event.start_time());
+    if (event.kind() == v1::LIFE_EVENT_KIND_MOVE && start <= now) {
+      days = std::min<int64_t>(days, home.DateOf(now) - home.DateOf(start));
+    }
+  }
+  return static_cast<int>(days);
+}
+
 Standing StandingWithoutAlerts(const Triaged& resident, absl::Time now) {
   const Sighting& seen = resident.sighting;
   const v1::Resident& person = resident.home->resident;
@@ -107,6 +120,7 @@ absl::StatusOr<Triage> TriageAll(const Backend& backend, const Sightings& sighti
     const auto outage = outage_raised.find(id);
     resident.in_fleet_outage =
         outage != outage_raised.end() && resident.sighting.last_event < outage->second;
+    resident.sighting.observed_days = DaysObservedInThisHome(resident, now);
     resident.standing = StandingWithoutAlerts(resident, now);
     if (const Brief* worst = resident.ActiveAlert()) {
       resident.standing = std::min(resident.standing, StandingOfAlert(*worst));

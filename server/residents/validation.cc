@@ -78,7 +78,17 @@ absl::Status CheckLifeEvent(const v1::LifeEvent& event) {
     return absl::InvalidArgumentError(
         "visitors need an end time, because the routine is not followed while they are there");
   }
-  if (event.kind() != v1::LIFE_EVENT_KIND_CARE_CALL) return absl::OkStatus();
+  if (event.has_expected_return_time() && event.kind() != v1::LIFE_EVENT_KIND_AWAY &&
+      event.kind() != v1::LIFE_EVENT_KIND_HOSPITAL) {
+    return absl::InvalidArgumentError("only a stay away or in hospital has an expected return");
+  }
+  if (event.kind() != v1::LIFE_EVENT_KIND_CARE_CALL) {
+    // "Away each Tuesday" would otherwise rest the safety checks on every day.
+    const bool repeats =
+        !event.daily_start().empty() || !event.daily_end().empty() || !event.weekdays().empty();
+    return repeats ? absl::InvalidArgumentError("only a care call has daily times or weekdays")
+                   : absl::OkStatus();
+  }
   const auto from = ParseClockTime(event.daily_start());
   const auto to = ParseClockTime(event.daily_end());
   if (!from.ok() || !to.ok() || *to <= *from) {
