@@ -4,6 +4,7 @@
 #include "clients/dashboard/report.h"
 #include "clients/delivery/commands.h"
 #include "clients/files/commands.h"
+#include "clients/hubs/commands.h"
 #include "clients/routines/commands.h"
 #include "clients/simulator/commands.h"
 
@@ -14,6 +15,7 @@ std::vector<Command> AllCommands() {
   for (const std::vector<Command>& some : std::vector<std::vector<Command>>{
            {AnalyzeCommand()},
            FileCommands(),
+           HubCommands(),
            SimulatorCommands(),
            {TriageCommand()},
            AlertCommands(),
