@@ -11,6 +11,7 @@
 #include "server/delivery/outbox.h"
 #include "server/events/event_service.h"
 #include "server/history/history_service.h"
+#include "server/hooks/hook_route.h"
 #include "server/http/http_server.h"
 #include "server/monitor/monitor.h"
 #include "server/residents/resident_service.h"
@@ -115,6 +116,7 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
   };
   ASSIGN_OR_RETURN(parts.metrics_http,
                    HttpServer::Start(listeners.metrics, nullptr, {{"/metrics", scrape}}));
+  routes.push_back(HookRoute(parts.api, parts.backend.clock));
   ASSIGN_OR_RETURN(parts.http, HttpServer::Start(listeners.http, &parts.api, std::move(routes)));
   ASSIGN_OR_RETURN(parts.grpc, GrpcServer::Start(parts.api, listeners.grpc));
   listeners.grpc.port = parts.grpc->port();

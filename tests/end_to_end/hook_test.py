@@ -1,0 +1,89 @@
+"""/hooks/events, as hubs that can only call a URL use it."""
+import base64
+import json
+import unittest
+import urllib.error
+import urllib.request
+
+from harness import LOCAL, ApiError, Server
+
+
+class HookTest(unittest.TestCase):
+    def setUp(self):
+        self.server = Server(self)
+        for resident in ["home", "other"]:
+            self.server.run("residents", "add", resident, "--timezone", "UTC")
+        self.token = self.server.call("CreateToken", {
+            "token": {"name": "hub", "role": "ROLE_DEVICE", "resident": "home"}})["secret"]
+
+    def send(self, query="", body=None, token=None):
+        if not isinstance(body, (bytes, type(None))):
+            body = json.dumps(body).encode()
+        token = self.token if token is None else token
+        with self.server.open("/hooks/events?" + query, body, token) as response:
+            return json.load(response)["stored"]
+
+    def events(self):
+        return self.server.call("ListEvents", {"resident": "home"})["events"]
+
+    def story(self):
+        return [(event["sensor"], event["value"].removeprefix("EVENT_VALUE_"))
+                for event in self.events()]
+
+    def test_a_url_alone_is_an_event_and_starts_monitoring(self):
+        self.assertEqual(self.send(f"sensor=K%C3%BCche+Motion&token={self.token}", token=""), 1)
+        self.assertEqual(self.story(), [("Küche Motion", "ACTIVE")])
+        resident = self.server.call("GetResident", {"resident": "home"})
+        self.assertEqual(resident["monitoring"], "MONITORING_ON")
+
+    def test_a_list_keeps_its_order_and_a_battery_report_is_no_movement(self):
+        self.send("sensor=Door", [{"State": "open"}, {"value": False}, {"battery": "80"},
+                                  {"sensor": "", "value": "heartbeat"}])
+        self.assertEqual(self.story(), [("Door", "ACTIVE"), ("Door", "INACTIVE"),
+                                        ("Door", "HEARTBEAT"), ("", "HEARTBEAT")])
+        self.assertEqual(self.events()[2]["batteryPercent"], 80)
+
+    def test_every_spelling_of_a_time_is_the_same_event(self):
+        times = [1561881900, "1561881900000", "2019-06-30T08:05:00Z", "2019-06-30 09:05:00+01:00"]
+        body = {"resident": "home", "events": [{"sensor": "Hall", "time": t} for t in times]}
+        self.assertEqual(self.send(body=body, token=self.server.token), 1)
+        self.assertEqual(self.events()[0]["time"], "2019-06-30T08:05:00Z")
+
+    def test_basic_authentication_serves_and_head_is_no_movement(self):
+        def request(method):
+            return urllib.request.Request(
+                f"http://{self.server.http}/hooks/events?sensor={method}", method=method, headers={
+                    "Authorization": b"Basic " + base64.b64encode(f"hub:{self.token}".encode())})
+        LOCAL.open(request("GET")).close()
+        with self.assertRaises(urllib.error.HTTPError) as refused:
+            LOCAL.open(request("HEAD"))
+        refused.exception.close()
+        self.assertEqual(self.story(), [("GET", "ACTIVE")])
+
+    def test_bad_input_names_its_cause_and_stores_nothing(self):
+        for status, cause, query, body, token in [
+                (401, "token", "sensor=Hall", None, "wrong"),
+                (403, "another home", "sensor=Hall&resident=other", None, None),
+                (403, "device's token", f"sensor=Hall&token={self.server.token}", None, ""),
+                (400, "names no sensor", "", None, None),
+                (400, '"valeu"', "sensor=Hall&valeu=off", None, None),
+                (400, '"value"', "sensor=Hall&value=", None, None),
+                (400, '"value"', "sensor=Hall", {"value": "unavailable"}, None),
+                (400, "event 2", "sensor=Hall", [{}, {"value": None}], None),
+                (400, "offset", "sensor=Hall", {"time": "2019-06-30 08:05:00"}, None),
+                (400, "impossible", "sensor=Hall&time=0", None, None),
+                (400, "0 to 100", "sensor=Hall&battery=255", None, None),
+                (400, "UTF-8", "sensor=K%FCche", None, None),
+                (400, "line 2", "", b'{"sensor":\n Hall}', None),
+                (400, "JSON object", "", b"[" * 100_000 + b"]" * 100_000, None),
+                (400, "1 MB", "", b" " * (2 << 20), None)]:
+            with self.subTest(cause, query=query):
+                with self.assertRaises(ApiError) as refused:
+                    self.send(query, body, token)
+                self.assertEqual(refused.exception.status, status)
+                self.assertIn(cause, refused.exception.message)
+        self.assertEqual(self.events(), [])
+
+
+if __name__ == "__main__":
+    unittest.main()
