@@ -1,5 +1,8 @@
 version: v2
 lint:
+  # gRPC chose these names.
+  ignore:
+    - grpc
   use:
     - STANDARD
   # Standard methods answer with the resource itself, as the AIPs have it.

@@ -8,6 +8,7 @@
 
 #include <deque>
 
+#include "grpc/health/v1/health.pb.h"
 #include "proto/methods.h"
 #include "proto/private_file.h"
 
@@ -159,6 +160,8 @@ GrpcServer::~GrpcServer() {
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
     const Api& api, const std::optional<Listener>& listener) {
   grpc::EnableDefaultHealthCheckService(true);
+  // Links in the description that reflection needs of that service.
+  grpc::health::v1::HealthCheckRequest::descriptor();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   // Failures come back as statuses, and gRPC's own log lines would only bury them.
   gpr_set_log_function([](gpr_log_func_args*) {});
