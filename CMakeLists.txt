@@ -30,6 +30,7 @@ add_subdirectory(server)
 add_subdirectory(clients)
 
 add_subdirectory(main)
+include(ops/cmake/install.cmake)
 
 if(HEARTH_TESTS)
   enable_testing()
