@@ -34,5 +34,6 @@ include(ops/cmake/install.cmake)
 
 if(HEARTH_TESTS)
   enable_testing()
+  add_subdirectory(clients/examples)
   add_subdirectory(tests)
 endif()
