@@ -15,11 +15,12 @@ std::optional<v1::EventValue> ParseEventValue(std::string_view word) {
     });
   };
   if (is_any({"", "on", "active", "1", "open", "opened", "true", "yes", "motion", "detected",
-              "occupied", "present", "tripped", "event_value_active"})) {
+              "occupied", "present", "tripped", "triggered", "y", "event_value_active"})) {
     return v1::EVENT_VALUE_ACTIVE;
   }
   if (is_any({"off", "inactive", "0", "close", "closed", "false", "no", "idle", "clear",
-              "unoccupied", "absent", "untripped", "event_value_inactive"})) {
+              "unoccupied", "absent", "untripped", "cleared", "shut", "vacant", "n",
+              "event_value_inactive"})) {
     return v1::EVENT_VALUE_INACTIVE;
   }
   if (is_any({"heartbeat", "alive", "event_value_heartbeat"})) return v1::EVENT_VALUE_HEARTBEAT;

@@ -20,10 +20,13 @@ class CasasRow {
   // Returns why the cells are no such row, or nothing. With `spaced`, a space also parts two cells.
   std::string_view Parse(Cells cells, bool spaced, DateOrder order) {
     text_.clear();
-    for (const std::string_view cell : cells) (text_ += cell) += '\t';
+    for (const std::string_view cell : cells) {
+      if (!cell.empty()) (text_ += cell) += '\t';
+    }
     std::string_view rest = text_;
     const std::optional<Stamp> found = ConsumeStamp(rest, order);
-    if (!found || !found->day || !found->clock || (rest.front() != ' ' && rest.front() != '\t')) {
+    if (!found || !found->day || !found->clock ||
+        !(rest.starts_with(' ') || rest.starts_with('\t'))) {
       return "does not start with a date and time";
     }
     stamp = *found;
@@ -85,11 +88,14 @@ bool IsCasasRow(Cells cells, bool spaced, DateOrder order) {
   CasasRow row;
   if (!row.Parse(cells, spaced, order).empty()) return false;
   const std::string_view value = row.fields[kValue];
-  return row.fields[kSensor].empty() ? ParseState(value).has_value() : CasasRow::IsValue(value);
+  if (!row.fields[kSensor].empty()) return CasasRow::IsValue(value);
+  // "1,0,0" after a time is a table with a column for each sensor.
+  const std::string_view name = row.fields[kLocation];
+  return ParseState(value) && !ParseState(name) && !absl::ascii_isdigit(name.front());
 }
 
 void ReadCasasLog(Lines& lines, char delimiter, const ReadOptions& options, RowReader& reader) {
-  Columns columns = {.format = Format::kCasas};
+  Columns columns = {.format = Format::kCasas, .kind_is_attribute = true};
   columns.index.fill(Columns::kNone);
   reader.SetColumns(std::move(columns));
   lines.Stream();

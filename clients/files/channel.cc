@@ -16,31 +16,6 @@ namespace {
 
 using WordSet = std::set<std::string_view>;
 
-// Its "on" says nothing about the resident's movements.
-bool IsOtherDevice(const std::string& name, Format format) {
-  // The last word of such a sensor's name.
-  static const WordSet kMeasures = {
-      "temperature", "temp",   "humidity",     "illuminance", "lux",       "battery",  "low",
-      "voltage",     "tamper", "tampered",     "smoke",       "gas",       "monoxide", "leak",
-      "moisture",    "update", "connectivity", "connected",   "available", "online",   "charging",
-      "problem",     "rssi",   "linkquality",  "light"};
-  static const WordSet kDomains = {"light",        "switch",        "automation",    "script",
-                                   "sun",          "person",        "climate",       "weather",
-                                   "media_player", "update",        "fan",           "lock",
-                                   "cover",        "input_boolean", "device_tracker"};
-  std::vector<std::string> words = WordsOfName(name);
-  while (!words.empty() && absl::ascii_isdigit(words.back().front())) words.pop_back();
-  if (words.empty()) return false;
-  if (kMeasures.contains(words.back())) return true;
-  if (format == Format::kCasas && IsSensorCode(name)) {
-    return words[0] != "m" && words[0] != "ma" && words[0] != "d" && !NamesOnlyAKind(words[0]);
-  }
-  const size_t dot = name.find('.');
-  if (dot == std::string::npos) return false;
-  const std::string domain = absl::AsciiStrToLower(name.substr(0, dot));
-  return format == Format::kHomeAssistant ? domain != "binary_sensor" : kDomains.contains(domain);
-}
-
 v1::Sensor SensorOfNames(const ChannelNames& names) {
   v1::Sensor sensor;
   const std::string& own = names.sensor.empty() ? names.kind : names.sensor;
@@ -66,10 +41,47 @@ v1::Sensor SensorOfNames(const ChannelNames& names) {
 
 }  // namespace
 
+bool IsOtherDevice(std::string_view name, Format format) {
+  // The last word of such a sensor's name.
+  static const WordSet kMeasures = {
+      "temperature", "temp",   "humidity",     "illuminance", "lux",       "battery",  "low",
+      "voltage",     "tamper", "tampered",     "smoke",       "gas",       "monoxide", "leak",
+      "moisture",    "update", "connectivity", "connected",   "available", "online",   "charging",
+      "problem",     "rssi",   "linkquality",  "light",       "running",   "workday",  "plugged",
+      "rain",        "dark",   "sound",        "noise",       "mode"};
+  static const WordSet kPadding = {"sensor", "detector", "detected", "alarm", "state", "status"};
+  static const WordSet kDomains = {"light",        "switch",        "automation",    "script",
+                                   "sun",          "person",        "climate",       "weather",
+                                   "media_player", "update",        "fan",           "lock",
+                                   "cover",        "input_boolean", "device_tracker"};
+  std::vector<std::string> words = WordsOfName(name);
+  while (words.size() > 1 &&
+         (absl::ascii_isdigit(words.back().front()) || kPadding.contains(words.back()))) {
+    words.pop_back();
+  }
+  if (words.empty()) return false;
+  if (kMeasures.contains(words.back())) return true;
+  if (format == Format::kCasas && IsSensorCode(name)) {
+    return words[0] != "m" && words[0] != "ma" && words[0] != "d" && !NamesOnlyAKind(words[0]);
+  }
+  const size_t dot = name.find('.');
+  if (dot == std::string::npos) return false;
+  const std::string domain = absl::AsciiStrToLower(std::string(name.substr(0, dot)));
+  return format == Format::kHomeAssistant ? domain != "binary_sensor" : kDomains.contains(domain);
+}
+
+bool IsPlaceholder(std::string_view cell) {
+  static const WordSet kPlaceholders = {"NULL", "null", "\\N",  "NaN",   "NaT",     "NA",    "N/A",
+                                        "<NA>", "-",    "#N/A", "#REF!", "#VALUE!", "#NAME?"};
+  return kPlaceholders.contains(cell);
+}
+
 Channel MakeChannel(ChannelNames names, Format format) {
   for (std::string* name : {&names.resident, &names.sensor, &names.location}) {
     if (format != Format::kExport) {
-      *name = TidyName(*name);
+      // A resident may have the initials NA.
+      const bool is_missing = IsPlaceholder(*name) && (name != &names.resident || *name != "NA");
+      *name = is_missing ? "" : TidyName(*name);
     } else if (name->size() > 1 && name->front() == '\'' &&
                kFormulaStarts.find((*name)[1]) != std::string_view::npos) {
       name->erase(0, 1);
@@ -83,10 +95,11 @@ Channel MakeChannel(ChannelNames names, Format format) {
   } else {
     channel.sensor = SensorOfNames(names);
     if (!names.sensor.empty()) channel.location = names.location;
-    const bool has_other_type = format == Format::kCasas && !names.kind.empty() &&
-                                KindOfWord(names.kind) == v1::SENSOR_KIND_UNSPECIFIED;
-    channel.is_other_device = has_other_type || IsOtherDevice(channel.sensor.name(), format) ||
-                              IsOtherDevice(names.kind, format);
+    // A porch light may well report motion.
+    channel.is_other_device = IsOtherDevice(names.kind, format) ||
+                              (names.kind_decides && !names.kind.empty()
+                                   ? KindOfWord(names.kind) == v1::SENSOR_KIND_UNSPECIFIED
+                                   : IsOtherDevice(channel.sensor.name(), format));
   }
   for (const std::string& problem :
        {ResidentIdProblem(names.resident), NameProblem(channel.sensor.name()),

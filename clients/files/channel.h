@@ -35,9 +35,17 @@ struct ChannelNames {
   std::string location;
   std::string kind;
   std::string timezone;
+  // The kind, and not the name, says whether it is another device.
+  bool kind_decides = false;
 };
 
 Channel MakeChannel(ChannelNames names, Format format);
+
+// Its "on" says nothing about the resident's movements.
+bool IsOtherDevice(std::string_view name, Format format);
+
+// What a database, a data frame or a spreadsheet writes for nothing: NULL, NaN, #N/A.
+bool IsPlaceholder(std::string_view cell);
 
 // "ann" for "logs/ann.csv.gz".
 std::string ResidentOfFileName(const std::string& path);

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <functional>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "clients/files/channel.h"
 #include "clients/files/stamp.h"
 #include "proto/event_values.h"
 #include "proto/sensor_names.h"
 #include "proto/status_macros.h"
+#include "proto/times.h"
 
 namespace hearth::clients {
 namespace {
@@ -42,10 +45,35 @@ constexpr char kMaybeValueKeys[] =
     "status sensorstatus event message reading action occupancy motion active on open triggered "
     "detected payload eventtype";
 constexpr char kKindKeys[] = "kind sensorkind sensortype devicetype deviceclass type eventtype";
+constexpr char kAttributeKeys[] = "attribute capability property measurement name";
+constexpr char kCountKeys[] = "count counts activations firings triggers events motioncount total";
+
+using Words = std::initializer_list<std::string_view>;
+
+bool IsOneOf(std::string_view word, Words words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool HasWord(std::string_view name, Words words) {
+  return std::ranges::any_of(WordsOfName(name),
+                             [&](const std::string& word) { return IsOneOf(word, words); });
+}
+
+// Of "timestamp_utc" or "Time (UTC+2)". "Time (EST)" is often written for local time all year.
+std::optional<int32_t> ToUtcInName(std::string_view name) {
+  if (!HasWord(name, {"utc", "gmt"})) return std::nullopt;
+  std::string lower = absl::AsciiStrToLower(std::string(name));
+  std::erase(lower, ' ');
+  const std::string spelled =
+      "0:00 " + lower.substr(std::min(lower.find("utc"), lower.find("gmt")));
+  std::string_view rest = spelled;
+  return ConsumeStamp(rest, DateOrder::kAny)->clock;
+}
 
 // Without what a time column's name may end in: "timestamp_utc", "epoch_ms".
 std::string TimeKey(std::string key) {
-  for (const std::string_view unit : {"utc", "gmt", "local", "iso", "ms", "millis", "seconds"}) {
+  for (const std::string_view unit :
+       {"utc", "gmt", "local", "iso", "ms", "millis", "seconds", "ts"}) {
     if (key.size() > unit.size() && key.ends_with(unit)) key.erase(key.size() - unit.size());
     if (key.size() > unit.size() && key.starts_with(unit)) key.erase(0, unit.size());
   }
@@ -91,12 +119,25 @@ class ColumnChooser {
     Choose(kKind, kKindKeys, [&](size_t column) {
       return keys_[column] == "kind" || Share(column, NamesOnlyAKind) > 0;
     });
+    if (!columns_.Has(kKind) && columns_.Has(kValue)) {
+      Choose(kKind, kAttributeKeys, [&](size_t column) {
+        return Share(column, [](std::string_view cell) {
+                 return IsOneOf(FoldName(cell), {"motion", "contact", "occupancy"});
+               }) > 0;
+      });
+      columns_.kind_is_attribute = columns_.Has(kKind);
+    }
+    RETURN_IF_ERROR(CheckNoTotals());
     Choose(kBattery, "batterypercent");
+    ChooseTimeEndings();
     Choose(kTimezone, "timezone tz");
     columns_.format = Recognise();
-    const std::vector<std::string> words = WordsOfName(columns_.header[columns_.index[kTime]]);
-    columns_.utc = columns_.format == Format::kHomeAssistant ||
-                   std::ranges::count(words, "utc") + std::ranges::count(words, "gmt") > 0;
+    if (columns_.format == Format::kHomeAssistant) columns_.to_utc = 0;
+    for (const Role role : {kDate, kTime}) {
+      if (!columns_.Has(role)) continue;
+      if (const auto named = ToUtcInName(columns_.header[columns_.index[role]]))
+        columns_.to_utc = named;
+    }
     return std::move(columns_);
   }
 
@@ -162,7 +203,48 @@ class ColumnChooser {
     Choose(time, keys, Holds([](const Stamp& s) { return s.clock.has_value(); }, 0));
     // With nothing readable to go by, each row will say what is wrong with it.
     if (time == kTime) Choose(time, keys, std::not_fn(has_date));
-    if (columns_.Has(time) && !has_date(columns_.index[time])) Choose(date, keys, has_date);
+    // A spreadsheet or a database may put 1899 or 1900 before a time of day.
+    const Test has_own_date = Holds([](const Stamp& s) { return s.day >= kEarliestDay; }, 0.5);
+    if (columns_.Has(time) && !has_own_date(columns_.index[time])) Choose(date, keys, has_date);
+  }
+
+  void ChooseTimeEndings() {
+    if (Holds([](const Stamp& s) { return s.absolute; }, 0)(columns_.index[kTime])) return;
+    const auto is_half = [](std::string_view cell) {
+      return IsOneOf(FoldName(cell), {"am", "pm", "a.m", "p.m"});
+    };
+    const bool has_half = Share(columns_.index[kTime], [](std::string_view cell) {
+                            return HasWord(cell, {"am", "pm", "m"});
+                          }) > 0;
+    for (size_t i = 0; i < keys_.size() && !has_half; ++i) {
+      if (IsFree(i) && Share(i, is_half) > 0.5) Assign(kHalfOfDay, i);
+    }
+    Choose(kOffset, "utcoffset gmtoffset tzoffset timezoneoffset timeoffset");
+    Choose(kOffset, "offset timezone tz", [&](size_t column) {
+      return Share(column, [](std::string_view cell) {
+               const std::optional<Stamp> stamp =
+                   ParseStamp(fmt::format("0:00 {}", cell), DateOrder::kAny);
+               return stamp && stamp->absolute && !LoadZone(std::string(cell)).ok();
+             }) > 0;
+    });
+  }
+
+  // Each row of a table of totals would count as one activation, even where the total is zero.
+  absl::Status CheckNoTotals() const {
+    if (columns_.Has(kValue) || columns_.Has(kEndTime) || named_.contains(kValue))
+      return absl::OkStatus();
+    for (const size_t column : Free(kCountKeys)) {
+      const double totals = Share(column, [](std::string_view cell) {
+        double number = 0;
+        return absl::SimpleAtod(std::string(cell), &number) && number != 1;
+      });
+      if (totals == 0 || CountsRows(column)) continue;
+      return absl::InvalidArgumentError(fmt::format(
+          "the column {} holds totals, and Hearth needs a row for each activation; if each row is "
+          "one, give --columns value=",
+          Excerpt(columns_.header[column])));
+    }
+    return absl::OkStatus();
   }
 
   bool CountsRows(size_t column) const {
@@ -199,19 +281,35 @@ class ColumnChooser {
   }
 
   void ChooseValue() {
-    const auto is_state = [](std::string_view cell) { return ParseState(cell).has_value(); };
+    const auto is_state = [](std::string_view cell) { return ParseStatePhrase(cell).has_value(); };
     Choose(kValue, kValueKeys);
     Choose(kValue, kMaybeValueKeys, [&](size_t column) { return Share(column, is_state) > 0; });
     // Whatever its name, a column of "on" and "off" must not be passed over: every end of motion
     // would count as an activation.
-    const auto is_switch = [](std::string_view cell) {
-      const std::string word = FoldName(cell);
-      return word == "on" || word == "off" || word == "open" || word == "close" || word == "closed";
+    const auto is_switch = [&](std::string_view cell) {
+      return is_state(cell) &&
+             HasWord(cell, {"on", "off", "open", "opened", "close", "closed", "active", "inactive",
+                            "detected", "clear", "cleared", "no"}) &&
+             FoldName(cell) != "no";
     };
-    for (size_t i = 0; i < keys_.size() && !columns_.Has(kValue); ++i) {
-      if (IsFree(i) && Share(i, is_switch) > 0.5) Assign(kValue, i);
+    // A column of "true" and "false" may be about anything, so its name has to say.
+    const auto is_flag = [&](size_t column, Words words) {
+      const std::string& name = columns_.header[column];
+      return HasWord(name, words) &&
+             !HasWord(name, {"battery", "timeout", "sensitivity", "enabled"}) &&
+             Share(column, is_state) > 0.5;
+    };
+    for (size_t i = 0; i < keys_.size(); ++i) {
+      if (!IsFree(i) || IsOtherDevice(columns_.header[i], Format::kCsv)) continue;
+      if (Share(i, is_switch) > 0.5) {
+        Assign(kValue, i);
+      } else if (is_flag(i, {"contact", "closed"}) && !HasWord(columns_.header[i], {"open"})) {
+        Assign(kClosed, i);
+      } else if (is_flag(i, {"motion", "movement", "occupancy", "occupied", "presence", "active",
+                             "open", "triggered", "detected", "tripped", "state", "value"})) {
+        Assign(kValue, i);
+      }
     }
-    Choose(kClosed, "contact closed", [&](size_t column) { return Share(column, is_state) > 0.5; });
   }
 
   Format Recognise() const {
@@ -259,7 +357,13 @@ absl::StatusOr<NamedColumns> ParseNamedColumns(const std::string& text) {
 }
 
 bool IsHeader(Cells cells, const NamedColumns& named) {
-  return cells.size() > 1 && ColumnChooser({cells.begin(), cells.end()}, {}, named).NamesEnough();
+  // Rules out rows of events cheaply.
+  const auto is_moment = [](std::string_view cell) {
+    const std::optional<Stamp> stamp = ParseStamp(cell, DateOrder::kAny);
+    return stamp && stamp->clock && cell.size() > 1;
+  };
+  return cells.size() > 1 && std::ranges::none_of(cells, is_moment) &&
+         ColumnChooser({cells.begin(), cells.end()}, {}, named).NamesEnough();
 }
 
 absl::StatusOr<Columns> ChooseColumns(std::vector<std::string> header, const Sample& sample,
@@ -268,12 +372,36 @@ absl::StatusOr<Columns> ChooseColumns(std::vector<std::string> header, const Sam
 }
 
 std::optional<v1::EventValue> ParseState(std::string_view text) {
-  if (text.size() < 3 || (text[1] != '.' && text[1] != ',')) return ParseEventValue(text);
-  const std::string_view decimals = text.substr(
-      2, text.ends_with("E+00") || text.ends_with("e+00") ? text.size() - 6 : text.size());
-  return decimals.find_first_not_of('0') == std::string_view::npos
-             ? ParseEventValue(text.substr(0, 1))
-             : std::nullopt;
+  if (text.size() < 3 || (text[0] != '0' && text[0] != '1')) return ParseEventValue(text);
+  std::string spelled(text);
+  std::ranges::replace(spelled, ',', '.');
+  double number = 0;
+  if (!absl::SimpleAtod(spelled, &number) || (number != 0 && number != 1)) return std::nullopt;
+  return number == 1 ? v1::EVENT_VALUE_ACTIVE : v1::EVENT_VALUE_INACTIVE;
+}
+
+std::optional<v1::EventValue> ParseStatePhrase(std::string_view text) {
+  std::optional<v1::EventValue> value = ParseState(text);
+  if (value || absl::ascii_isdigit(text.front())) return value;
+  bool denied = false;
+  bool of_motion = false;
+  for (const std::string& word : WordsOfName(text)) {
+    if (IsOneOf(word, {"no", "not"})) {
+      denied = true;
+    } else if (IsOneOf(word, {"motion", "movement", "presence", "occupancy"})) {
+      of_motion = true;
+    } else if (!IsOneOf(word, {"door", "window", "contact", "sensor", "pir", "is", "was"})) {
+      if (value || absl::ascii_isdigit(word.front())) return std::nullopt;
+      value = of_motion && IsOneOf(word, {"start", "started"}) ? v1::EVENT_VALUE_ACTIVE
+              : of_motion && IsOneOf(word, {"stop", "stopped", "end", "ended"})
+                  ? v1::EVENT_VALUE_INACTIVE
+                  : ParseEventValue(word);
+      if (!value) return std::nullopt;
+    }
+  }
+  if (!value && of_motion) value = v1::EVENT_VALUE_ACTIVE;
+  if (!denied) return value;
+  return value == v1::EVENT_VALUE_ACTIVE ? std::optional(v1::EVENT_VALUE_INACTIVE) : std::nullopt;
 }
 
 }  // namespace hearth::clients

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,9 @@ enum Role {
   // A date with a time of day, or a time of day beside kDate.
   kTime,
   kDate,
+  // AM or PM, and an offset from UTC, in columns of their own.
+  kHalfOfDay,
+  kOffset,
   kEndTime,
   kEndDate,
   kSensor,
@@ -33,8 +37,8 @@ enum Role {
 
 // As --columns and reports name them.
 inline constexpr std::array<std::string_view, kRoleCount> kRoleNames = {
-    "resident", "time",  "date",   "end",  "end-date", "sensor",
-    "location", "value", "closed", "kind", "battery",  "timezone"};
+    "resident", "time",     "date",  "am-pm",  "offset", "end",     "end-date",
+    "sensor",   "location", "value", "closed", "kind",   "battery", "timezone"};
 
 enum class Format { kCsv, kTihm, kCasas, kHomeAssistant, kStartAndEnd, kJsonLines, kExport };
 
@@ -54,8 +58,11 @@ struct Columns {
   std::vector<std::string> header;
   std::array<size_t, kRoleCount> index;
   Format format = Format::kCsv;
-  // Times without an offset are in UTC, as the header or the format says.
-  bool utc = false;
+  // For times that have no offset of their own: the milliseconds to add for UTC, if the header or
+  // the format says.
+  std::optional<int32_t> to_utc;
+  // The kind's column says what each row reports, as "motion" or "battery" does.
+  bool kind_is_attribute = false;
 };
 
 // Whether the cells name a time, and a sensor or a location.
@@ -67,5 +74,7 @@ absl::StatusOr<Columns> ChooseColumns(std::vector<std::string> header, const Sam
 
 // ParseEventValue, and also 1.0, 0,0 and 1.00E+00, as a spreadsheet or a data frame writes them.
 std::optional<v1::EventValue> ParseState(std::string_view text);
+// The same, and also a phrase such as "Door opened" or "No motion".
+std::optional<v1::EventValue> ParseStatePhrase(std::string_view text);
 
 }  // namespace hearth::clients

@@ -50,15 +50,7 @@ absl::Status RunImport(const Invocation& invocation) {
   const v1::ImportReport& report = job.report();
   PrintReading(report, stderr);
   RETURN_IF_ERROR(job.Store(client));
-  if (!PrintedAsJson(invocation, report)) {
-    if (report.files().empty()) {
-      fmt::print("Set {} of resident {}.\n", Counted(report.residents(0).sensors_size(), "sensor"),
-                 Printable(report.residents(0).id()));
-    } else {
-      fmt::print("Stored {}, and passed over {}.\n", Counted(report.stored(), "new event"),
-                 Counted(report.repeated(), "repeat"));
-    }
-  }
+  if (!PrintedAsJson(invocation, report)) PrintStored(report);
   return CheckAllRowsRead(report, arguments);
 }
 

@@ -18,7 +18,7 @@ struct Layout {
 
 bool StartsWithStamp(std::string_view line) {
   line = Trimmed(line);
-  if (line.starts_with('"')) line.remove_prefix(1);
+  line.remove_prefix(std::min(line.find_first_not_of("\",;|\t"), line.size()));
   return ConsumeStamp(line, DateOrder::kAny).has_value();
 }
 
@@ -91,23 +91,51 @@ bool IsLinedUp(Lines& lines, const Layout& layout) {
   return lined_up;
 }
 
+// From the header that `table` is at, and the rows below it.
+absl::StatusOr<Columns> ColumnsBelow(Lines& lines, TableReader& table, const ReadOptions& options) {
+  std::vector<std::string> header(table.cells().begin(), table.cells().end());
+  lines.Stream(false);
+  const Lines::Position body = lines.position();
+  Sample sample;
+  for (int i = 0; i < kSampleLines && table.Next(); ++i) {
+    const Cells cells = table.cells();
+    if (cells.size() < 2 || IsRule(cells)) continue;
+    if (!sample.empty() && IsHeader(cells, options.columns)) break;
+    std::vector<std::string>& row = sample.emplace_back();
+    for (const std::string_view cell : cells) row.emplace_back(Trimmed(cell));
+  }
+  lines.Seek(body);
+  lines.Stream();
+  return ChooseColumns(std::move(header), sample, options.columns);
+}
+
+// What is settled once for a whole file.
+bool ReadAlike(const Columns& a, const Columns& b) {
+  const auto is_special = [](Format f) {
+    return f == Format::kHomeAssistant || f == Format::kExport;
+  };
+  return a.Has(kResident) == b.Has(kResident) &&
+         (a.format == b.format || (!is_special(a.format) && !is_special(b.format)));
+}
+
 absl::Status ReadTable(Lines& lines, const Layout& layout, const ReadOptions& options,
                        RowReader& reader) {
   TableReader table(lines, IsLinedUp(lines, layout) ? kAligned : layout.delimiter);
   table.Next();
-  std::vector<std::string> header(table.cells().begin(), table.cells().end());
-  const Lines::Position body = lines.position();
-  Sample sample;
-  for (int i = 0; i < kSampleLines && table.Next(); ++i) {
-    if (table.cells().size() < 2 || IsRule(table.cells())) continue;
-    std::vector<std::string>& row = sample.emplace_back();
-    for (const std::string_view cell : table.cells()) row.emplace_back(Trimmed(cell));
-  }
-  ASSIGN_OR_RETURN(Columns columns, ChooseColumns(std::move(header), sample, options.columns));
+  ASSIGN_OR_RETURN(Columns columns, ColumnsBelow(lines, table, options));
   reader.SetColumns(std::move(columns));
-  lines.Seek(body);
-  lines.Stream();
-  while (table.Next()) reader.AddRow(table.cells(), table.line());
+  while (table.Next()) {
+    if (reader.AddRow(table.cells(), table.line(), table.cut_short())) continue;
+    // Files that were joined may each have their own columns.
+    const int64_t line = table.line();
+    reader.Skip(kSkippedTitle, line);
+    absl::StatusOr<Columns> next = ColumnsBelow(lines, table, options);
+    if (next.ok() && ReadAlike(*next, reader.columns())) {
+      reader.SetColumns(*std::move(next));
+    } else {
+      lines.Fail(fmt::format("line {} starts another kind of table; give each its own file", line));
+    }
+  }
   return absl::OkStatus();
 }
 

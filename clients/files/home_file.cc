@@ -5,6 +5,7 @@
 
 #include <sstream>
 
+#include "absl/strings/str_replace.h"
 #include "clients/files/channel.h"
 #include "clients/files/text.h"
 #include "proto/status_macros.h"
@@ -99,11 +100,15 @@ std::string TomlString(std::string_view text) {
 
 }  // namespace
 
-absl::StatusOr<v1::Resident> ReadHomeFile(const std::string& path) {
+absl::StatusOr<v1::Resident> ReadHomeFile(Input input) {
+  input.max_bytes = 1 << 20;
   std::string text;
-  RETURN_IF_ERROR(ForEachText({.name = path, .max_bytes = 1 << 20}, [&](Lines& lines) {
+  RETURN_IF_ERROR(ForEachText(input, [&](Lines& lines) {
     for (std::string_view line; lines.Next(line);) {
-      (text += line) += '\n';
+      // Text that is pasted from a page comes with its fence, and with no-break spaces.
+      if (!line.starts_with("```"))
+        text += absl::StrReplaceAll(std::string(line), {{"\u00A0", " "}});
+      text += '\n';
       if (!DecodedCleanly(line)) lines.Fail(fmt::format("line {} is not UTF-8", lines.number()));
     }
     return absl::OkStatus();
@@ -111,7 +116,7 @@ absl::StatusOr<v1::Resident> ReadHomeFile(const std::string& path) {
   absl::StatusOr<v1::Resident> home = ParseHome(text);
   if (home.ok()) return home;
   return absl::InvalidArgumentError(
-      fmt::format("{}: {}", path, std::string(home.status().message())));
+      fmt::format("{}: {}", input.name, std::string(home.status().message())));
 }
 
 std::string FormatHomeFile(const v1::Resident& resident) {

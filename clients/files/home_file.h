@@ -4,12 +4,13 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "clients/files/text.h"
 #include "hearth/v1/resident.pb.h"
 
 namespace hearth::clients {
 
 // Sets only what the file does: any of the id, the zone and the sensors.
-absl::StatusOr<v1::Resident> ReadHomeFile(const std::string& path);
+absl::StatusOr<v1::Resident> ReadHomeFile(Input input);
 
 std::string FormatHomeFile(const v1::Resident& resident);
 

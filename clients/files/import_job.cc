@@ -69,7 +69,7 @@ absl::StatusOr<ImportJob> ImportJob::Read(std::span<const Input> inputs, const A
   PlanOptions plan_options = {.client = client, .timezone = arguments.Text("--timezone")};
   if (!plan_options.timezone.empty()) RETURN_IF_ERROR(LoadZone(plan_options.timezone).status());
   if (arguments.Has("--home")) {
-    ASSIGN_OR_RETURN(plan_options.home, ReadHomeFile(arguments.Text("--home")));
+    ASSIGN_OR_RETURN(plan_options.home, ReadHomeFile({.name = arguments.Text("--home")}));
     if (!options.resident.empty()) plan_options.home->set_id(options.resident);
     options.resident = plan_options.home->id();
   }

@@ -19,21 +19,20 @@ class JsonRow : public nlohmann::json::json_sax_t {
     if (line.starts_with('[')) line.remove_prefix(1);
     if (line.ends_with(',') || line.ends_with(']')) line.remove_suffix(1);
     for (std::string& cell : cells) cell.clear();
-    depth_ = 0;
+    path_.clear();
+    starts_.clear();
+    arrays_ = 0;
     return line.starts_with('{') && nlohmann::json::sax_parse(line, this);
   }
 
+  // A key in an inner object is named by its path: "payload.occupancy".
   bool key(std::string& name) override {
-    if (depth_ > 1) return true;
-    column_ = std::ranges::find(keys, name) - keys.begin();
-    if (column_ == keys.size() && keys.size() < kMaxJsonKeys) {
-      keys.push_back(name);
-      cells.emplace_back();
-    }
+    path_.resize(starts_.back());
+    path_ += name;
     return true;
   }
   bool null() override {
-    if (depth_ == 1) nulls.push_back(column_);
+    if (const size_t column = Column(); column < keys.size()) nulls.push_back(column);
     return true;
   }
   bool boolean(bool value) override { return Set(value ? "true" : "false"); }
@@ -42,10 +41,18 @@ class JsonRow : public nlohmann::json::json_sax_t {
   bool number_float(double, const std::string& text) override { return Set(text); }
   bool string(std::string& text) override { return Set(text); }
   bool binary(binary_t&) override { return false; }
-  bool start_object(size_t) override { return Open("{…}"); }
-  bool start_array(size_t) override { return Open("[…]"); }
-  bool end_object() override { return --depth_ >= 0; }
-  bool end_array() override { return --depth_ >= 0; }
+  bool start_object(size_t) override {
+    if (!starts_.empty()) path_ += '.';
+    starts_.push_back(path_.size());
+    return true;
+  }
+  bool end_object() override {
+    path_.resize(starts_.back() - (starts_.size() > 1 ? 1 : 0));
+    starts_.pop_back();
+    return true;
+  }
+  bool start_array(size_t) override { return ++arrays_ > 0; }
+  bool end_array() override { return --arrays_ >= 0; }
   bool parse_error(size_t, const std::string&, const nlohmann::json::exception&) override {
     return false;
   }
@@ -56,18 +63,25 @@ class JsonRow : public nlohmann::json::json_sax_t {
   std::vector<size_t> nulls;
 
  private:
-  bool Set(std::string_view text) {
-    if (depth_ == 1 && column_ < cells.size()) cells[column_] = text;
-    return true;
+  // Past the last for a value that is not read.
+  size_t Column() {
+    if (arrays_ > 0) return keys.size();
+    const size_t column = std::ranges::find(keys, path_) - keys.begin();
+    if (column == keys.size() && keys.size() < kMaxJsonKeys) {
+      keys.push_back(path_);
+      cells.emplace_back();
+    }
+    return column;
   }
-  bool Open(std::string_view mark) {
-    Set(mark);
-    ++depth_;
+  bool Set(std::string_view text) {
+    if (const size_t column = Column(); column < keys.size()) cells[column] = text;
     return true;
   }
 
-  int depth_ = 0;
-  size_t column_ = 0;
+  std::string path_;
+  // Where each open object's keys start in the path.
+  std::vector<size_t> starts_;
+  int arrays_ = 0;
 };
 
 }  // namespace
@@ -117,7 +131,7 @@ absl::Status ReadJsonLines(Lines& lines, const ReadOptions& options, RowReader& 
       const auto& index = reader.columns().index;
       if (column == index[kValue] || column == index[kClosed]) cells[column] = "null";
     }
-    reader.AddRow(cells, lines.number());
+    if (!reader.AddRow(cells, lines.number())) reader.Skip(kSkippedTitle, lines.number());
   }
   return absl::OkStatus();
 }

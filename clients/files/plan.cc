@@ -18,7 +18,7 @@ constexpr size_t kMaxSensorsOfHome = 1000;
 // already, or else the commonest.
 class Spellings {
  public:
-  static constexpr int64_t kStored = INT64_MAX / 2;
+  static constexpr int64_t kStored = int64_t{1} << 48;
 
   void Add(const std::string& name, int64_t rows) { rows_[FoldName(name)][name] += rows; }
 
@@ -32,6 +32,11 @@ class Spellings {
  private:
   std::map<std::string, std::map<std::string, int64_t>> rows_;
 };
+
+std::string KeptApart(std::string_view name, std::string_view other) {
+  return fmt::format("{} was kept apart from {}, since the names in an export are exact.",
+                     Excerpt(name), Excerpt(other));
+}
 
 struct RoutedChannel {
   const Channel& channel;
@@ -101,13 +106,21 @@ void MergeSensor(const v1::Sensor& given, bool overrule, PlannedSensor& planned)
 }
 
 absl::Status ChooseSensors(const v1::Resident& stored, const v1::Resident& home,
-                           std::span<const RoutedChannel> channels, PlannedResident& resident) {
+                           std::span<const RoutedChannel> channels, PlannedResident& resident,
+                           std::set<std::string>& notes) {
   const std::vector<std::string> names = SensorNames(channels);
   Spellings spellings;
   for (const v1::Sensor& sensor : stored.sensors())
     spellings.Add(sensor.name(), Spellings::kStored);
   for (const v1::Sensor& sensor : home.sensors()) spellings.Add(sensor.name(), 0);
   for (size_t i = 0; i < names.size(); ++i) spellings.Add(names[i], channels[i].channel.events);
+
+  Spellings rooms;
+  for (const v1::Resident* known : {&stored, &home}) {
+    for (const v1::Sensor& sensor : known->sensors()) rooms.Add(sensor.room(), Spellings::kStored);
+  }
+  for (const auto& [channel, exact, route] : channels)
+    rooms.Add(channel.sensor.room(), channel.events);
 
   std::map<std::string, size_t> index;
   const auto find = [&](const std::string& name) -> PlannedSensor& {
@@ -122,7 +135,10 @@ absl::Status ChooseSensors(const v1::Resident& stored, const v1::Resident& home,
     if (const std::string why = NameProblem(names[i]); !why.empty())
       return absl::InvalidArgumentError(why);
     const std::string name = channels[i].exact ? names[i] : spellings.Best(names[i]);
-    MergeSensor(channels[i].channel.sensor, /*overrule=*/false, find(name));
+    if (name != spellings.Best(name)) notes.insert(KeptApart(name, spellings.Best(name)));
+    v1::Sensor given = channels[i].channel.sensor;
+    if (!channels[i].exact) given.set_room(rooms.Best(given.room()));
+    MergeSensor(given, /*overrule=*/false, find(name));
     channels[i].route.sensor = index[name];
   }
   for (const v1::Sensor& sensor : home.sensors()) {
@@ -154,7 +170,6 @@ ChannelsByResident GroupByResident(std::span<const FileRows> files, Plan& plan) 
     for (const Channel& channel : file.channels) spellings.Add(channel.resident, channel.events);
   }
   ChannelsByResident residents;
-  std::map<std::string, std::string> respelled;
   plan.routes.reserve(files.size());
   for (const FileRows& file : files) {
     std::vector<Route>& routes = plan.routes.emplace_back(file.channels.size());
@@ -162,13 +177,15 @@ ChannelsByResident GroupByResident(std::span<const FileRows> files, Plan& plan) 
     for (size_t i = 0; i < routes.size(); ++i) {
       const Channel& channel = file.channels[i];
       if (channel.events == 0 || channel.IsMeter()) continue;
-      const std::string id = exact ? channel.resident : spellings.Best(channel.resident);
-      if (id != channel.resident) respelled[channel.resident] = id;
-      residents[id].push_back({channel, exact, routes[i]});
+      const std::string& id = channel.resident;
+      const std::string best = spellings.Best(id);
+      if (id != best) {
+        plan.notes.insert(
+            exact ? KeptApart(id, best)
+                  : fmt::format("Resident {} was read as {}.", Excerpt(id), Excerpt(best)));
+      }
+      residents[exact ? id : best].push_back({channel, exact, routes[i]});
     }
-  }
-  for (const auto& [from, to] : respelled) {
-    plan.notes.push_back(fmt::format("Resident {} was read as {}.", Excerpt(from), Excerpt(to)));
   }
   return residents;
 }
@@ -198,7 +215,7 @@ absl::StatusOr<Plan> MakePlan(std::span<const FileRows> files, const PlanOptions
     resident.report.set_is_new(stored.id().empty());
     RETURN_IF_ERROR(
         ChooseZone(stored.timezone(), home.timezone(), channels, options, resident.report));
-    RETURN_IF_ERROR(ChooseSensors(stored, home, channels, resident));
+    RETURN_IF_ERROR(ChooseSensors(stored, home, channels, resident, plan.notes));
   }
   return plan;
 }

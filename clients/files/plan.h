@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -44,7 +45,7 @@ struct Plan {
   std::vector<PlannedResident> residents;
   // By file, then by channel.
   std::vector<std::vector<Route>> routes;
-  std::vector<std::string> notes;
+  std::set<std::string> notes;
 };
 
 struct PlanOptions {

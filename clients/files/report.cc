@@ -128,6 +128,22 @@ void PrintReading(const v1::ImportReport& report, FILE* out) {
       "To give them rooms, fill in what `hearth home draft FILE` prints, and pass it as --home.");
 }
 
+void PrintStored(const v1::ImportReport& report) {
+  std::vector<std::string> added;
+  for (const v1::ImportedResident& resident : report.residents()) {
+    if (resident.is_new()) added.push_back(resident.id());
+  }
+  if (!added.empty())
+    Say(stdout, fmt::format("Added {}: {}.", Counted(added.size(), "resident"), SomeOf(added)));
+  Say(stdout,
+      report.files().empty()
+          ? fmt::format("Set {} of resident {}.",
+                        Counted(report.residents(0).sensors_size(), "sensor"),
+                        report.residents(0).id())
+          : fmt::format("Stored {}, and passed over {}.", Counted(report.stored(), "new event"),
+                        Counted(report.repeated(), "repeat")));
+}
+
 void PrintDryRun(const v1::ImportReport& report) {
   for (const v1::ImportedFile& file : report.files()) {
     std::string line =

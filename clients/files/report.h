@@ -11,6 +11,9 @@ namespace hearth::clients {
 // sensors without a room.
 void PrintReading(const v1::ImportReport& report, FILE* out);
 
+// What an import has stored, and whom it has added.
+void PrintStored(const v1::ImportReport& report);
+
 // The same on standard output, with each file's columns, every sensor and the first events.
 void PrintDryRun(const v1::ImportReport& report);
 

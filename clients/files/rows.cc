@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -17,23 +18,29 @@ constexpr size_t kMaxChannels = 500'000;
 constexpr int kUnreadableListed = 100;
 
 bool IsUnavailable(std::string_view value) {
-  return std::ranges::any_of(
-      std::initializer_list<absl::string_view>{"unavailable", "unknown", "none", "null", "nan",
-                                               "n/a", "na"},
-      [&](absl::string_view word) {
-        return absl::EqualsIgnoreCase({value.data(), value.size()}, word);
-      });
+  if (absl::ascii_isdigit(value.front())) return false;
+  return IsPlaceholder(value) ||
+         std::ranges::any_of(
+             std::initializer_list<absl::string_view>{"unavailable", "unknown", "none", "null",
+                                                      "nan", "n/a", "na"},
+             [&](absl::string_view word) {
+               return absl::EqualsIgnoreCase({value.data(), value.size()}, word);
+             });
 }
 
 // A number, with or without a unit: "21.5", "-3,5 °C", "80%".
 bool IsReading(std::string_view value) {
   const size_t first = value.find_first_not_of("+-.");
-  return first <= 1 && absl::ascii_isdigit(value[first]) &&
+  return first <= 1 && first < value.size() && absl::ascii_isdigit(value[first]) &&
          value.find(':') == std::string_view::npos;
 }
 
 std::string NotATime(std::string_view time, std::string_view date) {
   if (time.empty()) return "the time is missing";
+  if (time.find("E+") != std::string_view::npos) {
+    return Excerpt(time) + " was rounded by a spreadsheet; format the column as a whole number";
+  }
+  if (time.starts_with("##")) return Excerpt(time) + " is from a column that was too narrow";
   return Excerpt(date.empty() ? std::string(time) : fmt::format("{} {}", date, time)) +
          " is not a date and time";
 }
@@ -91,7 +98,7 @@ void RowReader::SetColumns(Columns columns) {
 
 std::optional<Stamp> RowReader::ReadStamp(std::string_view time, std::string_view date) const {
   std::optional<Stamp> stamp = ParseStamp(time, options_.date_order);
-  if (stamp && !stamp->day) {
+  if (stamp && stamp->day < kEarliestDay) {
     const std::optional<Stamp> day = ParseStamp(date, options_.date_order);
     if (day) {
       stamp->day = day->day;
@@ -104,19 +111,32 @@ std::optional<Stamp> RowReader::ReadStamp(std::string_view time, std::string_vie
   return stamp;
 }
 
-void RowReader::RejectRow(Cells cells, std::string_view why, int64_t line) {
+bool RowReader::RejectRow(Cells cells, std::string_view why, int64_t line) {
   const std::string first = ColumnKey(cells.front().substr(0, cells.front().find_first_of(": ")));
-  const bool is_footer = first == "length" || first == "total";
+  const bool is_footer =
+      first == "length" || first == "total" ||
+      (cells.size() == 1 && cells[0].starts_with('(') && cells[0].ends_with(')'));
   if (is_footer || IsComment(cells.front()) || IsRule(cells) ||
       std::ranges::equal(cells, columns_.header)) {
     Skip(kSkippedTitle, line);
+  } else if (IsHeader(cells, options_.columns)) {
+    return false;
   } else {
     Unreadable(why, line);
   }
+  return true;
 }
 
-void RowReader::AddRow(Cells cells, int64_t line) {
-  if (cells.empty()) return Skip(kSkippedBlank, line);
+bool RowReader::AddRow(Cells cells, int64_t line, bool cut_short) {
+  if (cells.empty()) {
+    Skip(kSkippedBlank, line);
+    return true;
+  }
+  if (cut_short && std::ranges::any_of(columns_.index, [&](size_t column) {
+        return column != Columns::kNone && column >= cells.size();
+      })) {
+    return RejectRow(cells, "the file stops in the middle of this row", line);
+  }
   if (cells.size() > columns_.header.size()) {
     return RejectRow(
         cells,
@@ -130,13 +150,19 @@ void RowReader::AddRow(Cells cells, int64_t line) {
     const bool is_name = role == kResident || role == kSensor || role == kLocation;
     fields[role] = is_name && file_.format == Format::kExport ? cell : Trimmed(cell);
   }
+  if (!fields[kHalfOfDay].empty() || !fields[kOffset].empty()) {
+    joined_time_ = fmt::format("{} {} {}", fields[kTime], fields[kHalfOfDay], fields[kOffset]);
+    fields[kTime] = Trimmed(joined_time_);
+  }
   const std::optional<Stamp> start = ReadStamp(fields[kTime], fields[kDate]);
   if (!start) return RejectRow(cells, NotATime(fields[kTime], fields[kDate]), line);
   // A row that was commented out. A resident called "#12" has no space after the sign.
   if (cells.front().starts_with("# ") && file_.format != Format::kExport) {
-    return Skip(kSkippedTitle, line);
+    Skip(kSkippedTitle, line);
+  } else {
+    AddFields(fields, *start, line);
   }
-  AddFields(fields, *start, line);
+  return true;
 }
 
 uint32_t RowReader::FindChannel(const Fields& fields, int64_t line) {
@@ -160,7 +186,8 @@ uint32_t RowReader::FindChannel(const Fields& fields, int64_t line) {
                      .sensor = std::string(fields[kSensor]),
                      .location = std::string(fields[kLocation]),
                      .kind = std::string(fields[kKind]),
-                     .timezone = std::string(fields[kTimezone])};
+                     .timezone = std::string(fields[kTimezone]),
+                     .kind_decides = columns_.kind_is_attribute};
   if (!columns_.Has(kResident)) {
     names.resident =
         file_.resident_from_name ? ResidentOfFileName(lines_.name()) : options_.resident;
@@ -182,13 +209,17 @@ void RowReader::AddFields(const Fields& fields, const Stamp& start, int64_t line
   const std::string_view text = fields[says_closed ? kClosed : kValue];
   std::optional<v1::EventValue> value = v1::EVENT_VALUE_ACTIVE;
   if (!text.empty() || file_.format == Format::kHomeAssistant) {
-    value = text.empty() ? std::nullopt : ParseState(text);
+    value = text.empty() ? std::nullopt : ParseStatePhrase(text);
     if (!value && (text.empty() || IsUnavailable(text))) return Skip(kSkippedUnavailable, line);
     if (!value && IsReading(text)) {
       ++channel.readings;
       return Skip(kSkippedReading, line);
     }
-    if (channel.is_other_device) return Skip(kSkippedDevice, line);
+    // What `export --json` wrote was stored once, whatever the sensor is called.
+    if ((channel.is_other_device && !text.starts_with("EVENT_VALUE_")) ||
+        (!value && IsOtherDevice(text, Format::kCsv))) {
+      return Skip(kSkippedDevice, line);
+    }
     if (!value) return Unreadable(Excerpt(text) + " is not a value such as on or off", line);
     if (says_closed) {
       value = value == v1::EVENT_VALUE_ACTIVE ? v1::EVENT_VALUE_INACTIVE : v1::EVENT_VALUE_ACTIVE;
@@ -208,15 +239,19 @@ void RowReader::AddFields(const Fields& fields, const Stamp& start, int64_t line
     row.battery = static_cast<uint32_t>(percent);
   }
   std::optional<Stamp> end;
-  if (!fields[kEndTime].empty() && value == v1::EVENT_VALUE_ACTIVE) {
+  if (!fields[kEndTime].empty() && !IsUnavailable(fields[kEndTime]) &&
+      value == v1::EVENT_VALUE_ACTIVE) {
     const std::string_view own_date = fields[kEndDate];
-    end = ParseStamp(fields[kEndTime], options_.date_order);
+    const std::string end_time =
+        fields[kOffset].empty() ? "" : fmt::format("{} {}", fields[kEndTime], fields[kOffset]);
+    const std::string_view time = end_time.empty() ? fields[kEndTime] : end_time;
+    end = ParseStamp(time, options_.date_order);
     if (end && !end->day && own_date.empty()) {
       end->day = start.day;
       end->order = start.order;
       if (end->clock < start.clock) *end->clock += kMillisPerDay;
-    } else if (end = ReadStamp(fields[kEndTime], own_date); !end) {
-      return Unreadable(NotATime(fields[kEndTime], own_date), line);
+    } else if (end = ReadStamp(time, own_date); !end) {
+      return Unreadable(NotATime(time, own_date), line);
     }
   }
 
@@ -238,8 +273,8 @@ void RowReader::AddFields(const Fields& fields, const Stamp& start, int64_t line
 
 void RowReader::Store(SpooledRow row, const Stamp& stamp) {
   row.day = *stamp.day;
-  row.clock = *stamp.clock;
-  row.absolute = stamp.absolute || columns_.utc;
+  row.clock = *stamp.clock + (stamp.absolute ? 0 : columns_.to_utc.value_or(0));
+  row.absolute = stamp.absolute || columns_.to_utc;
   row.swappable = stamp.order == DateOrder::kEither;
   if (int64_t& first = order_lines_[static_cast<int>(stamp.order)]; first == 0) first = row.line;
   spool_.Add(row);

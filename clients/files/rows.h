@@ -62,7 +62,8 @@ class RowReader {
   // A title gave this name to a sensor's code.
   void NameCode(std::string code, std::string name) { legend_[std::move(code)] = std::move(name); }
 
-  void AddRow(Cells cells, int64_t line);
+  // Returns false, and does nothing, if the row is another header than the one in use.
+  bool AddRow(Cells cells, int64_t line, bool cut_short = false);
   void AddFields(const Fields& fields, const Stamp& start, int64_t line);
   void Skip(std::string_view reason, int64_t line) { CountSkipped(file_.report, reason, line); }
   void Unreadable(std::string_view why, int64_t line) { CountUnreadable(file_.report, why, line); }
@@ -72,7 +73,7 @@ class RowReader {
 
  private:
   std::optional<Stamp> ReadStamp(std::string_view time, std::string_view date) const;
-  void RejectRow(Cells cells, std::string_view why, int64_t line);
+  bool RejectRow(Cells cells, std::string_view why, int64_t line);
   uint32_t FindChannel(const Fields& fields, int64_t line);
   void Store(SpooledRow row, const Stamp& stamp);
 
@@ -84,6 +85,7 @@ class RowReader {
   std::map<std::string, std::string> legend_;
   absl::flat_hash_map<std::string, uint32_t> channel_of_;
   std::string key_;
+  std::string joined_time_;
   // The first line with each DateOrder.
   std::array<int64_t, 5> order_lines_ = {};
   // Steps forward in time within a channel, less steps back.

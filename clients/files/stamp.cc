@@ -63,7 +63,7 @@ bool TakeDate(StampScanner& text, DateOrder order, Stamp& stamp) {
     }
   }
   const auto [a, b, c] = parts;
-  if (text.Peek() == ':') return false;
+  if (text.Peek() == ':' && c.count != 4) return false;
   if (a.count == 4 || (order == DateOrder::kYearFirst && named_month != 0)) {
     stamp.day = DayNumber(a, b.value, c.value);
     return stamp.day.has_value();
@@ -76,7 +76,8 @@ bool TakeDate(StampScanner& text, DateOrder order, Stamp& stamp) {
     stamp.day = order == DateOrder::kDayFirst ? day_first : month_first;
   } else if (c.count == 2 && separator == '-') {
     // 24-03-01 could as well start with its year.
-    stamp = {.day = 0, .order = DateOrder::kYearFirst};
+    stamp.day = 0;
+    stamp.order = DateOrder::kYearFirst;
   } else {
     stamp.day = day_first ? day_first : month_first;
     // Wherever dates are written with dots, the day comes first.
@@ -94,6 +95,7 @@ void TakeOffset(StampScanner& text, Stamp& stamp) {
   ahead.Skip();
   if (ahead.rest().empty()) return;
   for (const auto& [name, hours] : kZoneHours) {
+    if (absl::ascii_tolower(ahead.Peek()) != name.front()) continue;
     if (!ahead.TakeWord(name)) continue;
     stamp.absolute = true;
     *stamp.clock -= hours * kMillisPerHour;
@@ -114,17 +116,24 @@ void TakeOffset(StampScanner& text, Stamp& stamp) {
   text = ahead;
 }
 
+// The hours that AM or PM adds.
+std::optional<int> TakeHalfOfDay(StampScanner& text) {
+  if (text.rest().size() < 2) return std::nullopt;
+  StampScanner ahead = text;
+  ahead.Skip();
+  const bool morning = ahead.TakeWord("am") || ahead.TakeWord("a.m.");
+  if (!morning && !ahead.TakeWord("pm") && !ahead.TakeWord("p.m.")) return std::nullopt;
+  text = ahead;
+  return morning ? 0 : 12;
+}
+
 // What may follow the seconds: decimals, AM or PM, and an offset.
 bool FinishClock(StampScanner& text, int64_t hour, int64_t minute, int64_t second, Stamp& stamp) {
   const bool has_decimals = text.TakeBeforeDigit('.') || text.TakeBeforeDigit(',');
   const int32_t millis = has_decimals ? Thousandths(text.TakeDigits()) : 0;
-  StampScanner ahead = text;
-  ahead.Skip();
-  const bool morning = ahead.TakeWord("am") || ahead.TakeWord("a.m.");
-  if (morning || ahead.TakeWord("pm") || ahead.TakeWord("p.m.")) {
-    if (hour > 12) return false;
-    hour = hour % 12 + (morning ? 0 : 12);
-    text = ahead;
+  if (const std::optional<int> half = TakeHalfOfDay(text)) {
+    if (hour > 12 + *half) return false;
+    if (hour <= 12) hour = hour % 12 + *half;
   }
   if (hour > 24 || minute > 59 || second > 60) return false;
   stamp.clock = hour * kMillisPerHour + minute * kMillisPerMinute + second * 1000 + millis;
@@ -142,9 +151,13 @@ bool TakeClock(StampScanner& text, Stamp& stamp) {
     hour = first.value / 10'000;
     minute = first.value / 100 % 100;
     second = first.value % 100;
-  } else {
+  } else if (first.count == 0) {
+    return false;
+  } else if (StampScanner ahead = text; !TakeHalfOfDay(ahead)) {
     const char separator = text.Peek();
-    if (first.count == 0 || !(text.TakeBeforeDigit(':') || text.TakeBeforeDigit('.'))) return false;
+    if (!text.TakeBeforeDigit(':') && !text.TakeBeforeDigit('.') && !text.TakeBeforeDigit('h')) {
+      return false;
+    }
     minute = text.TakeDigits().value;
     if (text.TakeBeforeDigit(separator)) {
       second = text.TakeDigits().value;
@@ -153,6 +166,26 @@ bool TakeClock(StampScanner& text, Stamp& stamp) {
     }
   }
   return FinishClock(text, hour, minute, second, stamp);
+}
+
+// "Mar 14 18:10:01 UTC 2024", as `date` prints it.
+bool TakeClockBeforeYear(StampScanner& text, Stamp& stamp) {
+  const int month = text.TakeName(kMonthNames);
+  text.Skip();
+  const Digits day = text.TakeDigits();
+  text.Skip();
+  if (month == 0 || !TakeClock(text, stamp)) return false;
+  text.Skip();
+  const Digits year = text.TakeDigits();
+  stamp.day = DayNumber(year, month, day.value);
+  return stamp.day && year.count == 4;
+}
+
+// What repeats an offset in words: "CET", "(Central European Time)" or "[Europe/Paris]".
+bool NamesAZone(std::string_view text) {
+  return (text.starts_with('(') && text.ends_with(')')) ||
+         (text.starts_with('[') && text.ends_with(']')) ||
+         (text.size() >= 3 && std::ranges::all_of(text, absl::ascii_isupper));
 }
 
 // Nearly every row starts "2024-03-14 18:10:01", which is read by position at several times the
@@ -228,19 +261,20 @@ std::optional<Stamp> ConsumeStamp(std::string_view& text, DateOrder order) {
   Stamp stamp;
   StampScanner scanner = start;
   if (!TakeDate(scanner, order, stamp) && !TakeNumber(scanner = start, stamp = {}) &&
-      !TakeClock(scanner = start, stamp = {})) {
+      !TakeClock(scanner = start, stamp = {}) &&
+      !TakeClockBeforeYear(scanner = start, stamp = {})) {
     return std::nullopt;
   }
   if (!stamp.day && scanner.Peek() == ':' && !TakeClock(scanner = start, stamp = {})) {
     return std::nullopt;  // The zero of 0:15 is no share of a day.
   }
-  if (!stamp.clock) {
+  if (!stamp.clock || !stamp.day) {
     StampScanner ahead = scanner;
-    ahead.Skip(",.Tt_-");
-    if (ahead.TakeWord("at")) ahead.Skip();
-    Stamp with_clock = stamp;
-    if (TakeClock(ahead, with_clock)) {
-      stamp = with_clock;
+    ahead.Skip(stamp.day ? ",.:Tt_-" : ",");
+    if (ahead.TakeWord("at") || ahead.TakeWord("on")) ahead.Skip();
+    Stamp whole = stamp;
+    if (stamp.day ? TakeClock(ahead, whole) : TakeDate(ahead, order, whole)) {
+      stamp = whole;
       scanner = ahead;
     }
   }
@@ -249,10 +283,13 @@ std::optional<Stamp> ConsumeStamp(std::string_view& text, DateOrder order) {
 }
 
 std::optional<Stamp> ParseStamp(std::string_view text, DateOrder order) {
+  // An apostrophe keeps a spreadsheet from rewriting a cell.
+  if (text.starts_with('\'')) text.remove_prefix(1);
   std::optional<Stamp> stamp = ConsumeStamp(text, order);
+  if (!stamp || text.empty()) return stamp;
   StampScanner rest(text);
   rest.Skip();
-  if (!rest.rest().empty()) stamp.reset();
+  if (!rest.rest().empty() && !(stamp->absolute && NamesAZone(rest.rest()))) stamp.reset();
   return stamp;
 }
 

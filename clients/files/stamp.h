@@ -9,6 +9,9 @@ namespace hearth::clients {
 
 inline constexpr int32_t kMillisPerDay = 86'400'000;
 
+// The server's earliest, 1990-01-01, in days since 1970.
+inline constexpr int32_t kEarliestDay = 7305;
+
 enum class DateOrder : uint8_t {
   // Not given, or of no consequence: 2024-03-01, 1 Mar 2024, 03/03/2024.
   kAny,

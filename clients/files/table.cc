@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_join.h"
 #include "proto/sensor_names.h"
@@ -78,14 +79,35 @@ void TableReader::Split(std::string_view line, bool may_continue) {
       line.remove_prefix(cells_.back().size());
     }
   } else if (line.find('"') != std::string_view::npos) {
-    SplitQuoted(line, may_continue);
+    if (!SplitSimplyQuoted(line)) SplitQuoted(line, may_continue);
   } else {
     for (size_t end = 0; end != std::string_view::npos; line.remove_prefix(end + 1)) {
       end = line.find(delimiter_);
       cells_.push_back(Trimmed(line.substr(0, end)));
     }
   }
+  width_before_ = std::exchange(width_, cells_.size());
   while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+}
+
+// Many programs quote every cell. Unless a cell holds a quote or a line break, it needs no copy.
+bool TableReader::SplitSimplyQuoted(std::string_view line) {
+  while (true) {
+    size_t end = 0;
+    if (line.starts_with('"')) {
+      const size_t close = line.find('"', 1);
+      if (close == std::string_view::npos) return false;
+      end = close + 1;
+      if (end < line.size() && line[end] != delimiter_) return false;
+      cells_.push_back(line.substr(1, close - 1));
+    } else {
+      end = std::min(line.find(delimiter_), line.size());
+      cells_.push_back(Trimmed(line.substr(0, end)));
+      if (cells_.back().find('"') != std::string_view::npos) return false;
+    }
+    if (end == line.size()) return true;
+    line.remove_prefix(end + 1);
+  }
 }
 
 void TableReader::SplitQuoted(std::string_view line, bool may_continue) {
@@ -115,6 +137,12 @@ void TableReader::SplitQuoted(std::string_view line, bool may_continue) {
   csv_fini(&parser, on_cell, on_row, &parsed);
   csv_free(&parser);
   cells_.assign(unquoted_.begin(), unquoted_.begin() + parsed.count);
+  for (std::string_view& cell : cells_) {
+    // ="007" keeps a spreadsheet from reading a number.
+    if (cell.size() > 2 && cell.starts_with("=\"") && cell.ends_with('"')) {
+      cell = cell.substr(2, cell.size() - 3);
+    }
+  }
 }
 
 std::optional<char> DelimiterWhere(Lines& lines, std::string_view line,

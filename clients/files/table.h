@@ -37,14 +37,20 @@ class TableReader {
   // Where the row starts.
   int64_t line() const { return line_; }
   char delimiter() const { return delimiter_; }
+  // The text stops in this row, which has fewer cells than the row before.
+  bool cut_short() const { return width_ < width_before_ && lines_.unended(); }
 
  private:
   void Split(std::string_view line, bool may_continue);
+  bool SplitSimplyQuoted(std::string_view line);
   void SplitQuoted(std::string_view line, bool may_continue);
 
   Lines& lines_;
   char delimiter_;
   int64_t line_ = 0;
+  // With the empty cells.
+  size_t width_ = 0;
+  size_t width_before_ = 0;
   std::vector<std::string_view> cells_;
   std::vector<std::string> unquoted_;
 };

@@ -47,10 +47,14 @@ class Lines {
   // Of the last line, from 1.
   int64_t number() const { return position_.number; }
 
-  // A reader may look ahead and come back, until it calls Stream.
+  // A reader may look ahead and come back, except while it streams.
   Position position() const { return position_; }
   void Seek(Position position) { position_ = position; }
-  void Stream() { streaming_ = true; }
+  void Stream(bool streaming = true) { streaming_ = streaming; }
+  // Whether the last line stopped at the end of the text, with no line end.
+  bool unended() const {
+    return ended_ && position_.offset == text_.size() && !text_.ends_with('\n');
+  }
 
   // "logs.zip/june.csv" for a file in an archive.
   const std::string& name() const { return name_; }

@@ -10,7 +10,7 @@ namespace hearth::clients {
 namespace {
 
 // The server's limits: from 1990 to a little ahead of its clock.
-constexpr int64_t kEarliestMillis = 631'152'000'000;
+constexpr int64_t kEarliestMillis = int64_t{kEarliestDay} * kMillisPerDay;
 constexpr absl::Duration kFurthestAhead = absl::Minutes(10);
 // Hubs log events a few seconds out of order. Only a longer step back is the clocks going back.
 constexpr int64_t kDisorderMillis = 5000;

@@ -18,6 +18,7 @@ TEST(Formats, EveryWayOfSavingATableGivesTheSameEvents) {
       "\"3/14/2024 6:10 PM\"\t\"Lounge\"\t\"0.0\"\r",
       "epoch_ms|sensor|Zustand\n1709280001000|Kitchen|open\n1710439800000|Lounge|closed\n",
       "date,time,room,value\n45352,0.333344907,Kitchen,TRUE\n45365,0.756944444,Lounge,FALSE\n",
+      "time,room,value\n2024-03-01 08:00:01,Kitchen,1E+00\n2024-03-14 18:10,Lounge,0e0\n",
       "date,time,room,value\n2024-03-01 00:00:00,08:00:01,Kitchen,\n2024-03-14 "
       "00:00:00,18:10,Lounge,0\n",
       "name,when,where,value\nann,1 Mar 2024 08:00:01,Kitchen,on\nname,when,where,value\n# "
@@ -28,6 +29,33 @@ TEST(Formats, EveryWayOfSavingATableGivesTheSameEvents) {
       R"({"time": "2024-03-01T08:00:01Z", "sensor": "Kitchen", "contact": false})"
       "\n"
       R"({"time": "2024-03-14T18:10:00Z", "sensor": "Lounge", "contact": true})",
+      R"({"time": 1709280001, "device": {"name": "Kitchen"}, "payload": {"occupancy": true}})"
+      "\n"
+      R"({"time": 1710439800, "device": {"name": "Lounge"}, "tags": [{"a": 1}], "payload": {"occupancy": false}})",
+      "time,room,is_active,battery_low\n2024-03-01 08:00:01,Kitchen,Y,N\n2024-03-14 "
+      "18:10,Lounge,N,Y\n",
+      "time,room,text\n2024-03-01 08:00:01,Kitchen,Motion detected\n2024-03-14 18:10,Lounge,No "
+      "motion\n",
+      "time,room,event\n2024-03-01 08:00:01,Kitchen,Door opened\n2024-03-02 08:00,Kitchen,Battery "
+      "low\n"
+      "2024-03-14 18:10,Lounge,Motion stopped\n",
+      "Date,Device,Attribute,Value\n2024-03-01 08:00:01,Kitchen,motion,active\n"
+      "2024-03-02 08:00,Kitchen,illuminance,1\n2024-03-02 08:00,Lounge,switch,on\n"
+      "2024-03-14 18:10,Lounge,motion,inactive\n",
+      "date,time,period,room,value\n2024-03-01,8:00:01,AM,Kitchen,on\n2024-03-14,6:10,PM,Lounge,"
+      "off\n",
+      "time,utc_offset,room,value\n2024-03-01 10:00:01,+02:00,Kitchen,on\n2024-03-14 "
+      "13:10,-0500,Lounge,off\n",
+      "time,timezone,room,value\n2024-03-01 08:00:01,GMT,Kitchen,on\n2024-03-14 "
+      "19:10,BST,Lounge,off\n",
+      "Date,Time (UTC+2),room,value\n2024-03-01,10:00:01,Kitchen,on\n2024-03-14,20:10,Lounge,off\n",
+      "date,time,room,value\n01/03/2024,30/12/1899 08:00:01,Kitchen,on\n14/03/2024,30/12/1899 "
+      "18:10,Lounge,off\n",
+      "time,room,value\n=\"2024-03-01 08:00:01\",=\"Kitchen\",on\n2024-03-14 18:10,Lounge,off\n(2 "
+      "rows)\n",
+      "time,room,value\n2024-03-01 08:00:01,Kitchen,on\nState,Time,Room\noff,2024-03-14 "
+      "18:10,Lounge\n",
+      ",2024-03-01,08:00:01,Kitchen,ON\n,2024-03-14,18:10:00,Lounge,OFF\n",
   };
   for (const std::string& table : tables) {
     const v1::ImportReport report = Read(table);
@@ -101,6 +129,7 @@ TEST(Formats, HomeAssistantGivesOnlyChangesOfState) {
       "binary_sensor.hall_motion,off,2024-07-01T03:02:00.000Z\n"
       "binary_sensor.hall_motion,on,2024-07-01 08:00:00\n"
       "binary_sensor.hall_motion_battery_low,on,2024-07-01T09:00:00.000Z\n"
+      "binary_sensor.workday_sensor,on,2024-07-01T09:00:00.000Z\n"
       "light.hall,on,2024-07-01T09:00:00.000Z\n"
       "sensor.hall_temperature,19.5,2024-07-01T00:00:00.000Z\n",
       {{"--timezone", "Europe/London"}});
@@ -111,7 +140,7 @@ TEST(Formats, HomeAssistantGivesOnlyChangesOfState) {
        {kSkippedOpening, kSkippedUnavailable, kSkippedUnchanged, kSkippedReading}) {
     EXPECT_EQ(Skipped(report, reason), 1) << reason;
   }
-  EXPECT_EQ(Skipped(report, kSkippedDevice), 2);
+  EXPECT_EQ(Skipped(report, kSkippedDevice), 3);
 }
 
 TEST(Formats, StartAndEndTables) {
@@ -153,6 +182,20 @@ TEST(Names, SpellingsOfOneNameAreJoined) {
   ASSERT_EQ(report.residents_size(), 1);
   EXPECT_EQ(report.residents(0).id(), "ann");
   EXPECT_THAT(Sensors(report), ElementsAre("Kitchen: Kitchen motion", "M003:  motion"));
+}
+
+TEST(Names, SpellingsOfOneRoomAreJoined) {
+  EXPECT_THAT(Sensors(Read("time,room,sensor\n2024-03-01 08:00,snug,Chair\n"
+                           "2024-03-01 08:01,Snug,Corner\n2024-03-01 08:02,Snug,Corner\n")),
+              ElementsAre("Chair: Snug motion", "Corner: Snug motion"));
+}
+
+TEST(Names, AnExportKeepsSpellingsApartAndSaysSo) {
+  const v1::ImportReport report = Read(fmt::format(
+      "{}\nann,2024-03-01T08:00:00Z,Snug,active,A\nANN,2024-03-01T08:00:00Z,Snug,active,A\n",
+      fmt::join(kExportHeader, ",")));
+  EXPECT_EQ(report.residents_size(), 2);
+  EXPECT_THAT(report.notes(), ElementsAre(HasSubstr("kept apart")));
 }
 
 TEST(Names, OneNameInTwoRoomsIsTwoSensors) {
@@ -201,6 +244,32 @@ TEST(BadRows, AreReportedByLineAndTheRestIsRead) {
   std::vector<int64_t> lines;
   for (const v1::UnreadableRow& row : report.files(0).unreadable()) lines.push_back(row.line());
   EXPECT_THAT(lines, ElementsAre(4, 5, 6, 7, 8, 9, 10, 11, 12, 13));
+}
+
+TEST(BadRows, AFileThatStopsInARowGivesNoEventFromIt) {
+  const v1::ImportReport report =
+      Read("time,room,value\n2024-03-01 08:00,Hall,on\n2024-03-01 08:01,Ha");
+  EXPECT_EQ(report.files(0).events(), 1);
+  EXPECT_THAT(report.files(0).unreadable(0).reason(), HasSubstr("stops in the middle"));
+}
+
+TEST(BadRows, APlaceholderIsNoName) {
+  for (const char* name : {"NULL", "#REF!", "NaN"}) {
+    EXPECT_THAT(WhyRefused(fmt::format("time,room\n2024-03-01 08:00,{}\n", name)),
+                HasSubstr("line 2: it names no sensor"));
+  }
+}
+
+TEST(BadFiles, TablesThatAreNotOfEventsAreNotMisread) {
+  EXPECT_THAT(WhyRefused("time,Kitchen,Lounge,Bedroom\n2024-03-01 08:00,1,0,0\n"),
+              HasSubstr("no header names a time and a location"));
+  const std::string totals = "time,room,count\n2024-03-01 08:00,Hall,3\n2024-03-01 08:05,Hall,0\n";
+  EXPECT_THAT(WhyRefused(totals), HasSubstr("\"count\" holds totals"));
+  EXPECT_EQ(Read(totals, {{"--columns", "value="}}).files(0).events(), 2);
+  EXPECT_THAT(
+      WhyRefused(
+          "time,room\n2024-03-01 08:00,Hall\nresident,time,room\nbo,2024-03-01 08:00,Hall\n"),
+      HasSubstr("line 3 starts another kind of table"));
 }
 
 TEST(BadRows, AThermometerAtZeroIsStillAReading) {
