@@ -1,0 +1,127 @@
+"""Times the reading of each format of event file beside pandas: same file, one thread, warm.
+
+    files.py BUILD_FOLDER [ROWS]
+
+Hearth's time is that of the whole command `hearth import --dry-run`, which starts, recognises the
+format, checks every row and places it in the home's zone. pandas is already loaded, is told the
+format, and only reads the rows and turns their times into instants. Each time is the fastest of a
+few runs. The files are made up: 2 million rows by default.
+"""
+import gzip
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+REPEATS = 3
+ZONE = "Europe/London"
+ROOMS = np.array(["Kitchen", "Bathroom", "Bedroom", "Lounge", "Hallway", "FrontDoor"])
+
+
+def write_files(folder, rows):
+    """Summer rows, so that pandas meets no repeated hour."""
+    random = np.random.default_rng(1)
+    steps = np.sort(random.integers(0, 180 * 86_400, rows)).astype("timedelta64[s]")
+    times = np.datetime_as_string(np.datetime64("2023-04-01T00:00:00") + steps).tolist()
+    events = list(zip(random.integers(0, 20, rows).tolist(), times,
+                      random.choice(ROOMS, rows).tolist(),
+                      random.choice(["on", "off"], rows).tolist()))
+    layouts = {
+        "plain.csv": ("resident,time,location,value\n",
+                      lambda home, t, room, value: f"r{home},{t[:10]} {t[11:]},{room},{value}\n"),
+        "day-first.csv": ("Date;Time;Room\n", lambda home, t, room, value:
+                          f"{t[8:10]}/{t[5:7]}/{t[:4]};{t[11:]};{room}\n"),
+        "quoted.csv": ('"resident","time","location"\n',
+                       lambda home, t, room, value: f'"r{home}","{t[:10]} {t[11:]}","{room}"\n'),
+        "casas.txt": ("", lambda home, t, room, value:
+                      f"{t[:10]} {t[11:]}.209589 M{home:03} {value.upper()}\n"),
+        "history.csv": ("entity_id,state,last_changed\n", lambda home, t, room, value:
+                        f"binary_sensor.{room.lower()}_motion,{value},{t}.125Z\n"),
+        "spans.csv": ("start,end,name\n", lambda home, t, room, value:
+                      f"{t[:10]} {t[11:]},{t[:10]} {t[11:17]}59,{room}\n"),
+        "events.jsonl": ("", lambda home, t, room, value:
+                         f'{{"time": "{t}Z", "sensor": "{room}", "value": "{value}"}}\n'),
+    }
+    for name, (header, line) in layouts.items():
+        (folder / name).write_text(header + "".join(line(*event) for event in events))
+    (folder / "plain.csv.gz").write_bytes(gzip.compress((folder / "plain.csv").read_bytes(), 1))
+
+
+def local(column, spelling="ISO8601"):
+    return pd.to_datetime(column, format=spelling).dt.tz_localize(ZONE)
+
+
+def peer_plain(path):
+    return local(pd.read_csv(path)["time"])
+
+
+def peer_day_first(path):
+    table = pd.read_csv(path, sep=";")
+    return local(table["Date"] + " " + table["Time"], "%d/%m/%Y %H:%M:%S")
+
+
+def peer_casas(path):
+    table = pd.read_csv(path, sep=" ", header=None)
+    return local(table[0] + " " + table[1])
+
+
+def peer_history(path):
+    return pd.to_datetime(pd.read_csv(path)["last_changed"], format="ISO8601")
+
+
+def peer_spans(path):
+    table = pd.read_csv(path)
+    return pd.concat([local(table["start"]), local(table["end"])])
+
+
+def peer_json(path):
+    table = pd.read_json(path, lines=True, convert_dates=False)
+    return pd.to_datetime(table["time"], format="ISO8601")
+
+
+FORMATS = [("Plain CSV", "plain.csv", peer_plain),
+           ("Plain CSV, gzip", "plain.csv.gz", peer_plain),
+           ("CSV, every cell quoted", "quoted.csv", peer_plain),
+           ("CSV, day-first date and time", "day-first.csv", peer_day_first),
+           ("CASAS log", "casas.txt", peer_casas),
+           ("Home Assistant history", "history.csv", peer_history),
+           ("Start-and-end table", "spans.csv", peer_spans),
+           ("JSON Lines", "events.jsonl", peer_json)]
+
+
+def fastest(work, path):
+    times = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        result = work(path)
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def main(build, rows=2_000_000):
+    def hearth(path):
+        command = [Path(build) / "hearth", "import", path, "--timezone", ZONE, "--dry-run"]
+        return json.loads(subprocess.check_output([*command, "--json"]))
+
+    rows = int(rows)
+    print(f"{f'{rows:,} rows':32}{'Hearth, ms':>11}{'pandas, ms':>12}{'Ratio':>8}")
+    with tempfile.TemporaryDirectory(prefix="hearth-bench-") as folder:
+        write_files(Path(folder), rows)
+        for label, name, peer in FORMATS:
+            ours, report = fastest(hearth, Path(folder) / name)
+            theirs, instants = fastest(peer, Path(folder) / name)
+            [file] = report["files"]
+            read = int(file["events"]) + sum(int(skipped["count"]) for skipped in file["skipped"])
+            if read != len(instants):
+                sys.exit(f"{label}: Hearth read {read} times, and pandas {len(instants)}")
+            print(f"{label:32}{ours * 1000:11.0f}{theirs * 1000:12.0f}{theirs / ours:7.1f}x",
+                  flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]) if len(sys.argv) in (2, 3) else __doc__)
