@@ -22,6 +22,8 @@ constexpr size_t kShards = 4096;
 constexpr int kDaysPerRead = 32;
 constexpr absl::Duration kInstant = absl::Milliseconds(1);
 
+Key KeptAtKey() { return Key(Table::kMark).Add("derived"); }
+
 // The latest date whose summary can no longer change but by a late event.
 absl::CivilDay LastFinalDate(const Home& home, absl::Time known_until) {
   const absl::CivilDay date = home.DateOf(known_until);
@@ -58,6 +60,12 @@ Days::Days(const Clock& clock, Store& store, Residents& residents, const EventLo
 }
 
 Days::~Days() = default;
+
+absl::Status Days::Load() {
+  ASSIGN_OR_RETURN(const std::optional<std::string> stored, store_.Get(KeptAtKey()));
+  if (stored) kept_at_ = std::stoll(*stored);
+  return absl::OkStatus();
+}
 
 Days::Shard& Days::ShardOf(std::string_view resident) const {
   return *shards_[std::hash<std::string_view>()(resident) % kShards];
@@ -156,8 +164,7 @@ absl::Status Days::Fill(const std::string& resident, absl::CivilDay first, absl:
   const std::lock_guard lock(shard.mutex);
   if (shard.generation != generation) return absl::OkStatus();
   cache_.Put(resident, first + uncached, finals.subspan(uncached));
-  // On a full disk the summaries are still right, and are computed again next time.
-  store_.Write(batch, Durability::kDerived).IgnoreError();
+  Keep(batch);
   return absl::OkStatus();
 }
 
@@ -179,21 +186,41 @@ absl::Status Days::Memoize(const HomePtr& home, absl::CivilDay last, std::string
   Batch batch;
   batch.Put(key, result);
   const std::lock_guard lock(shard.mutex);
-  if (shard.generation == generation && current == home) {
-    store_.Write(batch, Durability::kDerived).IgnoreError();
-  }
+  if (shard.generation == generation && current == home) Keep(batch);
   return absl::OkStatus();
+}
+
+// On a full disk derived data is still right, and is computed again next time.
+void Days::Keep(Batch& batch) {
+  if (batch.empty()) return;
+  // Every zone's morning falls on a quarter of an hour.
+  const int64_t now = absl::ToUnixSeconds(FloorTo(clock_.Now() + kInstant, absl::Minutes(15)));
+  std::unique_lock lock(kept_at_mutex_);
+  if (now > kept_at_) {
+    kept_at_ = now;
+    batch.Put(KeptAtKey(), std::to_string(now));
+  } else {
+    lock.unlock();
+  }
+  store_.Write(batch, Durability::kDerived).IgnoreError();
 }
 
 absl::Status Days::Drop(Table table, std::string_view resident, absl::CivilDay first,
                         absl::CivilDay last, Batch& batch) const {
   const Key prefix = Key(table).Add(resident);
-  const Key past = Key(prefix).Add(last + 1);
-  return store_.Scan({prefix, Key(prefix).Add(first)}, [&](std::string_view key, std::string_view) {
-    if (key >= past.bytes()) return false;
-    batch.Delete(key);
-    return true;
-  });
+  return store_.StageDeletion({prefix, Key(prefix).Add(first)}, Key(prefix).Add(last + 1), batch)
+      .status();
+}
+
+absl::StatusOr<int> Days::StageDeletion(const std::string& resident, absl::CivilDay date,
+                                        Batch& batch) {
+  Shard& shard = ShardOf(resident);
+  const std::lock_guard lock(shard.mutex);
+  ++shard.generation;
+  cache_.Forget(resident);
+  RETURN_IF_ERROR(Drop(Table::kDay, resident, absl::CivilDay(0), date - 1, batch));
+  RETURN_IF_ERROR(Drop(Table::kAsOf, resident, absl::CivilDay(0), date - 1, batch));
+  return events_.StageDeletion(resident, absl::FromCivil(date, absl::UTCTimeZone()), batch);
 }
 
 absl::Status Days::Append(std::vector<Arrival>& arrivals) {
@@ -209,11 +236,12 @@ absl::Status Days::Append(std::vector<Arrival>& arrivals) {
     ASSIGN_OR_RETURN(arrival.events, events_.Stage(id, std::move(arrival.events), batch));
     if (arrival.events.empty()) continue;
     ASSIGN_OR_RETURN(const HomePtr home, residents_.Find(id));
-    const absl::CivilDay first = LastFinalDate(*home, arrival.events.front().time) + 1;
-    if (first > LastFinalDate(*home, clock_.Now() + kInstant)) continue;
+    const absl::CivilDay first = LastFinalDate(*home, arrival.events.front().time()) + 1;
+    const absl::Time latest = std::max(clock_.Now() + kInstant, absl::FromUnixSeconds(kept_at_));
+    if (first > LastFinalDate(*home, latest)) continue;
     ++ShardOf(id).generation;
     cache_.Forget(id);
-    const absl::CivilDay last = home->DateOf(arrival.events.back().time + alerting::kSummaryLead);
+    const absl::CivilDay last = home->DateOf(arrival.events.back().time() + alerting::kSummaryLead);
     RETURN_IF_ERROR(Drop(Table::kDay, id, first, last, batch));
     RETURN_IF_ERROR(Drop(Table::kAsOf, id, first, absl::CivilDay(9999), batch));
   }

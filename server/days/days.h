@@ -3,8 +3,10 @@
 // Thread-safe.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +25,7 @@ class Days {
 
   Days(const Clock& clock, Store& store, Residents& residents, const EventLog& events);
   ~Days();
+  absl::Status Load();
 
   // Reads a date from a request. Empty means the date of the resident's latest event, or today if
   // there is none.
@@ -44,11 +47,15 @@ class Days {
 
   struct Arrival {
     HomePtr home;
-    std::vector<alerting::Event> events;
+    std::vector<StoredEvent> events;
   };
   // Stores the events of distinct residents in one synced write, and leaves only the new ones in
   // each arrival, in order.
   absl::Status Append(std::vector<Arrival>& arrivals);
+
+  // Adds to `batch` the deletion of the resident's events and derived data from before `date`, and
+  // returns the number of days with events.
+  absl::StatusOr<int> StageDeletion(const std::string& resident, absl::CivilDay date, Batch& batch);
 
  private:
   struct Shard;
@@ -59,6 +66,7 @@ class Days {
                                          absl::Time known_until, absl::Time observed_until);
   absl::Status Fill(const std::string& resident, absl::CivilDay first, absl::Time known_until,
                     std::span<SummaryPtr> summaries);
+  void Keep(Batch& batch);
   absl::Status Drop(Table table, std::string_view resident, absl::CivilDay first,
                     absl::CivilDay last, Batch& batch) const;
   absl::Status WriteEdit(const alerting::Home& before, const alerting::Home& after,
@@ -69,6 +77,10 @@ class Days {
   const Residents& residents_;
   const EventLog& events_;
   SummaryCache cache_;
+  // The latest time at which derived data was kept, in seconds since 1970. It is ahead of a clock
+  // that has been set back, and days that were over then must still be dropped when events come.
+  std::atomic<int64_t> kept_at_ = 0;
+  std::mutex kept_at_mutex_;
   std::vector<std::unique_ptr<Shard>> shards_;
 };
 

@@ -3,25 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
+#include <array>
 
-#include "hearth/v1/stored.pb.h"
 #include "proto/status_macros.h"
+#include "server/events/event_block.h"
 
 namespace hearth::server {
 namespace {
 
-using alerting::Event;
-
-constexpr int64_t kBlockMillis = 86'400'000;
-// More than two a second, all day. It bounds the cost of rewriting a block.
-constexpr int kMostPerSensorAndDay = 200'000;
-
-// Events are the same if their time, sensor and value are.
-bool Precedes(const Event& a, const Event& b) {
-  return a.time != b.time ? a.time < b.time
-                          : std::tie(a.sensor, a.value) < std::tie(b.sensor, b.value);
-}
+// More than two a second, all day.
+constexpr size_t kMostPerSensorAndDay = 200'000;
+// It bounds the cost of rewriting a block.
+constexpr size_t kMostPerHomeAndDay = 2'000'000;
 
 uint64_t BlockOf(absl::Time time) {
   return std::max<int64_t>(absl::ToUnixMillis(time), 0) / kBlockMillis;
@@ -29,88 +22,50 @@ uint64_t BlockOf(absl::Time time) {
 absl::Time BlockStart(uint64_t block) { return absl::FromUnixMillis(block * kBlockMillis); }
 Key BlocksOf(std::string_view resident) { return Key(Table::kEvents).Add(resident); }
 
-std::string EncodeBlock(uint64_t number, std::span<const Event> events) {
-  v1::EventBlock block;
-  block.mutable_steps()->Reserve(events.size());
-  block.mutable_codes()->Reserve(events.size());
-  int64_t before = number * kBlockMillis;
-  bool whole_seconds = true;
-  for (const Event& event : events) {
-    const int64_t millis = absl::ToUnixMillis(event.time);
-    whole_seconds &= millis % 1000 == 0;
-    block.add_steps(millis - std::exchange(before, millis));
-    const bool has_battery = event.battery_percent != Event::kNoBattery;
-    block.add_codes(static_cast<uint16_t>(event.sensor + 1) * 8 + has_battery * 4 +
-                    static_cast<int>(event.value));
-    if (has_battery) block.add_battery_percents(event.battery_percent);
-  }
-  block.set_step(whole_seconds ? 1000 : 1);
-  if (whole_seconds) {
-    for (uint32_t& steps : *block.mutable_steps()) steps /= 1000;
-  }
-  return block.SerializeAsString();
-}
-
-// Appends to `events`.
-absl::Status DecodeBlock(uint64_t number, std::string_view bytes, std::vector<Event>& events) {
-  v1::EventBlock block;
-  RETURN_IF_ERROR(ParseStored(bytes, block));
-  const auto has_battery = [](uint32_t code) { return (code & 4) != 0; };
-  if (block.steps_size() != block.codes_size() ||
-      std::ranges::count_if(block.codes(), has_battery) != block.battery_percents_size()) {
-    return absl::DataLossError("the store holds a damaged block of events");
-  }
-  int64_t millis = number * kBlockMillis;
-  for (int i = 0, level = 0; i < block.steps_size(); ++i) {
-    millis += int64_t{block.steps(i)} * block.step();
-    const uint32_t code = block.codes(i);
-    events.push_back({absl::FromUnixMillis(millis), static_cast<uint16_t>(code / 8 - 1),
-                      static_cast<alerting::Value>(code & 3),
-                      has_battery(code) ? static_cast<int8_t>(block.battery_percents(level++))
-                                        : Event::kNoBattery});
-  }
-  return absl::OkStatus();
-}
-
-absl::Status CheckDailyLimit(uint64_t number, std::span<const Event> events) {
+absl::Status CheckDailyLimits(uint64_t number, std::span<const StoredEvent> events) {
   if (events.size() <= kMostPerSensorAndDay) return absl::OkStatus();
-  std::map<uint16_t, int> counts;
-  for (const Event& event : events) {
-    if (++counts[event.sensor] > kMostPerSensorAndDay) {
-      return absl::InvalidArgumentError(fmt::format(
-          "a sensor would have over {} events on {} (UTC), which is the limit",
-          kMostPerSensorAndDay, absl::FormatTime("%F", BlockStart(number), absl::UTCTimeZone())));
-    }
+  const auto over = [&](const char* what, size_t most) {
+    return absl::InvalidArgumentError(
+        fmt::format("a {} would have over {} events on {} (UTC), which is the limit", what, most,
+                    absl::FormatTime("%F", BlockStart(number), absl::UTCTimeZone())));
+  };
+  if (events.size() > kMostPerHomeAndDay) return over("home", kMostPerHomeAndDay);
+  std::array<size_t, StoredEvent::kHub + 1> counts{};
+  for (const StoredEvent& event : events) {
+    if (++counts[event.sensor()] > kMostPerSensorAndDay)
+      return over("sensor", kMostPerSensorAndDay);
   }
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<Event>> EventLog::Stage(std::string_view resident,
-                                                   std::vector<Event> events, Batch& batch) const {
-  if (!std::ranges::is_sorted(events, Precedes)) std::ranges::stable_sort(events, Precedes);
-  const auto same = [](const Event& a, const Event& b) { return !Precedes(a, b); };
-  events.erase(std::unique(events.begin(), events.end(), same), events.end());
+absl::StatusOr<std::vector<StoredEvent>> EventLog::Stage(std::string_view resident,
+                                                         std::vector<StoredEvent> events,
+                                                         Batch& batch) const {
+  if (!std::ranges::is_sorted(events)) std::ranges::stable_sort(events);
+  events.erase(std::unique(events.begin(), events.end()), events.end());
 
-  std::vector<Event> added;
+  std::vector<StoredEvent> added;
   added.reserve(events.size());
-  std::vector<Event> block;
+  std::vector<StoredEvent> block;
   for (auto from = events.begin(); from != events.end();) {
-    const uint64_t number = BlockOf(from->time);
-    const auto to =
-        std::ranges::lower_bound(from, events.end(), BlockStart(number + 1), {}, &Event::time);
+    const int64_t number = from->millis() / kBlockMillis;
+    const auto to = std::ranges::lower_bound(from, events.end(), (number + 1) * kBlockMillis, {},
+                                             &StoredEvent::millis);
     const Key key = BlocksOf(resident).Add(number);
     ASSIGN_OR_RETURN(const std::optional<std::string> stored, store_.Get(key));
     block.clear();
     if (stored) RETURN_IF_ERROR(DecodeBlock(number, *stored, block));
 
     const size_t added_before = added.size();
-    std::set_difference(from, to, block.begin(), block.end(), std::back_inserter(added), Precedes);
+    const size_t untouched = std::ranges::lower_bound(block, *from) - block.begin();
+    std::set_difference(from, to, block.begin() + untouched, block.end(),
+                        std::back_inserter(added));
     if (added.size() > added_before) {
       const auto middle = block.insert(block.end(), added.begin() + added_before, added.end());
-      std::inplace_merge(block.begin(), middle, block.end(), Precedes);
-      RETURN_IF_ERROR(CheckDailyLimit(number, block));
+      std::inplace_merge(block.begin() + untouched, middle, block.end());
+      RETURN_IF_ERROR(CheckDailyLimits(number, block));
       batch.Put(key, EncodeBlock(number, block));
     }
     from = to;
@@ -118,37 +73,57 @@ absl::StatusOr<std::vector<Event>> EventLog::Stage(std::string_view resident,
   return added;
 }
 
-absl::StatusOr<std::vector<Event>> EventLog::Read(std::string_view resident, absl::Time start,
-                                                  absl::Time end, size_t enough) const {
-  std::vector<Event> events;
-  const auto visit = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+absl::StatusOr<int> EventLog::StageDeletion(std::string_view resident, absl::Time time,
+                                            Batch& batch) const {
+  return store_.StageDeletion({BlocksOf(resident)}, BlocksOf(resident).Add(BlockOf(time)), batch);
+}
+
+absl::Status EventLog::Visit(std::string_view resident, absl::Time start, absl::Time end,
+                             const std::function<bool(std::span<const StoredEvent>)>& visit) const {
+  std::vector<StoredEvent> events;
+  const auto each = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
     const uint64_t number = Key::LastNumber(key);
     if (BlockStart(number) >= end) return false;
+    events.clear();
     RETURN_IF_ERROR(DecodeBlock(number, value, events));
-    events.erase(events.begin(), std::ranges::lower_bound(events, start, {}, &Event::time));
-    return events.size() < enough && BlockStart(number + 1) < end;
+    const auto from = std::ranges::lower_bound(events, start, {}, &StoredEvent::time);
+    const auto to = std::ranges::lower_bound(from, events.end(), end, {}, &StoredEvent::time);
+    return (from == to || visit({from, to})) && BlockStart(number + 1) < end;
   };
-  RETURN_IF_ERROR(store_.Scan({BlocksOf(resident), BlocksOf(resident).Add(BlockOf(start))}, visit));
-  events.erase(std::ranges::lower_bound(events, end, {}, &Event::time), events.end());
+  return store_.Scan({BlocksOf(resident), BlocksOf(resident).Add(BlockOf(start))}, each);
+}
+
+absl::StatusOr<std::vector<alerting::Event>> EventLog::Read(std::string_view resident,
+                                                            absl::Time start,
+                                                            absl::Time end) const {
+  std::vector<alerting::Event> events;
+  RETURN_IF_ERROR(Visit(resident, start, end, [&](std::span<const StoredEvent> some) {
+    for (const StoredEvent& event : some) events.push_back(event.ForDetectors());
+    return true;
+  }));
   return events;
 }
 
-absl::StatusOr<std::optional<Event>> EventLog::First(std::string_view resident) const {
-  ASSIGN_OR_RETURN(const std::vector<Event> events,
-                   Read(resident, absl::UnixEpoch(), absl::InfiniteFuture(), 1));
-  return events.empty() ? std::nullopt : std::optional(events.front());
+absl::StatusOr<std::optional<alerting::Event>> EventLog::First(std::string_view resident) const {
+  std::optional<alerting::Event> first;
+  RETURN_IF_ERROR(Visit(resident, absl::UnixEpoch(), absl::InfiniteFuture(), [&](auto events) {
+    first = events.front().ForDetectors();
+    return false;
+  }));
+  return first;
 }
 
-absl::StatusOr<std::optional<Event>> EventLog::Last(std::string_view resident, absl::Time end,
-                                                    bool activation) const {
-  std::optional<Event> last;
+absl::StatusOr<std::optional<alerting::Event>> EventLog::Last(std::string_view resident,
+                                                              absl::Time end,
+                                                              bool activation) const {
+  std::optional<alerting::Event> last;
   const auto visit = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
-    std::vector<Event> events;
+    std::vector<StoredEvent> events;
     RETURN_IF_ERROR(DecodeBlock(Key::LastNumber(key), value, events));
-    const auto found = std::find_if(events.rbegin(), events.rend(), [&](const Event& event) {
-      return event.time < end && (!activation || event.value == alerting::Value::kActive);
+    const auto found = std::find_if(events.rbegin(), events.rend(), [&](const StoredEvent& event) {
+      return (!activation || event.value() == alerting::Value::kActive) && event.time() < end;
     });
-    if (found != events.rend()) last = *found;
+    if (found != events.rend()) last = found->ForDetectors();
     return !last;
   };
   RETURN_IF_ERROR(store_.Scan(

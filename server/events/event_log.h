@@ -2,12 +2,13 @@
 // resident must not overlap: Days::Append sees to that.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "alerting/history/home.h"
+#include "server/events/stored_event.h"
 #include "server/store/store.h"
 
 namespace hearth::server {
@@ -17,14 +18,19 @@ class EventLog {
   explicit EventLog(const Store& store) : store_(store) {}
 
   // Adds to `batch` what it takes to store `events`, and returns those that are new, in order.
-  absl::StatusOr<std::vector<alerting::Event>> Stage(std::string_view resident,
-                                                     std::vector<alerting::Event> events,
-                                                     Batch& batch) const;
+  absl::StatusOr<std::vector<StoredEvent>> Stage(std::string_view resident,
+                                                 std::vector<StoredEvent> events,
+                                                 Batch& batch) const;
+  // Adds to `batch` the deletion of the blocks that end by `time`, and returns their number.
+  absl::StatusOr<int> StageDeletion(std::string_view resident, absl::Time time, Batch& batch) const;
 
-  // Events from `start` until before `end`, in order. Reading stops with the block that brings the
-  // count to `enough`.
+  // Visits the events from `start` until before `end` in order, a block's at a time, while `visit`
+  // returns true. It is never given none.
+  absl::Status Visit(std::string_view resident, absl::Time start, absl::Time end,
+                     const std::function<bool(std::span<const StoredEvent>)>& visit) const;
+  // The same events at once.
   absl::StatusOr<std::vector<alerting::Event>> Read(std::string_view resident, absl::Time start,
-                                                    absl::Time end, size_t enough = SIZE_MAX) const;
+                                                    absl::Time end) const;
 
   absl::StatusOr<std::optional<alerting::Event>> First(std::string_view resident) const;
   // The last event before `end`, or with `activation` the last activation.

@@ -1,6 +1,7 @@
 #include "server/events/event_service.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "proto/times.h"
 #include "server/api/paging.h"
@@ -12,43 +13,48 @@ namespace {
 // before it. A home's sensors and values make fewer than this many.
 constexpr uint64_t kEventsPerMillisecond = 4096;
 
-void Describe(const v1::Resident& resident, const alerting::Event& event, v1::Event& described) {
-  if (event.sensor != alerting::Event::kHub) {
-    described.set_sensor(resident.sensors(event.sensor).name());
-  }
-  *described.mutable_time() = ToProto(event.time);
-  described.set_value(static_cast<v1::EventValue>(static_cast<int>(event.value) + 1));
-  if (event.battery_percent != alerting::Event::kNoBattery) {
-    described.set_battery_percent(event.battery_percent);
-  }
+// At the most bytes that an event can take, such a page is still under 4 MB.
+constexpr int kPackedPage = 300'000;
+
+v1::EventValue ValueOf(StoredEvent event) {
+  return static_cast<v1::EventValue>(static_cast<int>(event.value()) + 1);
 }
 
-absl::Status ListEvents(const Backend& backend, const v1::ListEventsRequest& request,
-                        v1::ListEventsResponse& response) {
-  ASSIGN_OR_RETURN(const size_t size, PageSize(request.page_size(), 1000, 10'000));
-  ASSIGN_OR_RETURN(const uint64_t position, ParsePosition(request.page_token(), 0));
-  const size_t skip = position % kEventsPerMillisecond;
-  const absl::Time start = std::max(FromProto(request.start_time()),
-                                    absl::FromUnixMillis(position / kEventsPerMillisecond));
-  const absl::Time end =
-      request.has_end_time() ? FromProto(request.end_time()) : absl::InfiniteFuture();
-  RETURN_IF_ERROR(backend.residents.Find(request.resident()).status());
-  ASSIGN_OR_RETURN(const std::vector<alerting::Event> events,
-                   backend.events.Read(request.resident(), start, end, skip + size + 1));
-  // Looked up after the events, so that it knows all their sensors.
-  ASSIGN_OR_RETURN(const HomePtr home, backend.residents.Find(request.resident()));
+void Describe(const v1::Resident& resident, StoredEvent event, v1::Event& described) {
+  if (event.sensor() != StoredEvent::kHub) {
+    described.set_sensor(resident.sensors(static_cast<int>(event.sensor())).name());
+  }
+  described.mutable_time()->set_seconds(event.millis() / 1000);
+  described.mutable_time()->set_nanos(static_cast<int>(event.millis() % 1000) * 1'000'000);
+  described.set_value(ValueOf(event));
+  if (event.battery_percent() >= 0) described.set_battery_percent(event.battery_percent());
+}
 
-  for (size_t i = skip; i < std::min(events.size(), skip + size); ++i) {
-    Describe(home->resident, events[i], *response.add_events());
+template <typename Column, typename Function>
+void FillColumn(std::span<const StoredEvent> events, Column& column, Function cell) {
+  const int count = static_cast<int>(events.size());
+  column.Reserve(count);
+  auto* cells = column.AddNAlreadyReserved(count);
+  for (const StoredEvent event : events) *cells++ = cell(event);
+}
+
+void Pack(const v1::Resident& resident, std::span<const StoredEvent> events,
+          v1::PackedEvents& packed) {
+  for (const v1::Sensor& sensor : resident.sensors()) packed.add_sensors(sensor.name());
+  const uint32_t hub = packed.sensors_size();
+  packed.add_sensors("");
+  int64_t before = 0;
+  FillColumn(events, *packed.mutable_steps(),
+             [&](StoredEvent e) { return e.millis() - std::exchange(before, e.millis()); });
+  FillColumn(events, *packed.mutable_sensor_indexes(),
+             [&](StoredEvent e) { return std::min(e.sensor(), hub); });
+  if (std::ranges::any_of(events, [](auto e) { return e.value() != alerting::Value::kActive; })) {
+    FillColumn(events, *packed.mutable_values(), [](StoredEvent e) { return ValueOf(e); });
   }
-  if (skip + size < events.size()) {
-    const auto next = events.begin() + skip + size;
-    const auto earlier =
-        next - std::ranges::lower_bound(events, next->time, {}, &alerting::Event::time);
-    response.set_next_page_token(
-        std::to_string(absl::ToUnixMillis(next->time) * kEventsPerMillisecond + earlier));
+  if (std::ranges::any_of(events, [](StoredEvent e) { return e.battery_percent() >= 0; })) {
+    FillColumn(events, *packed.mutable_battery_percents(),
+               [](StoredEvent e) { return e.battery_percent(); });
   }
-  return absl::OkStatus();
 }
 
 absl::Status StreamEvents(Ingest& ingest, const Caller& caller, Exchange& exchange) {
@@ -64,6 +70,45 @@ absl::Status StreamEvents(Ingest& ingest, const Caller& caller, Exchange& exchan
 }
 
 }  // namespace
+
+absl::Status ListEvents(const Backend& backend, const v1::ListEventsRequest& request,
+                        v1::ListEventsResponse& response) {
+  ASSIGN_OR_RETURN(const size_t size, request.packed()
+                                          ? PageSize(request.page_size(), kPackedPage, kPackedPage)
+                                          : PageSize(request.page_size(), 1000, 10'000));
+  ASSIGN_OR_RETURN(const uint64_t position, ParsePosition(request.page_token(), 0));
+  const size_t skip = position % kEventsPerMillisecond;
+  const absl::Time start = std::max(FromProto(request.start_time()),
+                                    absl::FromUnixMillis(position / kEventsPerMillisecond));
+  const absl::Time end =
+      request.has_end_time() ? FromProto(request.end_time()) : absl::InfiniteFuture();
+  std::vector<StoredEvent> events;
+  const size_t wanted = skip + size + 1;
+  events.reserve(wanted);
+  RETURN_IF_ERROR(backend.residents.Find(request.resident()).status());
+  RETURN_IF_ERROR(backend.events.Visit(request.resident(), start, end, [&](auto some) {
+    some = some.first(std::min(some.size(), wanted - events.size()));
+    events.insert(events.end(), some.begin(), some.end());
+    return events.size() < wanted;
+  }));
+  // Looked up after the events, so that it knows all their sensors.
+  ASSIGN_OR_RETURN(const HomePtr home, backend.residents.Find(request.resident()));
+
+  if (events.size() == wanted) {
+    const int64_t next = events.back().millis();
+    events.pop_back();
+    const auto earlier =
+        events.end() - std::ranges::lower_bound(events, next, {}, &StoredEvent::millis);
+    response.set_next_page_token(std::to_string(next * kEventsPerMillisecond + earlier));
+  }
+  const auto page = std::span(events).subspan(std::min(skip, events.size()));
+  if (request.packed()) {
+    Pack(home->resident, page, *response.mutable_packed());
+  } else {
+    for (const StoredEvent event : page) Describe(home->resident, event, *response.add_events());
+  }
+  return absl::OkStatus();
+}
 
 void AddEventService(Api& api, Backend& backend, Ingest& ingest) {
   api.Unary<v1::IngestEventsRequest, v1::IngestEventsResponse>(

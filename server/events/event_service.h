@@ -7,4 +7,8 @@ namespace hearth::server {
 
 void AddEventService(Api& api, Backend& backend, Ingest& ingest);
 
+// Fills in one page of a resident's events.
+absl::Status ListEvents(const Backend& backend, const v1::ListEventsRequest& request,
+                        v1::ListEventsResponse& response);
+
 }  // namespace hearth::server

@@ -15,6 +15,8 @@ class Counter;
 
 namespace hearth::server {
 
+struct HomeBatch;
+
 // Thread-safe.
 class Ingest {
  public:
@@ -27,10 +29,7 @@ class Ingest {
                                                  const v1::IngestEventsRequest& request);
 
  private:
-  struct HomeBatch;
   absl::Status Reject(const std::string& reason, int events, absl::Status why) const;
-  absl::StatusOr<std::vector<HomeBatch>> Sort(const Caller& caller,
-                                              const v1::IngestEventsRequest& request) const;
   absl::Status Register(HomeBatch& batch) const;
   absl::Status StartMonitoring(const alerting::Home& home) const;
 

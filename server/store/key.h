@@ -22,10 +22,11 @@ enum class Table : char {
   kAlert = 'a',
   kOutbox = 'o',
   kDelivery = 'v',
+  kAudit = 'u',
+  kMark = 'm',
   // Derived from the records.
   kDay = 'D',
   kAsOf = 'A',
-  kMap = 'M',
   kCohort = 'C',
 };
 

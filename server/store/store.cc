@@ -5,6 +5,8 @@
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/table.h>
 
+#include <mutex>
+
 #include "absl/strings/match.h"
 #include "proto/private_file.h"
 #include "proto/status_macros.h"
@@ -43,11 +45,21 @@ std::string PastPrefix(std::string prefix) {
   return prefix;
 }
 
+absl::Status Walk(rocksdb::Iterator& it, bool backwards, const Store::Visitor& visit) {
+  for (; it.Valid(); backwards ? it.Prev() : it.Next()) {
+    ASSIGN_OR_RETURN(const bool more, visit(it.key().ToStringView(), it.value().ToStringView()));
+    if (!more) break;
+  }
+  return FromRocks(it.status());
+}
+
 }  // namespace
 
 struct Store::Engine {
   std::unique_ptr<rocksdb::DB> db;
   bool temporary = false;
+  std::mutex failure_mutex;
+  absl::Status failure;
 };
 
 Store::Store(std::unique_ptr<Engine> engine) : engine_(std::move(engine)) {}
@@ -65,8 +77,14 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   rocksdb::Options settings;
   settings.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   settings.create_if_missing = true;
-  settings.compression = rocksdb::kLZ4Compression;
-  settings.bottommost_compression = rocksdb::kZSTD;
+  settings.compression = options.temporary ? rocksdb::kNoCompression : rocksdb::kZSTD;
+  // The manifest and the detailed log quote keys, which hold residents' ids. So every change starts
+  // a new manifest, and only errors are logged.
+  settings.max_manifest_file_size = 1;
+  settings.info_log_level = rocksdb::ERROR_LEVEL;
+  // Spinning while another writer waits for the disk takes the CPU that the next batch needs.
+  settings.enable_write_thread_adaptive_yield = false;
+  settings.allow_concurrent_memtable_write = false;
   settings.keep_log_file_num = 3;
   settings.max_open_files = 512;
   settings.avoid_flush_during_shutdown = options.temporary;
@@ -92,7 +110,12 @@ absl::Status Store::Write(const Batch& batch, Durability durability) {
   rocksdb::WriteOptions options;
   options.disableWAL = engine_->temporary;
   options.sync = !engine_->temporary && durability == Durability::kSynced;
-  return FromRocks(engine_->db->Write(options, &changes));
+  absl::Status status = FromRocks(engine_->db->Write(options, &changes));
+  if (!status.ok()) {
+    const std::lock_guard lock(engine_->failure_mutex);
+    engine_->failure.Update(status);
+  }
+  return status;
 }
 
 absl::StatusOr<std::optional<std::string>> Store::Get(const Key& key) const {
@@ -122,11 +145,65 @@ absl::Status Store::Scan(const Range& range, const Visitor& visit) const {
   } else {
     it->Seek(range.from.value_or(range.prefix).bytes());
   }
-  for (; it->Valid(); range.backwards ? it->Prev() : it->Next()) {
-    ASSIGN_OR_RETURN(const bool more, visit(it->key().ToStringView(), it->value().ToStringView()));
-    if (!more) break;
+  return Walk(*it, range.backwards, visit);
+}
+
+absl::Status Store::ScanAll(const Visitor& visit) const {
+  rocksdb::ReadOptions options;
+  options.fill_cache = false;
+  const std::unique_ptr<rocksdb::Iterator> it(engine_->db->NewIterator(options));
+  it->SeekToFirst();
+  return Walk(*it, /*backwards=*/false, visit);
+}
+
+absl::StatusOr<int> Store::StageDeletion(const Range& range, const std::optional<Key>& past,
+                                         Batch& batch) const {
+  int count = 0;
+  RETURN_IF_ERROR(Scan(range, [&](std::string_view key, std::string_view) {
+    if (past && key >= past->bytes()) return false;
+    batch.Delete(key);
+    ++count;
+    return true;
+  }));
+  return count;
+}
+
+absl::Status Store::Purge(const std::vector<Key>& prefixes) {
+  rocksdb::DB& db = *engine_->db;
+  rocksdb::CompactRangeOptions options;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForce;
+  RETURN_IF_ERROR(FromRocks(db.Flush({})));
+  // Twice, because a file that overlaps no other is first only moved down a level.
+  for (int pass = 0; pass < 2; ++pass) {
+    if (prefixes.empty()) RETURN_IF_ERROR(FromRocks(db.CompactRange(options, nullptr, nullptr)));
+    for (const Key& prefix : prefixes) {
+      const std::string past = PastPrefix(prefix.bytes());
+      const rocksdb::Slice from(prefix.bytes());
+      const rocksdb::Slice to(past);
+      RETURN_IF_ERROR(FromRocks(db.CompactRange(options, &from, &to)));
+    }
   }
-  return FromRocks(it->status());
+  return absl::OkStatus();
+}
+
+absl::Status Store::health() const {
+  uint64_t background_errors = 0;
+  engine_->db->GetIntProperty(rocksdb::DB::Properties::kBackgroundErrors, &background_errors);
+  const std::lock_guard lock(engine_->failure_mutex);
+  return engine_->failure.ok() && background_errors > 0
+             ? absl::UnavailableError("the store failed to write one of its files")
+             : engine_->failure;
+}
+
+bool Store::DiskWorks() const {
+  constexpr uint64_t kMargin = 4 << 20;
+  uint64_t unflushed = 0;
+  engine_->db->GetIntProperty(rocksdb::DB::Properties::kCurSizeAllMemTables, &unflushed);
+  const std::filesystem::path trial = std::filesystem::path(engine_->db->GetName()) / "TRIAL";
+  const bool works = WritePrivateFile(trial, std::string(unflushed + kMargin, '.')).ok();
+  std::error_code ignored;
+  std::filesystem::remove(trial, ignored);
+  return works;
 }
 
 uint64_t Store::SizeOnDisk() const {

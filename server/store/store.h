@@ -29,7 +29,10 @@ class Batch {
     Put(key, message.SerializeAsString());
   }
   void Delete(const Key& key) { Delete(key.bytes()); }
-  // Takes a key as Store::Scan gives it.
+  // These take a key as Store::Scan gives it.
+  void Put(std::string_view key, std::string value) {
+    changes_.push_back({std::string(key), std::move(value)});
+  }
   void Delete(std::string_view key) { changes_.push_back({std::string(key), std::nullopt}); }
   bool empty() const { return changes_.empty(); }
 
@@ -79,6 +82,23 @@ class Store {
   // Visits a consistent view of the range in order, while the visitor returns true.
   using Visitor = std::function<absl::StatusOr<bool>(std::string_view key, std::string_view value)>;
   absl::Status Scan(const Range& range, const Visitor& visit) const;
+
+  // The same for every key.
+  absl::Status ScanAll(const Visitor& visit) const;
+
+  // Adds to `batch` the deletion of a forward range, up to but not including `past`, and returns
+  // the number of keys.
+  absl::StatusOr<int> StageDeletion(const Range& range, const std::optional<Key>& past,
+                                    Batch& batch) const;
+  // Rewrites the files that hold keys with these prefixes (all files, for none), so that nothing is
+  // left in them of what was deleted or overwritten.
+  absl::Status Purge(const std::vector<Key>& prefixes);
+
+  // The first failure to write, after which RocksDB may refuse all writes. A failed write may yet
+  // be on disk, so whatever was loaded from the store is in doubt too: open everything again.
+  absl::Status health() const;
+  // Whether the disk now takes as much as opening the store again would write.
+  bool DiskWorks() const;
 
   uint64_t SizeOnDisk() const;
 
