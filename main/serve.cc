@@ -1,10 +1,12 @@
 #include "main/serve.h"
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <csignal>
+#include <utility>
 
 #include "main/dashboard_routes.h"
 
@@ -47,6 +49,7 @@ std::vector<Option> ServeOptions() {
       {"--http-listen", "Address for the dashboard and JSON", Option::kText, "127.0.0.1:7421"},
       {"--metrics-listen", "Address for Prometheus", Option::kText, "127.0.0.1:7422"},
       {"--config", "TOML file that says who is told of alerts"},
+      {"--keep-days", "Delete data that is older; by default none is deleted", Option::kInteger},
       {"--tls-certificate", "PEM certificate chain for gRPC and HTTP"},
       {"--tls-key", "Its PEM private key"},
       {"--tls-by-proxy", "Allow plain text beyond loopback: a proxy provides TLS", Option::kFlag}};
@@ -72,26 +75,49 @@ absl::Status Serve(const Arguments& arguments, const std::filesystem::path& data
     setrlimit(RLIMIT_NOFILE, &files);
   }
 
+  // A write past a limit on file size then fails as any other does.
+  std::signal(SIGXFSZ, SIG_IGN);
+
   const server::SystemClock clock;
-  ASSIGN_OR_RETURN(const auto server,
-                   server::Server::Open({data_dir, arguments.Text("--config")}, clock));
-  ASSIGN_OR_RETURN(listeners, server->Serve(listeners, DashboardRoutes(*server)));
+  std::unique_ptr<server::Server> server;
+  const auto open = [&]() -> absl::Status {
+    server.reset();
+    const int keep_days = static_cast<int>(arguments.Integer("--keep-days"));
+    ASSIGN_OR_RETURN(
+        auto opened,
+        server::Server::Open({data_dir, arguments.Text("--config"), false, keep_days}, clock));
+    ASSIGN_OR_RETURN(listeners, opened->Serve(listeners, DashboardRoutes(*opened)));
+    server = std::move(opened);
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(open());
   const bool has_tls = !listeners.http.key.empty();
   const Service service{*server, (has_tls ? "https://" : "") + listeners.grpc.Address(),
                         (has_tls ? "https://" : "http://") + listeners.http.Address() + "/"};
   fmt::print(
-      "Hearth is ready.\n  gRPC       {}\n  Dashboard  {}\n  Metrics    http://{}/metrics\n  Token "
-      "     {}\n",
+      "Hearth is ready.\n"
+      "  gRPC       {}\n"
+      "  Dashboard  {}\n"
+      "  Metrics    http://{}/metrics\n"
+      "  Token      {}\n",
       service.grpc_address, service.dashboard_url, listeners.metrics.Address(),
       (data_dir / "admin.token").string());
   if (on_ready) on_ready(service);
   std::fflush(stdout);
 
-  const clients::Client client(server->Channel(), server->admin_token());
   const sigset_t signals = StopSignals();
   const timespec second = {.tv_sec = 1};
-  while (sigtimedwait(&signals, nullptr, &second) < 0) {
-    if (every_second) every_second(client);
+  for (absl::Status reopened; sigtimedwait(&signals, nullptr, &second) < 0;) {
+    if (!server || server->NeedsReopening()) {
+      const absl::Status before = std::exchange(reopened, open());
+      if (reopened.ok()) {
+        spdlog::info("The store works again");
+      } else if (reopened != before) {
+        spdlog::error("Cannot open the store again: {}", reopened.ToString());
+      }
+    } else if (every_second) {
+      every_second({server->Channel(), server->admin_token()});
+    }
   }
   return absl::OkStatus();
 }

@@ -27,6 +27,7 @@ std::vector<Command> AllCommands() {
            DashboardCommands(),
            DeliveryCommands(),
            TokenCommands(),
+           PrivacyCommands(),
        }) {
     all.insert(all.end(), some.begin(), some.end());
   }

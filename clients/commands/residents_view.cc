@@ -68,11 +68,20 @@ absl::Status PrintResident(const Invocation& invocation,
     checks.push_back(setting.kind() + " " +
                      (setting.off() ? "off" : absl::FormatDuration(FromProto(setting.limit()))));
   }
+  std::string consent = "not recorded";
+  if (!resident->consents().empty()) {
+    const v1::Consent& last = *resident->consents().rbegin();
+    consent = fmt::format("{} (recorded by {} on {}) {}",
+                          EnumWord(v1::ConsentState_descriptor(), last.state()), last.author(),
+                          FormatLocal(FromProto(last.time()), ZoneNamed(resident->timezone())),
+                          last.note());
+  }
   PrintFields({{"Resident", resident->id()},
                {"Name", resident->display_name()},
                {"Team", resident->team()},
                {"Time zone", resident->timezone()},
                {"Monitoring", EnumWord(v1::Monitoring_descriptor(), resident->monitoring())},
+               {"Consent", consent},
                {"Sensitivity",
                 EnumWord(v1::Sensitivity_descriptor(), resident->alert_settings().sensitivity())},
                {"Safety checks", fmt::format("{}", fmt::join(checks, ", "))}});

@@ -1,4 +1,7 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <iostream>
 
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
@@ -15,6 +18,8 @@ absl::Status AddToken(const Invocation& invocation) {
   request.mutable_token()->set_name(arguments.Text("NAME"));
   request.mutable_token()->set_role(EnumArgument<v1::Role>(arguments, "--role"));
   request.mutable_token()->set_resident(arguments.Text("--resident"));
+  for (const std::string& team : arguments.List("--team")) request.mutable_token()->add_teams(team);
+  request.mutable_token()->set_all_teams(arguments.Has("--all-teams"));
   ASSIGN_OR_RETURN(const auto created, invocation.client->Call<v1::CreateTokenResponse>(request));
   if (arguments.Has("--output")) {
     return WritePrivateFile(std::filesystem::absolute(arguments.Text("--output")),
@@ -30,10 +35,42 @@ absl::Status ListTokens(const Invocation& invocation) {
   if (PrintedAsJson(invocation, all)) return absl::OkStatus();
   std::vector<std::vector<std::string>> rows;
   for (const v1::Token& token : all.tokens()) {
-    rows.push_back({token.name(), EnumWord(v1::Role_descriptor(), token.role()), token.resident(),
+    const std::string scope =
+        token.all_teams() ? "all teams"
+                          : token.resident() + fmt::format("{}", fmt::join(token.teams(), ", "));
+    rows.push_back({token.name(), EnumWord(v1::Role_descriptor(), token.role()), scope,
+                    token.has_password() ? "yes" : "",
                     FormatLocal(FromProto(token.create_time()), absl::UTCTimeZone())});
   }
-  PrintTable({"Name", "Role", "Resident", "Made (UTC)"}, rows);
+  PrintTable({"Name", "Role", "Teams or resident", "Password", "Made (UTC)"}, rows);
+  return absl::OkStatus();
+}
+
+// Never an argument, which other users of the machine could read.
+std::string AskPassword(const char* prompt) {
+  if (isatty(STDIN_FILENO) != 0) return getpass(prompt);
+  std::string line;
+  std::getline(std::cin, line);
+  if (line.ends_with('\r')) line.pop_back();
+  return line;
+}
+
+absl::Status SetPassword(const Invocation& invocation) {
+  ASSIGN_OR_RETURN(const auto caller, invocation.client->Call<v1::Token>(v1::GetCallerRequest()));
+  v1::SetPasswordRequest request;
+  request.set_name(invocation.arguments.Text("NAME"));
+  if (caller.has_password() && caller.role() != v1::ROLE_ADMINISTRATOR) {
+    request.set_current_password(AskPassword("Current password: "));
+  }
+  if (!invocation.arguments.Has("--remove")) {
+    request.set_password(AskPassword("New password: "));
+    if (request.password().empty()) return absl::InvalidArgumentError("no password was given");
+  }
+  ASSIGN_OR_RETURN(const auto token, invocation.client->Call<v1::Token>(request));
+  if (!PrintedAsJson(invocation, token)) {
+    fmt::print("{} {}.\n", Printable(token.name()),
+               token.has_password() ? "can sign in with this password" : "has no password now");
+  }
   return absl::OkStatus();
 }
 
@@ -58,9 +95,16 @@ std::vector<Command> TokenCommands() {
          .help = "What it may do",
          .choices = EnumChoices(v1::Role_descriptor()),
          .required = true},
+        {"--team", "For a coordinator or a viewer: whose residents they see", Option::kList},
+        {"--all-teams", "Or every resident", Option::kFlag},
         {"--resident", "For a device: the one home that it writes to"},
         {"--output", "Write the secret to this file, for its owner alone, and print nothing"}},
        AddToken},
+      {"tokens password",
+       "Set the dashboard password, from the keyboard or standard input",
+       Needs::kServer,
+       {name, {"--remove", "Remove the password", Option::kFlag}},
+       SetPassword},
       {"tokens list", "List tokens", Needs::kServer, {}, ListTokens},
       {"tokens revoke", "Revoke a token", Needs::kServer, {name}, RevokeToken},
   };

@@ -2,7 +2,7 @@
 
 namespace hearth::server {
 
-void AddAccessService(Api& api, Tokens& tokens, const Residents& residents) {
+void AddAccessService(Api& api, Tokens& tokens, Sessions& sessions, const Residents& residents) {
   api.Unary<v1::GetCallerRequest, v1::Token>([](const Caller& caller, auto&) { return caller; });
 
   api.Unary<v1::CreateTokenRequest, v1::CreateTokenResponse>(
@@ -14,6 +14,24 @@ void AddAccessService(Api& api, Tokens& tokens, const Residents& residents) {
 
   api.Unary<v1::RevokeTokenRequest, v1::Token>(
       [&](auto&, const auto& request) { return tokens.Revoke(request.name()); });
+
+  api.Unary<v1::SetPasswordRequest, v1::Token>(
+      [&](const Caller& caller, const auto& request) -> absl::StatusOr<v1::Token> {
+        const std::string& name = request.name().empty() ? caller.name() : request.name();
+        if (caller.role() != v1::ROLE_ADMINISTRATOR) {
+          if (name != caller.name()) {
+            return absl::PermissionDeniedError("only an administrator sets another's password");
+          }
+          const absl::Status known = caller.has_password()
+                                         ? sessions.CheckPassword(name, request.current_password())
+                                         : absl::OkStatus();
+          if (absl::IsUnauthenticated(known)) {
+            return absl::PermissionDeniedError("the current password is wrong");
+          }
+          RETURN_IF_ERROR(known);
+        }
+        return tokens.SetPassword(name, request.password());
+      });
 
   api.Unary<v1::ListTokensRequest, v1::ListTokensResponse>(
       [&](auto&, const auto& request) -> absl::StatusOr<v1::ListTokensResponse> {

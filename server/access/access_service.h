@@ -1,11 +1,11 @@
 #pragma once
 
-#include "server/access/tokens.h"
+#include "server/access/sessions.h"
 #include "server/api/api.h"
 #include "server/residents/residents.h"
 
 namespace hearth::server {
 
-void AddAccessService(Api& api, Tokens& tokens, const Residents& residents);
+void AddAccessService(Api& api, Tokens& tokens, Sessions& sessions, const Residents& residents);
 
 }  // namespace hearth::server

@@ -1,33 +1,47 @@
 #include "server/access/tokens.h"
 
+#include <fmt/core.h>
 #include <sodium.h>
 
-#include <array>
-
-#include "absl/strings/escaping.h"
 #include "proto/private_file.h"
 #include "proto/status_macros.h"
 #include "proto/times.h"
+#include "server/access/secrets.h"
 #include "server/api/text.h"
 
 namespace hearth::server {
 namespace {
 
 constexpr char kAdminName[] = "admin";
+constexpr int kMostTeams = 100;
+constexpr size_t kShortestPassword = 12;
 
-// Secrets are 256 random bits, so a fast hash is enough.
-std::string HashOf(std::string_view secret) {
-  std::array<char, crypto_generichash_BYTES> hash{};
-  crypto_generichash(reinterpret_cast<unsigned char*>(hash.data()), hash.size(),
-                     reinterpret_cast<const unsigned char*>(secret.data()), secret.size(), nullptr,
-                     0);
-  return absl::BytesToHexString({hash.data(), hash.size()});
+absl::Status CheckToken(const v1::Token& token) {
+  RETURN_IF_ERROR(CheckName("the token's name", token.name()));
+  if (token.name().empty()) return absl::InvalidArgumentError("a token needs a name");
+  if (token.role() == v1::ROLE_UNSPECIFIED || !v1::Role_IsValid(token.role())) {
+    return absl::InvalidArgumentError("a token needs a role");
+  }
+  if ((token.role() == v1::ROLE_DEVICE) == token.resident().empty()) {
+    return absl::InvalidArgumentError("a device's token names a resident, and no other does");
+  }
+  const bool has_caseload = token.role() == v1::ROLE_COORDINATOR || token.role() == v1::ROLE_VIEWER;
+  if (int{token.all_teams()} + int{!token.teams().empty()} != int{has_caseload}) {
+    return absl::InvalidArgumentError(
+        "a coordinator's or viewer's token has either teams or all teams, and no other does");
+  }
+  if (token.teams_size() > kMostTeams) {
+    return absl::InvalidArgumentError(fmt::format("a token has at most {} teams", kMostTeams));
+  }
+  for (const std::string& team : token.teams()) {
+    RETURN_IF_ERROR(CheckName("a team", team));
+    if (team.empty()) return absl::InvalidArgumentError("a team needs a name");
+  }
+  return absl::OkStatus();
 }
 
-std::string NewSecret() {
-  std::array<char, 32> random{};
-  randombytes_buf(random.data(), random.size());
-  return "hearth_" + absl::WebSafeBase64Escape({random.data(), random.size()});
+absl::Status NoSuchToken(const std::string& name) {
+  return absl::NotFoundError(fmt::format("no token is named \"{:.200}\"", name));
 }
 
 }  // namespace
@@ -39,7 +53,7 @@ absl::StatusOr<std::string> Tokens::Load(const std::filesystem::path& admin_file
                   [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
                     const std::string hash(key.substr(1, key.size() - 2));
                     RETURN_IF_ERROR(ParseStored(value, by_hash_[hash]));
-                    hash_by_name_[by_hash_[hash].name()] = hash;
+                    hash_by_name_[by_hash_[hash].token().name()] = hash;
                     return true;
                   }));
 
@@ -58,53 +72,81 @@ absl::StatusOr<v1::Token> Tokens::Authenticate(std::string_view secret) const {
   if (secret.empty()) {
     return absl::UnauthenticatedError("this call needs the header \"authorization: Bearer TOKEN\"");
   }
-  const std::string hash = HashOf(secret);
+  const std::string hash = HashOfSecret(secret);
   const std::shared_lock lock(mutex_);
   const auto found = by_hash_.find(hash);
   if (found == by_hash_.end()) return absl::UnauthenticatedError("the token is unknown or revoked");
-  return found->second;
+  return found->second.token();
+}
+
+std::optional<Tokens::Account> Tokens::Find(const std::string& name) const {
+  const std::shared_lock lock(mutex_);
+  const auto found = hash_by_name_.find(name);
+  if (found == hash_by_name_.end()) return std::nullopt;
+  return Account{found->second, by_hash_.at(found->second)};
+}
+
+absl::Status Tokens::Save(Account account) {
+  Batch batch;
+  batch.Put(Key(Table::kToken).Add(account.secret_hash), account.stored);
+  RETURN_IF_ERROR(store_.Write(batch));
+  const std::lock_guard lock(mutex_);
+  hash_by_name_[account.stored.token().name()] = account.secret_hash;
+  by_hash_[account.secret_hash] = std::move(account.stored);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<v1::CreateTokenResponse> Tokens::Create(v1::Token token) {
-  RETURN_IF_ERROR(CheckName("the token's name", token.name()));
-  if (token.name().empty()) return absl::InvalidArgumentError("a token needs a name");
-  if (token.role() == v1::ROLE_UNSPECIFIED || !v1::Role_IsValid(token.role())) {
-    return absl::InvalidArgumentError("a token needs a role");
-  }
-  if ((token.role() == v1::ROLE_DEVICE) == token.resident().empty()) {
-    return absl::InvalidArgumentError("a device's token names a resident, and no other does");
-  }
+  RETURN_IF_ERROR(CheckToken(token));
   *token.mutable_create_time() = ToProto(clock_.Now());
+  token.clear_has_password();
 
   const std::lock_guard edit(edit_mutex_);
-  if (hash_by_name_.contains(token.name())) {
+  if (Find(token.name())) {
     return absl::AlreadyExistsError("there is a token named \"" + token.name() + "\" already");
   }
   v1::CreateTokenResponse response;
-  response.set_secret(NewSecret());
-  *response.mutable_token() = token;
-  const std::string hash = HashOf(response.secret());
-  Batch batch;
-  batch.Put(Key(Table::kToken).Add(hash), token);
-  RETURN_IF_ERROR(store_.Write(batch));
-  const std::lock_guard lock(mutex_);
-  hash_by_name_[token.name()] = hash;
-  by_hash_[hash] = std::move(token);
+  response.set_secret(NewSecret("hearth_"));
+  Account account{HashOfSecret(response.secret())};
+  *account.stored.mutable_token() = *response.mutable_token() = std::move(token);
+  RETURN_IF_ERROR(Save(std::move(account)));
   return response;
+}
+
+absl::StatusOr<v1::Token> Tokens::SetPassword(const std::string& name,
+                                              const std::string& password) {
+  RETURN_IF_ERROR(CheckName("the password", password));
+  std::string hash;
+  if (!password.empty()) {
+    if (password.size() < kShortestPassword) {
+      return absl::InvalidArgumentError(
+          fmt::format("a password has at least {} characters", kShortestPassword));
+    }
+    ASSIGN_OR_RETURN(hash, HashOfPassword(password));
+  }
+  const std::lock_guard edit(edit_mutex_);
+  std::optional<Account> account = Find(name);
+  if (!account) return NoSuchToken(name);
+  if (account->stored.token().role() == v1::ROLE_DEVICE) {
+    return absl::InvalidArgumentError("a device does not sign in, so it has no password");
+  }
+  account->stored.mutable_token()->set_has_password(!hash.empty());
+  account->stored.set_password_hash(hash);
+  RETURN_IF_ERROR(Save(*account));
+  return account->stored.token();
 }
 
 absl::StatusOr<v1::Token> Tokens::Revoke(const std::string& name) {
   const std::lock_guard edit(edit_mutex_);
-  const auto found = hash_by_name_.find(name);
-  if (found == hash_by_name_.end())
-    return absl::NotFoundError("no token is named \"" + name + "\"");
+  const std::optional<Account> account = Find(name);
+  if (!account) return NoSuchToken(name);
   Batch batch;
-  batch.Delete(Key(Table::kToken).Add(found->second));
+  batch.Delete(Key(Table::kToken).Add(account->secret_hash));
   RETURN_IF_ERROR(store_.Write(batch));
   const std::lock_guard lock(mutex_);
-  v1::Token token = std::move(by_hash_.extract(found->second).mapped());
-  hash_by_name_.erase(found);
-  return token;
+  by_hash_.erase(account->secret_hash);
+  hash_by_name_.erase(name);
+  return account->stored.token();
 }
 
 std::vector<v1::Token> Tokens::List(const std::string& after, size_t limit) const {
@@ -112,7 +154,7 @@ std::vector<v1::Token> Tokens::List(const std::string& after, size_t limit) cons
   std::vector<v1::Token> tokens;
   for (auto it = hash_by_name_.upper_bound(after);
        it != hash_by_name_.end() && tokens.size() < limit; ++it) {
-    tokens.push_back(by_hash_.at(it->second));
+    tokens.push_back(by_hash_.at(it->second).token());
   }
   return tokens;
 }

@@ -1,9 +1,10 @@
-// The tokens that may call the API, kept as hashes. Thread-safe.
+// The tokens that may call the API, and their passwords, kept as hashes. Thread-safe.
 #pragma once
 
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <shared_mutex>
 #include <string>
 #include <vector>
@@ -24,17 +25,27 @@ class Tokens {
 
   absl::StatusOr<v1::Token> Authenticate(std::string_view secret) const;
 
+  // Changes when the token is revoked or gets a new password, which is what ends a session.
+  struct Account {
+    std::string secret_hash;
+    v1::StoredToken stored;
+  };
+  std::optional<Account> Find(const std::string& name) const;
+
   absl::StatusOr<v1::CreateTokenResponse> Create(v1::Token token);
+  absl::StatusOr<v1::Token> SetPassword(const std::string& name, const std::string& password);
   absl::StatusOr<v1::Token> Revoke(const std::string& name);
   // Up to `limit` tokens whose names come after `after`, in order.
-  std::vector<v1::Token> List(const std::string& after, size_t limit) const;
+  std::vector<v1::Token> List(const std::string& after = "", size_t limit = SIZE_MAX) const;
 
  private:
+  absl::Status Save(Account account);
+
   const Clock& clock_;
   Store& store_;
   std::mutex edit_mutex_;
   mutable std::shared_mutex mutex_;
-  std::map<std::string, v1::Token> by_hash_;
+  std::map<std::string, v1::StoredToken> by_hash_;
   std::map<std::string, std::string> hash_by_name_;
 };
 

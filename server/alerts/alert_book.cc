@@ -12,6 +12,16 @@
 #include "proto/times.h"
 
 namespace hearth::server {
+namespace {
+
+// Holds an Alert with only the highest id and etag at the last deletion.
+Key HighestAlertKey() { return Key(Table::kMark).Add("alerts"); }
+
+}  // namespace
+
+absl::Status UnknownAlert(std::string_view id) {
+  return absl::NotFoundError(fmt::format("unknown alert \"{:.200}\"", id));
+}
 
 // An alert being changed. Entries from `known_entries` on are new.
 struct AlertBook::Draft {
@@ -20,6 +30,12 @@ struct AlertBook::Draft {
 };
 
 absl::Status AlertBook::Load() {
+  v1::Alert highest;
+  ASSIGN_OR_RETURN(const bool found, store_.Get(HighestAlertKey(), highest));
+  if (found) {
+    last_number_ = std::stoull(highest.id());
+    last_revision_ = std::stoull(highest.etag());
+  }
   return store_.Scan({Key(Table::kAlert)},
                      [&](std::string_view, std::string_view value) -> absl::StatusOr<bool> {
                        v1::Alert alert;
@@ -44,10 +60,13 @@ void AlertBook::Index(const v1::Alert& alert) {
            .severity = alert.severity(),
            .state = alert.state(),
            .outcome = alert.outcome(),
+           .raised_at = FromProto(alert.raised_at()),
            .ended_at = alert.has_ended_at() ? FromProto(alert.ended_at()) : absl::InfiniteFuture(),
            .snoozed_until = FromProto(alert.snoozed_until()),
            .holder = alerting::WhoHas(alert)};
   by_revision_[brief.revision] = &brief;
+  last_number_ = std::max(last_number_, number);
+  last_revision_ = std::max(last_revision_, brief.revision);
   if (brief.state == v1::ALERT_STATE_SNOOZED) snoozed_.emplace(brief.snoozed_until, number);
   if (alert.has_ended_at()) {
     current_.erase(number);
@@ -85,7 +104,7 @@ absl::Status AlertBook::Apply(const v1::Resident* resident,
                               std::span<const alerting::EpisodeStep> steps, Batch batch) {
   const std::lock_guard lock(write_mutex_);
   const absl::Time now = clock_.Now();
-  uint64_t last_number = briefs_.empty() ? 0 : briefs_.rbegin()->first;
+  uint64_t last_number = last_number_;
   std::vector<Draft> drafts;
   for (const alerting::EpisodeStep& step : steps) {
     auto draft = std::ranges::find_if(drafts, [&](auto& d) { return d.alert.id() == step.alert; });
@@ -131,13 +150,62 @@ absl::StatusOr<v1::Alert> AlertBook::Edit(std::string_view id,
   return std::move(draft.alert);
 }
 
+absl::StatusOr<int> AlertBook::Erase(const std::string& resident, Batch& batch) {
+  const std::lock_guard lock(write_mutex_);
+  ASSIGN_OR_RETURN(std::vector<v1::Alert> of_fleet, Episodes("", absl::InfinitePast()));
+  for (v1::Alert& alert : of_fleet) {
+    const auto home = std::ranges::find(*alert.mutable_homes(), resident);
+    if (home == alert.homes().end()) continue;
+    alert.mutable_homes()->erase(home);
+    batch.Put(Key(Table::kAlert).Add(std::stoull(alert.id())), alert);
+  }
+  return Delete([&](const Brief& brief) { return brief.resident == resident; }, batch);
+}
+
+absl::Status AlertBook::DeleteEnded(absl::Time before, Batch& batch) {
+  const std::lock_guard lock(write_mutex_);
+  return Delete([&](const Brief& brief) { return brief.ended_at < before; }, batch).status();
+}
+
+absl::StatusOr<int> AlertBook::Delete(const std::function<bool(const Brief&)>& chosen,
+                                      Batch& batch) {
+  std::vector<std::string> ids;
+  for (const auto& [number, brief] : briefs_) {
+    if (!chosen(brief)) continue;
+    ids.push_back(std::to_string(number));
+    batch.Delete(Key(Table::kAlert).Add(number));
+  }
+  v1::Alert highest;
+  highest.set_id(std::to_string(last_number_));
+  highest.set_etag(std::to_string(last_revision_));
+  batch.Put(HighestAlertKey(), highest);
+  absl::Status status =
+      listener_ != nullptr ? listener_->StageRemoval(ids, batch) : absl::OkStatus();
+  if (status.ok()) status = store_.Write(batch);
+  if (status.ok()) {
+    const std::lock_guard lock(index_mutex_);
+    for (const std::string& id : ids) {
+      const auto node = briefs_.extract(std::stoull(id));
+      const Brief& brief = node.mapped();
+      by_revision_.erase(brief.revision);
+      current_.erase(brief.number);
+      snoozed_.erase({brief.snoozed_until, brief.number});
+      std::erase(by_resident_[brief.resident], &brief);
+      if (by_resident_[brief.resident].empty()) by_resident_.erase(brief.resident);
+    }
+  }
+  if (listener_ != nullptr) listener_->Written(status.ok());
+  RETURN_IF_ERROR(status);
+  return static_cast<int>(ids.size());
+}
+
 absl::StatusOr<v1::Alert> AlertBook::Get(std::string_view id) const {
   v1::Alert alert;
   if (uint64_t number = 0; absl::SimpleAtoi({id.data(), id.size()}, &number)) {
     ASSIGN_OR_RETURN(const bool found, store_.Get(Key(Table::kAlert).Add(number), alert));
     if (found) return alert;
   }
-  return absl::NotFoundError(fmt::format("unknown alert \"{}\"", id));
+  return UnknownAlert(id);
 }
 
 absl::Status AlertBook::AddDeliveries(v1::Alert& alert) const {
@@ -147,7 +215,7 @@ absl::Status AlertBook::AddDeliveries(v1::Alert& alert) const {
 uint64_t AlertBook::VisitBriefs(const std::function<bool(const Brief&)>& visit) const {
   const std::lock_guard lock(index_mutex_);
   for (auto it = briefs_.rbegin(); it != briefs_.rend() && visit(it->second);) ++it;
-  return LatestRevision();
+  return last_revision_;
 }
 
 void AlertBook::VisitCurrent(const std::function<void(const Brief&)>& visit) const {
@@ -168,7 +236,9 @@ absl::StatusOr<std::vector<v1::Alert>> AlertBook::Episodes(std::string_view resi
   }
   std::vector<v1::Alert> alerts;
   for (const uint64_t number : numbers) {
-    ASSIGN_OR_RETURN(alerts.emplace_back(), Get(std::to_string(number)));
+    absl::StatusOr<v1::Alert> alert = Get(std::to_string(number));
+    if (absl::IsNotFound(alert.status())) continue;  // Just deleted.
+    ASSIGN_OR_RETURN(alerts.emplace_back(), std::move(alert));
   }
   return alerts;
 }
@@ -182,13 +252,9 @@ std::vector<uint64_t> AlertBook::SnoozedUntil(absl::Time time) const {
   return numbers;
 }
 
-uint64_t AlertBook::LatestRevision() const {
-  return by_revision_.empty() ? 0 : by_revision_.rbegin()->first;
-}
-
 uint64_t AlertBook::revision() const {
   const std::lock_guard lock(index_mutex_);
-  return LatestRevision();
+  return last_revision_;
 }
 
 std::vector<AlertBook::Brief> AlertBook::ChangedAfter(uint64_t revision, size_t limit,
@@ -196,7 +262,7 @@ std::vector<AlertBook::Brief> AlertBook::ChangedAfter(uint64_t revision, size_t 
   std::unique_lock lock(index_mutex_);
   if (patience > absl::ZeroDuration()) {
     changed_.wait_for(lock, absl::ToChronoMilliseconds(patience),
-                      [&] { return LatestRevision() > revision; });
+                      [&] { return last_revision_ > revision; });
   }
   std::vector<Brief> briefs;
   for (auto it = by_revision_.upper_bound(revision);

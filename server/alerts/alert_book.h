@@ -34,6 +34,8 @@ class AlertListener {
   virtual absl::Status Describe(v1::Alert& alert) const = 0;
 };
 
+absl::Status UnknownAlert(std::string_view id);
+
 class AlertBook {
  public:
   AlertBook(const Clock& clock, Store& store) : clock_(clock), store_(store) {}
@@ -52,6 +54,11 @@ class AlertBook {
   absl::StatusOr<v1::Alert> Edit(std::string_view id,
                                  const std::function<absl::Status(v1::Alert&)>& edit);
 
+  // These two write `batch` together with their deletions. The first deletes a resident's alerts,
+  // takes their home out of those about the fleet, and returns the number deleted.
+  absl::StatusOr<int> Erase(const std::string& resident, Batch& batch);
+  absl::Status DeleteEnded(absl::Time before, Batch& batch);
+
   absl::StatusOr<v1::Alert> Get(std::string_view id) const;
   absl::Status AddDeliveries(v1::Alert& alert) const;
 
@@ -65,6 +72,7 @@ class AlertBook {
     v1::AlertSeverity severity;
     v1::AlertState state;
     v1::AlertOutcome outcome;
+    absl::Time raised_at;
     absl::Time ended_at;  // Infinitely far ahead while the episode lasts.
     absl::Time snoozed_until;
     std::string holder;  // See alerting::WhoHas.
@@ -90,9 +98,10 @@ class AlertBook {
  private:
   struct Draft;
   absl::Status Commit(std::span<Draft> drafts, Batch& batch);
-  // Both need index_mutex_.
+  // Needs write_mutex_.
+  absl::StatusOr<int> Delete(const std::function<bool(const Brief&)>& chosen, Batch& batch);
+  // Needs index_mutex_.
   void Index(const v1::Alert& alert);
-  uint64_t LatestRevision() const;
 
   const Clock& clock_;
   Store& store_;
@@ -101,6 +110,9 @@ class AlertBook {
   std::mutex write_mutex_;  // Held across a disk write, which readers need not wait for.
   mutable std::mutex index_mutex_;
   mutable std::condition_variable changed_;
+  // Neither is used again after a deletion.
+  uint64_t last_number_ = 0;
+  uint64_t last_revision_ = 0;
   std::map<uint64_t, Brief> briefs_;
   std::map<uint64_t, const Brief*> by_revision_;
   std::map<uint64_t, const Brief*> current_;

@@ -1,10 +1,12 @@
 #include "server/alerts/alert_service.h"
 
+#include <algorithm>
 #include <chrono>
 
 #include "alerting/episodes/casework.h"
 #include "alerting/episodes/steps.h"
 #include "server/api/paging.h"
+#include "server/api/scope.h"
 #include "server/api/text.h"
 
 namespace hearth::server {
@@ -18,12 +20,23 @@ absl::Status CheckFilter(const Backend& backend, const std::string& resident) {
   return resident.empty() ? absl::OkStatus() : backend.residents.Find(resident).status();
 }
 
-absl::StatusOr<v1::Alert> WithDeliveries(const Backend& backend, absl::StatusOr<v1::Alert> alert) {
-  if (alert.ok()) RETURN_IF_ERROR(backend.alerts.AddDeliveries(*alert));
+bool MaySee(const Backend& backend, const Caller& caller, const AlertBook::Brief& brief) {
+  return SeesEveryone(caller) || brief.resident.empty() ||
+         backend.residents.FindFor(caller, brief.resident).ok();
+}
+
+absl::StatusOr<v1::Alert> InFull(const Backend& backend, const Caller& caller,
+                                 absl::StatusOr<v1::Alert> alert) {
+  RETURN_IF_ERROR(alert.status());
+  // The messages about the fleet go to other teams' people too.
+  if (SeesEveryone(caller) || !alert->resident().empty()) {
+    RETURN_IF_ERROR(backend.alerts.AddDeliveries(*alert));
+  }
+  HideOthersHomes(caller, backend.residents, *alert);
   return alert;
 }
 
-absl::StatusOr<v1::ListAlertsResponse> ListAlerts(const Backend& backend,
+absl::StatusOr<v1::ListAlertsResponse> ListAlerts(const Backend& backend, const Caller& caller,
                                                   const v1::ListAlertsRequest& request) {
   RETURN_IF_ERROR(CheckFilter(backend, request.resident()));
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
@@ -34,7 +47,8 @@ absl::StatusOr<v1::ListAlertsResponse> ListAlerts(const Backend& backend,
         (request.resident().empty() || brief.resident == request.resident()) &&
         (!request.active_only() || alerting::IsActive(brief.state)) &&
         (request.category() == v1::ALERT_CATEGORY_UNSPECIFIED ||
-         request.category() == brief.category)) {
+         request.category() == brief.category) &&
+        MaySee(backend, caller, brief)) {
       numbers.push_back(brief.number);
     }
     return std::ssize(numbers) <= size;
@@ -45,6 +59,7 @@ absl::StatusOr<v1::ListAlertsResponse> ListAlerts(const Backend& backend,
   size_t bytes = 0;
   for (const uint64_t number : numbers) {
     ASSIGN_OR_RETURN(v1::Alert alert, backend.alerts.Get(std::to_string(number)));
+    HideOthersHomes(caller, backend.residents, alert);
     bytes += alert.ByteSizeLong();
     if (response.alerts_size() == size || (response.alerts_size() > 0 && bytes > kMostPageBytes)) {
       response.set_next_page_token(alert.id());
@@ -55,7 +70,7 @@ absl::StatusOr<v1::ListAlertsResponse> ListAlerts(const Backend& backend,
   return response;
 }
 
-absl::Status WatchAlerts(const Backend& backend, Exchange& exchange) {
+absl::Status WatchAlerts(const Backend& backend, const Caller& caller, Exchange& exchange) {
   v1::WatchAlertsRequest request;
   RETURN_IF_ERROR(exchange.Read(request).status());
   RETURN_IF_ERROR(CheckFilter(backend, request.resident()));
@@ -71,9 +86,13 @@ absl::Status WatchAlerts(const Backend& backend, Exchange& exchange) {
     for (const AlertBook::Brief& brief : changed) {
       cursor = brief.revision;
       if (!request.resident().empty() && brief.resident != request.resident()) continue;
+      if (!MaySee(backend, caller, brief)) continue;
+      absl::StatusOr<v1::Alert> alert = backend.alerts.Get(std::to_string(brief.number));
+      if (absl::IsNotFound(alert.status())) continue;  // Just erased.
       v1::WatchAlertsResponse response;
       response.set_cursor(std::to_string(cursor));
-      ASSIGN_OR_RETURN(*response.mutable_alert(), backend.alerts.Get(std::to_string(brief.number)));
+      ASSIGN_OR_RETURN(*response.mutable_alert(), std::move(alert));
+      HideOthersHomes(caller, backend.residents, *response.mutable_alert());
       // If it has changed again, it comes later in the order.
       if (response.alert().etag() != response.cursor()) continue;
       if (!exchange.Write(response)) return absl::CancelledError();
@@ -93,16 +112,25 @@ absl::StatusOr<v1::Alert> WorkAlert(Backend& backend, const Caller& caller,
                                     const v1::WorkAlertRequest& request) {
   RETURN_IF_ERROR(CheckNote(request.note()));
   RETURN_IF_ERROR(CheckName("the assignee", request.assign()));
-  return WithDeliveries(backend, backend.alerts.Edit(request.alert(), [&](v1::Alert& alert) {
+  return InFull(backend, caller, backend.alerts.Edit(request.alert(), [&](v1::Alert& alert) {
     return alerting::Work(request, caller.name(), backend.clock.Now(), alert);
   }));
 }
 
 }  // namespace
 
-v1::GetDetectorPrecisionResponse CountOutcomes(const AlertBook& alerts) {
+void HideOthersHomes(const Caller& caller, const Residents& residents, v1::Alert& alert) {
+  if (SeesEveryone(caller)) return;
+  auto& homes = *alert.mutable_homes();
+  const auto is_hidden = [&](const std::string& id) { return !residents.FindFor(caller, id).ok(); };
+  homes.erase(std::remove_if(homes.begin(), homes.end(), is_hidden), homes.end());
+}
+
+v1::GetDetectorPrecisionResponse CountOutcomes(
+    const AlertBook& alerts, const std::function<bool(const AlertBook::Brief&)>& counts_in) {
   std::map<std::string, v1::DetectorPrecision> detectors;
   alerts.VisitBriefs([&](const AlertBook::Brief& brief) {
+    if (!counts_in(brief)) return true;
     v1::DetectorPrecision& counts = detectors[brief.detector];
     counts.set_raised(counts.raised() + 1);
     counts.set_real(counts.real() + (brief.outcome == v1::ALERT_OUTCOME_REAL));
@@ -124,17 +152,21 @@ v1::GetDetectorPrecisionResponse CountOutcomes(const AlertBook& alerts) {
 }
 
 void AddAlertService(Api& api, Backend& backend) {
-  api.Unary<v1::GetAlertRequest, v1::Alert>([&](auto&, auto& request) {
-    return WithDeliveries(backend, backend.alerts.Get(request.alert()));
+  api.Unary<v1::GetAlertRequest, v1::Alert>([&](auto& caller, auto& request) {
+    return InFull(backend, caller, backend.alerts.Get(request.alert()));
   });
   api.Unary<v1::ListAlertsRequest, v1::ListAlertsResponse>(
-      [&](auto&, auto& request) { return ListAlerts(backend, request); });
-  api.Add(*v1::WatchAlertsRequest::descriptor(),
-          [&](const Caller&, Exchange& exchange) { return WatchAlerts(backend, exchange); });
+      [&](auto& caller, auto& request) { return ListAlerts(backend, caller, request); });
+  api.Add(*v1::WatchAlertsRequest::descriptor(), [&](const Caller& caller, Exchange& exchange) {
+    return WatchAlerts(backend, caller, exchange);
+  });
   api.Unary<v1::WorkAlertRequest, v1::Alert>(
       [&](auto& caller, auto& request) { return WorkAlert(backend, caller, request); });
   api.Unary<v1::GetDetectorPrecisionRequest, v1::GetDetectorPrecisionResponse>(
-      [&](auto&, auto&) { return CountOutcomes(backend.alerts); });
+      [&](auto& caller, auto&) {
+        return CountOutcomes(backend.alerts,
+                             [&](auto& brief) { return MaySee(backend, caller, brief); });
+      });
 }
 
 }  // namespace hearth::server

@@ -1,6 +1,5 @@
 #include "server/api/api.h"
 
-#include <fmt/core.h>
 #include <prometheus/counter.h>
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
@@ -8,33 +7,8 @@
 #include <chrono>
 
 #include "proto/methods.h"
-#include "server/api/permissions.h"
 
 namespace hearth::server {
-namespace {
-
-// Ends a stream once its token has been revoked.
-class RevocableExchange : public Exchange {
- public:
-  RevocableExchange(Exchange& inner, std::function<absl::Status()> check)
-      : inner_(inner), check_(std::move(check)) {}
-
-  absl::StatusOr<bool> Read(google::protobuf::Message& request) override {
-    absl::StatusOr<bool> more = inner_.Read(request);
-    RETURN_IF_ERROR(check_());
-    return more;
-  }
-  bool Write(const google::protobuf::Message& response) override {
-    return check_().ok() && inner_.Write(response);
-  }
-  bool IsCancelled() const override { return !check_().ok() || inner_.IsCancelled(); }
-
- private:
-  Exchange& inner_;
-  std::function<absl::Status()> check_;
-};
-
-}  // namespace
 
 struct Api::Entry {
   Handler handler;
@@ -43,8 +17,7 @@ struct Api::Entry {
   prometheus::Counter& successes;
 };
 
-Api::Api(Authenticator authenticate, prometheus::Registry& metrics)
-    : authenticate_(std::move(authenticate)), metrics_(metrics) {}
+Api::Api(AccessCheck& access, prometheus::Registry& metrics) : access_(access), metrics_(metrics) {}
 
 Api::~Api() = default;
 
@@ -74,23 +47,10 @@ std::vector<const google::protobuf::MethodDescriptor*> Api::Methods() const {
 absl::Status Api::Call(const google::protobuf::MethodDescriptor& method, std::string_view token,
                        Exchange& exchange) const {
   const Entry& entry = *entries_.at(&method);
-  const auto run = [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const Caller caller, authenticate_(token));
-    if (!MayCall(caller.role(), method)) {
-      return absl::PermissionDeniedError(fmt::format("a token with {} may not call {}",
-                                                     v1::Role_Name(caller.role()), method.name()));
-    }
-    if (!method.server_streaming()) return entry.handler(caller, exchange);
-    const auto check = [&] { return authenticate_(token).status(); };
-    RevocableExchange revocable(exchange, check);
-    RETURN_IF_ERROR(entry.handler(caller, revocable));
-    return check();
-  };
-
   const auto start = std::chrono::steady_clock::now();
   absl::Status status;
   try {
-    status = run();
+    status = access_.Admit(method, token, exchange, entry.handler);
   } catch (const std::exception& error) {
     status = absl::InternalError(error.what());
   }

@@ -38,13 +38,23 @@ class Exchange {
   virtual bool IsCancelled() const = 0;
 };
 
+using Handler = std::function<absl::Status(const Caller&, Exchange&)>;
+
+// What stands between every call and its handler.
+class AccessCheck {
+ public:
+  virtual ~AccessCheck() = default;
+  virtual absl::StatusOr<Caller> Authenticate(std::string_view token) const = 0;
+  // Runs the handler, if the token's holder may make this call.
+  virtual absl::Status Admit(const google::protobuf::MethodDescriptor& method,
+                             std::string_view token, Exchange& exchange,
+                             const Handler& handler) = 0;
+};
+
 // Add every handler first. After that it is thread-safe.
 class Api {
  public:
-  using Handler = std::function<absl::Status(const Caller&, Exchange&)>;
-  using Authenticator = std::function<absl::StatusOr<Caller>(std::string_view token)>;
-
-  Api(Authenticator authenticate, prometheus::Registry& metrics);
+  Api(AccessCheck& access, prometheus::Registry& metrics);
   ~Api();
 
   // `handler` is absl::StatusOr<Response>(const Caller&, const Request&).
@@ -65,7 +75,9 @@ class Api {
 
   std::vector<const google::protobuf::MethodDescriptor*> Methods() const;
 
-  absl::StatusOr<Caller> Authenticate(std::string_view token) const { return authenticate_(token); }
+  absl::StatusOr<Caller> Authenticate(std::string_view token) const {
+    return access_.Authenticate(token);
+  }
 
   // Checks the token, then runs and times the handler of one of Methods().
   absl::Status Call(const google::protobuf::MethodDescriptor& method, std::string_view token,
@@ -73,7 +85,7 @@ class Api {
 
  private:
   struct Entry;
-  Authenticator authenticate_;
+  AccessCheck& access_;
   prometheus::Registry& metrics_;
   std::map<const google::protobuf::MethodDescriptor*, std::unique_ptr<Entry>> entries_;
 };

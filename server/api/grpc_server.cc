@@ -196,6 +196,10 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
 
 int GrpcServer::port() const { return parts_->port; }
 
+void GrpcServer::SetServing(bool serving) {
+  parts_->server->GetHealthCheckService()->SetServingStatus(serving);
+}
+
 std::shared_ptr<grpc::Channel> GrpcServer::InProcessChannel() const {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(kMostRequestBytes);

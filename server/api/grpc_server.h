@@ -23,6 +23,8 @@ class GrpcServer {
   ~GrpcServer();
 
   int port() const;
+  // What the health service answers. It starts as true.
+  void SetServing(bool serving);
   std::shared_ptr<grpc::Channel> InProcessChannel() const;
 
  private:

@@ -10,6 +10,7 @@
 #include "alerting/episodes/life_events.h"
 #include "alerting/episodes/steps.h"
 #include "proto/times.h"
+#include "server/alerts/alert_service.h"
 #include "server/api/paging.h"
 #include "server/caseload/triage.h"
 
@@ -48,7 +49,7 @@ std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Tim
     case Standing::kNoMovement:
       return fmt::format("No movement since {}.", local(seen.last_activation->time));
     case Standing::kNotEvaluated:
-      return "The daily look at the routine is overdue. Tell whoever runs Hearth.";
+      return "The daily look at the routine has failed or is overdue. Tell whoever runs Hearth.";
     case Standing::kSnoozedAlert:
       return fmt::format("Snoozed until {}: {}", local(FromProto(alert.snoozed_until())),
                          alert.latest_summary());
@@ -117,10 +118,11 @@ bool PassesFilters(const Triaged& resident, const v1::ListCaseloadRequest& reque
 
 absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(const Backend& backend,
                                                       const Sightings& sightings,
+                                                      const Caller& caller,
                                                       const v1::ListCaseloadRequest& request) {
   ASSIGN_OR_RETURN(const size_t size, PageSize(request.page_size()));
   ASSIGN_OR_RETURN(const uint64_t offset, ParsePosition(request.page_token(), 0));
-  ASSIGN_OR_RETURN(Triage triage, TriageAll(backend, sightings));
+  ASSIGN_OR_RETURN(Triage triage, TriageOf(backend.residents.ListFor(caller), backend, sightings));
   const absl::Time now = backend.clock.Now();
 
   v1::ListCaseloadResponse response;
@@ -141,8 +143,9 @@ absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(const Backend& backend,
   }
   for (const std::string_view team : teams) response.add_teams(std::string(team));
   for (v1::Alert& alert : triage.fleet_alerts) {
-    if (alerting::IsActive(alert.state()))
-      *response.add_fleet_alerts() = Abridged(std::move(alert));
+    if (!alerting::IsActive(alert.state())) continue;
+    HideOthersHomes(caller, backend.residents, alert);
+    *response.add_fleet_alerts() = Abridged(std::move(alert));
   }
 
   const size_t first = std::min<size_t>(offset, chosen.size());
@@ -159,8 +162,9 @@ absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(const Backend& backend,
 }  // namespace
 
 void AddCaseloadService(Api& api, Backend& backend, const Sightings& sightings) {
-  api.Unary<v1::ListCaseloadRequest, v1::ListCaseloadResponse>(
-      [&](auto&, auto& request) { return ListCaseload(backend, sightings, request); });
+  api.Unary<v1::ListCaseloadRequest, v1::ListCaseloadResponse>([&](auto& caller, auto& request) {
+    return ListCaseload(backend, sightings, caller, request);
+  });
 }
 
 }  // namespace hearth::server

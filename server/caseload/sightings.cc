@@ -33,13 +33,13 @@ absl::Status Sightings::Load(const Backend& backend) {
 void Sightings::NoteEvents(const Days::Arrival& arrival) {
   const auto activation =
       std::find_if(arrival.events.rbegin(), arrival.events.rend(),
-                   [](const alerting::Event& e) { return e.value == alerting::Value::kActive; });
+                   [](StoredEvent e) { return e.value() == alerting::Value::kActive; });
   const std::lock_guard lock(mutex_);
   Sighting& sighting = sightings_[arrival.home->resident.id()];
-  sighting.last_event = std::max(sighting.last_event, arrival.events.back().time);
+  sighting.last_event = std::max(sighting.last_event, arrival.events.back().time());
   if (activation != arrival.events.rend() &&
-      (!sighting.last_activation || sighting.last_activation->time <= activation->time)) {
-    sighting.last_activation = *activation;
+      (!sighting.last_activation || sighting.last_activation->time <= activation->time())) {
+    sighting.last_activation = activation->ForDetectors();
   }
 }
 
@@ -48,9 +48,20 @@ void Sightings::NoteProgress(const std::string& resident, const v1::Progress& pr
   const std::lock_guard lock(mutex_);
   Sighting& sighting = sightings_[resident];
   if (date.ok()) sighting.evaluated_date = *date;
+  sighting.evaluation_failed = false;
   sighting.observed_days = progress.observed_days();
   sighting.recent_activations.assign(progress.recent_activations().begin(),
                                      progress.recent_activations().end());
+}
+
+void Sightings::NoteFailure(const std::string& resident) {
+  const std::lock_guard lock(mutex_);
+  sightings_[resident].evaluation_failed = true;
+}
+
+void Sightings::Forget(const std::string& resident) {
+  const std::lock_guard lock(mutex_);
+  sightings_.erase(resident);
 }
 
 Sighting Sightings::Of(const std::string& resident) const {

@@ -20,6 +20,7 @@ struct Sighting {
   std::optional<absl::CivilDay> evaluated_date;
   int observed_days = 0;
   std::vector<int> recent_activations;
+  bool evaluation_failed = false;
 };
 
 class Sightings {
@@ -29,6 +30,8 @@ class Sightings {
 
   void NoteEvents(const Days::Arrival& arrival);
   void NoteProgress(const std::string& resident, const v1::Progress& progress);
+  void NoteFailure(const std::string& resident);
+  void Forget(const std::string& resident);
 
   Sighting Of(const std::string& resident) const;
 

@@ -63,7 +63,9 @@ Standing StandingWithoutAlerts(const Triaged& resident, absl::Time now) {
   const absl::CivilDay since =
       std::max(seen.evaluated_date.value_or(absl::CivilDay()),
                resident.home->DateOf(FromProto(person.monitoring_start_time())));
-  if (resident.home->DateOf(now) - since > 1) return Standing::kNotEvaluated;
+  if (seen.evaluation_failed || resident.home->DateOf(now) - since > 1) {
+    return Standing::kNotEvaluated;
+  }
   return seen.observed_days < alerting::kProvisionalDays ? Standing::kLearning : Standing::kFine;
 }
 
@@ -92,7 +94,8 @@ const Brief* Triaged::ActiveAlert() const {
   return !alerts.empty() && alerting::IsActive(alerts.front().state) ? &alerts.front() : nullptr;
 }
 
-absl::StatusOr<Triage> TriageAll(const Backend& backend, const Sightings& sightings) {
+absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, const Backend& backend,
+                                const Sightings& sightings) {
   const absl::Time now = backend.clock.Now();
   Triage triage;
   ASSIGN_OR_RETURN(triage.fleet_alerts, backend.alerts.Episodes("", absl::InfiniteFuture()));
@@ -104,7 +107,6 @@ absl::StatusOr<Triage> TriageAll(const Backend& backend, const Sightings& sighti
   absl::flat_hash_map<std::string, std::vector<Brief>> alerts;
   backend.alerts.VisitCurrent([&](const Brief& brief) { alerts[brief.resident].push_back(brief); });
 
-  std::vector<HomePtr> homes = backend.residents.List();
   triage.residents.reserve(homes.size());
   for (HomePtr& home : homes) {
     const std::string& id = home->resident.id();

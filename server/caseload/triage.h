@@ -44,7 +44,9 @@ struct Triage {
   std::vector<v1::Alert> fleet_alerts;
 };
 
-absl::StatusOr<Triage> TriageAll(const Backend& backend, const Sightings& sightings);
+// `homes` are in the order of their ids.
+absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, const Backend& backend,
+                                const Sightings& sightings);
 
 // Within one standing, alerts that nobody has taken up come first, and then the more severe.
 bool IsWorse(const Triaged& a, const Triaged& b);

@@ -70,6 +70,8 @@ analytics::CohortSpace ReadCohortSpace(const v1::NightModel& stored) {
 
 }  // namespace
 
+Key NightProfileKey(std::string_view resident) { return NightProfilesKey().Add(resident); }
+
 struct Cohorts::Model {
   explicit Model(const v1::NightModel& stored)
       : time(FromProto(stored.time())),
@@ -111,7 +113,7 @@ absl::StatusOr<std::vector<alerting::CohortPlacement>> Cohorts::Place(
                     alerting::kProvisionalDays);
   profile.mutable_features()->Assign(baseline.begin(), baseline.end());
   Batch batch;
-  batch.Put(NightProfilesKey().Add(profile.resident()), profile);
+  batch.Put(NightProfileKey(profile.resident()), profile);
   RETURN_IF_ERROR(store_.Write(batch, Durability::kDerived));
 
   std::shared_ptr<const Model> model;

@@ -6,12 +6,16 @@
 
 #include <memory>
 #include <mutex>
+#include <string_view>
 #include <vector>
 
 #include "alerting/behaviour/detector.h"
 #include "server/runtime/backend.h"
 
 namespace hearth::server {
+
+// The only record of a resident that Cohorts keeps.
+Key NightProfileKey(std::string_view resident);
 
 class Cohorts {
  public:

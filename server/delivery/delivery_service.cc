@@ -103,8 +103,15 @@ absl::Status TestRoute(Outbox& outbox, Exchange& exchange) {
 
 void AddDeliveryService(Api& api, Outbox& outbox) {
   api.Unary<v1::GetDeliveryHealthRequest, v1::DeliveryHealth>(
-      [&](const Caller&, const v1::GetDeliveryHealthRequest&) {
-        return outbox.health().Summary();
+      [&](const Caller& caller, const v1::GetDeliveryHealthRequest&) {
+        v1::DeliveryHealth health = outbox.health().Summary();
+        if (caller.role() == v1::ROLE_ADMINISTRATOR) return health;
+        // The details name other teams' people.
+        v1::DeliveryHealth told;
+        if (!health.problems().empty()) {
+          told.add_problems("Some alerts are not being sent to anyone. Tell whoever runs Hearth.");
+        }
+        return told;
       });
   api.Unary<v1::ListRoutesRequest, v1::ListRoutesResponse>(
       [&](const Caller&, const v1::ListRoutesRequest& request) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,13 +16,18 @@ struct HttpRequest {
   std::string path;
   std::multimap<std::string, std::string> query;
   std::string_view body;
-  // From the Authorization header (Bearer, or Basic's password). Unchecked.
+  // From the Authorization header (Bearer, or Basic's password), or else from the session cookie if
+  // the request is from our own page. Unchecked.
   std::string token;
+  // A POST with X-Hearth-Request, which a browser lets no other site send.
+  bool is_from_own_page = false;
 };
 
 struct HttpResponse {
   std::string content_type;
   std::string body;
+  // Sets the session cookie, or if empty removes it.
+  std::optional<std::string> session;
 };
 
 struct HttpRoute {

@@ -4,9 +4,12 @@
 #include <httplib.h>
 
 #include <atomic>
+#include <future>
+#include <list>
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "absl/strings/str_split.h"
 #include "proto/json.h"
 
 namespace hearth::server {
@@ -17,9 +20,8 @@ using google::protobuf::MethodDescriptor;
 
 constexpr std::string_view kApiPath = "/api/v1/";
 // A connection holds a thread while it is open, so streams may take only some of them.
-constexpr int kApiThreads = 256;
-constexpr int kMostStreams = 128;
-constexpr int kMetricsThreads = 4;
+constexpr size_t kMostConnections = 4096;
+constexpr int kMostStreams = 2048;
 // Years of one home's events, as an upload. Without a valid token, a hub's message at most.
 constexpr size_t kMostUploadBytes = 256 << 20;
 constexpr size_t kMostAnonymousBytes = 1 << 20;
@@ -79,6 +81,24 @@ class JsonExchange : public Exchange {
   bool was_read_ = false;
 };
 
+// httplib's own pool has a fixed size, which a few slow clients could fill.
+class ThreadPerConnection : public httplib::TaskQueue {
+ public:
+  void enqueue(std::function<void()> serve) override {
+    const auto is_done = [](const std::future<void>& connection) {
+      return connection.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    };
+    while (connections_.remove_if(is_done) == 0 && connections_.size() == kMostConnections) {
+      connections_.front().wait_for(std::chrono::milliseconds(10));
+    }
+    connections_.push_back(std::async(std::launch::async, std::move(serve)));
+  }
+  void shutdown() override { connections_.clear(); }
+
+ private:
+  std::list<std::future<void>> connections_;
+};
+
 // httplib's backlog is fixed at five, which a page load alone overflows.
 struct ListeningSocket : httplib::Server {
   static void Deepen(httplib::Server& server) {
@@ -113,6 +133,7 @@ class HttpServer::Engine {
       server_ =
           std::make_unique<httplib::SSLServer>(listener.certificate.c_str(), listener.key.c_str());
     }
+    is_local_ = listener.IsLoopback() && listener.certificate.empty();
     Configure();
     port_ = listener.port == 0 ? server_->bind_to_any_port(listener.host)
             : server_->bind_to_port(listener.host, listener.port) ? listener.port
@@ -127,9 +148,7 @@ class HttpServer::Engine {
 
  private:
   void Configure() {
-    server_->new_task_queue = [this] {
-      return new httplib::ThreadPool(api_ != nullptr ? kApiThreads : kMetricsThreads);
-    };
+    server_->new_task_queue = [] { return new ThreadPerConnection; };
     // Its default lets a second server share the port.
     server_->set_socket_options([](int socket) {
       const int on = 1;
@@ -139,13 +158,12 @@ class HttpServer::Engine {
     server_->set_keep_alive_max_count(100);
     server_->set_keep_alive_timeout(2);
     server_->set_payload_max_length(kMostUploadBytes);
-    server_->set_default_headers(
-        {{"Content-Security-Policy",
-          "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
-          "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"},
-         {"X-Content-Type-Options", "nosniff"},
-         {"Referrer-Policy", "no-referrer"},
-         {"Cache-Control", "no-store"}});
+    server_->set_default_headers({{"Content-Security-Policy",
+                                   "default-src 'self'; img-src 'self' data:; object-src 'none'; "
+                                   "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"},
+                                  {"X-Content-Type-Options", "nosniff"},
+                                  {"Referrer-Policy", "no-referrer"},
+                                  {"Cache-Control", "no-store"}});
     server_->set_pre_routing_handler(
         [this](const httplib::Request& request, httplib::Response& response) {
           // httplib would compress with Brotli at its slowest setting, about a second per megabyte.
@@ -195,9 +213,31 @@ class HttpServer::Engine {
         fmt::format("the body is cut short, or over the limit of {} MB", most >> 20));
   }
 
+  // Browsers share cookies between the ports of a host, and there may be a Hearth on each.
+  std::string CookieStart() const { return fmt::format("hearth_session_{}=", port_); }
+
+  std::string SessionIn(const httplib::Request& request) const {
+    const std::string cookies = request.get_header_value("Cookie");
+    for (absl::string_view cookie : absl::StrSplit(cookies, "; ")) {
+      if (absl::ConsumePrefix(&cookie, CookieStart())) return std::string(cookie);
+    }
+    return "";
+  }
+
+  void SetSession(const httplib::Request& request, const std::string& session,
+                  httplib::Response& response) const {
+    const bool has_tls = !is_local_ || request.get_header_value("Origin").starts_with("https:");
+    response.set_header("Set-Cookie", fmt::format("{}{}; Path=/; HttpOnly; SameSite=Strict{}{}",
+                                                  CookieStart(), session, has_tls ? "; Secure" : "",
+                                                  session.empty() ? "; Max-Age=0" : ""));
+  }
+
   absl::Status Route(const httplib::Request& request, const httplib::ContentReader* reader,
                      httplib::Response& response) {
-    const std::string token = TokenIn(request.get_header_value("Authorization"));
+    const bool is_from_own_page =
+        request.method == "POST" && request.has_header("X-Hearth-Request");
+    std::string token = TokenIn(request.get_header_value("Authorization"));
+    if (token.empty() && is_from_own_page) token = SessionIn(request);
     std::string body;
     if (reader != nullptr) {
       ASSIGN_OR_RETURN(body, ReadBody(request, *reader, token));
@@ -215,7 +255,9 @@ class HttpServer::Engine {
     });
     if (route == routes_.end()) return absl::NotFoundError("nothing is at " + request.path);
     ASSIGN_OR_RETURN(const HttpResponse answer,
-                     route->handle({request.method, request.path, request.params, body, token}));
+                     route->handle({request.method, request.path, request.params, body, token,
+                                    is_from_own_page}));
+    if (answer.session) SetSession(request, *answer.session, response);
     response.set_content(answer.body, answer.content_type);
     return absl::OkStatus();
   }
@@ -264,6 +306,7 @@ class HttpServer::Engine {
   std::unique_ptr<httplib::Server> server_;
   std::thread thread_;
   int port_ = 0;
+  bool is_local_ = false;  // Plain text, on loopback.
 };
 
 HttpServer::HttpServer(std::unique_ptr<Engine> engine) : engine_(std::move(engine)) {}

@@ -100,6 +100,7 @@ absl::Status DailyEvaluations::Record(const Turn& turn, const Outcome& outcome) 
 }
 
 absl::Status DailyEvaluations::Run(std::span<Turn* const> turns, absl::Time now) {
+  const auto hold = backend_.residents.Hold();
   std::vector<Outcome> outcomes(turns.size());
   tbb::parallel_for(size_t{0}, turns.size(), [&](size_t i) {
     const auto start = std::chrono::steady_clock::now();
@@ -113,13 +114,15 @@ absl::Status DailyEvaluations::Run(std::span<Turn* const> turns, absl::Time now)
     const absl::Status status =
         outcomes[i].status.ok() ? Record(turn, outcomes[i]) : outcomes[i].status;
     turn.due = status.ok() ? turn.home->MorningOf(++turn.date) : now + kRetryAfter;
-    if (!status.ok()) failures_.Increment();
+    if (status.ok() || absl::IsNotFound(status)) continue;  // Just erased.
+    failures_.Increment();
+    sightings_.NoteFailure(turn.home->resident.id());
     first_failure.Update(status);
   }
   return first_failure;
 }
 
-void DailyEvaluations::Schedule() {
+void DailyEvaluations::Schedule(absl::Time now) {
   residents_version_ = backend_.residents.version();
   turns_.clear();
   for (const HomePtr& home : backend_.residents.List()) {
@@ -128,7 +131,13 @@ void DailyEvaluations::Schedule() {
     const auto evaluated = sightings_.Of(home->resident.id()).evaluated_date;
     const absl::CivilDay date =
         std::max(home->DateOf(start), evaluated.value_or(absl::CivilDay()) + 1);
-    turns_.push_back({home, date, std::max(start, home->MorningOf(date))});
+    // Dates that were evaluated while the clock was far ahead are evaluated again when they come.
+    // A day's slack lets a home move to another zone.
+    if (const absl::CivilDay today = home->DateOf(now); evaluated > today + 1) {
+      turns_.push_back({home, today, home->MorningOf(today)});
+    } else {
+      turns_.push_back({home, date, std::max(start, home->MorningOf(date))});
+    }
   }
   FindNextDue();
 }
@@ -145,7 +154,8 @@ void DailyEvaluations::FindNextDue() {
 }
 
 absl::Status DailyEvaluations::RunDue(absl::Time now, const std::function<bool()>& stop) {
-  if (residents_version_ != backend_.residents.version()) Schedule();
+  const bool was_set_back = now < std::exchange(last_run_, now);
+  if (was_set_back || residents_version_ != backend_.residents.version()) Schedule(now);
   absl::Status first_failure;
   // The oldest go first, so that missed dates are made up in the order they came.
   while (next_due_ <= now && !stop()) {

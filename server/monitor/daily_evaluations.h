@@ -36,7 +36,7 @@ class DailyEvaluations {
   };
   struct Outcome;
 
-  void Schedule();
+  void Schedule(absl::Time now);
   void FindNextDue();
   absl::Status Evaluate(const Turn& turn, Outcome& outcome);
   absl::Status Record(const Turn& turn, const Outcome& outcome);
@@ -48,6 +48,7 @@ class DailyEvaluations {
   std::set<std::string> detectors_off_;
   std::vector<Turn> turns_;  // Each resident's next.
   uint64_t residents_version_ = 0;
+  absl::Time last_run_ = absl::InfinitePast();
   absl::Time next_due_ = absl::InfiniteFuture();
 
   prometheus::Histogram& duration_;

@@ -1,16 +1,15 @@
 #include "server/monitor/monitor.h"
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <condition_variable>
+#include <utility>
 
 #include "alerting/behaviour/evaluate.h"
 #include "alerting/episodes/casework.h"
 #include "proto/status_macros.h"
 #include "proto/times.h"
-#include "server/monitor/guarded.h"
+#include "server/runtime/repeat.h"
 
 namespace hearth::server {
 namespace {
@@ -19,18 +18,11 @@ constexpr std::chrono::milliseconds kPollEvery(250);
 // After a restart every home looks silent until its hub has reconnected and sent its backlog. The
 // first round comes on the next whole minute after this.
 constexpr absl::Duration kReconnectGrace = absl::Minutes(1);
+// More than a step ever takes, or a replay moves on. The clock was set, or the machine was asleep.
+constexpr absl::Duration kJump = absl::Minutes(20);
 
-std::jthread Repeat(const char* what, std::function<absl::Status(const std::stop_token&)> step) {
-  return std::jthread([what, step = std::move(step)](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any stopped;
-    while (!stop.stop_requested()) {
-      const absl::Status status = Guarded([&] { return step(stop); });
-      if (!status.ok()) spdlog::error("{} failed: {}", what, status.ToString());
-      stopped.wait_for(lock, stop, kPollEvery, [] { return false; });
-    }
-  });
+absl::Time FirstRoundAfter(absl::Time start) {
+  return FloorTo(start + kReconnectGrace, absl::Minutes(1)) + absl::Minutes(1);
 }
 
 absl::Status CheckDetectorNames(const std::set<std::string>& names) {
@@ -46,17 +38,21 @@ absl::Status CheckDetectorNames(const std::set<std::string>& names) {
 }  // namespace
 
 Monitor::Monitor(Backend& backend, Sightings& sightings)
-    : backend_(backend), evaluations_(backend, sightings), rounds_(backend) {}
+    : backend_(backend),
+      sightings_(sightings),
+      evaluations_(backend, sightings),
+      rounds_(backend) {}
 
 void Monitor::Start() {
   const absl::Time start = backend_.clock.Now();
-  first_round_ = FloorTo(start + kReconnectGrace, absl::Minutes(1)) + absl::Minutes(1);
+  first_round_ = FirstRoundAfter(start);
   // Takes in the residents before any event can, so that the first events count as news.
   rounds_.Recheck(start).IgnoreError();
-  evaluation_thread_ = Repeat("A daily evaluation", [this](const std::stop_token& stop) {
-    return evaluations_.RunDue(backend_.clock.Now(), [&] { return stop.stop_requested(); });
-  });
-  check_thread_ = Repeat("A safety check", [this](const std::stop_token&) {
+  evaluation_thread_ =
+      Repeat("A daily evaluation", kPollEvery, [this](const std::stop_token& stop) {
+        return evaluations_.RunDue(backend_.clock.Now(), [&] { return stop.stop_requested(); });
+      });
+  check_thread_ = Repeat("A safety check", kPollEvery, [this](const std::stop_token&) {
     const absl::Time now = backend_.clock.Now();
     absl::Status status = StepChecks(now);
     status.Update(WakeSnoozed(now));
@@ -72,6 +68,14 @@ absl::Status Monitor::Step() {
 }
 
 absl::Status Monitor::StepChecks(absl::Time now) {
+  const auto hold = backend_.residents.Hold();
+  const absl::Duration moved = now - last_step_.value_or(now);
+  // After a small correction, time stands still until the clock has caught up.
+  if (moved < absl::ZeroDuration() && moved >= -kJump) now = *last_step_;
+  const bool is_first = !std::exchange(last_step_, now);
+  if (absl::AbsDuration(moved) > kJump) first_round_ = FirstRoundAfter(now);
+  if (moved < -kJump) RETURN_IF_ERROR(sightings_.Load(backend_));
+  if (moved < -kJump || is_first) RETURN_IF_ERROR(EndAlertsFromAhead(now));
   const absl::Time minute = FloorTo(now, absl::Minutes(1));
   // The second bound matters if the clock is set back.
   const bool in_grace = now < first_round_ && now >= first_round_ - 2 * kReconnectGrace;
@@ -79,6 +83,18 @@ absl::Status Monitor::StepChecks(absl::Time now) {
   if (!in_grace && std::exchange(last_round_, minute) != minute) status = rounds_.Round(minute);
   status.Update(rounds_.Recheck(now));
   return status;
+}
+
+// No event could ever end an alert whose time is yet to come, and it would stand in for real ones.
+absl::Status Monitor::EndAlertsFromAhead(absl::Time now) {
+  std::vector<alerting::EpisodeStep> steps;
+  backend_.alerts.VisitCurrent([&](const AlertBook::Brief& brief) {
+    if (brief.raised_at <= now + kJump) return;
+    steps.push_back({v1::ALERT_ENTRY_KIND_ENDED,
+                     std::to_string(brief.number),
+                     {.summary = "It was raised while the server's clock was wrong."}});
+  });
+  return backend_.alerts.Apply(nullptr, steps);
 }
 
 absl::Status Monitor::WakeSnoozed(absl::Time now) {
@@ -109,6 +125,7 @@ absl::Status Monitor::Run(const Replay& replay, SimulatedClock& clock) {
   }
 
   absl::Time next_report = start;
+  last_step_.reset();
   for (absl::Time now = FloorTo(start, absl::Minutes(1)); now <= replay.until;
        now = rounds_.next_round()) {
     clock.Set(now);

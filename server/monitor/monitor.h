@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <thread>
 
 #include "server/monitor/daily_evaluations.h"
@@ -29,13 +30,16 @@ class Monitor {
 
  private:
   absl::Status StepChecks(absl::Time now);
+  absl::Status EndAlertsFromAhead(absl::Time now);
   absl::Status WakeSnoozed(absl::Time now);
 
   Backend& backend_;
+  Sightings& sightings_;
   DailyEvaluations evaluations_;
   SafetyRounds rounds_;
   absl::Time first_round_ = absl::InfinitePast();
   absl::Time last_round_ = absl::InfinitePast();
+  std::optional<absl::Time> last_step_;
   // Two, so that a long morning does not hold up the safety checks.
   std::jthread evaluation_thread_;
   std::jthread check_thread_;

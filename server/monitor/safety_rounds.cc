@@ -28,7 +28,7 @@ SafetyRounds::SafetyRounds(Backend& backend)
       alerts_revision_(backend.alerts.revision()) {}
 
 void SafetyRounds::NoteEvents(const Days::Arrival& arrival) {
-  const absl::Time earliest = arrival.events.front().time;
+  const absl::Time earliest = arrival.events.front().time();
   const std::lock_guard lock(arrivals_mutex_);
   absl::Time& noted = arrivals_.try_emplace(arrival.home->resident.id(), earliest).first->second;
   noted = std::min(noted, earliest);
@@ -43,6 +43,11 @@ absl::Status SafetyRounds::FollowResidents(absl::Time now) {
   residents_version_ = backend_.residents.version();
   next_start_ = absl::InfiniteFuture();
   absl::Status first_failure;
+  const auto is_erased = [&](const auto& entry) {
+    return !backend_.residents.Find(entry.first).ok();
+  };
+  std::erase_if(homes_, is_erased);
+  std::erase_if(disturbed_, [&](const auto& entry) { return !homes_.contains(entry.first); });
   for (const HomePtr& home : backend_.residents.List()) {
     const v1::Resident& resident = home->resident;
     if (resident.monitoring() != v1::MONITORING_ON) {

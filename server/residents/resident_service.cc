@@ -1,10 +1,14 @@
 #include "server/residents/resident_service.h"
 
+#include <fmt/format.h>
+#include <sodium.h>
+
 #include <algorithm>
 
+#include "proto/sensor_names.h"
 #include "proto/times.h"
 #include "server/api/paging.h"
-#include "server/residents/sensor_names.h"
+#include "server/api/scope.h"
 #include "server/residents/validation.h"
 
 namespace hearth::server {
@@ -60,29 +64,62 @@ absl::StatusOr<v1::Resident> ResidentOf(const absl::StatusOr<HomePtr>& home) {
   return (*home)->resident;
 }
 
-absl::StatusOr<v1::Resident> CreateResident(Backend& backend, const v1::Resident& given) {
+absl::Status CheckTeam(const Caller& caller, const v1::Resident& resident) {
+  if (Sees(caller, resident)) return absl::OkStatus();
+  return absl::PermissionDeniedError(fmt::format("the resident must be in one of your teams: {}",
+                                                 fmt::join(caller.teams(), ", ")));
+}
+
+absl::StatusOr<v1::Resident> CreateResident(Backend& backend, const Caller& caller,
+                                            const v1::Resident& given) {
+  if (!SeesEveryone(caller) && !given.id().empty()) {
+    return absl::PermissionDeniedError(
+        "only someone who sees every team may choose an id; leave it out, and Hearth makes one");
+  }
   v1::Resident resident;
-  resident.set_id(given.id());
+  resident.set_id(given.id().empty() ? fmt::format("r{:08x}", randombytes_random()) : given.id());
+  if (caller.teams_size() == 1) resident.set_team(caller.teams(0));
   resident.set_monitoring(v1::MONITORING_NOT_STARTED);
   RETURN_IF_ERROR(CopyFields(given, {}, backend.clock.Now(), resident));
+  RETURN_IF_ERROR(CheckTeam(caller, resident));
   return ResidentOf(backend.residents.Create(std::move(resident)));
 }
 
-absl::StatusOr<v1::Resident> UpdateResident(Backend& backend,
+// Ends the alerts too, if the edit leaves the resident unmonitored.
+absl::StatusOr<v1::Resident> EditResident(Backend& backend, const std::string& id,
+                                          const std::function<absl::Status(v1::Resident&)>& edit) {
+  ASSIGN_OR_RETURN(v1::Resident resident, ResidentOf(backend.residents.Update(id, edit)));
+  if (resident.monitoring() != v1::MONITORING_ON) {
+    RETURN_IF_ERROR(backend.alerts.EndEpisodes(resident, v1::ALERT_CATEGORY_UNSPECIFIED,
+                                               "Monitoring was ended."));
+  }
+  return resident;
+}
+
+absl::StatusOr<v1::Resident> UpdateResident(Backend& backend, const Caller& caller,
                                             const v1::UpdateResidentRequest& request) {
   const v1::Resident& given = request.resident();
   const auto edit = [&](v1::Resident& resident) {
     if (!given.etag().empty() && given.etag() != resident.etag()) {
       return absl::AbortedError("the resident has changed since it was read; read it again");
     }
-    return CopyFields(given, request.update_mask(), backend.clock.Now(), resident);
+    RETURN_IF_ERROR(CopyFields(given, request.update_mask(), backend.clock.Now(), resident));
+    return CheckTeam(caller, resident);
   };
-  ASSIGN_OR_RETURN(v1::Resident resident, ResidentOf(backend.residents.Update(given.id(), edit)));
-  if (resident.monitoring() != v1::MONITORING_ON) {
-    RETURN_IF_ERROR(backend.alerts.EndEpisodes(resident, v1::ALERT_CATEGORY_UNSPECIFIED,
-                                               "Monitoring was ended."));
-  }
-  return resident;
+  return EditResident(backend, given.id(), edit);
+}
+
+absl::StatusOr<v1::Resident> RecordConsent(Backend& backend, const Caller& caller,
+                                           const v1::RecordConsentRequest& request) {
+  return EditResident(backend, request.resident(), [&](v1::Resident& resident) {
+    // With consent given again, the next live event starts monitoring.
+    if (HasWithdrawnConsent(resident)) resident.set_monitoring(v1::MONITORING_NOT_STARTED);
+    v1::Consent& consent = *resident.add_consents() = request.consent();
+    *consent.mutable_time() = ToProto(backend.clock.Now());
+    consent.set_author(caller.name());
+    if (HasWithdrawnConsent(resident)) resident.set_monitoring(v1::MONITORING_ENDED);
+    return absl::OkStatus();
+  });
 }
 
 absl::StatusOr<int> IndexOfLifeEvent(const v1::Resident& resident, const std::string& id) {
@@ -131,11 +168,12 @@ absl::StatusOr<v1::Resident> DeleteLifeEvent(Backend& backend,
 }
 
 absl::StatusOr<v1::ListResidentsResponse> ListResidents(const Backend& backend,
+                                                        const Caller& caller,
                                                         const v1::ListResidentsRequest& request) {
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   v1::ListResidentsResponse response;
   size_t bytes = 0;
-  for (const HomePtr& home : backend.residents.List(request.page_token(), size + 1)) {
+  for (const HomePtr& home : backend.residents.ListFor(caller, request.page_token(), size + 1)) {
     bytes += home->resident.ByteSizeLong();
     const int count = response.residents_size();
     if (count == size || (count > 0 && bytes > kMostPageBytes)) {
@@ -150,14 +188,17 @@ absl::StatusOr<v1::ListResidentsResponse> ListResidents(const Backend& backend,
 }  // namespace
 
 void AddResidentService(Api& api, Backend& backend) {
-  api.Unary<v1::CreateResidentRequest, v1::Resident>(
-      [&](auto&, auto& request) { return CreateResident(backend, request.resident()); });
+  api.Unary<v1::CreateResidentRequest, v1::Resident>([&](auto& caller, auto& request) {
+    return CreateResident(backend, caller, request.resident());
+  });
   api.Unary<v1::GetResidentRequest, v1::Resident>(
       [&](auto&, auto& request) { return ResidentOf(backend.residents.Find(request.resident())); });
   api.Unary<v1::ListResidentsRequest, v1::ListResidentsResponse>(
-      [&](auto&, auto& request) { return ListResidents(backend, request); });
+      [&](auto& caller, auto& request) { return ListResidents(backend, caller, request); });
   api.Unary<v1::UpdateResidentRequest, v1::Resident>(
-      [&](auto&, auto& request) { return UpdateResident(backend, request); });
+      [&](auto& caller, auto& request) { return UpdateResident(backend, caller, request); });
+  api.Unary<v1::RecordConsentRequest, v1::Resident>(
+      [&](auto& caller, auto& request) { return RecordConsent(backend, caller, request); });
   api.Unary<v1::SetLifeEventRequest, v1::Resident>(
       [&](auto& caller, auto& request) { return SetLifeEvent(backend, caller, request); });
   api.Unary<v1::DeleteLifeEventRequest, v1::Resident>(

@@ -4,6 +4,7 @@
 
 #include "proto/status_macros.h"
 #include "proto/times.h"
+#include "server/api/scope.h"
 #include "server/residents/validation.h"
 
 namespace hearth::server {
@@ -12,6 +13,11 @@ namespace {
 absl::StatusOr<HomePtr> MakeHome(v1::Resident resident) {
   ASSIGN_OR_RETURN(const absl::TimeZone zone, LoadZone(resident.timezone()));
   return std::make_shared<const alerting::Home>(std::move(resident), zone);
+}
+
+absl::Status UnknownResident(std::string_view id) {
+  if (id.empty()) return absl::InvalidArgumentError("no resident is named");
+  return absl::NotFoundError(fmt::format("unknown resident \"{:.200}\"", id));
 }
 
 }  // namespace
@@ -30,15 +36,29 @@ absl::Status Residents::Load() {
 absl::StatusOr<HomePtr> Residents::Find(std::string_view id) const {
   const std::shared_lock lock(homes_mutex_);
   if (const auto found = homes_.find(id); found != homes_.end()) return found->second;
-  if (id.empty()) return absl::InvalidArgumentError("no resident is named");
-  return absl::NotFoundError(fmt::format("unknown resident \"{}\"", id));
+  return UnknownResident(id);
 }
 
-std::vector<HomePtr> Residents::List(std::string_view after, size_t limit) const {
+absl::StatusOr<HomePtr> Residents::FindFor(const v1::Token& caller, std::string_view id) const {
+  absl::StatusOr<HomePtr> home = Find(id);
+  if (home.ok() && !Sees(caller, (*home)->resident)) return UnknownResident(id);
+  return home;
+}
+
+std::vector<HomePtr> Residents::List() const {
+  const std::shared_lock lock(homes_mutex_);
+  std::vector<HomePtr> homes;
+  homes.reserve(homes_.size());
+  for (const auto& [id, home] : homes_) homes.push_back(home);
+  return homes;
+}
+
+std::vector<HomePtr> Residents::ListFor(const v1::Token& caller, std::string_view after,
+                                        size_t limit) const {
   const std::shared_lock lock(homes_mutex_);
   std::vector<HomePtr> homes;
   for (auto it = homes_.upper_bound(after); it != homes_.end() && homes.size() < limit; ++it) {
-    homes.push_back(it->second);
+    if (Sees(caller, it->second->resident)) homes.push_back(it->second);
   }
   return homes;
 }
@@ -70,13 +90,35 @@ absl::StatusOr<HomePtr> Residents::Update(std::string_view id,
   return after;
 }
 
+absl::Status Residents::Erase(const std::string& id, const Commit& commit) {
+  const std::lock_guard lock(edit_mutex_);
+  ASSIGN_OR_RETURN(const HomePtr home, Find(id));
+  Publish(id, nullptr);
+  {
+    const std::lock_guard holds_are_over(erasure_mutex_);
+  }
+  Batch batch;
+  batch.Delete(Key(Table::kResident).Add(id));
+  absl::Status status = commit(batch);
+  if (!status.ok()) Publish(id, home);
+  return status;
+}
+
 absl::Status Residents::Save(const HomePtr& home, Batch& batch) {
   batch.Put(Key(Table::kResident).Add(home->resident.id()), home->resident);
   RETURN_IF_ERROR(store_.Write(batch));
-  const std::lock_guard lock(homes_mutex_);
-  homes_[home->resident.id()] = home;
-  ++version_;
+  Publish(home->resident.id(), home);
   return absl::OkStatus();
+}
+
+void Residents::Publish(const std::string& id, const HomePtr& home) {
+  const std::lock_guard lock(homes_mutex_);
+  if (home) {
+    homes_[id] = home;
+  } else {
+    homes_.erase(id);
+  }
+  ++version_;
 }
 
 }  // namespace hearth::server

@@ -14,6 +14,10 @@
 #include "alerting/history/home.h"
 #include "server/store/store.h"
 
+namespace hearth::v1 {
+class Token;
+}
+
 namespace hearth::server {
 
 // A snapshot: an update makes a new one.
@@ -31,8 +35,13 @@ class Residents {
   void SetWriter(Writer writer) { writer_ = std::move(writer); }
 
   absl::StatusOr<HomePtr> Find(std::string_view id) const;
-  // Up to `limit` residents whose ids come after `after`, in order.
-  std::vector<HomePtr> List(std::string_view after = {}, size_t limit = SIZE_MAX) const;
+  // To a caller who may not see them, a resident is as unknown as one who does not exist.
+  absl::StatusOr<HomePtr> FindFor(const v1::Token& caller, std::string_view id) const;
+  // In the order of their ids.
+  std::vector<HomePtr> List() const;
+  // Up to `limit` that the caller may see, and whose ids come after `after`.
+  std::vector<HomePtr> ListFor(const v1::Token& caller, std::string_view after = {},
+                               size_t limit = SIZE_MAX) const;
 
   // Rises with every change to any resident.
   uint64_t version() const { return version_; }
@@ -42,13 +51,22 @@ class Residents {
   absl::StatusOr<HomePtr> Update(std::string_view id,
                                  const std::function<absl::Status(v1::Resident&)>& edit);
 
+  // Makes the resident unknown, waits for every Hold that began before, and then has `commit` add
+  // to the deletion of their record and write it. If that fails they are known again.
+  absl::Status Erase(const std::string& id, const Commit& commit);
+  // Keep this from finding a resident until what follows from that is written.
+  std::shared_lock<std::shared_mutex> Hold() const { return std::shared_lock(erasure_mutex_); }
+
  private:
   absl::Status Save(const HomePtr& home, Batch& batch);
+  // A null home removes the resident.
+  void Publish(const std::string& id, const HomePtr& home);
 
   Store& store_;
   Writer writer_;
   std::atomic<uint64_t> version_ = 1;
   std::mutex edit_mutex_;
+  mutable std::shared_mutex erasure_mutex_;
   mutable std::shared_mutex homes_mutex_;
   std::map<std::string, HomePtr, std::less<>> homes_;
 };

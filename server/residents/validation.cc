@@ -15,11 +15,11 @@ namespace {
 
 // Ten years of one a week. With the longest notes a resident still fits in one message.
 constexpr int kMostLifeEvents = 1000;
+// A review every month for 15 years.
+constexpr int kMostConsents = 200;
 
 absl::Status CheckSensors(const v1::Resident& resident) {
-  if (resident.sensors_size() > kMostSensors) {
-    return absl::InvalidArgumentError(fmt::format("a home has at most {} sensors", kMostSensors));
-  }
+  RETURN_IF_ERROR(CheckSensorCount(resident.sensors_size()));
   std::set<std::string_view> names;
   for (const v1::Sensor& sensor : resident.sensors()) {
     RETURN_IF_ERROR(CheckName("a sensor's name", sensor.name()));
@@ -102,7 +102,30 @@ absl::Status CheckLifeEvent(const v1::LifeEvent& event) {
   return absl::OkStatus();
 }
 
+absl::Status CheckConsents(const v1::Resident& resident) {
+  if (resident.consents_size() > kMostConsents) {
+    return absl::InvalidArgumentError(
+        fmt::format("a resident has at most {} records of consent", kMostConsents));
+  }
+  for (const v1::Consent& consent : resident.consents()) {
+    if (consent.state() == v1::CONSENT_STATE_UNSPECIFIED ||
+        !v1::ConsentState_IsValid(consent.state())) {
+      return absl::InvalidArgumentError("consent is given, given by proxy, or withdrawn");
+    }
+    RETURN_IF_ERROR(CheckNote(consent.note()));
+  }
+  if (HasWithdrawnConsent(resident) && resident.monitoring() != v1::MONITORING_ENDED) {
+    return absl::FailedPreconditionError("the resident has withdrawn consent to monitoring");
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
+
+absl::Status CheckSensorCount(size_t count) {
+  if (count <= kMostSensors) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format("a home has at most {} sensors", kMostSensors));
+}
 
 absl::Status CheckResident(const v1::Resident& resident) {
   RETURN_IF_ERROR(CheckName("the resident's id", resident.id(), 128));
@@ -116,6 +139,7 @@ absl::Status CheckResident(const v1::Resident& resident) {
     return absl::InvalidArgumentError("monitoring must be not started, on or ended");
   }
   RETURN_IF_ERROR(CheckSensors(resident));
+  RETURN_IF_ERROR(CheckConsents(resident));
   RETURN_IF_ERROR(CheckAlertSettings(resident.alert_settings()));
   if (resident.life_events_size() > kMostLifeEvents) {
     return absl::InvalidArgumentError(

@@ -38,7 +38,7 @@ absl::StatusOr<std::string> MetricsPage(Backend& backend, const Sightings& sight
   SetByEnum(Gauges(metrics, "hearth_open_alerts", "Alerts that are open, acknowledged or snoozed."),
             "category", *v1::AlertCategory_descriptor(), alerts);
 
-  ASSIGN_OR_RETURN(const Triage triage, TriageAll(backend, sightings));
+  ASSIGN_OR_RETURN(const Triage triage, TriageOf(backend.residents.List(), backend, sightings));
   std::map<int, int> homes;
   for (const Triaged& resident : triage.residents) ++homes[resident.State()];
   SetByEnum(Gauges(metrics, "hearth_homes", "Homes in each triage state."), "state",
@@ -49,7 +49,8 @@ absl::StatusOr<std::string> MetricsPage(Backend& backend, const Sightings& sight
                            "alarms. NaN until there is one.");
   std::map<std::string, double> precisions;
   for (const std::string& name : alerting::BehaviourDetectorNames()) precisions[name] = NAN;
-  const v1::GetDetectorPrecisionResponse outcomes = CountOutcomes(backend.alerts);
+  const v1::GetDetectorPrecisionResponse outcomes =
+      CountOutcomes(backend.alerts, [](const AlertBook::Brief&) { return true; });
   for (const v1::DetectorPrecision& detector : outcomes.detectors()) {
     precisions[detector.detector()] = detector.has_precision() ? detector.precision() : NAN;
   }
@@ -61,6 +62,8 @@ absl::StatusOr<std::string> MetricsPage(Backend& backend, const Sightings& sight
     Gauges(metrics, name, help).Add({}).Set(value);
   };
   set("hearth_store_size_bytes", "Size of the store's files.", backend.store.SizeOnDisk());
+  set("hearth_store_healthy", "0 from a failed write until the store works again, else 1.",
+      backend.store.health().ok());
   set("hearth_disk_free_bytes", "Free space on the store's disk.", error ? 0 : disk.available);
   set("hearth_disk_size_bytes", "Size of the store's disk.", disk.capacity);
 

@@ -1,9 +1,14 @@
 #include "server/runtime/server.h"
 
+#include <fmt/core.h>
 #include <prometheus/registry.h>
+
+#include <algorithm>
 
 #include "proto/private_file.h"
 #include "server/access/access_service.h"
+#include "server/access/gate.h"
+#include "server/access/session_routes.h"
 #include "server/alerts/alert_service.h"
 #include "server/api/grpc_server.h"
 #include "server/caseload/caseload_service.h"
@@ -14,11 +19,30 @@
 #include "server/hooks/hook_route.h"
 #include "server/http/http_server.h"
 #include "server/monitor/monitor.h"
+#include "server/privacy/privacy_service.h"
+#include "server/privacy/retention.h"
 #include "server/residents/resident_service.h"
 #include "server/routines/routine_service.h"
 #include "server/runtime/metrics_page.h"
+#include "server/runtime/repeat.h"
 
 namespace hearth::server {
+namespace {
+
+// A folder that was there already is left as it is if it holds other people's things, since the
+// store and the token are private themselves.
+absl::Status MakeDataFolder(const std::filesystem::path& path) {
+  RETURN_IF_ERROR(MakePrivateFolder(path));
+  std::error_code error;
+  if (std::ranges::all_of(std::filesystem::directory_iterator(path, error), [](const auto& entry) {
+        return entry.path().filename() == "store" || entry.path().filename() == "admin.token";
+      })) {
+    std::filesystem::permissions(path, std::filesystem::perms::owner_all, error);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 // Each part uses only those above it, so they stop in a safe order.
 struct Server::Parts {
@@ -31,12 +55,19 @@ struct Server::Parts {
         days(clock, *store, residents, events),
         alerts(clock, *store),
         backend{clock, *store, metrics, residents, events, days, alerts},
-        api([this](std::string_view token) { return tokens.Authenticate(token); }, metrics) {}
+        sessions(clock, tokens),
+        audit(clock, *store, residents),
+        erasure(backend, tokens, sightings, audit),
+        gate(backend, sessions, audit),
+        api(gate, metrics) {}
 
   absl::Status Load() {
     ASSIGN_OR_RETURN(admin_token, tokens.Load(options.data_dir / "admin.token"));
     RETURN_IF_ERROR(residents.Load());
+    RETURN_IF_ERROR(days.Load());
     RETURN_IF_ERROR(alerts.Load());
+    RETURN_IF_ERROR(audit.Load());
+    RETURN_IF_ERROR(erasure.Finish());
     RETURN_IF_ERROR(sightings.Load(backend));
     ASSIGN_OR_RETURN(outbox, Outbox::Open(backend, options.config_file));
     monitor.emplace(backend, sightings);
@@ -48,7 +79,8 @@ struct Server::Parts {
   }
 
   void AddServices() {
-    AddAccessService(api, tokens, residents);
+    AddAccessService(api, tokens, sessions, residents);
+    AddPrivacyService(api, backend, tokens, audit, erasure);
     AddResidentService(api, backend);
     AddEventService(api, backend, *ingest);
     AddHistoryService(api, backend);
@@ -57,6 +89,11 @@ struct Server::Parts {
     AddAlertService(api, backend);
     AddCaseloadService(api, backend, sightings);
     AddDeliveryService(api, *outbox);
+  }
+
+  absl::Status ApplyRetention() {
+    if (options.keep_days == 0) return absl::OkStatus();
+    return DeleteOldData(options.keep_days, backend, sightings, audit);
   }
 
   Options options;
@@ -73,18 +110,28 @@ struct Server::Parts {
   std::unique_ptr<Outbox> outbox;
   std::optional<Monitor> monitor;
   std::optional<Ingest> ingest;
+  Sessions sessions;
+  AuditTrail audit;
+  Erasure erasure;
+  Gate gate;
   Api api;
   std::unique_ptr<GrpcServer> in_process;
   std::unique_ptr<GrpcServer> grpc;
   std::unique_ptr<HttpServer> http;
   std::unique_ptr<HttpServer> metrics_http;
+  std::jthread health_thread;
+  std::jthread retention_thread;
 };
 
 Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 Server::~Server() = default;
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Open(const Options& options, const Clock& clock) {
-  RETURN_IF_ERROR(MakePrivateFolder(options.data_dir));
+  if (options.keep_days != 0 && options.keep_days < kFewestKeptDays) {
+    return absl::InvalidArgumentError(
+        fmt::format("keep at least {} days, which the baselines need", kFewestKeptDays));
+  }
+  RETURN_IF_ERROR(MakeDataFolder(options.data_dir));
   ASSIGN_OR_RETURN(std::unique_ptr<Store> store,
                    Store::Open(options.data_dir / "store", {.temporary = options.temporary}));
   auto parts = std::make_unique<Parts>(options, clock, std::move(store));
@@ -114,8 +161,18 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
                      MetricsPage(parts.backend, parts.sightings, parts.options.data_dir));
     return HttpResponse{"text/plain; version=0.0.4; charset=utf-8", std::move(page)};
   };
+  const HttpRoute health = {"/healthz",
+                            [&parts](const HttpRequest&) -> absl::StatusOr<HttpResponse> {
+                              if (!parts.store->health().ok()) {
+                                return absl::UnavailableError("the store cannot be written");
+                              }
+                              return HttpResponse{"text/plain", "ok\n"};
+                            }};
+  routes.push_back(health);
+  std::ranges::move(SessionRoutes(parts.tokens, parts.sessions, parts.audit),
+                    std::back_inserter(routes));
   ASSIGN_OR_RETURN(parts.metrics_http,
-                   HttpServer::Start(listeners.metrics, nullptr, {{"/metrics", scrape}}));
+                   HttpServer::Start(listeners.metrics, nullptr, {{"/metrics", scrape}, health}));
   routes.push_back(HookRoute(parts.api, parts.backend.clock));
   ASSIGN_OR_RETURN(parts.http, HttpServer::Start(listeners.http, &parts.api, std::move(routes)));
   ASSIGN_OR_RETURN(parts.grpc, GrpcServer::Start(parts.api, listeners.grpc));
@@ -124,7 +181,18 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
   listeners.metrics.port = parts.metrics_http->port();
 
   parts.outbox->Start();
+  parts.health_thread = Repeat("A write", std::chrono::milliseconds(250), [&parts](const auto&) {
+    absl::Status status = parts.store->health();
+    if (!status.ok()) parts.grpc->SetServing(false);
+    return status;
+  });
+  parts.retention_thread = Repeat("Deleting old data", std::chrono::hours(6),
+                                  [&parts](const auto&) { return parts.ApplyRetention(); });
   return listeners;
+}
+
+bool Server::NeedsReopening() const {
+  return !parts_->store->health().ok() && parts_->store->DiskWorks();
 }
 
 absl::Status Server::Run(const Replay& replay, SimulatedClock& clock) {

@@ -32,6 +32,8 @@ class Server {
     std::filesystem::path config_file;  // Optional.
     // For a store that is thrown away: nothing is synced.
     bool temporary = false;
+    // Older data is deleted. With zero, none is.
+    int keep_days = 0;
   };
 
   struct Listeners {
@@ -50,6 +52,10 @@ class Server {
 
   // Listens, monitors and delivers, until destroyed. Returns the listeners with their real ports.
   absl::StatusOr<Listeners> Serve(Listeners listeners, std::vector<HttpRoute> routes);
+
+  // Whether the store has failed and its disk works again. Then destroy the server and open
+  // another.
+  bool NeedsReopening() const;
 
   // These two notify nobody. `clock` is the one that the server was opened with.
   absl::Status Run(const Replay& replay, SimulatedClock& clock);

@@ -1,0 +1,33 @@
+// The one access check, for gRPC and HTTP alike: the token, its quota, its role, and the residents
+// that the request names. It also keeps the audit trail. Thread-safe.
+#pragma once
+
+#include "server/access/quotas.h"
+#include "server/access/sessions.h"
+#include "server/api/api.h"
+#include "server/privacy/audit_trail.h"
+#include "server/runtime/backend.h"
+
+namespace hearth::server {
+
+class Gate : public AccessCheck {
+ public:
+  Gate(const Backend& backend, const Sessions& sessions, AuditTrail& audit)
+      : backend_(backend), sessions_(sessions), audit_(audit) {}
+
+  absl::StatusOr<Caller> Authenticate(std::string_view token) const override {
+    return sessions_.Authenticate(token);
+  }
+  absl::Status Admit(const google::protobuf::MethodDescriptor& method, std::string_view token,
+                     Exchange& exchange, const Handler& handler) override;
+
+ private:
+  class CheckedCall;
+
+  const Backend& backend_;
+  const Sessions& sessions_;
+  AuditTrail& audit_;
+  Quotas quotas_;
+};
+
+}  // namespace hearth::server
