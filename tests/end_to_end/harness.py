@@ -85,7 +85,8 @@ class Server:
                  "--http-listen", self.http, "--metrics-listen", self.metrics, *self.options],
                 stdout=log, stderr=log)
         wait_for(lambda: "admin.token" in self.log() or self.process.poll() is not None)
-        found = re.search(r"gRPC\D+(\S+)\s+Dashboard\D+([\d.:]+)/\s+Metrics\D+([\d.:]+)", self.log())
+        found = re.search(r"gRPC\D+(\S+)\s+Dashboard\D+([\d.:]+)/\s+Metrics\D+([\d.:]+)",
+                          self.log())
         if not found:
             raise AssertionError(f"the server did not start: {self.log()}")
         self.grpc, self.http, self.metrics = found.groups()

@@ -79,6 +79,7 @@ class TestServer {
   }
 
   server::Server& server() { return *server_; }
+  const std::filesystem::path& folder() const { return folder_.path(); }
   server::SimulatedClock& clock() { return clock_; }
   absl::Time now() const { return clock_.Now(); }
   const clients::Client& client() const { return *client_; }

@@ -1,0 +1,196 @@
+"""Signing in, TLS, and clients that send too much or too slowly."""
+import http.client
+import json
+import os
+import socket
+import ssl
+import subprocess
+import threading
+import unittest
+
+import grpc
+
+from harness import ApiError, Server, hearth, scratch_folder
+
+PASSWORD = "twelve or more letters"
+OWN_PAGE = {"X-Hearth-Request": "1"}
+
+
+def post(server, path, body, headers):
+    """Returns the status and the Set-Cookie header."""
+    connection = http.client.HTTPConnection(server.http, timeout=60)
+    connection.request("POST", path, json.dumps(body), headers)
+    with connection.getresponse() as response:
+        connection.close()
+        return response.status, response.getheader("Set-Cookie")
+
+
+class SigningIn(unittest.TestCase):
+    def setUp(self):
+        self.server = Server(self)
+        self.secret = self.server.run(
+            "tokens", "add", "desk", "--role", "coordinator", "--team", "north"
+        ).stdout.strip()
+        self.server.run("tokens", "password", "desk", input=PASSWORD + "\n")
+
+    def sign_in(self, **form):
+        return post(
+            self.server, "/session", form or {"name": "desk", "password": PASSWORD}, OWN_PAGE
+        )
+
+    def status_with(self, cookie, headers=OWN_PAGE):
+        cookies = {"Cookie": "other=1; " + cookie.split(";")[0]}
+        return post(self.server, "/api/v1/ListCaseload", {}, {**cookies, **headers})[0]
+
+    def test_a_cookie_works_only_from_our_own_page(self):
+        _, cookie = self.sign_in()
+        self.assertIn("HttpOnly; SameSite=Strict", cookie)
+        self.assertEqual(self.status_with(cookie), 200)
+        self.assertEqual(self.status_with(cookie, {}), 401)
+        self.assertEqual(post(self.server, "/session", {"token": self.secret}, {}), (403, None))
+        with self.server.open("/") as page:
+            self.assertNotIn("unsafe", page.headers["Content-Security-Policy"])
+
+    def test_signing_out_a_new_password_and_revoking_each_end_a_session(self):
+        for end in [
+            lambda: post(
+                self.server, "/session/end", {}, {"Cookie": cookie.split(";")[0], **OWN_PAGE}
+            ),
+            lambda: self.server.call(
+                "SetPassword",
+                {"password": PASSWORD + "!", "currentPassword": PASSWORD},
+                self.secret,
+            ),
+            lambda: self.server.run("tokens", "revoke", "desk"),
+        ]:
+            _, cookie = self.sign_in(token=self.secret)
+            self.assertEqual(self.status_with(cookie), 200)
+            end()
+            self.assertEqual(self.status_with(cookie), 401)
+
+    def test_a_password_is_changed_only_by_someone_who_knows_it(self):
+        for request, error in [
+            ({"password": PASSWORD}, "403"),
+            ({"name": "admin", "password": PASSWORD}, "403"),
+            ({"password": "short", "currentPassword": PASSWORD}, "at least 12"),
+        ]:
+            self.assertRaisesRegex(
+                ApiError, error, self.server.call, "SetPassword", request, self.secret
+            )
+        for path in (self.server.data_dir / "store").iterdir():
+            self.assertNotIn(PASSWORD.encode(), path.read_bytes())
+
+    def test_guessing_is_stopped_whether_or_not_the_name_exists(self):
+        for name in ("desk", "nobody"):
+            statuses = [self.sign_in(name=name, password="wrong")[0] for _ in range(11)]
+            self.assertEqual(statuses, [401] * 10 + [429])
+        self.assertEqual(self.sign_in()[0], 429)
+        self.assertEqual(self.sign_in(token=self.secret)[0], 200)
+        self.assertEqual(self.server.run("privacy", "audit").stdout.count("UNAUTHENTICATED"), 10)
+
+
+class Tls(unittest.TestCase):
+    def test_both_ports_speak_it(self):
+        folder = scratch_folder(self)
+        certificate, key = folder / "certificate", folder / "key"
+        subprocess.run(
+            [
+                "openssl",
+                "req",
+                "-x509",
+                "-newkey",
+                "ec",
+                "-pkeyopt",
+                "ec_paramgen_curve:P-256",
+                "-nodes",
+                "-subj",
+                "/CN=test",
+                "-addext",
+                "subjectAltName=IP:127.0.0.1",
+                "-keyout",
+                key,
+                "-out",
+                certificate,
+            ],
+            check=True,
+            capture_output=True,
+        )
+        server = Server(self, "--tls-certificate", certificate, "--tls-key", key)
+        listing = ["tokens", "list", "--token-file", server.token_file, "--server"]
+        trusting = {
+            **os.environ,
+            "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH": str(certificate),
+            "no_proxy": "127.0.0.1",
+        }
+        self.assertIn("admin", hearth(*listing, "https://" + server.grpc, env=trusting).stdout)
+        self.assertEqual(hearth(*listing, server.grpc, check=False).returncode, 1)
+        connection = http.client.HTTPSConnection(
+            server.http, context=ssl.create_default_context(cafile=certificate)
+        )
+        self.addCleanup(connection.close)
+        connection.request("POST", "/session", json.dumps({"token": server.token}), OWN_PAGE)
+        self.assertIn("; Secure", connection.getresponse().getheader("Set-Cookie"))
+
+
+class Limits(unittest.TestCase):
+    def setUp(self):
+        self.server = Server(self)
+        self.channel = grpc.insecure_channel(self.server.grpc, [("grpc.enable_http_proxy", 0)])
+        self.addCleanup(self.channel.close)
+
+    def connect(self):
+        host, port = self.server.http.split(":")
+        connection = socket.create_connection((host, int(port)), timeout=30)
+        self.addCleanup(connection.close)
+        return connection
+
+    def test_stalled_clients_hold_up_nobody(self):
+        self.server.run("residents", "add", "a", "--timezone", "UTC")
+        device = self.server.run("tokens", "add", "hub", "--role", "device", "--resident", "a")
+        for _ in range(400):
+            self.connect().sendall(b"POST /api/v1/ListCaseload HTTP/1.1\r\n")
+        finished = threading.Event()
+        self.addCleanup(finished.set)
+
+        def one_batch_and_silence():
+            yield b""
+            finished.wait()
+
+        def open_stream():
+            return self.channel.stream_stream("/hearth.v1.EventService/StreamEvents")(
+                one_batch_and_silence(),
+                metadata=[("authorization", f"Bearer {device.stdout.strip()}")],
+            )
+
+        streams = [open_stream() for _ in range(8)]
+        for stream in streams:
+            next(stream)
+        self.assertEqual(open_stream().code(), grpc.StatusCode.RESOURCE_EXHAUSTED)
+        self.assertEqual(len(self.server.call("ListCaseload")["cases"]), 1)
+        self.assertIn("UTC", self.server.run("residents", "list").stdout)
+
+    def test_an_oversized_or_deeply_nested_request_is_refused(self):
+        with self.assertRaises(grpc.RpcError) as caught:
+            self.channel.unary_unary("/hearth.v1.EventService/IngestEvents")(
+                bytes(33 << 20), metadata=[("authorization", f"Bearer {self.server.token}")]
+            )
+        self.assertEqual(caught.exception.code(), grpc.StatusCode.RESOURCE_EXHAUSTED)
+        for token, answer in [(self.server.token, b" 400 "), ("wrong", b" 401 ")]:
+            connection = self.connect()
+            connection.sendall(
+                f"POST /api/v1/IngestEvents HTTP/1.1\r\nAuthorization: Bearer {token}"
+                f"\r\nContent-Length: {10 ** 12}\r\n\r\n".encode()
+            )
+            self.assertIn(answer, connection.recv(100))
+        self.assertRaisesRegex(
+            ApiError,
+            "400",
+            self.server.open,
+            "/api/v1/IngestEvents",
+            b'{"events":' + b"[" * 1_000_000,
+        )
+        self.assertEqual(self.server.call("GetCaller")["name"], "admin")
+
+
+if __name__ == "__main__":
+    unittest.main()

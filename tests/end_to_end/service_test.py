@@ -1,0 +1,189 @@
+"""Starting, stopping and watching the service, and the real homes from file to answer."""
+import gzip
+import os
+import resource
+import stat
+import subprocess
+import unittest
+
+import grpc
+
+from harness import DATA, ApiError, Server, ago, hearth, hearth_json, needs_data, wait_for
+
+SERVING, NOT_SERVING = b"\x08\x01", b"\x08\x02"
+
+
+def grpc_health(server):
+    with grpc.insecure_channel(server.grpc, [("grpc.enable_http_proxy", 0)]) as channel:
+        return channel.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=10)
+
+
+def send(server, count, first=0):
+    events = [{"sensor": "Hall", "time": ago(seconds=first + i)} for i in range(count)]
+    return server.call("IngestEvents", {"resident": "a", "events": events})
+
+
+def stored(server):
+    return len(server.run("export", "a").stdout.splitlines()) - 1
+
+
+class Starting(unittest.TestCase):
+    def test_the_data_is_private_and_no_secret_is_logged(self):
+        server = Server(self)
+        server.run("residents", "add", "a", "--timezone", "UTC")
+        for path in [server.data_dir, *server.data_dir.rglob("*")]:
+            self.assertEqual(stat.S_IMODE(path.stat().st_mode) & 0o077, 0, path)
+            if path.is_file() and path != server.token_file:
+                self.assertNotIn(server.token.encode(), path.read_bytes())
+        self.assertEqual(server.stop(), 0)
+        self.assertNotIn(server.token, server.log())
+
+    def test_a_second_server_is_told_what_is_in_its_way(self):
+        server = Server(self)
+        free = {f"--{name}-listen": "127.0.0.1:0" for name in ("grpc", "http", "metrics")}
+        for options, cause in [
+            ({"--data-dir": server.data_dir}, "is locked"),
+            ({"--grpc-listen": server.grpc}, "already in use"),
+            ({"--http-listen": server.http}, "already in use"),
+            ({"--metrics-listen": server.metrics}, "already in use"),
+            ({"--grpc-listen": "0.0.0.0:0"}, "--tls-by-proxy"),
+            ({"--http-listen": "0.0.0.0:0"}, "--tls-by-proxy"),
+            ({"--keep-days": "7"}, "at least 120 days"),
+        ]:
+            options = {"--data-dir": server.folder / "other", **free, **options}
+            done = hearth(
+                "serve", *[word for pair in options.items() for word in pair], check=False
+            )
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(cause, done.stderr)
+
+    def test_health_needs_no_token_and_reflection_does(self):
+        server = Server(self)
+        self.assertEqual(grpc_health(server), SERVING)
+        with grpc.insecure_channel(server.grpc, [("grpc.enable_http_proxy", 0)]) as channel:
+            ask = channel.stream_stream(
+                "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
+            )
+            list_services = b"\x3a\x00"
+            signed = [("authorization", f"Bearer {server.token}")]
+            self.assertIn(
+                b"hearth.v1.EventService", next(ask(iter([list_services]), metadata=signed))
+            )
+            refused = ask(iter([list_services]))
+            self.assertNotIn(b"hearth.v1", next(refused))
+            self.assertEqual(refused.code(), grpc.StatusCode.UNAUTHENTICATED)
+
+    def test_metrics_pass_promtool_and_name_nobody(self):
+        server = Server(self)
+        server.run("residents", "add", "a", "--timezone", "UTC", "--name", "Simulated Name")
+        send(server, 3)
+        server.run("residents", "show", "Simulated Stranger", check=False)
+        page = server.scrape()
+        subprocess.run(["promtool", "check", "metrics"], input=page, text=True, check=True)
+        self.assertIn("hearth_events_stored_total 3\n", page)
+        self.assertNotIn("Simulated", page + server.log())
+
+
+class Durability(unittest.TestCase):
+    def setUp(self):
+        self.server = Server(self)
+        self.server.run("residents", "add", "a", "--timezone", "UTC")
+        send(self.server, 100)
+
+    def test_a_failing_disk_turns_health_red_until_it_works_again(self):
+        server, unlimited = self.server, resource.RLIM_INFINITY
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1000, unlimited))
+        with self.assertRaisesRegex(ApiError, "503.*File too large"):
+            send(server, 100, first=1000)
+        wait_for(lambda: grpc_health(server) == NOT_SERVING)
+        self.assertRaisesRegex(ApiError, "503", server.open, "/healthz")
+        self.assertIn("hearth_store_healthy 0", server.scrape())
+        self.assertEqual(stored(server), 100)
+
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
+        wait_for(lambda: "works again" in server.log())
+        self.assertEqual(grpc_health(server), SERVING)
+        send(server, 50, first=2000)
+        server.kill()
+        server.start()
+        self.assertEqual(stored(server), 150)
+
+    def test_a_backup_restores_whole_or_not_at_all(self):
+        server, backup = self.server, self.server.folder / "backup"
+        server.run("backup", "make", backup)
+        events = server.run("export", "a").stdout
+        send(server, 10, first=1000)
+        self.assertEqual(stat.S_IMODE(backup.stat().st_mode), 0o600)
+        self.assertIn("exists already", server.run("backup", "make", backup, check=False).stderr)
+        self.assertIn("1 residents, 100 events", hearth("backup", "verify", backup).stdout)
+        self.assertIn(
+            "there is a store",
+            hearth("backup", "restore", backup, "--data-dir", server.data_dir, check=False).stderr,
+        )
+
+        whole, damaged = backup.read_bytes(), server.folder / "damaged"
+        server.stop()
+        server.data_dir = server.folder / "restored"
+        server.token_file = server.data_dir / "admin.token"
+        for content in [
+            b"",
+            b"text",
+            whole[:-20],
+            whole[: len(whole) // 2],
+            gzip.compress(gzip.decompress(whole).replace(b"Hall", b"Hell")),
+        ]:
+            damaged.write_bytes(content)
+            done = hearth("backup", "restore", damaged, "--data-dir", server.data_dir, check=False)
+            self.assertIn("damaged or cut short", done.stderr)
+            self.assertEqual(os.listdir(server.data_dir), [])
+        hearth("backup", "restore", backup, "--data-dir", server.data_dir)
+        server.start()
+        self.assertEqual(server.run("export", "a").stdout, events)
+
+
+@needs_data
+class RealHomes(unittest.TestCase):
+    def test_a_service_gives_what_the_files_do_before_and_after_a_restart(self):
+        files = [*sorted((DATA / "tihm").glob("*.csv")), "--timezone", "Europe/London"]
+        analysis = hearth_json("analyze", *files, "--include", "clusters")
+        self.assertEqual(len(analysis["residents"]), 28)
+        self.assertEqual(sum(int(r["activations"]) for r in analysis["residents"]), 501476)
+        self.assertTrue(analysis["alerts"])
+
+        server = Server(self)
+        server.run("import", *files)
+
+        def answers():
+            days = {
+                r["id"]: server.call(
+                    "ListDaySummaries",
+                    {"resident": r["id"], "endDate": "2019-06-30", "pageSize": 366},
+                )["days"]
+                for r in analysis["residents"]
+            }
+            return days, server.call("ListCohortModels", {"date": "2019-06-30"})["models"]
+
+        days, models = answers()
+        self.assertEqual(models, analysis["cohortModels"])
+        for resident in analysis["residents"]:
+            own = days[resident["id"]]
+            self.assertEqual(
+                sum(int(day["activations"]) for day in own), int(resident["activations"])
+            )
+            self.assertEqual(
+                [
+                    {**cluster, "room": room["room"]}
+                    for day in own
+                    for room in day["rooms"]
+                    for cluster in room["clusters"]
+                ],
+                resident["temporalClusters"],
+            )
+        self.assertEqual(server.call("ListAlerts")["alerts"], [])
+        server.kill()
+        server.start()
+        self.assertTrue(answers() == (days, models))
+
+
+if __name__ == "__main__":
+    unittest.main()

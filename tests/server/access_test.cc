@@ -1,0 +1,243 @@
+#include <set>
+
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "hearth/v1/privacy.pb.h"
+#include "server/access/quotas.h"
+#include "tests/server/simulated_fleet.h"
+
+namespace hearth::testing {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+using google::protobuf::MethodDescriptor;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+std::vector<const MethodDescriptor*> EveryMethod() {
+  std::vector<const MethodDescriptor*> methods;
+  for (const auto& file : std::filesystem::directory_iterator(HEARTH_SOURCE "/proto/hearth/v1")) {
+    const auto* found = google::protobuf::DescriptorPool::generated_pool()->FindFileByName(
+        "hearth/v1/" + file.path().filename().string());
+    // A file that nothing links to has no service.
+    for (int s = 0; found != nullptr && s < found->service_count(); ++s) {
+      for (int m = 0; m < found->service(s)->method_count(); ++m) {
+        methods.push_back(found->service(s)->method(m));
+      }
+    }
+  }
+  return methods;
+}
+
+std::unique_ptr<Message> NewMessage(const google::protobuf::Descriptor* type) {
+  return std::unique_ptr<Message>(
+      google::protobuf::MessageFactory::generated_factory()->GetPrototype(type)->New());
+}
+
+// Puts the ids in every field that can name a resident or an alert. Returns whether there is one.
+bool NameIn(Message& message, const std::string& resident, const std::string& alert,
+            int depth = 0) {
+  const auto& fields = *message.GetReflection();
+  bool named = false;
+  for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
+    const FieldDescriptor* field = message.GetDescriptor()->field(i);
+    const std::string& name = field->name();
+    if (field->type() == FieldDescriptor::TYPE_MESSAGE) {
+      const auto inner = NewMessage(field->message_type());
+      if (depth > 1 || !NameIn(*inner, resident, alert, depth + 1)) continue;
+      (field->is_repeated() ? fields.AddMessage(&message, field)
+                            : fields.MutableMessage(&message, field))
+          ->CopyFrom(*inner);
+    } else if (field->type() != FieldDescriptor::TYPE_STRING) {
+      continue;
+    } else if (name == "residents") {
+      fields.AddString(&message, field, resident);
+    } else if (name == "resident" || field->full_name() == "hearth.v1.Resident.id") {
+      fields.SetString(&message, field, resident);
+    } else if (name == "alert") {
+      fields.SetString(&message, field, alert);
+    } else {
+      continue;
+    }
+    named = true;
+  }
+  return named;
+}
+
+struct Answer {
+  absl::Status status;
+  std::string text;  // Of every response.
+};
+
+// A watch is read until it has caught up.
+Answer Ask(const clients::Client& client, const MethodDescriptor& method, const Message& request) {
+  const auto response = NewMessage(method.output_type());
+  Answer answer;
+  answer.status = client.Watch(request, *response, [&] {
+    answer.text += response->DebugString();
+    return method.name() != "WatchAlerts" || response->DebugString().starts_with("alert");
+  });
+  return answer;
+}
+
+clients::Client ClientWith(TestServer& server, const std::string& token) {
+  const auto created =
+      Must(server.Call<v1::CreateTokenResponse, v1::CreateTokenRequest>("token {" + token + "}"));
+  return {server.server().Channel(), created.secret()};
+}
+
+TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
+  TestServer server;
+  server.AddResident("a");
+  const std::string ingests = "IngestEvents StreamEvents ";
+  const std::string views =
+      "GetCaller SetPassword GetResident ListResidents ListEvents ListCaseload GetAlert ListAlerts "
+      "WatchAlerts GetDetectorPrecision GetDeliveryHealth ListDaySummaries GetBaseline "
+      "ListDailyMeasures GetActivityMap ListSensorHealth CompareIntervention ListTemporalClusters "
+      "GetRoutineMap CompareRoutines GetRoutineProfile ListCohortModels ListCohortMembers "
+      "GetSimilarityMatrix ListSimilarResidents CompareCohortsWithGroups GetLearningStudy ";
+  const std::string edits =
+      "CreateResident UpdateResident SetLifeEvent DeleteLifeEvent RecordConsent WorkAlert";
+  const std::vector<std::pair<clients::Client, std::string>> roles = {
+      {ClientWith(server, "name: 'd' role: ROLE_DEVICE resident: 'a'"), ingests},
+      {ClientWith(server, "name: 'v' role: ROLE_VIEWER all_teams: true"), views},
+      {ClientWith(server, "name: 'c' role: ROLE_COORDINATOR all_teams: true"),
+       ingests + views + edits}};
+  ASSERT_GT(EveryMethod().size(), 40);
+  for (const MethodDescriptor* method : EveryMethod()) {
+    SCOPED_TRACE(method->name());
+    const auto request = NewMessage(method->input_type());
+    for (const char* token : {"", "hearth_wrong", "session_wrong"}) {
+      EXPECT_TRUE(absl::IsUnauthenticated(
+          Ask({server.server().Channel(), token}, *method, *request).status));
+    }
+    for (const auto& [client, names] : roles) {
+      const std::set<std::string> allowed = absl::StrSplit(names, ' ');
+      EXPECT_EQ(absl::IsPermissionDenied(Ask(client, *method, *request).status),
+                !allowed.contains(method->name()));
+    }
+    const absl::Status as_admin = Ask(server.client(), *method, *request).status;
+    EXPECT_FALSE(absl::IsPermissionDenied(as_admin) || absl::IsUnimplemented(as_admin)) << as_admin;
+  }
+}
+
+TEST(Access, NoMethodRevealsAnotherTeamsResident) {
+  TestServer server;
+  // Enough for cohorts. Ids that start with "simulated-2" are the other team's.
+  std::vector<clients::SimulatedResident> fleet = SimulatedFleet(4, 1);
+  for (const auto& resident : SimulatedFleet(12, 2)) fleet.push_back(resident);
+  for (const auto& simulated : fleet) {
+    v1::Resident resident = simulated.ToResident();
+    resident.set_team(simulated.seed == 1 ? "north" : "hidden");
+    resident.set_display_name(resident.team() + " resident");
+    Must(CreateResident(server.client(), resident));
+  }
+  SendLive(server, fleet, server.now() - absl::Hours(24 * 24), server.now());
+  const std::string own = fleet.front().Id();
+  const std::string other = fleet.back().Id();
+  const std::string own_alert = RaiseFor(server, own);
+  const std::string other_alert = RaiseFor(server, other);
+  const std::string fleet_alert = RaiseFor(server, "", {own, other});
+  const auto north = ClientWith(server, "name: 'n' role: ROLE_COORDINATOR teams: 'north'");
+
+  std::set<std::string> showing_own;
+  for (const MethodDescriptor* method : EveryMethod()) {
+    SCOPED_TRACE(method->name());
+    const auto ask = [&](const std::string& resident, const std::string& alert) {
+      const auto request = NewMessage(method->input_type());
+      if (!resident.empty()) NameIn(*request, resident, alert);
+      return Ask(north, *method, *request);
+    };
+    for (const Answer& answer : {ask("", ""), ask(own, own_alert), ask(own, fleet_alert)}) {
+      const std::string all = answer.text + answer.status.ToString();
+      EXPECT_THAT(all, Not(::testing::AnyOf(HasSubstr("simulated-2"), HasSubstr("hidden"))));
+      if (answer.text.find(own) != std::string::npos) showing_own.insert(method->name());
+    }
+    if (!NameIn(*NewMessage(method->input_type()), other, other_alert)) continue;
+    const Answer about_other = ask(other, other_alert);
+    EXPECT_FALSE(about_other.status.ok());
+    EXPECT_EQ(absl::StrReplaceAll(about_other.status.ToString(),
+                                  {{other, "nobody"}, {'"' + other_alert + '"', "\"999\""}}),
+              ask("nobody", "999").status.ToString());
+  }
+  EXPECT_THAT(showing_own,
+              ::testing::IsSupersetOf({"ListResidents", "ListCaseload", "ListAlerts", "WatchAlerts",
+                                       "GetAlert", "ListCohortMembers", "GetSimilarityMatrix",
+                                       "ListSimilarResidents"}));
+}
+
+TEST(Access, ACoordinatorAddsAndKeepsResidentsInTheirOwnTeams) {
+  TestServer server;
+  const auto north = ClientWith(server, "name: 'n' role: ROLE_COORDINATOR teams: 'north'");
+  const auto create = [&](const std::string& fields) {
+    return north.Call<v1::Resident>(
+        Parse<v1::CreateResidentRequest>("resident { timezone: 'UTC' " + fields + "}"));
+  };
+  EXPECT_TRUE(absl::IsPermissionDenied(create("id: 'a'").status()));
+  EXPECT_TRUE(absl::IsPermissionDenied(create("team: 'south'").status()));
+  const v1::Resident added = Must(create(""));
+  EXPECT_EQ(added.team(), "north");
+  EXPECT_TRUE(absl::IsPermissionDenied(
+      north
+          .Call<v1::Resident>(Parse<v1::UpdateResidentRequest>("resident { id: '" + added.id() +
+                                                               "' } update_mask { paths: 'team' }"))
+          .status()));
+  EXPECT_THAT((server
+                   .Call<v1::CreateTokenResponse, v1::CreateTokenRequest>(
+                       "token { name: 'x' role: ROLE_VIEWER }")
+                   .status()
+                   .ToString()),
+              HasSubstr("either teams or all teams"));
+}
+
+TEST(Access, ADeviceWritesToItsOwnHomeAlone) {
+  TestServer server;
+  server.AddResident("a");
+  server.AddResident("b");
+  const auto device = ClientWith(server, "name: 'd' role: ROLE_DEVICE resident: 'a'");
+  const auto send = [&](const std::string& resident) {
+    return device.Call<v1::IngestEventsResponse>(Parse<v1::IngestEventsRequest>(
+        "events { sensor: 'Hall' time { seconds: 1700000000 } resident: '" + resident + "' }"));
+  };
+  EXPECT_EQ(Must(send("")).stored(), 1);
+  EXPECT_TRUE(absl::IsPermissionDenied(send("b").status()));
+  EXPECT_EQ(send("b").status(), send("nobody").status());
+}
+
+TEST(Access, RevokingATokenEndsItsStreamsAndOutlastsARestart) {
+  TestServer server;
+  const std::string secret = Must(server.Call<v1::CreateTokenResponse, v1::CreateTokenRequest>(
+                                      "token { name: 'v' role: ROLE_VIEWER all_teams: true }"))
+                                 .secret();
+  v1::WatchAlertsResponse response;
+  const absl::Status ended =
+      clients::Client(server.server().Channel(), secret)
+          .Watch(v1::WatchAlertsRequest(), response, [&] {
+            Must(server.Call<v1::Token, v1::RevokeTokenRequest>("name: 'v'"));
+            return true;
+          });
+  EXPECT_TRUE(absl::IsUnauthenticated(ended)) << ended;
+  server.Restart();
+  EXPECT_TRUE(absl::IsUnauthenticated(clients::Client(server.server().Channel(), secret)
+                                          .Call<v1::Token>(v1::GetCallerRequest())
+                                          .status()));
+}
+
+TEST(Access, OneTokensQuotaIsNotAnothers) {
+  server::Quotas quotas;
+  const auto greedy = Parse<v1::Token>("name: 'greedy' role: ROLE_DEVICE");
+  const auto modest = Parse<v1::Token>("name: 'modest' role: ROLE_DEVICE");
+  int allowed = 0;
+  while (allowed < 100'000 && quotas.Spend(greedy).ok()) ++allowed;
+  EXPECT_THAT(allowed, ::testing::AllOf(::testing::Ge(2000), ::testing::Lt(100'000)));
+  EXPECT_TRUE(quotas.Spend(modest).ok());
+  for (int i = 0; i < 8; ++i) Must(quotas.Enter(greedy));
+  EXPECT_TRUE(absl::IsResourceExhausted(quotas.Enter(greedy)));
+  EXPECT_TRUE(quotas.Enter(modest).ok());
+  quotas.Leave(greedy);
+  EXPECT_TRUE(quotas.Enter(greedy).ok());
+}
+
+}  // namespace
+}  // namespace hearth::testing

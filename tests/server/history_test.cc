@@ -1,0 +1,64 @@
+#include <random>
+
+#include "analytics/statistics/before_after.h"
+#include "hearth/v1/history.pb.h"
+#include "tests/server/simulated_fleet.h"
+
+namespace hearth::testing {
+namespace {
+
+TEST(History, ABaselineIsProvisionalFromFourteenDays) {
+  TestServer server(Utc("2026-03-01"));
+  const auto fleet = SimulatedFleet(1);
+  AddFleet(server, fleet);
+  SendLive(server, fleet, Utc("2025-12-01"), server.now());
+  const auto state = [&](const std::string& date) {
+    return Must(server.Call<v1::Baseline, v1::GetBaselineRequest>("resident: '" + fleet[0].Id() +
+                                                                  "' date: '" + date + "'"))
+        .state();
+  };
+  EXPECT_EQ(state("2025-12-13"), v1::BASELINE_STATE_LEARNING);
+  EXPECT_EQ(state("2025-12-14"), v1::BASELINE_STATE_PROVISIONAL);
+  EXPECT_EQ(state(""), v1::BASELINE_STATE_SETTLED);
+}
+
+TEST(History, AnInterventionShowsWhatChangedOrThatItIsTooSoon) {
+  TestServer server;
+  auto fleet = SimulatedFleet(1);
+  fleet[0].written = {clients::Change::kNightBathroom, Utc("2026-02-01 12:00")};
+  AddFleet(server, fleet);
+  SendLive(server, fleet, Utc("2025-12-01"), server.now());
+  const auto night_visits = [&](const std::string& date) {
+    const auto comparison =
+        Must(server.Call<v1::InterventionComparison, v1::CompareInterventionRequest>(
+            "resident: '" + fleet[0].Id() + "' date: '" + date + "'"));
+    for (const v1::MeasureEffect& effect : comparison.effects()) {
+      if (effect.id() == "night_bathroom_visits") return effect;
+    }
+    throw std::logic_error("no such measure");
+  };
+  EXPECT_TRUE(night_visits("2026-02-01").clear());
+  EXPECT_NEAR(night_visits("2026-02-01").difference(), 3, 1);
+  EXPECT_FALSE(night_visits("2026-01-01").clear());
+  EXPECT_TRUE(night_visits("2026-02-27").too_few_days());
+}
+
+TEST(History, TheIntervalHoldsItsCoverageWhenDaysResembleTheDayBefore) {
+  std::mt19937 random(3);
+  std::normal_distribution<double> noise;
+  for (const double carried : {0.0, 0.4}) {
+    int covered = 0;
+    for (int trial = 0; trial < 1000; ++trial) {
+      std::vector<double> days(56);
+      double level = noise(random);
+      for (double& day : days) day = level = carried * level + noise(random);
+      const auto found =
+          analytics::CompareRuns(std::span(days).first(28), std::span(days).last(28));
+      covered += found.low < 0 && found.high > 0;
+    }
+    EXPECT_NEAR(covered, 950, 35) << carried;
+  }
+}
+
+}  // namespace
+}  // namespace hearth::testing
