@@ -141,7 +141,7 @@ absl::Status ReadTable(Lines& lines, const Layout& layout, const ReadOptions& op
 
 }  // namespace
 
-absl::StatusOr<FileRows> ReadRows(Lines& lines, const ReadOptions& options, Spool& spool) {
+absl::StatusOr<FileRows> ReadRows(Lines& lines, const ReadOptions& options, RowSpool& spool) {
   ASSIGN_OR_RETURN(const Layout layout, FindLayout(lines, options));
   RowReader reader(lines, options, spool);
   ReadTitle(lines, layout.start, reader);

@@ -7,7 +7,7 @@
 namespace hearth::clients {
 
 // NOT_FOUND if the text is in no known format.
-absl::StatusOr<FileRows> ReadRows(Lines& lines, const ReadOptions& options, Spool& spool);
+absl::StatusOr<FileRows> ReadRows(Lines& lines, const ReadOptions& options, RowSpool& spool);
 
 // The formats, each from the position that `lines` is at.
 absl::Status ReadJsonLines(Lines& lines, const ReadOptions& options, RowReader& reader);

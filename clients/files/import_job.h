@@ -31,7 +31,7 @@ class ImportJob {
   std::string Refusal(const Arguments& arguments, Destination destination) const;
 
   absl::Time now_ = absl::Now();
-  Spool spool_;
+  RowSpool spool_;
   std::vector<FileRows> files_;
   Plan plan_;
   v1::ImportReport report_;

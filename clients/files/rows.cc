@@ -68,7 +68,7 @@ void CountUnreadable(v1::ImportedFile& report, std::string_view reason, int64_t 
   row.set_reason(std::string(reason));
 }
 
-RowReader::RowReader(Lines& lines, const ReadOptions& options, Spool& spool)
+RowReader::RowReader(Lines& lines, const ReadOptions& options, RowSpool& spool)
     : lines_(lines), options_(options), spool_(spool) {
   file_.report.set_name(TidyName(lines.name()));
   file_.begin = spool.size();

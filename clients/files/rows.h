@@ -54,7 +54,7 @@ class RowReader {
  public:
   using Fields = std::array<std::string_view, kRoleCount>;
 
-  RowReader(Lines& lines, const ReadOptions& options, Spool& spool);
+  RowReader(Lines& lines, const ReadOptions& options, RowSpool& spool);
 
   // Before the first row. May be called again when more columns turn up.
   void SetColumns(Columns columns);
@@ -79,7 +79,7 @@ class RowReader {
 
   Lines& lines_;
   const ReadOptions& options_;
-  Spool& spool_;
+  RowSpool& spool_;
   Columns columns_;
   FileRows file_;
   std::map<std::string, std::string> legend_;

@@ -27,7 +27,7 @@ absl::Status SpoolError() {
 
 }  // namespace
 
-void Spool::Spill() {
+void RowSpool::Spill() {
   if (!file_ && status_.ok()) {
     std::string path = SpoolFolder() + "/hearth-rows-XXXXXX";
     if (const int descriptor = mkstemp(path.data()); descriptor >= 0) {
@@ -45,7 +45,7 @@ void Spool::Spill() {
   newest_.clear();
 }
 
-absl::Status Spool::Read(
+absl::Status RowSpool::Read(
     size_t begin, size_t end, bool backwards,
     const std::function<absl::Status(std::span<const SpooledRow>)>& visit) const {
   RETURN_IF_ERROR(status_);

@@ -30,10 +30,10 @@ struct SpooledRow {
   uint32_t is_end : 1;
 };
 
-class Spool {
+class RowSpool {
  public:
   // 32 MB.
-  explicit Spool(size_t block_rows = 2 << 20) : block_rows_(block_rows) {}
+  explicit RowSpool(size_t block_rows = 2 << 20) : block_rows_(block_rows) {}
 
   // A failure to write comes back from Read.
   void Add(const SpooledRow& row) {

@@ -84,7 +84,7 @@ std::string ImpossibleTime(int64_t millis, absl::TimeZone zone) {
 
 }  // namespace
 
-absl::Status PlaceEvents(const FileRows& file, std::span<const Route> routes, const Spool& spool,
+absl::Status PlaceEvents(const FileRows& file, std::span<const Route> routes, const RowSpool& spool,
                          absl::Time now, v1::ImportedFile& report, const VisitEvents& visit) {
   constexpr size_t kPiece = 8192;
   const int64_t latest = absl::ToUnixMillis(now + kFurthestAhead);

@@ -21,7 +21,7 @@ struct PlacedEvent {
 using VisitEvents = std::function<absl::Status(std::span<const PlacedEvent>)>;
 
 // Visits a file's events in pieces. Rows that turn out to be none are counted in `report`.
-absl::Status PlaceEvents(const FileRows& file, std::span<const Route> routes, const Spool& spool,
+absl::Status PlaceEvents(const FileRows& file, std::span<const Route> routes, const RowSpool& spool,
                          absl::Time now, v1::ImportedFile& report, const VisitEvents& visit);
 
 // Sets every field but the resident.

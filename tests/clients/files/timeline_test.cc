@@ -80,9 +80,9 @@ TEST(DayAndMonth, AreNeverGuessed) {
               ElementsAre("ann 2024-03-01 08:00:00 Hall active"));
 }
 
-TEST(Spool, GivesBackAnyRangeFromDiskAndMemory) {
+TEST(RowSpool, GivesBackAnyRangeFromDiskAndMemory) {
   constexpr uint32_t kRows = 11;
-  Spool spool(/*block_rows=*/4);
+  RowSpool spool(/*block_rows=*/4);
   for (uint32_t line = 0; line < kRows; ++line) spool.Add({.line = line});
   for (uint32_t begin = 0; begin <= kRows; ++begin) {
     for (uint32_t end = begin; end <= kRows; ++end) {
