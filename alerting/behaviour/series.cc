@@ -69,7 +69,7 @@ void AddRoom(const std::string& room, const ActivityGrid& grid, SeriesList& list
   list.Add({Direction::kMore, kNightHours, room}, bathroom ? kNightBathroom : kNightRoom,
            AddedActivity(alone, kNightHours, bathroom ? kAddedInBathroom : kAddedElsewhere),
            bathroom);
-  if (room == "Hallway" || room == "Entrance") return;  // Only passed through.
+  if (IsPassedThrough(room)) return;
 
   const std::vector<double> missing = MissingActivity(grid, grid.moving, kDayHours);
   if (bathroom || room == "Bedroom") {

@@ -48,4 +48,9 @@ struct Series {
 // The history must have a day.
 std::vector<Series> BuildSeries(const History& history);
 
+// Whether the use of a room only echoes that of the others, and of the door.
+inline bool IsPassedThrough(const std::string& room) {
+  return room == "Hallway" || room == "Entrance";
+}
+
 }  // namespace hearth::alerting

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "alerting/behaviour/change.h"
+#include "alerting/behaviour/series.h"
 #include "alerting/routines/room_history.h"
 #include "alerting/routines/routine_words.h"
 #include "analytics/cohorts/moments.h"
@@ -177,6 +178,7 @@ std::vector<Finding> DetectBlobChanges(const DetectorInput& input) {
       std::min(history.days.back().date, history.home->DateOf(history.now) - 1);
   const DateSpan read{last - kOneWeekday.recent_days - kBaselineDays + 1, last};
   for (size_t room = 0; room < history.rooms.size(); ++room) {
+    if (IsPassedThrough(history.rooms[room])) continue;
     const RoomHistory all =
         ReadRoom(history, room, [&read](absl::CivilDay date) { return read.Holds(date); });
     if (all.dates.empty() || last - all.dates.back() >= kStaleDays) continue;
