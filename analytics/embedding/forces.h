@@ -4,8 +4,8 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
-#include "analytics/embedding/neighbours.h"
 #include "analytics/embedding/points.h"
 
 namespace hearth::analytics {
@@ -25,9 +25,24 @@ using UmapOffsets = std::array<size_t, 5>;
 // Moves each point i away from the point i + offset of `others`, for every offset.
 void UmapPush(Layout& layout, const Layout& others, const UmapOffsets& offsets, float rate);
 
-// Sets `gradient` to that of t-SNE's cost, exactly: every pair of points counts. Each point's edges
-// in `affinities` have a PaddedSize too, and the layout's padding lies far from its points.
-void TsneGradient(const Layout& layout, const Graph& affinities, float exaggeration,
+// A point's affinities to a run of consecutive points, 0 for those that are not its neighbours.
+// Reading a run is several times faster than gathering scattered points.
+struct AffinityRun {
+  static constexpr size_t kLength = 8;
+
+  uint32_t first = 0;  // A multiple of kLength.
+  std::array<float, kLength> weights{};
+};
+
+// The runs of point i are [starts[i], starts[i + 1]).
+struct AffinityRuns {
+  std::vector<size_t> starts;
+  std::vector<AffinityRun> runs;
+};
+
+// Sets `gradient` to that of t-SNE's cost, exactly: every pair of points counts. The layout's
+// padding lies far from its points.
+void TsneGradient(const Layout& layout, const AffinityRuns& affinities, float exaggeration,
                   Layout& gradient);
 
 }  // namespace hearth::analytics

@@ -92,13 +92,13 @@ void Push(Layout& layout, const Layout& others, const UmapOffsets& offsets, floa
 HWY_INLINE float Total(Vector values) { return hn::GetLane(hn::SumOfLanes(kF, values)); }
 
 // Adds each point's repulsion, visiting a pair once. Returns the sum of all similarities.
-double Repel(const Layout& layout, size_t count, Layout& repulsion) {
+float Repel(const Layout& layout, size_t count, Layout& repulsion) {
   const size_t lanes = hn::Lanes(kF);
   const float* const xs = layout.x.data();
   const float* const ys = layout.y.data();
   float* const out_xs = repulsion.x.data();
   float* const out_ys = repulsion.y.data();
-  double similarities = 0;
+  Vector similarities = All(0);
   for (size_t i = 0; i < count; ++i) {
     const Vector x = All(xs[i]);
     const Vector y = All(ys[i]);
@@ -118,31 +118,42 @@ double Repel(const Layout& layout, size_t count, Layout& repulsion) {
     const size_t own = i / lanes * lanes;
     meet(own, i - own + 1);
     for (size_t j = own + lanes; j < count; j += lanes) meet(j, 0);
-    similarities += 2 * Total(sum);
+    similarities = hn::Add(similarities, sum);
     out_xs[i] += Total(sum_x);
     out_ys[i] += Total(sum_y);
   }
-  return similarities;
+  return 2 * Total(similarities);
 }
 
-void Gradient(const Layout& layout, const Graph& affinities, float exaggeration, Layout& gradient) {
+void Gradient(const Layout& layout, const AffinityRuns& affinities, float exaggeration,
+              Layout& gradient) {
+  constexpr hn::CappedTag<float, AffinityRun::kLength> kRun;
+  const size_t count = affinities.starts.size() - 1;
   std::ranges::fill(gradient.x, 0);
   std::ranges::fill(gradient.y, 0);
-  const auto share = static_cast<float>(1 / Repel(layout, affinities.size(), gradient));
-  for (size_t i = 0; i < affinities.size(); ++i) {
-    Vector sum_x = All(0), sum_y = All(0);
-    for (size_t edge = affinities.starts[i]; edge < affinities.starts[i + 1];
-         edge += hn::Lanes(kF)) {
-      const auto others = hn::LoadU(kI, &affinities.targets[edge]);
-      const Vector dx = hn::Sub(All(layout.x[i]), hn::GatherIndex(kF, layout.x.data(), others));
-      const Vector dy = hn::Sub(All(layout.y[i]), hn::GatherIndex(kF, layout.y.data(), others));
-      const Vector force =
-          hn::Div(hn::LoadU(kF, &affinities.weights[edge]), SquaredLength(dx, dy, 1));
-      sum_x = hn::MulAdd(force, dx, sum_x);
-      sum_y = hn::MulAdd(force, dy, sum_y);
+  const float share = 1 / Repel(layout, count, gradient);
+  const float* const xs = layout.x.data();
+  const float* const ys = layout.y.data();
+  const auto one = hn::Set(kRun, 1);
+  for (size_t i = 0; i < count; ++i) {
+    const auto x = hn::Set(kRun, xs[i]);
+    const auto y = hn::Set(kRun, ys[i]);
+    auto sum_x = hn::Zero(kRun), sum_y = hn::Zero(kRun);
+    for (size_t index = affinities.starts[i]; index < affinities.starts[i + 1]; ++index) {
+      const AffinityRun& run = affinities.runs[index];
+      for (size_t lane = 0; lane < AffinityRun::kLength; lane += hn::Lanes(kRun)) {
+        const auto dx = hn::Sub(x, hn::LoadU(kRun, xs + run.first + lane));
+        const auto dy = hn::Sub(y, hn::LoadU(kRun, ys + run.first + lane));
+        const auto force = hn::Div(hn::LoadU(kRun, &run.weights[lane]),
+                                   hn::MulAdd(dx, dx, hn::MulAdd(dy, dy, one)));
+        sum_x = hn::MulAdd(force, dx, sum_x);
+        sum_y = hn::MulAdd(force, dy, sum_y);
+      }
     }
-    gradient.x[i] = 4 * (exaggeration * Total(sum_x) - share * gradient.x[i]);
-    gradient.y[i] = 4 * (exaggeration * Total(sum_y) - share * gradient.y[i]);
+    const float pull_x = hn::GetLane(hn::SumOfLanes(kRun, sum_x));
+    const float pull_y = hn::GetLane(hn::SumOfLanes(kRun, sum_y));
+    gradient.x[i] = 4 * (exaggeration * pull_x - share * gradient.x[i]);
+    gradient.y[i] = 4 * (exaggeration * pull_y - share * gradient.y[i]);
   }
 }
 
@@ -164,7 +175,7 @@ void UmapPush(Layout& layout, const Layout& others, const UmapOffsets& offsets, 
   HWY_DYNAMIC_DISPATCH(Push)(layout, others, offsets, rate);
 }
 
-void TsneGradient(const Layout& layout, const Graph& affinities, float exaggeration,
+void TsneGradient(const Layout& layout, const AffinityRuns& affinities, float exaggeration,
                   Layout& gradient) {
   HWY_DYNAMIC_DISPATCH(Gradient)(layout, affinities, exaggeration, gradient);
 }

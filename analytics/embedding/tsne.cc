@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "analytics/cohorts/moments.h"
 #include "analytics/embedding/forces.h"
 #include "analytics/embedding/neighbours.h"
 
@@ -41,18 +42,43 @@ Graph Affinities(const Points& points, float perplexity) {
   return Symmetrise(nearest, weights, [](float a, float b) { return a + b; });
 }
 
-Graph WithPaddedRows(const Graph& graph) {
-  Graph padded{.starts = {0}};
+AffinityRuns InRuns(const Graph& graph) {
+  constexpr size_t kLength = AffinityRun::kLength;
+  AffinityRuns packed{.starts = {0}};
+  // For each run of points, where it was last added, counted from 1.
+  std::vector<size_t> added(graph.size() / kLength + 1);
   for (size_t point = 0; point < graph.size(); ++point) {
     for (size_t edge = graph.starts[point]; edge < graph.starts[point + 1]; ++edge) {
-      padded.targets.push_back(graph.targets[edge]);
-      padded.weights.push_back(graph.weights[edge]);
+      const size_t target = graph.targets[edge];
+      size_t& place = added[target / kLength];
+      if (place <= packed.starts.back()) {
+        packed.runs.push_back({.first = static_cast<uint32_t>(target / kLength * kLength)});
+        place = packed.runs.size();
+      }
+      packed.runs[place - 1].weights[target % kLength] = graph.weights[edge];
     }
-    padded.starts.push_back(PaddedSize(padded.targets.size()));
-    padded.targets.resize(padded.starts.back());
-    padded.weights.resize(padded.starts.back());
+    packed.starts.push_back(packed.runs.size());
   }
-  return padded;
+  return packed;
+}
+
+// Halves the points along their widest feature, again and again, so that a point's neighbours fill
+// few runs.
+void OrderByNearness(const Points& points, std::span<size_t> order) {
+  constexpr size_t kLength = AffinityRun::kLength;
+  if (order.size() <= kLength) return;
+  size_t widest = 0;
+  double most = 0;
+  for (size_t axis = 0; axis < points.dimensions; ++axis) {
+    Moments values;
+    for (const size_t point : order) values.Add(points[point][axis]);
+    if (values.deviation() > most) most = values.deviation(), widest = axis;
+  }
+  const size_t half = (order.size() / 2 + kLength - 1) / kLength * kLength;
+  std::ranges::nth_element(order, order.begin() + static_cast<ptrdiff_t>(half), {},
+                           [&](size_t point) { return points[point][widest]; });
+  OrderByNearness(points, order.first(half));
+  OrderByNearness(points, order.subspan(half));
 }
 
 // Gradient descent along one axis, with momentum and a gain for each point.
@@ -66,8 +92,11 @@ class AxisDescent {
 
   void Step(std::span<const float> gradient, std::span<float> positions) {
     for (size_t i = 0; i < moves_.size(); ++i) {
-      const bool same_way = moves_[i] * gradient[i] < 0;
-      gains_[i] = std::max(same_way ? gains_[i] + 0.2f : gains_[i] * 0.8f, 0.01f);
+      // A gain grows by 0.2 while its point goes the same way, and else shrinks by a fifth. Without
+      // a branch, the compiler can vectorise this.
+      const auto same_way = static_cast<float>(moves_[i] * gradient[i] < 0);
+      const float gain = 0.8f * gains_[i] + 0.2f * same_way * (gains_[i] + 1);
+      gains_[i] = std::max(gain, 0.01f);
       moves_[i] = momentum_ * moves_[i] - rate_ * gains_[i] * gradient[i];
       positions[i] += moves_[i];
     }
@@ -80,9 +109,7 @@ class AxisDescent {
   std::vector<float> gains_;
 };
 
-}  // namespace
-
-Layout Tsne(const Points& points, const TsneOptions& options) {
+Layout TsneInOrder(const Points& points, const TsneOptions& options) {
   const size_t count = points.size();
   Layout layout = PrincipalPlane(points);
   const float deviation =
@@ -94,7 +121,7 @@ Layout Tsne(const Points& points, const TsneOptions& options) {
     axis->resize(PaddedSize(count), kFarAway);
   }
 
-  const Graph affinities = WithPaddedRows(Affinities(points, options.perplexity));
+  const AffinityRuns affinities = InRuns(Affinities(points, options.perplexity));
   Layout gradient = layout;
   const auto descend = [&](int iterations, float exaggeration, float momentum) {
     AxisDescent across(count, momentum);
@@ -107,8 +134,25 @@ Layout Tsne(const Points& points, const TsneOptions& options) {
   };
   descend(kExaggeratedIterations, kExaggeration, 0.5);
   descend(options.iterations - kExaggeratedIterations, 1, 0.8);
-  layout.x.resize(count);
-  layout.y.resize(count);
+  return layout;
+}
+
+}  // namespace
+
+Layout Tsne(const Points& points, const TsneOptions& options) {
+  std::vector<size_t> order(points.size());
+  std::iota(order.begin(), order.end(), 0);
+  OrderByNearness(points, order);
+  Points ordered{.dimensions = points.dimensions};
+  for (const size_t point : order) {
+    ordered.values.insert(ordered.values.end(), points[point].begin(), points[point].end());
+  }
+  const Layout fitted = TsneInOrder(ordered, options);
+  Layout layout{std::vector<float>(order.size()), std::vector<float>(order.size())};
+  for (size_t i = 0; i < order.size(); ++i) {
+    layout.x[order[i]] = fitted.x[i];
+    layout.y[order[i]] = fitted.y[i];
+  }
   return layout;
 }
 

@@ -22,6 +22,11 @@ constexpr double kMovedLengthRatio = 2.0 / 3;
 constexpr double kLeastMove = 45;
 constexpr double kFarthestMove = 240;
 
+// The blobs of a large map settle in fewer epochs, as umap-learn also finds. This keeps 500 epochs
+// for up to 5,000 points, and a map of three years under a second.
+constexpr size_t kMostPointEpochs = 2'500'000;
+constexpr size_t kFewestEpochs = 100;
+
 bool Confirms(const CountShift& shift, const CountShift& claim) {
   return (claim.z > 0 ? shift.z : -shift.z) >= kConfirmingZ;
 }
@@ -61,7 +66,9 @@ void PairMoves(const RoutineMap& map, std::vector<BlobVerdict>& verdicts) {
 
 }  // namespace
 
-RoutineMap FitRoutineMap(const RoomDays& room, const UmapOptions& options) {
+RoutineMap FitRoutineMap(const RoomDays& room, UmapOptions options) {
+  const size_t affordable = kMostPointEpochs / std::max<size_t>(room.clusters.size(), 1);
+  options.epochs = std::min(options.epochs, static_cast<int>(std::max(kFewestEpochs, affordable)));
   RoutineMap map{.features = ClusterFeatures(room)};
   map.layout = FitToUnitSquare(Umap(map.features, options));
   std::vector<std::pair<ClusterPortrait, Blob>> found;

@@ -24,7 +24,8 @@ struct RoutineMap {
   std::vector<size_t> blob_of;             // For each cluster.
 };
 
-RoutineMap FitRoutineMap(const RoomDays& room, const UmapOptions& options = {});
+// A large map gets fewer epochs than `options` asks for.
+RoutineMap FitRoutineMap(const RoomDays& room, UmapOptions options = {});
 
 // The blobs that show a change which the screen found. None if the map does not bear it out.
 std::vector<size_t> BlobsShowing(const RoomDays& room, const RoutineMap& map,
