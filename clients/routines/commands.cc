@@ -9,15 +9,16 @@
 namespace hearth::clients {
 namespace {
 
-// The command line has checked that it fits.
-int SmallInteger(const Arguments& arguments, std::string_view option) {
-  return static_cast<int>(arguments.Integer(option));
+// To the API, 0 means the default. A 0 that was typed must be refused instead.
+int CountOption(const Arguments& arguments, std::string_view option) {
+  const auto number = static_cast<int>(arguments.Integer(option));
+  return number == 0 && arguments.Has(option) ? -1 : number;
 }
 
 v1::PeriodChoice ChosenPeriods(const Arguments& arguments) {
   v1::PeriodChoice choice;
-  choice.set_step_weeks(SmallInteger(arguments, "--step"));
-  choice.set_count(SmallInteger(arguments, "--count"));
+  choice.set_step_weeks(CountOption(arguments, "--step"));
+  choice.set_count(CountOption(arguments, "--count"));
   choice.set_date(arguments.Text("--date"));
   for (const std::string& text : arguments.List("--period")) {
     v1::Period& period = *choice.add_periods();
@@ -67,7 +68,7 @@ absl::Status ListClusters(const Invocation& invocation) {
 absl::Status ShowRoutineMap(const Invocation& invocation) {
   auto request = RoutineRequest<v1::GetRoutineMapRequest>(invocation.arguments);
   request.set_date(invocation.arguments.Text("--date"));
-  request.set_recent_days(SmallInteger(invocation.arguments, "--recent-days"));
+  request.set_recent_days(CountOption(invocation.arguments, "--recent-days"));
   return ShowRoutine(invocation, request, PrintRoutineMap);
 }
 

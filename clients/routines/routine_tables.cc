@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ using Cells = std::vector<std::string>;
 constexpr int kPlotsInRow = 3;
 constexpr int kPlotWidth = 31;
 constexpr int kPlotHeight = 15;
+constexpr size_t kPeriodsInTable = 8;
 
 std::string ScoreText(bool known, double score) {
   return known ? fmt::format("{:.2f}", score) : "";
@@ -58,6 +60,9 @@ void PrintPeriods(const v1::RoutineProfile& profile, bool mapped) {
     if (mapped) rows.back().push_back(ScoreText(panel->has_dispersion(), panel->dispersion()));
   }
   PrintTable(header, rows);
+  if (std::ranges::none_of(profile.panels(), &v1::RoutinePanel::has_regularity)) return;
+  fmt::print("Regularity is 1 when all days are alike.{}\n",
+             mapped ? " Dispersion is 0 when all visits are of one kind." : "");
 }
 
 Cells PlotPeriod(const v1::RoutineMap& map, int index, bool tsne) {
@@ -88,13 +93,13 @@ void PrintPlots(const v1::RoutineMap& map, bool tsne) {
   }
 }
 
-void PrintBlobs(const v1::RoutineMap& map) {
+void PrintBlobUse(const v1::RoutineMap& map, std::span<const v1::RoutinePanel* const> panels) {
   Cells header = {"Blob", "Visits"};
   std::vector<Cells> rows;
   for (const v1::Blob& blob : map.blobs()) {
     rows.push_back({BlobMark(static_cast<int>(rows.size())), blob.label()});
   }
-  for (const v1::RoutinePanel* panel : WholePanels(map.profile())) {
+  for (const v1::RoutinePanel* panel : panels) {
     header.push_back(PeriodName(panel->period()));
     for (int blob = 0; blob < map.blobs_size(); ++blob) {
       rows[blob].push_back(panel->blobs().empty()
@@ -103,7 +108,16 @@ void PrintBlobs(const v1::RoutineMap& map) {
                                                            panel->observed_days()));
     }
   }
-  fmt::print("\nClusters a day\n");
+  // Sensors tell blobs of the same time and length apart.
+  if (std::ranges::any_of(map.blobs(), [&](const v1::Blob& blob) {
+        return !std::ranges::equal(blob.sensors(), map.blobs(0).sensors());
+      })) {
+    header.emplace_back("Usual sensors");
+    for (int blob = 0; blob < map.blobs_size(); ++blob) {
+      rows[blob].push_back(fmt::to_string(fmt::join(map.blobs(blob).sensors(), ", ")));
+    }
+  }
+  fmt::print("\nClusters a day in each blob\n");
   PrintTable(header, rows);
 }
 
@@ -188,8 +202,12 @@ void PrintRoutineMap(const v1::RoutineMap& map) {
   }
   PrintPlots(map, /*tsne=*/false);
   if (map.has_tsne_trustworthiness()) PrintPlots(map, /*tsne=*/true);
-  PrintBlobs(map);
-  PrintBlobChanges(map);
+  const std::vector<const v1::RoutinePanel*> panels = WholePanels(map.profile());
+  for (size_t first = 0; first < panels.size(); first += kPeriodsInTable) {
+    PrintBlobUse(
+        map, std::span(panels).subspan(first, std::min(kPeriodsInTable, panels.size() - first)));
+  }
+  if (panels.size() > 1) PrintBlobChanges(map);
 }
 
 }  // namespace hearth::clients

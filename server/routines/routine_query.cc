@@ -121,13 +121,20 @@ bool IsRoom(std::string_view room, std::string_view asked) {
   return absl::EqualsIgnoreCase({room.data(), room.size()}, {asked.data(), asked.size()});
 }
 
+std::vector<std::string> RoomsOfHome(const alerting::Home& home) {
+  std::set<std::string> rooms;
+  for (const v1::Sensor& sensor : home.resident.sensors()) {
+    if (!sensor.room().empty()) rooms.insert(sensor.room());
+  }
+  return {rooms.begin(), rooms.end()};
+}
+
 absl::Status CheckRoom(const alerting::Home& home, std::string_view room) {
   if (room.empty()) return absl::OkStatus();
   RETURN_IF_ERROR(CheckName("the room", room));
-  std::set<std::string> rooms;
-  for (const v1::Sensor& sensor : home.resident.sensors()) {
-    if (IsRoom(sensor.room(), room)) return absl::OkStatus();
-    if (!sensor.room().empty()) rooms.insert(sensor.room());
+  const std::vector<std::string> rooms = RoomsOfHome(home);
+  if (std::ranges::any_of(rooms, [&](const std::string& known) { return IsRoom(known, room); })) {
+    return absl::OkStatus();
   }
   return absl::NotFoundError(fmt::format("this home has no room \"{}\"; it has {}{}", room,
                                          rooms.empty() ? "none" : "", fmt::join(rooms, ", ")));

@@ -31,6 +31,9 @@ absl::StatusOr<RoutineQuery> ReadRoutineQuery(Backend& backend,
 // Whether a request's name is that of the room, in any letter case.
 bool IsRoom(std::string_view room, std::string_view asked);
 
+// The rooms of the home's sensors, by name.
+std::vector<std::string> RoomsOfHome(const alerting::Home& home);
+
 // NOT_FOUND if a room is named, and none of the home's sensors is in it.
 absl::Status CheckRoom(const alerting::Home& home, std::string_view room);
 

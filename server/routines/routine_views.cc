@@ -30,11 +30,12 @@ constexpr size_t kFewestComparedDays = 4;
 
 std::string ChosenRoom(const alerting::History& history, const RoutineQuery& query) {
   const std::string wanted = query.room.empty() ? "Kitchen" : query.room;
-  if (history.FindRoom(wanted) >= 0) return wanted;
-  for (const std::string& room : history.rooms) {
+  const std::vector<std::string> rooms = RoomsOfHome(*query.home);
+  if (std::ranges::binary_search(rooms, wanted)) return wanted;
+  for (const std::string& room : rooms) {
     if (IsRoom(room, wanted)) return room;
   }
-  if (!query.room.empty() || history.rooms.empty()) return query.room;
+  if (history.rooms.empty()) return rooms.empty() ? "" : rooms.front();
   std::vector<int64_t> activations(history.rooms.size());
   for (const alerting::Day& day : history.days) {
     for (size_t room = 0; room < day.rooms.size(); ++room) {
@@ -76,11 +77,10 @@ void FillPanel(const analytics::RoomDays& room, const DayList& days, v1::Routine
   if (const auto regularity = analytics::Regularity(room, days)) panel.set_regularity(*regularity);
 }
 
-v1::RoutineProfile ProfileOfRoom(const alerting::History& history, const RoomHistory& room,
-                                 const RoutineQuery& query) {
+v1::RoutineProfile ProfileOfRoom(const RoomHistory& room, const RoutineQuery& query) {
   v1::RoutineProfile profile;
   profile.set_room(room.name);
-  profile.mutable_rooms()->Add(history.rooms.begin(), history.rooms.end());
+  for (const std::string& name : RoomsOfHome(*query.home)) profile.add_rooms(name);
   profile.set_timezone(query.home->resident.timezone());
   for (int period = 0; period < std::ssize(query.periods); ++period) {
     v1::Period& dates = *profile.add_periods();
@@ -184,7 +184,7 @@ void AddTsne(const analytics::Points& features, v1::RoutineMap& view) {
 }  // namespace
 
 v1::RoutineProfile RoutineProfileOf(const alerting::History& history, const RoutineQuery& query) {
-  return ProfileOfRoom(history, ReadAskedRoom(history, query), query);
+  return ProfileOfRoom(ReadAskedRoom(history, query), query);
 }
 
 absl::StatusOr<v1::RoutineMap> RoutineMapOf(const alerting::History& history,
@@ -197,10 +197,12 @@ absl::StatusOr<v1::RoutineMap> RoutineMapOf(const alerting::History& history,
         with_tsne ? " with t-SNE" : "", most));
   }
   v1::RoutineMap view;
-  *view.mutable_profile() = ProfileOfRoom(history, room, query);
+  *view.mutable_profile() = ProfileOfRoom(room, query);
   if (count < analytics::kFewestMapPoints) {
-    view.set_note(fmt::format("A map needs {} temporal clusters; the observed days hold {}.",
-                              analytics::kFewestMapPoints, count));
+    view.set_note(room.dates.empty()
+                      ? "The room was not observed on any of these days."
+                      : fmt::format("A map needs {} temporal clusters; the observed days hold {}.",
+                                    analytics::kFewestMapPoints, count));
     return view;
   }
 
