@@ -19,14 +19,19 @@ function(hearth_test_program name folder)
   endif()
 endfunction()
 
+# What ops/crosscheck and ops/bench run. Nothing else builds them.
+add_custom_target(crosscheck_tools)
+add_custom_target(bench_tools)
+add_dependencies(bench_tools crosscheck_tools hearth)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
 list(TRANSFORM sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
 foreach(folder IN LISTS folders)
   string(MAKE_C_IDENTIFIER ${folder} name)
   if(folder MATCHES "^(bench|crosscheck)")
-    # Tools that ops/bench and ops/crosscheck build when they need them.
     hearth_test_program(${name} ${folder})
+    add_dependencies(${CMAKE_MATCH_1}_tools ${name})
     set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
     target_link_libraries(${name} PRIVATE benchmark::benchmark nlohmann_json::nlohmann_json)
   else()

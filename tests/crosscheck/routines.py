@@ -23,6 +23,7 @@ from umap.umap_ import fuzzy_simplicial_set
 
 NEIGHBOURS = 15
 warnings.filterwarnings("ignore", module="umap|sklearn.manifold")
+warnings.filterwarnings("ignore", message="some peaks have a")
 
 
 def hearth(build, step, **request):
@@ -86,14 +87,18 @@ def find_clusters(build, days, **request):
     return hearth(build, "clusters", days=[seconds.tolist() for seconds, _ in days], **request)
 
 
+def cluster_row(seconds, sensors, names, begin, end, variance):
+    """Start minute, length, variance and a count per sensor."""
+    return [seconds[begin] // 60, seconds[end - 1] - seconds[begin], variance,
+            *((sensors[begin:end] == name).sum() for name in names)]
+
+
 def cluster_rows(build, days):
-    """Start minute, length, variance and a count per sensor, for each of Hearth's clusters."""
+    """A row for each of Hearth's clusters."""
     names = sorted({name for _, sensors in days for name in sensors})
-    return np.array([
-        [seconds[begin] // 60, seconds[end - 1] - seconds[begin], variance,
-         *((sensors[begin:end] == name).sum() for name in names)]
-        for (seconds, sensors), found in zip(days, find_clusters(build, days)["days"])
-        for begin, end, variance in found])
+    return np.array([cluster_row(*day, names, *cluster)
+                     for day, found in zip(days, find_clusters(build, days)["days"])
+                     for cluster in found])
 
 
 def features(rows):
