@@ -9,6 +9,9 @@ namespace hearth::alerting {
 void MaskOutages(History& history);
 void MaskLifeEvents(History& history);
 
+// The slots of `date` in which the resident has a regular care call.
+SlotMask CareCallSlots(const Home& home, absl::CivilDay date);
+
 // Clears RoomView::observed where a room's sensors were dead, retired or not yet installed. It
 // reads Day::observed, so it comes last.
 void MaskSilentSensors(History& history);

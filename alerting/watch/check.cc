@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "alerting/episodes/life_events.h"
 #include "proto/times.h"
 
 namespace hearth::alerting {
@@ -28,6 +29,8 @@ const SensorTrack* Situation::FindSensor(std::string_view name) const {
       seen.sensors, [&](const SensorTrack& track) { return track.sensor->name() == name; });
   return track == seen.sensors.end() ? nullptr : &*track;
 }
+
+bool Situation::HasCompany() const { return !CaveatAt(state.home->resident, now).empty(); }
 
 absl::Time RaisedAt(const v1::Alert& alert) { return FromProto(alert.raised_at()); }
 

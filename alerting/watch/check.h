@@ -20,6 +20,8 @@ struct Situation {
   bool IsOngoingFrom(std::string_view kind, absl::Time time) const;
   // Null for a name that the home does not have.
   const SensorTrack* FindSensor(std::string_view name) const;
+  // Whether a pet or another person is on record, whose movement looks like the resident's.
+  bool HasCompany() const;
   // The resident's fixed limit for the check that is running, else `learned`. In hours.
   double LimitOr(double learned) const {
     return fixed_limit ? absl::ToDoubleHours(*fixed_limit) : learned;
@@ -65,8 +67,8 @@ struct WatchCheck {
   void (*find)(const Situation& situation, std::vector<Finding>& findings);
   // Why the episode is over, or null if it is not.
   const char* (*why_over)(const Situation& situation, const v1::Alert& alert);
-  // For a condition that is markedly worse whenever it has lasted twice as long: "Still no
-  // movement".
+  // What to say of a condition that is markedly worse whenever it has lasted twice as long. It may
+  // name {length} and {since} of what was measured, the time {after} the alert, and its {subject}.
   std::string_view still = {};
   // For one that worsens in another way.
   std::optional<Finding> (*worse)(const Situation& situation, const v1::Alert& alert) = nullptr;

@@ -41,6 +41,7 @@ const char* WhyBackHomeIsOver(const Situation& situation, const v1::Alert&) {
 }
 
 std::optional<Finding> SeenAtHomeAgain(const Situation& situation, const v1::Alert& alert) {
+  if (situation.HasCompany()) return std::nullopt;
   // The strength that people were told of is the time of that movement, in units of kTimeToSetOff.
   const absl::Time told = situation.absence->start + alert.strength() * kTimeToSetOff;
   if (situation.seen.last_movement - std::max(told, RaisedAt(alert)) < kBackHomeReminder)

@@ -14,6 +14,9 @@ constexpr LimitRule kBathroomLimit{.cautious = 2, .factor = 1.5, .margin = 0.25,
 // At bedtime and in the night the walk goes unseen more often, and sleep follows it.
 constexpr DailyHours kSleepingHours{.start = 21, .length = 9};
 constexpr double kShortestNightStayLimit = 1.5;
+// A longer limit was learned from sleep after an unseen walk to bed. In such a home a silence says
+// nothing about the bathroom, and is left to the inactivity check. Movement there still does.
+constexpr double kLongestSilentStayLimit = 4;
 
 double LearnedStayLimit(const Habits& habits, double entered) {
   const double by_day = habits.day_bathroom_stay.Limit(kBathroomLimit);
@@ -26,27 +29,31 @@ void FindLongBathroomStay(const Situation& situation, std::vector<Finding>& find
   const Sightings& seen = situation.seen;
   if (seen.LastSensor()->place != Place::kBathroom) return;
   const Habits& habits = situation.state.habits;
-  const absl::Duration length = situation.now - seen.entered;
-  const double hours = absl::ToDoubleHours(length);
-  const bool by_night = kNightHours.Hold(situation.clock - hours);
-  const DailyFigure& usual = by_night ? habits.night_bathroom_stay : habits.day_bathroom_stay;
-  const double limit = situation.LimitOr(LearnedStayLimit(habits, situation.clock - hours));
+  const LocalClock& clock = situation.state.clock;
+  const double learned = LearnedStayLimit(habits, clock.Hours(seen.entered));
+  const bool needs_movement = !situation.fixed_limit && learned > kLongestSilentStayLimit;
+  const absl::Time entered = needs_movement ? seen.stirring_since : seen.entered;
+  const double hours =
+      absl::ToDoubleHours((needs_movement ? seen.last_movement : situation.now) - entered);
+  const double limit = situation.LimitOr(needs_movement ? kBathroomLimit.cautious : learned);
   if (hours < limit || !seen.SeesOutside(Place::kBathroom) ||
       situation.IsOngoing(kLongBathroomStay.kind) || situation.IsOngoing(kInactivity.kind)) {
     return;
   }
 
+  const bool by_night = kHoursOfNight.Hold(clock.Hours(entered));
+  const DailyFigure& usual = by_night ? habits.night_bathroom_stay : habits.day_bathroom_stay;
   const Home& home = *situation.state.home;
   findings.push_back(ResidentFinding(
       seen.LastSensor(),
-      fmt::format("Went into the bathroom at {}, and has not been seen anywhere else for {}. The "
-                  "last movement there was at {}. Check on them now.",
-                  SayTime(home, seen.entered), SayLength(length),
-                  SayClock(HourOfDay(situation.state.clock.Hours(seen.last_movement)))),
+      fmt::format("Seen only in the bathroom for {}, since {}. The last movement there was at {}. "
+                  "Check on them now.",
+                  SayLength(situation.now - entered), SayTime(home, entered),
+                  SayClock(HourOfDay(clock.Hours(seen.last_movement)))),
       {.measure = by_night ? "Longest bathroom stay, at night" : "Longest bathroom stay, by day",
        .value = hours,
        .limit = limit,
-       .usual = &usual}));
+       .usual = needs_movement ? nullptr : &usual}));
 }
 
 const char* WhyBathroomStayIsOver(const Situation& situation, const v1::Alert& alert) {
@@ -57,12 +64,13 @@ const char* WhyBathroomStayIsOver(const Situation& situation, const v1::Alert& a
 
 }  // namespace
 
-const WatchCheck kLongBathroomStay{.kind = "LONG_BATHROOM_STAY",
-                                   .category = v1::ALERT_CATEGORY_SAFETY,
-                                   .severity = v1::ALERT_SEVERITY_URGENT,
-                                   .runs = Runs::kWhileHomeAndInView,
-                                   .find = FindLongBathroomStay,
-                                   .why_over = WhyBathroomStayIsOver,
-                                   .still = "Still not seen outside the bathroom"};
+const WatchCheck kLongBathroomStay{
+    .kind = "LONG_BATHROOM_STAY",
+    .category = v1::ALERT_CATEGORY_SAFETY,
+    .severity = v1::ALERT_SEVERITY_URGENT,
+    .runs = Runs::kWhileHomeAndInView,
+    .find = FindLongBathroomStay,
+    .why_over = WhyBathroomStayIsOver,
+    .still = "Still seen only in the bathroom: {length}, since {since}. Check on them now."};
 
 }  // namespace hearth::alerting

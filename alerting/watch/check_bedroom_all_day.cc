@@ -17,7 +17,7 @@ void FindBedroomAllDay(const Situation& situation, std::vector<Finding>& finding
   const double limit = situation.LimitOr(usual.Limit(kBedroomLimit));
   const double hours =
       kWakingHours.Between(situation.state.clock.Hours(seen.entered), situation.clock);
-  if (hours < limit || seen.EndedAtDoor() || !seen.SeesOutside(Place::kBedroom) ||
+  if (hours < limit || situation.state.MayBeOut() || !seen.SeesOutside(Place::kBedroom) ||
       situation.IsOngoing(kBedroomAllDay.kind) || situation.IsOngoing(kInactivity.kind)) {
     return;
   }
@@ -42,12 +42,13 @@ const char* WhyBedroomStayIsOver(const Situation& situation, const v1::Alert& al
 
 }  // namespace
 
-const WatchCheck kBedroomAllDay{.kind = "BEDROOM_ALL_DAY",
-                                .category = v1::ALERT_CATEGORY_SAFETY,
-                                .severity = v1::ALERT_SEVERITY_WARNING,
-                                .runs = Runs::kWhileHomeAndInView,
-                                .find = FindBedroomAllDay,
-                                .why_over = WhyBedroomStayIsOver,
-                                .still = "Still seen only in the bedroom"};
+const WatchCheck kBedroomAllDay{
+    .kind = "BEDROOM_ALL_DAY",
+    .category = v1::ALERT_CATEGORY_SAFETY,
+    .severity = v1::ALERT_SEVERITY_WARNING,
+    .runs = Runs::kWhileHomeAndInView,
+    .find = FindBedroomAllDay,
+    .why_over = WhyBedroomStayIsOver,
+    .still = "Still seen only in the bedroom, {after} after the alert. Check on them now."};
 
 }  // namespace hearth::alerting

@@ -22,7 +22,7 @@ void FindDoorLeftOpen(const Situation& situation, std::vector<Finding>& findings
     const absl::Duration length = situation.now - door.last_activation;
     const double hours = absl::ToDoubleHours(length);
     const bool in_night =
-        kNightHours.Between(situation.clock - hours, situation.clock) >= kOpenDoorNightHours;
+        kHoursOfNight.Between(situation.clock - hours, situation.clock) >= kOpenDoorNightHours;
     const double limit = situation.LimitOr(in_night ? hours : usual.Limit(kOpenDoorLimit));
     if (hours < limit || situation.IsOngoing(kDoorLeftOpen.kind, door.sensor->name())) continue;
     findings.push_back(SensorFinding(
@@ -40,12 +40,13 @@ const char* WhyOpenDoorIsOver(const Situation& situation, const v1::Alert& alert
 
 }  // namespace
 
-const WatchCheck kDoorLeftOpen{.kind = "DOOR_LEFT_OPEN",
-                               .category = v1::ALERT_CATEGORY_SAFETY,
-                               .severity = v1::ALERT_SEVERITY_WARNING,
-                               .runs = Runs::kWhileHome,
-                               .find = FindDoorLeftOpen,
-                               .why_over = WhyOpenDoorIsOver,
-                               .still = "The door is still open"};
+const WatchCheck kDoorLeftOpen{
+    .kind = "DOOR_LEFT_OPEN",
+    .category = v1::ALERT_CATEGORY_SAFETY,
+    .severity = v1::ALERT_SEVERITY_WARNING,
+    .runs = Runs::kWhileHome,
+    .find = FindDoorLeftOpen,
+    .why_over = WhyOpenDoorIsOver,
+    .still = "The door \"{subject}\" is still open: {length}, since {since}."};
 
 }  // namespace hearth::alerting

@@ -19,7 +19,7 @@ void FindHubOffline(const Situation& situation, std::vector<Finding>& findings) 
   const absl::Duration length = situation.now - seen.last_heard;
   findings.push_back(ResidentFinding(
       nullptr,
-      fmt::format("No data from the home for {}, since {}: its heartbeats have stopped. Check the "
+      fmt::format("No data from the home for {}, since {}. Its heartbeats have stopped: check the "
                   "hub, its power and its connection. Until it is back, nobody is watching over "
                   "the resident.",
                   SayLength(length), SayTime(*situation.state.home, seen.last_heard)),
@@ -40,6 +40,8 @@ const WatchCheck kHubOffline{.kind = "HUB_OFFLINE",
                              .runs = Runs::kAlways,
                              .find = FindHubOffline,
                              .why_over = WhyHubOutageIsOver,
-                             .still = "Still no data from the home"};
+                             .still =
+                                 "Still no data from the home: {length}, since {since}. Nobody is "
+                                 "watching over the resident."};
 
 }  // namespace hearth::alerting

@@ -68,7 +68,7 @@ void FindInactivity(const Situation& situation, std::vector<Finding>& findings) 
   const SensorTrack* last = silence.since() == seen.last_movement ? seen.LastSensor() : nullptr;
   const Habits& habits = situation.state.habits;
   const double hours = absl::ToDoubleHours(length);
-  const bool by_night = kNightHours.Between(situation.clock - hours, situation.clock) > 0;
+  const bool by_night = silence.IsOvernight(situation.now);
   findings.push_back(
       ResidentFinding(last, SaySilence(situation, silence, last),
                       {.measure = by_night ? "Longest time without movement, overnight"
@@ -86,12 +86,13 @@ const char* WhyInactivityIsOver(const Situation& situation, const v1::Alert& ale
 
 }  // namespace
 
-const WatchCheck kInactivity{.kind = "INACTIVITY",
-                             .category = v1::ALERT_CATEGORY_SAFETY,
-                             .severity = v1::ALERT_SEVERITY_URGENT,
-                             .runs = Runs::kWhileHome,
-                             .find = FindInactivity,
-                             .why_over = WhyInactivityIsOver,
-                             .still = "Still no movement"};
+const WatchCheck kInactivity{
+    .kind = "INACTIVITY",
+    .category = v1::ALERT_CATEGORY_SAFETY,
+    .severity = v1::ALERT_SEVERITY_URGENT,
+    .runs = Runs::kWhileHome,
+    .find = FindInactivity,
+    .why_over = WhyInactivityIsOver,
+    .still = "Still no movement: {length}, since {since}. Check on them now."};
 
 }  // namespace hearth::alerting

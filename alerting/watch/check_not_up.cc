@@ -22,7 +22,7 @@ void FindNotUp(const Situation& situation, std::vector<Finding>& findings) {
   if (hour < limit || hour > limit + kHoursToRaiseNotUp) return;
   const double earliest = situation.clock - hour + std::min<double>(kEarliestRisingHour, limit - 1);
   const LocalClock& clock = situation.state.clock;
-  if (clock.Hours(seen.last_outside_bedroom) >= earliest || seen.EndedAtDoor()) return;
+  if (clock.Hours(seen.last_outside_bedroom) >= earliest || situation.state.MayBeOut()) return;
   // They may have been up while the home could not be seen.
   if (clock.Hours(std::max(seen.resumed, situation.fleet_outage_until)) >= earliest) return;
   if (!seen.SeesOutside(Place::kBedroom) || situation.IsOngoing(kNotUp.kind) ||

@@ -17,23 +17,43 @@ constexpr double kChanceOfUnusedRun = 0.002;
 // Keeps a sensor that has never missed a day from looking certain to fire.
 constexpr double kImaginedUnusedDays = 0.2;
 constexpr absl::Duration kShortestDeadTime = absl::Hours(36);
+// A cupboard or an appliance is skipped more easily than a room.
+constexpr absl::Duration kShortestDeadContactTime = absl::Hours(60);
+// After an outage or a trip, every sensor gets a whole day and night to fire.
+constexpr absl::Duration kTimeToSettleIn = absl::Hours(30);
 // People stay in for days on end, and the weather decides which door they use.
 constexpr absl::Duration kShortestDeadDoorTime = absl::Hours(5 * 24);
 // Where the person is the likelier reason, the sensor is doubted only after a week.
 constexpr absl::Duration kDeadTimeDespiteSigns = absl::Hours(7 * 24);
 // A sensor that is heard this often is online. Some report only once a day.
 constexpr absl::Duration kOnlineWithin = absl::Hours(36);
-// The resident must have been up and about for this share of what is usual in the time.
-constexpr double kShareOfUsualMovement = 0.4;
+// A day counts in full if the resident was up and about for this share of what is usual.
+constexpr double kShareOfUsualMovement = 0.6;
 // Sensors fell silent together if their last activations are this close.
 constexpr absl::Duration kSilentTogether = absl::Hours(18);
+
+absl::Duration ShortestDeadTime(const SensorTrack& track) {
+  if (track.outside_door) return kShortestDeadDoorTime;
+  return track.sensor->kind() == v1::SENSOR_KIND_CONTACT ? kShortestDeadContactTime
+                                                         : kShortestDeadTime;
+}
 
 absl::Duration DeadTime(const SensorTrack& track, const SensorHabits& habits) {
   if (habits.days_used < kDaysToKnowASensor || track.sensor->retired())
     return absl::InfiniteDuration();
   const double unused = (habits.days - habits.days_used + kImaginedUnusedDays) / (habits.days + 1);
   return std::max(absl::Hours(24 * std::log(kChanceOfUnusedRun) / std::log(unused)),
-                  track.outside_door ? kShortestDeadDoorTime : kShortestDeadTime);
+                  ShortestDeadTime(track));
+}
+
+// The time in which it could have fired and did not. An outage, a trip or days in bed add nothing,
+// and neither does the time for which a door stood open.
+absl::Duration TimeUnused(const Situation& situation, const SensorTrack& track) {
+  const Sightings& seen = situation.seen;
+  const double slots_of_a_day =
+      std::max(kShareOfUsualMovement * situation.state.habits.up_slots_per_day, 1.0);
+  return std::min(seen.last_movement - std::max(track.last_activation, track.last_end),
+                  absl::Hours(24 * (seen.up_slots - track.up_slots) / slots_of_a_day));
 }
 
 bool IsOnline(const Situation& situation, const SensorTrack& track) {
@@ -92,17 +112,17 @@ Finding DescribeDeadSensor(const Situation& situation, const SensorTrack& track,
 
 void FindSensorDead(const Situation& situation, std::vector<Finding>& findings) {
   const Sightings& seen = situation.seen;
+  if (seen.last_movement - seen.returned < kTimeToSettleIn ||
+      situation.now - seen.last_movement > kLongestNight)
+    return;
   const absl::Time suspect_before = seen.last_movement - kShortestDeadTime;
   for (size_t i = 0; i < situation.state.sensor_habits.size(); ++i) {
     const SensorTrack& track = seen.sensors[i];
     if (track.last_activation > suspect_before) continue;
     const SensorHabits& habits = situation.state.sensor_habits[i];
-    const absl::Duration length = seen.last_movement - track.last_activation;
+    const absl::Duration length = TimeUnused(situation, track);
     const absl::Duration limit = DeadTime(track, habits);
     if (length <= limit) continue;
-    const double usual_slots =
-        situation.state.habits.up_slots_per_day * absl::ToDoubleHours(limit) / 24;
-    if (seen.up_slots - track.up_slots <= kShareOfUsualMovement * usual_slots) continue;
     const std::string& name = track.sensor->name();
     if (situation.IsOngoing(kSensorDead.kind, name) ||
         situation.IsOngoing(kSensorOffline.kind, name) ||

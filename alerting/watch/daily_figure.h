@@ -1,6 +1,8 @@
 // One number a day, such as the longest bathroom stay, and the limit that is learned from it.
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "absl/time/civil_time.h"
@@ -25,7 +27,7 @@ class DailyFigure {
  public:
   DailyFigure() = default;
   // `hours` are of consecutive dates from `first`, and NaN for a day that was not observed.
-  DailyFigure(absl::CivilDay first, std::vector<float> hours);
+  DailyFigure(absl::CivilDay first, std::span<const float> hours);
 
   double Limit(const LimitRule& rule) const;
   // Fills in what is usual, and the days that it was learned from.
@@ -35,11 +37,16 @@ class DailyFigure {
   double usual() const { return Quantile(0.5); }
 
  private:
+  // Small, since every home holds a dozen figures in memory.
+  struct Entry {
+    uint16_t minutes;
+    uint16_t day;  // Counted from `first_`.
+  };
+
   double Quantile(double share) const;
 
   absl::CivilDay first_;
-  std::vector<float> hours_;
-  std::vector<float> sorted_;  // Of the observed days.
+  std::vector<Entry> sorted_;  // The observed days, shortest first.
 };
 
 }  // namespace hearth::alerting

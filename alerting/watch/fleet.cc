@@ -23,11 +23,16 @@ constexpr absl::Duration kShortestFleetOutage = absl::Minutes(15);
 // alone reaches the first about once in 160,000 tries, and the second once in 20.
 constexpr double kEndingsMissedInOutage = 12;
 constexpr double kEndingsMissedInDoubt = 3;
+// Homes that keep one timetable, as in a sheltered scheme, are no independent witnesses. So more is
+// asked of more homes, up to a number that no such scheme has.
+constexpr double kEndingsMissedPerHome = 0.75;
+constexpr size_t kMostHomesOfTimetable = 80;
 // No home's own alert waits longer than this for the doubt to clear.
 constexpr absl::Duration kLongestDoubt = absl::Hours(2);
 // When only some are: the shares of homes that are suspect at a bad moment of an ordinary day.
 constexpr double kUsualShareWithoutPulse = 0.03;
 constexpr double kUsualShareWithPulse = 0.002;
+constexpr double kEndingsMissedBySuspect = 1.5;
 // A home that has been silent for longer is not evidence of a new outage.
 constexpr absl::Duration kOldestSuspect = absl::Hours(24);
 
@@ -51,6 +56,12 @@ struct Awaited {
     if (!HasPulse(*home) && time - since < kShortestUnusualSilence / 2) return false;
     return StrengthAt(time) >= kSuspectStrength;
   }
+  // A long night or a day out is not, however many homes have one at once.
+  bool IsEvidenceOfOutage(absl::Time now) const {
+    return IsSuspectAt(now) && now - since < kOldestSuspect &&
+           (HasPulse(*home) ||
+            Silence(*home, now).EndingsMissed(since, now) >= kEndingsMissedBySuspect);
+  }
 
   const HomeState* home;
   absl::Time since;
@@ -60,6 +71,7 @@ struct Outage {
   absl::Time began;
   std::vector<Awaited> homes;
   double strength;
+  double endings_missed = 0;
 };
 
 // The homes that fell silent by `latest`, less those whose silence was suspect when it `began`.
@@ -77,11 +89,13 @@ Outage WeighTotalSilence(std::span<const Awaited> homes, absl::Time began, absl:
   Outage outage{.began = began, .homes = HiddenHomes(homes, began, began), .strength = 0};
   if (outage.homes.size() < kFewestHomesOfOutage) return outage;
   for (const Awaited& home : outage.homes) {
-    // A pulse is weighed on its own, and nothing is expected of someone who may be out.
-    const Silence silence(*home.home, now);
-    if (HasPulse(*home.home) || silence.after_door()) continue;
-    outage.strength += silence.Elapsed(began, now) / kEndingsMissedInOutage;
+    // Homes with a pulse are weighed on their own.
+    if (HasPulse(*home.home)) continue;
+    outage.endings_missed += Silence(*home.home, now).EndingsMissed(began, now);
   }
+  const auto witnesses = static_cast<double>(std::min(outage.homes.size(), kMostHomesOfTimetable));
+  outage.strength =
+      outage.endings_missed / std::max(kEndingsMissedInOutage, kEndingsMissedPerHome * witnesses);
   return outage;
 }
 
@@ -91,8 +105,7 @@ std::optional<Outage> FindPartialOutage(std::span<const Awaited> homes, bool wit
   const double many = Many(fleet_size, with_pulse ? kUsualShareWithPulse : kUsualShareWithoutPulse);
   std::vector<Awaited> suspects;
   for (const Awaited& home : homes) {
-    if (HasPulse(*home.home) == with_pulse && home.IsSuspectAt(now) &&
-        now - home.since < kOldestSuspect) {
+    if (HasPulse(*home.home) == with_pulse && home.IsEvidenceOfOutage(now)) {
       suspects.push_back(home);
     }
   }
@@ -204,8 +217,7 @@ FleetCheck CheckFleet(absl::Time now, std::span<const HomeWatch* const> homes,
     Outage total = WeighTotalSilence(awaited, last_heard, now);
     if (total.strength >= 1) {
       outage = std::move(total);
-    } else if (total.strength >= kEndingsMissedInDoubt / kEndingsMissedInOutage &&
-               now - last_heard < kLongestDoubt) {
+    } else if (total.endings_missed >= kEndingsMissedInDoubt && now - last_heard < kLongestDoubt) {
       result.view.in_doubt_since = last_heard;
     }
   }

@@ -2,12 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <functional>
 
+#include "alerting/history/masks.h"
 #include "alerting/watch/local_clock.h"
 
 namespace hearth::alerting {
 namespace {
+
+// A call may run this many slots late.
+constexpr int kSlotsOfLateCall = 2;
+// One or two such silences in eight weeks may have been emergencies. This many are a habit.
+constexpr size_t kTimesOfRecurringSilence = 3;
 
 // The gaps in one of a view's sets of slots that were observed from end to end.
 std::vector<SlotGap> FindGaps(const HabitDays& days, SlotMask HomeView::* slots) {
@@ -36,7 +42,9 @@ std::vector<SlotGap> FindGaps(const HabitDays& days, SlotMask HomeView::* slots)
 
 bool BeganAtDoor(const HabitDays& days, const SlotGap& gap) {
   const int before = gap.first - 1;
-  return days.days[before / kSlotsPerDay].summary->slot_outside_doors(before % kSlotsPerDay) > 0;
+  const int day = before / kSlotsPerDay;
+  return days.days[day].summary->slot_outside_doors(before % kSlotsPerDay) > 0 &&
+         !days.with_carer[day][before % kSlotsPerDay];
 }
 
 double HoursOfSlots(int slots) { return static_cast<double>(slots) / kSlotsPerHour; }
@@ -57,19 +65,67 @@ bool IsBrief(const SlotGap& gap) { return gap.end - gap.first < 2; }
 void LearnSilences(const HabitDays& days, std::span<const SlotGap> silences, Habits& habits) {
   std::vector<float> by_day = days.Blank();
   std::vector<float> by_night = by_day;
-  std::vector<float> out = by_day;
+  std::vector<float> evening_out = by_day;
+  std::vector<float> night_out = by_day;
   for (const SlotGap& gap : silences) {
     if (IsBrief(gap)) continue;
-    const double of_night = HoursOfGap(gap, kNightHours);
+    const double of_night = HoursOfGap(gap, kHoursOfNight);
     if (BeganAtDoor(days, gap)) {
-      KeepLongest(out, gap, of_night);
+      const bool left_in_night = kHoursOfNight.Hold(HoursOfSlots(gap.first - 1));
+      KeepLongest(left_in_night ? night_out : evening_out, gap, of_night);
     } else {
       KeepLongest(of_night > 0 ? by_night : by_day, gap, HoursOfSlots(gap.end - gap.first + 1));
     }
   }
-  habits.day_silence = {days.first(), std::move(by_day)};
-  habits.night_silence = {days.first(), std::move(by_night)};
-  habits.night_out = {days.first(), std::move(out)};
+  // A night without a silence was spent elsewhere, or was not seen.
+  std::ranges::replace(by_night, 0.0F, NAN);
+  habits.day_silence = {days.first(), by_day};
+  habits.night_silence = {days.first(), by_night};
+  habits.evening_out = {days.first(), evening_out};
+  habits.night_out = {days.first(), night_out};
+}
+
+// Sightings::busy_minutes at the start of a gap, as near as the slots tell it.
+double BusyMinutesBefore(const HabitDays& days, const SlotGap& gap) {
+  double minutes = 0;
+  for (int slot = std::max(gap.first - 3 * kSlotsPerHour, 0); slot < gap.first; ++slot) {
+    const double activations =
+        days.days[slot / kSlotsPerDay].summary->slot_activations(slot % kSlotsPerDay);
+    minutes = minutes * std::exp(-1.0 / kSlotsPerHour) +
+              kMinutesPerSlot * (1 - std::exp(-activations / kMinutesPerSlot));
+  }
+  return minutes;
+}
+
+double LearnRecurringSilence(const HabitDays& days, std::span<const SlotGap> at_home,
+                             const SilenceClock& clock, bool by_night) {
+  std::vector<double> longest(std::max(days.days.size(), kTimesOfRecurringSilence));
+  for (const SlotGap& gap : at_home) {
+    if (gap.end - gap.first + 1 < kShortestUnusualSilence / absl::Minutes(kMinutesPerSlot) ||
+        (HoursOfGap(gap, kHoursOfNight) > 0) != by_night) {
+      continue;
+    }
+    double& kept = longest[gap.end / kSlotsPerDay];
+    kept = std::max(kept, clock.Length(gap) / BusyFactor(BusyMinutesBefore(days, gap)));
+  }
+  const auto recurring = longest.begin() + kTimesOfRecurringSilence - 1;
+  std::ranges::nth_element(longest, recurring, std::greater());
+  return *recurring;
+}
+
+// The slots with movement in or beside them on each of the last few days. Until a day has been
+// observed, the middle of the day.
+SlotMask AlwaysMoving(const HabitDays& days) {
+  constexpr int kFewDays = 3;
+  SlotMask always = ~SlotMask();
+  int counted = 0;
+  for (int day = days.size() - 1; day >= 0 && counted < kFewDays; --day) {
+    if (!days.observed[day]) continue;
+    const SlotMask& active = days.views[day].active;
+    always &= active | active << 1 | active >> 1;
+    ++counted;
+  }
+  return counted > 0 ? always : HourRange(10, 19);
 }
 
 DailyFigure LearnBedroomStay(const HabitDays& days) {
@@ -78,7 +134,7 @@ DailyFigure LearnBedroomStay(const HabitDays& days) {
     if (IsBrief(gap) || BeganAtDoor(days, gap)) continue;
     KeepLongest(longest, gap, HoursOfGap(gap, kWakingHours));
   }
-  return {days.first(), std::move(longest)};
+  return {days.first(), longest};
 }
 
 DailyFigure LearnRising(const HabitDays& days) {
@@ -89,7 +145,7 @@ DailyFigure LearnRising(const HabitDays& days) {
     const int slot = static_cast<int>(days.views[day].up._Find_next(kEarliest - 1));
     if (days.observed[day] && slot < kSlotsPerDay) rising[day] = HoursOfSlots(slot);
   }
-  return {days.first(), std::move(rising)};
+  return {days.first(), rising};
 }
 
 DailyFigure LearnStay(const HabitDays& days, int room, int32_t (v1::RoomDay::*seconds)() const) {
@@ -98,16 +154,27 @@ DailyFigure LearnStay(const HabitDays& days, int room, int32_t (v1::RoomDay::*se
   for (int day = 0; day < days.size(); ++day) {
     longest[day] += static_cast<float>((days.days[day].rooms[room].day->*seconds)()) / 3600;
   }
-  return {days.first(), std::move(longest)};
+  return {days.first(), longest};
 }
 
 }  // namespace
 
+SlotMask SlotsWithCarer(const Home& home, absl::CivilDay date) {
+  SlotMask slots = CareCallSlots(home, date);
+  for (int late = 0; late < kSlotsOfLateCall; ++late) slots |= slots << 1;
+  return slots;
+}
+
 HabitDays::HabitDays(const History& history) : days(history.days), views(ViewWholeHome(history)) {
   days = days.last(std::min<size_t>(days.size(), kHabitDays));
   views.erase(views.begin(), views.end() - size());
-  observed.reserve(days.size());
-  for (const Day& day : days) observed.push_back(day.IsObserved());
+  for (int day = 0; day < size(); ++day) {
+    with_carer.push_back(SlotsWithCarer(*history.home, days[day].date));
+    const SlotMask calls =
+        with_carer[day].none() ? SlotMask() : CareCallSlots(*history.home, days[day].date);
+    observed.push_back(Day{.observed = days[day].observed | calls}.IsObserved());
+    views[day].observed |= calls;
+  }
 }
 
 std::vector<float> HabitDays::Blank() const {
@@ -122,16 +189,20 @@ Habits LearnHabits(const History& history, const HabitDays& days) {
   std::erase_if(at_home, [&](const SlotGap& gap) { return BeganAtDoor(days, gap); });
   const int bathroom = history.FindRoom("Bathroom");
 
+  const auto observed_days = static_cast<int>(std::ranges::count(days.observed, true));
+
   Habits habits{
-      .silence_clock = SilenceClock(at_home),
+      .observed_days = observed_days,
+      .silence_clock = SilenceClock(at_home, AlwaysMoving(days)),
       .day_bathroom_stay = LearnStay(days, bathroom, &v1::RoomDay::longest_day_stay_seconds),
       .night_bathroom_stay = LearnStay(days, bathroom, &v1::RoomDay::longest_night_stay_seconds),
       .bedroom_stay = LearnBedroomStay(days),
       .rising = LearnRising(days)};
   LearnSilences(days, silences, habits);
+  habits.recurring_day_silence = LearnRecurringSilence(days, at_home, habits.silence_clock, false);
+  habits.recurring_night_silence = LearnRecurringSilence(days, at_home, habits.silence_clock, true);
   for (int day = 0; day < days.size(); ++day) {
     if (!days.observed[day]) continue;
-    ++habits.observed_days;
     habits.up_slots_per_day += static_cast<double>(days.views[day].up.count());
   }
   habits.up_slots_per_day /= std::max(habits.observed_days, 1);

@@ -14,7 +14,11 @@ namespace hearth::alerting {
 // Eight weeks hold enough silences for each time of day, and still follow the seasons.
 inline constexpr int kHabitDays = 56;
 
-// The newest days of a history, each with its view of the whole home.
+// The slots of `date` in which a regular carer is taken to be the one at the door.
+SlotMask SlotsWithCarer(const Home& home, absl::CivilDay date);
+
+// The newest days of a history, each with its view of the whole home. Care calls count as observed:
+// the checks see a carer's movement, so they must learn with it.
 struct HabitDays {
   explicit HabitDays(const History& history);
 
@@ -26,6 +30,7 @@ struct HabitDays {
   std::span<const Day> days;
   std::vector<HomeView> views;
   std::vector<bool> observed;
+  std::vector<SlotMask> with_carer;
 };
 
 struct Habits {
@@ -33,6 +38,9 @@ struct Habits {
   // Slots of a day with movement outside the bedroom.
   double up_slots_per_day = 0;
   SilenceClock silence_clock;
+  // What silences at home reach again and again, on that clock and for a BusyFactor of 1.
+  double recurring_day_silence = 0;
+  double recurring_night_silence = 0;
   // The longest of each day. A silence is the night's if it holds any of the night.
   DailyFigure day_silence;
   DailyFigure night_silence;
@@ -40,7 +48,8 @@ struct Habits {
   DailyFigure night_bathroom_stay;
   // Waking hours at home without leaving the bedroom.
   DailyFigure bedroom_stay;
-  // Night hours of a silence that began at an outside door.
+  // Night hours of a silence that began at an outside door, before the night and in it.
+  DailyFigure evening_out;
   DailyFigure night_out;
   // On the clock: the first movement outside the bedroom from kEarliestRisingHour.
   DailyFigure rising;

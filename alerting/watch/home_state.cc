@@ -36,6 +36,13 @@ const Absence* HomeState::AbsenceAt(absl::Time now) const {
   return nullptr;
 }
 
+bool HomeState::MayBeOut() const {
+  if (!seen.EndedAtDoor()) return false;
+  if (home->resident.life_events().empty()) return true;
+  const absl::CivilSecond door = absl::ToCivilSecond(seen.last_door, home->zone);
+  return !SlotsWithCarer(*home, absl::CivilDay(door))[SlotOf(door)];
+}
+
 absl::Time HomeState::ExpectedSince(absl::Time now) const {
   absl::Time since = monitored_since;
   for (const Absence& absence : absences) {

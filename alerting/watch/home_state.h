@@ -24,6 +24,8 @@ struct HomeState {
 
   // The one that began last, of those in force at `now`. Null if there is none.
   const Absence* AbsenceAt(absl::Time now) const;
+  // Whether the last movement was at an outside door, and not that of a carer leaving.
+  bool MayBeOut() const;
   // Since when the resident has been monitored and expected at home.
   absl::Time ExpectedSince(absl::Time now) const;
 

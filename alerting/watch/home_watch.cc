@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <iterator>
 #include <optional>
 #include <utility>
@@ -45,20 +46,29 @@ void Label(const WatchCheck& check, Finding& finding) {
 }
 
 // Needs nothing but the alert, so that a new watch comes to the same answer.
-std::optional<Finding> LastedTwiceAsLong(const WatchCheck& check, const v1::Alert& alert,
-                                         absl::Time now) {
+std::optional<Finding> LastedTwiceAsLong(const WatchCheck& check, const Situation& situation,
+                                         const v1::Alert& alert) {
   if (check.still.empty() || alert.evidence().empty()) return std::nullopt;
+  // The alert about the silence is told again, and one is enough.
+  if (check.runs == Runs::kWhileHomeAndInView && situation.IsOngoing(kInactivity.kind)) {
+    return std::nullopt;
+  }
+  const absl::Time now = situation.now;
   const v1::Evidence& first = alert.evidence(0);
   const absl::Duration since_raised = now - RaisedAt(alert);
   const double hours = first.recent() + absl::ToDoubleHours(since_raised);
   const double strength = first.strength() * hours / first.recent();
   if (since_raised < kSoonestWorsening || strength < 2 * alert.strength()) return std::nullopt;
 
-  Finding finding{.subject = alert.subject(),
-                  .rooms = {alert.rooms().begin(), alert.rooms().end()},
-                  .summary = fmt::format("{}, {} after this alert: {}", check.still,
-                                         SayLength(since_raised), alert.summary()),
-                  .evidence = {first}};
+  const absl::Duration length = absl::Seconds(std::round(3600 * hours));
+  Finding finding{
+      .subject = alert.subject(),
+      .rooms = {alert.rooms().begin(), alert.rooms().end()},
+      .summary = fmt::format(fmt::runtime(check.still), fmt::arg("length", SayLength(length)),
+                             fmt::arg("since", SayTime(*situation.state.home, now - length)),
+                             fmt::arg("after", SayLength(since_raised)),
+                             fmt::arg("subject", alert.subject())),
+      .evidence = {first}};
   finding.evidence[0].set_recent(hours);
   finding.evidence[0].set_strength(strength);
   return finding;
@@ -171,8 +181,9 @@ std::vector<EpisodeStep> HomeWatch::Check(absl::Time now, const FleetView& fleet
     if (const char* why = WhyOver(check, state_->settings[index], gates, situation, alert)) {
       steps.push_back({v1::ALERT_ENTRY_KIND_ENDED, alert.id(), {.summary = why}});
     } else if (gates.Allow(check)) {
-      std::optional<Finding> worse = check.worse != nullptr ? check.worse(situation, alert)
-                                                            : LastedTwiceAsLong(check, alert, now);
+      std::optional<Finding> worse = check.worse != nullptr
+                                         ? check.worse(situation, alert)
+                                         : LastedTwiceAsLong(check, situation, alert);
       if (!worse) continue;
       Label(check, *worse);
       steps.push_back({v1::ALERT_ENTRY_KIND_WORSENED, alert.id(), *std::move(worse)});

@@ -32,7 +32,7 @@ SensorHabits LearnSensor(const HabitDays& days, const SensorDays& entries) {
     if (longest_on.empty()) longest_on = days.Blank();
     longest_on[day] = static_cast<float>(entry->longest_on_seconds()) / 3600;
   }
-  habits.longest_on = {days.first(), std::move(longest_on)};
+  habits.longest_on = {days.first(), longest_on};
   return habits;
 }
 

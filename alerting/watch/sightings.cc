@@ -12,11 +12,11 @@ namespace {
 constexpr int kMissedBeats = 3;
 constexpr absl::Duration kShortestHubOutage = absl::Minutes(30);
 // Without a known pulse, a gap is taken for an outage when a heartbeat ends it and it is longer
-// than the first of these, or when it is longer than any night.
+// than this, or when it is longer than any night.
 constexpr absl::Duration kOutageBeforeHeartbeat = absl::Hours(3);
-constexpr absl::Duration kOutageWithoutPulse = absl::Hours(16);
 // Time to lock up, or for a sensor near the door to fire after it.
 constexpr absl::Duration kDoorWindow = absl::Minutes(5);
+constexpr absl::Duration kPauseInStirring = absl::Minutes(30);
 constexpr double kBusyMemorySeconds = 3600;
 
 }  // namespace
@@ -31,7 +31,7 @@ void Sightings::Observe(const Event& event) {
   const bool pulseless = offline_after == absl::InfiniteDuration();
   if (unheard >= (!pulseless                         ? offline_after
                   : event.value == Value::kHeartbeat ? kOutageBeforeHeartbeat
-                                                     : kOutageWithoutPulse)) {
+                                                     : kLongestNight)) {
     resumed = event.time;
     if (first_resumed <= last_movement) first_resumed = event.time;
     if (!pulseless) hub_pulse_.Interrupt();
@@ -85,9 +85,11 @@ void Sightings::Move(int sensor, absl::Time time) {
       second / kSlotSeconds != absl::ToUnixSeconds(last_outside_bedroom) / kSlotSeconds) {
     ++up_slots;
   }
-  if (last_sensor < 0 || sensors[last_sensor].place != track.place || last_movement < resumed) {
+  if (time - last_movement > kLongestNight) returned = time;
+  if (last_movement < std::max(resumed, returned) || sensors[last_sensor].place != track.place) {
     entered = time;
   }
+  if (entered == time || time - last_movement > kPauseInStirring) stirring_since = time;
   last_movement = time;
   last_sensor = sensor;
   NotePlace(track, time);
@@ -109,7 +111,7 @@ void Sightings::RecallMovement() {
     last_movement = sensors[i].last_movement;
     last_sensor = static_cast<int>(i);
   }
-  entered = last_movement;
+  entered = stirring_since = last_movement;
 }
 
 bool Sightings::EndedAtDoor() const {

@@ -7,6 +7,9 @@
 
 namespace hearth::alerting {
 
+// No night is longer, even with an early bed and a late morning.
+inline constexpr absl::Duration kLongestNight = absl::Hours(16);
+
 // "Movement" is any activation that is not chatter.
 struct Sightings {
   // `events_from` is the time from which every event will be observed.
@@ -38,8 +41,12 @@ struct Sightings {
 
   absl::Time last_movement = absl::InfinitePast();
   int last_sensor = -1;
+  // The first movement after a stillness longer than any night: an outage or a trip.
+  absl::Time returned = absl::InfinitePast();
   // When the run of movement in the last sensor's place began.
   absl::Time entered = absl::InfinitePast();
+  // When the part of that run without a long pause began.
+  absl::Time stirring_since = absl::InfinitePast();
   absl::Time last_outside_bedroom = absl::InfinitePast();
   absl::Time last_outside_bathroom = absl::InfinitePast();
   // An outside door opening or closing.

@@ -1,50 +1,62 @@
 #include "alerting/watch/silence.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace hearth::alerting {
 namespace {
 
 // The limit on the resident's own clock, in units of their usual overrun. With the factors below
 // it sets the balance between delay and needless alerts.
-constexpr double kAllowedOverruns = 15;
-// Someone who was busy and stops dead is a greater worry than someone who had settled down.
-constexpr double kBusyExponent = -0.4;
+constexpr double kAllowedOverruns = 10;
 constexpr double kRestingPlaceFactor = 1.3;
 constexpr double kAfterDoorFactor = 8;
 // Doubles the limit on the first day, and has all but faded after two weeks.
 constexpr double kCautiousDays = 2;
-// Longer than the longest of nights.
-constexpr absl::Duration kLongestSilence = absl::Hours(16);
+// The limit clears the silences that keep recurring in this home, but they stretch it only so far.
+constexpr double kMarginOverRecurring = 1.07;
+constexpr double kMostStretch = 3;
 
 }  // namespace
 
 Silence::Silence(const HomeState& state, absl::Time now)
     : state_(state),
       since_(std::max(state.seen.last_movement, state.ExpectedSince(now))),
-      after_door_(since_ == state.seen.last_movement && state.seen.EndedAtDoor()) {
+      after_door_(since_ == state.seen.last_movement && state.MayBeOut()) {
   if (since_ == absl::InfinitePast()) since_ = state.seen.first_resumed;
+}
+
+bool Silence::IsOvernight(absl::Time time) const {
+  return kHoursOfNight.Between(state_.clock.Hours(since_), state_.clock.Hours(time)) > 0;
 }
 
 double Silence::StrengthAt(absl::Time time) const {
   const absl::Duration length = time - since_;
-  const double unusual = std::min(Elapsed(since_, time) / Allowance(),
+  const double unusual = std::min(Elapsed(since_, time) / Allowance(time),
                                   absl::FDivDuration(length, kShortestUnusualSilence));
-  return std::max(unusual, absl::FDivDuration(
-                               length, after_door_ ? kLongestSilenceAfterDoor : kLongestSilence));
+  return std::max(
+      unusual, absl::FDivDuration(length, after_door_ ? kLongestSilenceAfterDoor : kLongestNight));
 }
 
 double Silence::Elapsed(absl::Time from, absl::Time to) const {
   return state_.habits.silence_clock.Elapsed(state_.clock.Hours(from), state_.clock.Hours(to));
 }
 
-double Silence::Allowance() const {
-  double allowance = kAllowedOverruns * state_.habits.silence_clock.overrun() *
-                     (1 + kCautiousDays / (kCautiousDays + state_.habits.observed_days));
+double Silence::EndingsMissed(absl::Time from, absl::Time to) const {
+  if (after_door_) return 0;
+  return state_.habits.silence_clock.SurelyElapsed(state_.clock.Hours(from),
+                                                   state_.clock.Hours(to));
+}
+
+double Silence::Allowance(absl::Time time) const {
+  const Habits& habits = state_.habits;
+  const double least = kAllowedOverruns * habits.silence_clock.overrun() *
+                       (1 + kCautiousDays / (kCautiousDays + habits.observed_days));
+  const double recurring =
+      IsOvernight(time) ? habits.recurring_night_silence : habits.recurring_day_silence;
+  double allowance = std::clamp(kMarginOverRecurring * recurring, least, kMostStretch * least);
   const SensorTrack* last = state_.seen.LastSensor();
   if (last == nullptr || since_ != state_.seen.last_movement) return allowance;
-  allowance *= std::pow(std::max(state_.seen.busy_minutes, 1.0), kBusyExponent);
+  allowance *= BusyFactor(state_.seen.busy_minutes);
   if (last->place == Place::kBedroom || last->place == Place::kLounge) {
     allowance *= kRestingPlaceFactor;
   }

@@ -5,8 +5,6 @@
 
 namespace hearth::alerting {
 
-// No learned limit is shorter: people read, nap and watch a film without setting a sensor off.
-inline constexpr absl::Duration kShortestUnusualSilence = absl::Minutes(150);
 // A door and then silence is only probably an outing: a carer who leaves looks the same.
 inline constexpr absl::Duration kLongestSilenceAfterDoor = absl::Hours(12);
 // A silence of this strength is suspect. If it was so before an outage began, the outage does not
@@ -22,13 +20,19 @@ class Silence {
   absl::Time since() const { return since_; }
   bool after_door() const { return after_door_; }
 
+  // Whether it holds any of the night by `time`.
+  bool IsOvernight(absl::Time time) const;
+
   // A multiple of the learned limit: the silence is unusual from 1.
   double StrengthAt(absl::Time time) const;
   // The part of it between two times, on the resident's own clock.
   double Elapsed(absl::Time from, absl::Time to) const;
+  // How often, at the least, it would usually have ended between two times. Nothing is expected of
+  // someone who may be out.
+  double EndingsMissed(absl::Time from, absl::Time to) const;
 
  private:
-  double Allowance() const;
+  double Allowance(absl::Time time) const;
 
   const HomeState& state_;
   absl::Time since_;

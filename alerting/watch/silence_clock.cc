@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 
 #include "alerting/watch/local_clock.h"
 
@@ -25,48 +27,77 @@ constexpr double kLargestOverrun = 3;
 constexpr double kTypicalOverrun = 0.8;
 constexpr double kTypicalOverrunWeight = 10;
 
+constexpr double kBusyExponent = -0.25;
+
+using PerSlot = std::array<float, kSlotsPerDay>;
+
+// Folds each slot with its neighbours, around the clock.
+template <typename Fold>
+PerSlot FoldNearSlots(const PerSlot& values, Fold fold) {
+  PerSlot folded = values;
+  for (int slot = 0; slot < kSlotsPerDay; ++slot) {
+    for (int step = 1; step <= kSmoothingSlots; ++step) {
+      folded[slot] = fold(folded[slot], fold(values[(slot + step) % kSlotsPerDay],
+                                             values[(slot + kSlotsPerDay - step) % kSlotsPerDay]));
+    }
+  }
+  return folded;
+}
+
 }  // namespace
 
-SilenceClock::SilenceClock(std::span<const SlotGap> silences) {
+double BusyFactor(double busy_minutes) {
+  return std::pow(std::max(busy_minutes, 1.0), kBusyExponent);
+}
+
+SilenceClock::SilenceClock(std::span<const SlotGap> silences, const SlotMask& always_moving) {
   // A silence could have ended in any slot after its first, up to the one in which it did.
-  std::array<int, kSlotsPerDay> could_end{};
-  std::array<int, kSlotsPerDay> ended{};
+  PerSlot could_end{};
+  PerSlot ended{};
   for (const SlotGap& silence : silences) {
     for (int slot = silence.first + 1; slot <= silence.end; ++slot)
       ++could_end[slot % kSlotsPerDay];
     ++ended[silence.end % kSlotsPerDay];
   }
-  for (int slot = 0; slot < kSlotsPerDay; ++slot) {
-    const bool by_day = kTypicalDay.Hold(static_cast<double>(slot) / kSlotsPerHour);
-    double endings = kTypicalChanceWeight * (by_day ? kTypicalChanceByDay : kTypicalChanceByNight);
-    double chances = kTypicalChanceWeight;
-    for (int near = slot - kSmoothingSlots; near <= slot + kSmoothingSlots; ++near) {
-      endings += ended[(near + kSlotsPerDay) % kSlotsPerDay];
-      chances += could_end[(near + kSlotsPerDay) % kSlotsPerDay];
-    }
-    readings_[slot + 1] = readings_[slot] + std::min(endings / chances, kHighestChance);
-  }
+  could_end = FoldNearSlots(could_end, std::plus());
+  ended = FoldNearSlots(ended, std::plus());
 
+  PerSlot sure;
+  for (int slot = 0; slot < kSlotsPerDay; ++slot) {
+    const auto chance = [&](double typical) {
+      return std::min(kHighestChance, (ended[slot] + kTypicalChanceWeight * typical) /
+                                          (could_end[slot] + kTypicalChanceWeight));
+    };
+    const double hour = static_cast<double>(slot) / kSlotsPerHour;
+    readings_[slot + 1] = readings_[slot] + chance(kTypicalDay.Hold(hour) ? kTypicalChanceByDay
+                                                                          : kTypicalChanceByNight);
+    sure[slot] = chance(always_moving[slot] ? kTypicalChanceByDay : 0);
+  }
+  // Takes back what the smoothing spread into the night.
+  sure = FoldNearSlots(sure, [](float a, float b) { return std::min(a, b); });
+  std::partial_sum(sure.begin(), sure.end(), sure_readings_.begin() + 1);
+  overrun_ = MeanOverrun(silences);
+}
+
+double SilenceClock::MeanOverrun(std::span<const SlotGap> silences) const {
   double overruns = kTypicalOverrunWeight * kTypicalOverrun;
   double count = kTypicalOverrunWeight;
   for (const SlotGap& silence : silences) {
     if (silence.end - silence.first + 1 < kLongerSilence / kHighestChance) continue;
-    // On average the activations on either side lie in the middle of their slots.
-    const double length =
-        Elapsed((silence.first - 0.5) / kSlotsPerHour, (silence.end + 0.5) / kSlotsPerHour);
+    const double length = Length(silence);
     if (length <= kLongerSilence) continue;
     overruns += std::min(length - kLongerSilence, kLargestOverrun);
     ++count;
   }
-  overrun_ = overruns / count;
+  return overruns / count;
 }
 
-double SilenceClock::Reading(double hours) const {
+double SilenceClock::Read(const Readings& readings, double hours) {
   const double days = std::floor(hours / 24);
   const double slots = (hours - 24 * days) * kSlotsPerHour;
   const int slot = std::clamp(static_cast<int>(slots), 0, kSlotsPerDay - 1);
-  return days * readings_.back() + readings_[slot] +
-         (slots - slot) * (readings_[slot + 1] - readings_[slot]);
+  return days * readings.back() + readings[slot] +
+         (slots - slot) * (readings[slot + 1] - readings[slot]);
 }
 
 }  // namespace hearth::alerting

@@ -63,9 +63,11 @@ absl::Status SetCheck(const Arguments& arguments, v1::Resident& resident) {
   setting.set_off(how == "off");
   if (setting.off()) return absl::OkStatus();
   absl::Duration limit;
-  if (!absl::ParseDuration(how, &limit)) {
-    return absl::InvalidArgumentError("\"" + how +
-                                      "\" is not off, learned, or a limit such as 45m or 6h");
+  if (const auto clock = ParseClockTime(how); clock.ok()) {
+    limit = *clock;
+  } else if (!absl::ParseDuration(how, &limit)) {
+    return absl::InvalidArgumentError(
+        "\"" + how + "\" is not off, learned, or a limit such as 45m, 6h or 09:30");
   }
   *setting.mutable_limit() = ToProto(limit);
   return absl::OkStatus();
@@ -135,7 +137,7 @@ std::vector<Command> ResidentCommands() {
        Needs::kServer,
        {kResidentArgument,
         {"KIND", "The kind of alert, such as inactivity"},
-        {"SETTING", "off, learned, or a fixed limit such as 45m or 6h"}},
+        {"SETTING", "off, learned, or a fixed limit such as 45m, 6h or 09:30"}},
        EditResident(SetCheck)},
   };
 }

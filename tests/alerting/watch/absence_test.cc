@@ -1,0 +1,97 @@
+#include <gmock/gmock.h>
+
+#include "tests/alerting/watch/simulated_flat.h"
+
+namespace hearth::alerting {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+// Marked away from 10:00 on day 10, and out of the door 40 minutes later.
+Flat GoneAway() {
+  Flat flat(11);
+  flat.Erase(At(10, 10, 40));
+  flat.Add(At(10, 10, 40), kFrontDoor);
+  flat.MarkAway(At(10, 10));
+  return flat;
+}
+
+TEST(Absence, TheChecksRestAndTheLeavingIsNoReturn) {
+  EXPECT_THAT(GoneAway().RunUntil(At(30, 0)).Kinds(), IsEmpty());
+}
+
+TEST(Absence, MovementAtHomeAsksBackAlreadyAndArmsTheChecks) {
+  Flat flat = GoneAway();
+  flat.Add(At(14, 9), kFrontDoor);
+  flat.Repeat(At(14, 9, 1), At(14, 9, 30), absl::Minutes(2), kKitchen);
+  const AlertLog alerts = flat.RunUntil(At(20, 0));
+  ASSERT_THAT(alerts.Kinds(), ElementsAre("BACK_HOME", "INACTIVITY"));
+  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 9), At(14, 9)));
+  EXPECT_THAT(alerts.All()[0].summary(), HasSubstr("Back already?"));
+  EXPECT_THAT(alerts.All()[1], RaisedBetween(At(14, 11), At(14, 14)));
+  EXPECT_EQ(alerts.ongoing().size(), 2);
+}
+
+TEST(Absence, ANeighbourWhoLeavesByTheDoorDoesNotCollapse) {
+  Flat flat = GoneAway();
+  for (const int day : {14, 17}) {
+    flat.Add(At(day, 9), kFrontDoor);
+    flat.Add(At(day, 9, 5), kKitchen);
+    flat.Add(At(day, 9, 10), kFrontDoor);
+  }
+  const AlertLog alerts = flat.RunUntil(At(20, 0));
+  ASSERT_THAT(alerts.Kinds(), ElementsAre("BACK_HOME"));
+  EXPECT_EQ(TimesWorsened(alerts.All()[0]), 1);
+}
+
+TEST(Absence, ABackdatedStartEndsTheAlertAndEarlierMovementIsNoReturn) {
+  Flat flat(11);
+  flat.Erase(At(10, 15));
+  WatchedFleet fleet = flat.Alone();
+  fleet.RunUntil(At(11, 9));
+  *fleet.homes[0].Edit().add_life_events() = flat.MarkAway(At(10, 0));
+  fleet.RunUntil(At(15, 0));
+  ASSERT_THAT(fleet.homes[0].alerts.Kinds(), ElementsAre("INACTIVITY"));
+  EXPECT_THAT(fleet.homes[0].alerts.All()[0], EndedBetween(At(11, 9), At(11, 9, 5)));
+}
+
+TEST(Absence, AnOverdueReturnIsAlertedUntilTheyAreBack) {
+  Flat flat = GoneAway();
+  *flat.home.resident.mutable_life_events(0)->mutable_expected_return_time() = ToProto(At(14, 12));
+  flat.Add(At(18, 9), kKitchen);
+  const AlertLog alerts = flat.RunUntil(At(18, 10));
+  ASSERT_THAT(alerts.Kinds(), ElementsAre("RETURN_OVERDUE", "BACK_HOME"));
+  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 14), At(14, 14)));
+  EXPECT_THAT(alerts.All()[0], EndedBetween(At(18, 9), At(18, 9)));
+}
+
+TEST(Absence, ANeighbourOrAPetDoesNotHideAnOverdueReturn) {
+  Flat visited = GoneAway();
+  *visited.home.resident.mutable_life_events(0)->mutable_expected_return_time() =
+      ToProto(At(14, 12));
+  Flat with_pet = visited;
+  visited.Add(At(14, 9), kKitchen);
+  visited.Add(At(14, 9, 10), kFrontDoor);
+  with_pet.Record(v1::LIFE_EVENT_KIND_PET, At(0, 0));
+  with_pet.Repeat(At(10, 12), At(17, 0), absl::Minutes(70), kSofa);
+  for (const Flat& flat : {visited, with_pet}) {
+    const AlertLog alerts = flat.RunUntil(At(16, 12));
+    ASSERT_THAT(alerts.Kinds(), ElementsAre("BACK_HOME", "RETURN_OVERDUE"));
+    EXPECT_EQ(TimesWorsened(alerts.All()[0]), 0);
+    EXPECT_THAT(alerts.All()[1], RaisedBetween(At(14, 14), At(14, 14)));
+    EXPECT_FALSE(alerts.All()[1].has_ended_at());
+  }
+}
+
+TEST(Absence, SilenceCountsFromItsEnd) {
+  Flat flat = GoneAway();
+  *flat.home.resident.mutable_life_events(0)->mutable_end_time() = ToProto(At(14, 9));
+  const AlertLog alerts = flat.RunUntil(At(15, 0));
+  ASSERT_THAT(alerts.Kinds(), ElementsAre("INACTIVITY"));
+  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 11), At(14, 18)));
+}
+
+}  // namespace
+}  // namespace hearth::alerting

@@ -1,0 +1,174 @@
+#include <gmock/gmock.h>
+
+#include "tests/alerting/watch/simulated_flat.h"
+
+namespace hearth::alerting {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+// The last movement is in the kitchen.
+Flat CollapsedAt(int day, int hour) {
+  Flat flat(day + 1);
+  flat.Erase(At(day, hour));
+  flat.Add(At(day, hour), kKitchen);
+  return flat;
+}
+
+TEST(Inactivity, AnOrdinaryLifeRaisesNothingAcrossAChangeOfTheClocks) {
+  EXPECT_THAT(Flat(32).RunUntil(At(31, 23)).Kinds(), IsEmpty());
+}
+
+TEST(Inactivity, ADaytimeCollapseIsFoundWithinThreeHoursAndToldInLocalTime) {
+  const AlertLog alerts = CollapsedAt(29, 11).RunUntil(At(29, 15));
+  ASSERT_THAT(alerts.Kinds(), ElementsAre("INACTIVITY"));
+  const v1::Alert alert = alerts.All()[0];
+  EXPECT_THAT(alert, RaisedBetween(At(29, 13), At(29, 14)));
+  EXPECT_EQ(alert.category(), v1::ALERT_CATEGORY_SAFETY);
+  EXPECT_THAT(alert.rooms(), ElementsAre("Kitchen"));
+  EXPECT_THAT(alert.summary(), HasSubstr("since 11:00 on Tue 30 Mar"));
+  EXPECT_THAT(alert.summary(), HasSubstr("the resident or the equipment"));
+  const v1::Evidence& evidence = alert.evidence(0);
+  EXPECT_EQ(evidence.detector(), "inactivity");
+  EXPECT_NEAR(evidence.usual(), 0.7, 0.3);
+  EXPECT_NEAR(evidence.recent(), 2.75, 0.3);
+  EXPECT_GE(evidence.days_size(), 28);
+}
+
+TEST(Inactivity, ANightIsNotASilenceUntilTheMorning) {
+  Flat flat(20);
+  flat.Erase(At(19, 22, 31));
+  EXPECT_THAT(flat.RunUntil(At(20, 12)).All(), ElementsAre(RaisedBetween(At(20, 6), At(20, 10))));
+}
+
+TEST(Inactivity, TheFirstDayIsWatchedWithACautiousLimit) {
+  EXPECT_THAT(CollapsedAt(0, 11).RunUntil(At(0, 23)).OfKind("INACTIVITY"),
+              ElementsAre(RaisedBetween(At(0, 15), At(0, 22))));
+}
+
+TEST(Inactivity, ASilenceLongerThanTheHistoryIsOneEpisodeThatWorsensEverMoreRarely) {
+  Flat flat = CollapsedAt(10, 11);
+  flat.Add(At(75, 9), kKitchen);
+  const AlertLog alerts = flat.RunUntil(At(75, 10));
+  ASSERT_THAT(alerts.All(), ElementsAre(EndedBetween(At(75, 9), At(75, 9))));
+  EXPECT_NEAR(TimesWorsened(alerts.All()[0]), 8, 1);
+}
+
+TEST(Inactivity, ADoorAllowsAnOutingButNoMoreThanTwelveHours) {
+  Flat flat = CollapsedAt(20, 9);
+  flat.Add(At(20, 9, 1), kFrontDoor);
+  EXPECT_THAT(flat.RunUntil(At(20, 22)).All(),
+              ElementsAre(RaisedBetween(At(20, 16), At(20, 21, 5))));
+
+  *flat.Setting("INACTIVITY").mutable_limit() = ToProto(absl::Hours(30));
+  EXPECT_THAT(flat.RunUntil(At(20, 22)).All(),
+              ElementsAre(RaisedBetween(At(20, 21), At(20, 21, 5))));
+}
+
+TEST(Inactivity, BeingToldAgainGivesTheWholeLength) {
+  Flat flat = CollapsedAt(10, 11);
+  *flat.Setting("INACTIVITY").mutable_limit() = ToProto(absl::Hours(3));
+  EXPECT_THAT(flat.RunUntil(At(10, 18)).All().back().history(0).text(),
+              HasSubstr("Still no movement: 6 hours, since 11:00 on Thu 11 Mar."));
+}
+
+TEST(Inactivity, AWeeklySilenceIsLearnedOnceItHasRecurred) {
+  Flat flat(50);
+  for (int day = 14; day < 50; day += 7) {
+    flat.Erase(At(day, 13), At(day, 16));
+    flat.Add(At(day, 13), kKitchen);
+    flat.Add(At(day, 16), kKitchen);
+  }
+  flat.Erase(At(49, 14));
+  EXPECT_THAT(
+      flat.RunUntil(At(49, 20)).All(),
+      ElementsAre(RaisedBetween(At(14, 15), At(14, 16)), RaisedBetween(At(21, 15), At(21, 16)),
+                  RaisedBetween(At(28, 15), At(28, 16)), RaisedBetween(At(49, 15), At(49, 17))));
+}
+
+// A carer helps the resident to bed from 20:00, and leaves a little late.
+Flat WithBedtimeCall(int days) {
+  Flat flat(days);
+  v1::LifeEvent& call = flat.Record(v1::LIFE_EVENT_KIND_CARE_CALL, At(0, 0));
+  call.set_daily_start("20:00");
+  call.set_daily_end("20:30");
+  for (int day = 0; day < days; ++day) {
+    flat.Erase(At(day, 20), At(day + 1, 7));
+    flat.Add(At(day, 20, 15), kBed);
+    flat.Add(At(day, 20, day % 2 == 0 ? 25 : 40), kFrontDoor);
+  }
+  return flat;
+}
+
+TEST(CareCall, TheCarerLeavingIsNoNightOutAndTheEarlyNightIsLearned) {
+  const AlertLog alerts = WithBedtimeCall(21).RunUntil(At(20, 19));
+  EXPECT_THAT(alerts.OfKind("OUT_AT_NIGHT"), IsEmpty());
+  EXPECT_THAT(alerts.All(), testing::Each(RaisedBetween(At(0, 0), At(2, 0))));
+}
+
+TEST(CareCall, ACollapseAsTheCarerLeavesIsNotTakenForAnOuting) {
+  Flat flat = CollapsedAt(20, 11);
+  flat.Add(At(20, 11, 1), kFrontDoor);
+  EXPECT_THAT(flat.RunUntil(At(20, 15)).Kinds(), IsEmpty());
+  v1::LifeEvent& call = flat.Record(v1::LIFE_EVENT_KIND_CARE_CALL, At(0, 0));
+  call.set_daily_start("10:30");
+  call.set_daily_end("11:00");
+  EXPECT_THAT(flat.RunUntil(At(20, 15)).All(), ElementsAre(RaisedBetween(At(20, 13), At(20, 14))));
+}
+
+TEST(Inactivity, AFixedLimitReplacesTheLearnedOne) {
+  Flat flat = CollapsedAt(0, 11);
+  *flat.Setting("INACTIVITY").mutable_limit() = ToProto(absl::Hours(1));
+  EXPECT_THAT(flat.RunUntil(At(0, 13)).All(), ElementsAre(RaisedBetween(At(0, 12), At(0, 12))));
+}
+
+TEST(Inactivity, TurningItOffEndsItsAlertAndLeavesTheOtherChecksOn) {
+  WatchedFleet fleet = CollapsedAt(10, 11).Alone();
+  fleet.RunUntil(At(10, 18));
+  v1::SafetySetting& setting = *fleet.homes[0].Edit().mutable_alert_settings()->add_safety();
+  setting.set_kind("INACTIVITY");
+  setting.set_off(true);
+  fleet.RunUntil(At(11, 14));
+  EXPECT_THAT(fleet.homes[0].alerts.Kinds(), ElementsAre("INACTIVITY", "MORNING_INACTIVITY"));
+  EXPECT_THAT(fleet.homes[0].alerts.All()[0], EndedBetween(At(10, 18), At(10, 18, 5)));
+}
+
+TEST(Inactivity, WorksWhenNoSensorHasARoom) {
+  Flat flat = CollapsedAt(20, 11);
+  for (v1::Sensor& sensor : *flat.home.resident.mutable_sensors()) sensor.clear_room();
+  EXPECT_THAT(flat.RunUntil(At(20, 15)).All(), ElementsAre(RaisedBetween(At(20, 13), At(20, 15))));
+}
+
+TEST(Inactivity, AMonitoredHomeThatNeverSendsAnythingIsNotTakenToBeWell) {
+  Flat flat(0);
+  EXPECT_THAT(flat.RunUntil(At(2, 0)).Kinds(), IsEmpty());
+  *flat.home.resident.mutable_monitoring_start_time() = ToProto(At(0, 9));
+  EXPECT_THAT(flat.RunUntil(At(2, 0)).Kinds(), ElementsAre("INACTIVITY"));
+}
+
+TEST(Inactivity, ABaselineOfZerosAndThenOneEventRaisesNothing) {
+  Flat flat(0);
+  flat.Add(At(0, 7), Event::kHub, Value::kHeartbeat);
+  flat.Add(At(20, 12), kKitchen);
+  WatchedFleet fleet = flat.Alone();
+  fleet.now = At(20, 12);
+  fleet.RunUntil(At(20, 16));
+  EXPECT_THAT(fleet.homes[0].alerts.Kinds(), IsEmpty());
+}
+
+TEST(Inactivity, ALateEventCountsOnceTheEventsAreFedAgain) {
+  WatchedHome home = Flat(0).Watched();
+  home.Advance(At(0, 7));
+  HomeWatch& watch = home.watch();
+  watch.Observe({At(0, 7), kKitchen});
+  EXPECT_EQ(watch.Check(At(0, 23), {}, {}).size(), 1);
+  watch.Forget();
+  watch.Observe({At(0, 7), kKitchen});
+  watch.Observe({At(0, 22), kFlatSensors + 2});  // A sensor that the watch has not been told of.
+  EXPECT_THAT(watch.Check(At(0, 23), {}, {}), IsEmpty());
+}
+
+}  // namespace
+}  // namespace hearth::alerting
