@@ -7,12 +7,12 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <fstream>
 #include <span>
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "clients/hubs/hub.h"
 #include "proto/json.h"
@@ -23,51 +23,55 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kForwardedAtOnce = 1000;
+constexpr int kForwardedAtOnce = 1000;
 
 absl::Status FileError(std::string_view verb, const fs::path& path, int error = errno) {
   return absl::ErrnoToStatus(error, fmt::format("cannot {} {}", verb, path.string()));
 }
 
-// Some files, and the events in them as JSON.
 struct HeldBatch {
   std::vector<fs::path> files;
-  std::vector<std::string> lines;
+  v1::IngestEventsRequest request;
 };
 
-absl::Status ReadHeld(const fs::path& file, HeldBatch& batch) {
-  ASSIGN_OR_RETURN(const std::string text, ReadSmallFile(file));
-  for (const absl::string_view line : absl::StrSplit(text, '\n', absl::SkipWhitespace())) {
-    batch.lines.emplace_back(line);
+absl::Status ReadHeld(const fs::path& file, const fs::path& refused_folder, HeldBatch& batch) {
+  std::ifstream bytes(file, std::ios::binary);
+  if (!bytes) return FileError("read", file);
+  if (v1::IngestEventsRequest held; held.ParseFromIstream(&bytes)) {
+    batch.request.MergeFrom(held);
+    batch.files.push_back(file);
+    return absl::OkStatus();
   }
-  batch.files.push_back(file);
+  const fs::path kept = refused_folder / file.filename();
+  if (std::rename(file.c_str(), kept.c_str()) != 0) return FileError("write", kept);
+  Say("A file of events is damaged, and is kept as " + kept.string());
   return absl::OkStatus();
-}
-
-absl::Status SendLines(const Client& client, const std::string& resident,
-                       std::span<const std::string> lines) {
-  v1::IngestEventsRequest batch;
-  batch.set_resident(resident);
-  for (const std::string& line : lines) RETURN_IF_ERROR(FromJson(line, *batch.add_events()));
-  return client.Call<v1::IngestEventsResponse>(batch).status();
 }
 
 // The server takes all of a batch or none, so a refused batch is halved until the event is found.
 // Any other error (no server, a revoked token, an unknown resident) is no fault of the event's.
-absl::StatusOr<int> SendOrSetAside(const Client& client, const std::string& resident,
-                                   std::span<const std::string> lines, std::string& refused) {
-  const absl::Status sent = SendLines(client, resident, lines);
-  if (sent.ok()) return lines.size();
+absl::StatusOr<int> SendOrSetAside(const Client& client, const v1::IngestEventsRequest& request,
+                                   v1::IngestEventsRequest& refused) {
+  const int count = request.events_size();
+  if (count == 0) return 0;
+  const absl::Status sent = client.Call<v1::IngestEventsResponse>(request).status();
+  if (sent.ok()) return count;
   if (!absl::IsInvalidArgument(sent)) return sent;
-  if (const size_t half = lines.size() / 2; half > 0) {
-    ASSIGN_OR_RETURN(const int early, SendOrSetAside(client, resident, lines.first(half), refused));
-    ASSIGN_OR_RETURN(const int late,
-                     SendOrSetAside(client, resident, lines.subspan(half), refused));
-    return early + late;
+  if (count == 1) {
+    *refused.add_events() = request.events(0);
+    Say(fmt::format("Kept in refused/, {}: {}", ToJson(request.events(0)),
+                    std::string(sent.message())));
+    return 0;
   }
-  refused += lines.front() + "\n";
-  Say("An event was refused, and is kept in refused/: " + std::string(sent.message()));
-  return 0;
+  int taken = 0;
+  for (const auto& [first, size] :
+       {std::pair(count / 2, count - count / 2), std::pair(0, count / 2)}) {
+    v1::IngestEventsRequest half = request;
+    half.mutable_events()->DeleteSubrange(first, size);
+    ASSIGN_OR_RETURN(const int more, SendOrSetAside(client, half, refused));
+    taken += more;
+  }
+  return taken;
 }
 
 // What was sensed without consent must not be kept, and sent on the day that consent returns.
@@ -75,14 +79,14 @@ bool LacksConsent(const absl::Status& status) {
   return absl::IsFailedPrecondition(status) && absl::StrContains(status.message(), "consent");
 }
 
-absl::StatusOr<int> ForwardBatch(const Client& client, const std::string& resident,
-                                 const HeldBatch& batch, const fs::path& refused_folder) {
-  std::string refused;
-  absl::StatusOr<int> taken =
-      batch.lines.empty() ? 0 : SendOrSetAside(client, resident, batch.lines, refused);
+absl::StatusOr<int> ForwardBatch(const Client& client, const HeldBatch& batch,
+                                 const fs::path& refused_folder) {
+  v1::IngestEventsRequest refused;
+  absl::StatusOr<int> taken = SendOrSetAside(client, batch.request, refused);
   if (!taken.ok() && !LacksConsent(taken.status())) return taken;
-  if (!refused.empty()) {
-    RETURN_IF_ERROR(WritePrivateFile(refused_folder / batch.files.front().filename(), refused));
+  if (!refused.events().empty()) {
+    RETURN_IF_ERROR(WritePrivateFile(refused_folder / batch.files.front().filename(),
+                                     refused.SerializeAsString()));
   }
   for (const fs::path& file : batch.files) {
     if (unlink(file.c_str()) != 0) return FileError("remove", file);
@@ -109,10 +113,11 @@ Spool::~Spool() { close(lock_); }
 
 absl::Status Spool::Hold(std::span<const v1::Event> events) {
   if (events.empty()) return absl::OkStatus();
-  std::string lines;
-  for (const v1::Event& event : events) lines += ToJson(event) + "\n";
+  v1::IngestEventsRequest held;
+  held.mutable_events()->Add(events.begin(), events.end());
   last_number_ = std::max(last_number_ + 1, absl::ToUnixNanos(absl::Now()));
-  return WritePrivateFile(folder_ / "held" / fmt::format("{:020}.jsonl", last_number_), lines);
+  return WritePrivateFile(folder_ / "held" / fmt::format("{:020}.pb", last_number_),
+                          held.SerializeAsString());
 }
 
 absl::StatusOr<int> Spool::Forward(const Client& client, const std::string& resident) {
@@ -120,7 +125,7 @@ absl::StatusOr<int> Spool::Forward(const Client& client, const std::string& resi
   std::vector<fs::path> files;
   for (fs::directory_iterator file(folder_ / "held", error), end; file != end;
        file.increment(error)) {
-    if (file->path().extension() == ".jsonl") files.push_back(file->path());
+    if (file->path().extension() == ".pb") files.push_back(file->path());
   }
   if (error) return FileError("read", folder_ / "held", error.value());
   std::ranges::sort(files, {}, &fs::path::native);
@@ -129,10 +134,11 @@ absl::StatusOr<int> Spool::Forward(const Client& client, const std::string& resi
   absl::Status consent;
   for (auto file = files.begin(); file != files.end();) {
     HeldBatch batch;
-    for (; file != files.end() && batch.lines.size() < kForwardedAtOnce; ++file) {
-      RETURN_IF_ERROR(ReadHeld(*file, batch));
+    for (; file != files.end() && batch.request.events_size() < kForwardedAtOnce; ++file) {
+      RETURN_IF_ERROR(ReadHeld(*file, folder_ / "refused", batch));
     }
-    const absl::StatusOr<int> more = ForwardBatch(client, resident, batch, folder_ / "refused");
+    batch.request.set_resident(resident);
+    const absl::StatusOr<int> more = ForwardBatch(client, batch, folder_ / "refused");
     if (!more.ok() && !LacksConsent(more.status())) return more.status();
     consent.Update(more.status());
     taken += more.value_or(0);

@@ -1,8 +1,8 @@
 // What the bridge keeps on disk, in a folder that is private to its owner:
 //
-//   held/NUMBER.jsonl      events that the server has not acknowledged, one a line
-//   refused/NUMBER.jsonl   events that the server will not take
-//   active                 the sensors that are on or open, one a line
+//   held/NUMBER.pb      events that the server has not acknowledged, as an IngestEventsRequest
+//   refused/NUMBER.pb   events that the server will not take
+//   active              the sensors that are on or open, one a line
 #pragma once
 
 #include <cstdint>

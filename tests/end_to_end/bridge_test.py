@@ -46,7 +46,7 @@ class BridgeTest(unittest.TestCase):
         return [event["sensor"] for event in events if event["value"] == "EVENT_VALUE_ACTIVE"]
 
     def held(self):
-        return "".join(file.read_text() for file in self.folder.glob("state/held/*.jsonl"))
+        return b"".join(file.read_bytes() for file in self.folder.glob("state/held/*.pb"))
 
     def secure_broker(self, *settings):
         """Speaks only TLS, as localhost, and wants a password."""
@@ -98,16 +98,16 @@ class BridgeTest(unittest.TestCase):
         broker.start()
         bridge.await_log("Connected to the broker")
         broker.move("hall")
-        wait_for(lambda: "hall" in self.held())
+        wait_for(lambda: b"hall" in self.held())
         bridge.kill()
 
         bridge = self.bridge(broker.url)
         bridge.await_log("Connected to the broker")
         broker.move("lounge")
         bridge.await_log("Events are not reaching the server")
-        wait_for(lambda: "lounge" in self.held())
+        wait_for(lambda: b"lounge" in self.held())
         self.server.start()
-        wait_for(lambda: not any(self.folder.glob("state/held/*.jsonl")))
+        wait_for(lambda: not any(self.folder.glob("state/held/*.pb")))
         self.assertEqual(self.movements(), ["hall", "lounge"])
         self.assertEqual((self.folder / "state").stat().st_mode & 0o077, 0)
 

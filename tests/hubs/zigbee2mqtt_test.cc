@@ -178,5 +178,26 @@ TEST_F(Zigbee2MqttHome, ARefusedEventIsSetAsideAndBlocksNoOther) {
   EXPECT_EQ(std::distance(refused, {}), 1);
 }
 
+TEST_F(Zigbee2MqttHome, ADamagedFileIsSetAsideAndBlocksNoOther) {
+  std::ofstream(folder_.path() / "bridge/held/0.pb") << "\xff\xff";
+  Occupancy("hall", true);
+  EXPECT_EQ(Story("hall"), "active 0");
+  EXPECT_TRUE(std::filesystem::exists(folder_.path() / "bridge/refused/0.pb"));
+}
+
+TEST_F(Zigbee2MqttHome, WhatIsSensedWithoutConsentIsNotSentWhenConsentReturns) {
+  const auto record = [&](const std::string& state) {
+    testing::Must(server_.Call<v1::Resident, v1::RecordConsentRequest>(
+        "resident: 'home' consent { state: CONSENT_STATE_" + state + " }"));
+  };
+  record("WITHDRAWN");
+  Occupancy("hall", true);
+  EXPECT_TRUE(absl::IsFailedPrecondition(spool_->Forward(server_.client(), "home").status()));
+  record("GIVEN");
+  Occupancy("lounge", true);
+  EXPECT_EQ(Story("hall"), "");
+  EXPECT_EQ(Story("lounge"), "active 0");
+}
+
 }  // namespace
 }  // namespace hearth::clients
