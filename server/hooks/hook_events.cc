@@ -35,6 +35,10 @@ absl::StatusOr<absl::Time> HookTime(const std::string& text) {
       "2019-06-30T08:05:00Z (in a URL, + is %2B)");
 }
 
+bool IsBatteryField(const std::string& name) {
+  return name == "battery" || name == "batterypercent" || name == "battery_percent";
+}
+
 // An unknown field is refused: a misspelt "value" would make every end an activation.
 absl::Status SetHookField(const std::string& name, const std::string& text, v1::Event& event) {
   if (!google::protobuf::internal::IsStructurallyValidUTF8(text)) {
@@ -53,7 +57,7 @@ absl::Status SetHookField(const std::string& name, const std::string& text, v1::
       return absl::InvalidArgumentError("write on, off, open, closed, 1, 0 or heartbeat");
     }
     event.set_value(*value);
-  } else if (name == "battery" || name == "batterypercent" || name == "battery_percent") {
+  } else if (IsBatteryField(name)) {
     double percent = 0;
     if (!absl::SimpleAtod(text, &percent) || !(percent >= 0 && percent <= 100)) {
       return absl::InvalidArgumentError("write a number from 0 to 100");
@@ -65,14 +69,25 @@ absl::Status SetHookField(const std::string& name, const std::string& text, v1::
   return absl::OkStatus();
 }
 
+absl::Status SetHookValue(const std::string& name, const nlohmann::json& value, v1::Event& event) {
+  if (value.is_null() && name == "time") return absl::OkStatus();
+  if (value.is_null() && IsBatteryField(name)) {
+    // Even without a level, a battery report alone is no movement.
+    if (event.value() == v1::EVENT_VALUE_UNSPECIFIED) event.set_value(v1::EVENT_VALUE_HEARTBEAT);
+    return absl::OkStatus();
+  }
+  if (value.is_structured() || value.is_null()) {
+    return absl::InvalidArgumentError("write text, a number, true or false");
+  }
+  std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+  absl::StripAsciiWhitespace(&text);
+  return SetHookField(name, text, event);
+}
+
 absl::Status SetHookFields(const nlohmann::json& fields, v1::Event& event) {
   if (!fields.is_object()) return absl::InvalidArgumentError("an event is a JSON object");
   for (const auto& [name, value] : fields.items()) {
-    const absl::Status set =
-        value.is_structured() || value.is_null()
-            ? absl::InvalidArgumentError("write text, a number, true or false")
-            : SetHookField(absl::AsciiStrToLower(name),
-                           value.is_string() ? value.get<std::string>() : value.dump(), event);
+    const absl::Status set = SetHookValue(absl::AsciiStrToLower(name), value, event);
     if (set.ok()) continue;
     return absl::InvalidArgumentError(
         fmt::format("cannot read \"{:.40}\": {}", name, std::string(set.message())));

@@ -43,6 +43,11 @@ class HookTest(unittest.TestCase):
                                         ("Door", "HEARTBEAT"), ("", "HEARTBEAT")])
         self.assertEqual(self.events()[2]["batteryPercent"], 80)
 
+    def test_spaces_and_an_unknown_level_or_time_do_no_harm(self):
+        self.send(body=[{"sensor": " Door ", "value": "open ", "battery": None, "time": None},
+                        {"sensor": "Door", "battery": None}])
+        self.assertEqual(self.story(), [("Door", "ACTIVE"), ("Door", "HEARTBEAT")])
+
     def test_every_spelling_of_a_time_is_the_same_event(self):
         times = [1561881900, "1561881900000", "2019-06-30T08:05:00Z", "2019-06-30 09:05:00+01:00"]
         body = {"resident": "home", "events": [{"sensor": "Hall", "time": t} for t in times]}
