@@ -5,8 +5,11 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <future>
 #include <iterator>
+#include <span>
 #include <string>
+#include <utility>
 
 #include "proto/event_values.h"
 #include "proto/times.h"
@@ -14,8 +17,10 @@
 namespace hearth::clients {
 namespace {
 
-// Under the API's 50,000 events and 4 MB, even when each event names its resident.
-constexpr int kFeedBatchEvents = 25'000;
+// The API's limit.
+constexpr size_t kFeedBatchEvents = 50'000;
+// A home's list of sensors takes as many bytes as this many events, and a request has a size limit.
+constexpr size_t kSensorListInEvents = 25;
 // Bounds memory, however long the history.
 constexpr absl::Duration kFeedStretch = absl::Hours(24 * 60);
 
@@ -36,6 +41,19 @@ absl::StatusOr<int64_t> ForEachStretch(const Feed& feed, Visit visit) {
   return count;
 }
 
+void PackSimulated(std::span<const SimulatedEvent> events, v1::PackedEvents& packed) {
+  for (const SimulatedSensorInfo& sensor : kSimulatedSensors)
+    packed.add_sensors()->assign(sensor.name);
+  int64_t previous = 0;
+  for (const SimulatedEvent& event : events) {
+    const int64_t millis = absl::ToUnixMillis(event.time);
+    packed.add_steps(millis - std::exchange(previous, millis));
+    packed.add_sensor_indexes(event.sensor);
+    packed.add_values(event.value);
+    packed.add_battery_percents(event.battery_percent ? *event.battery_percent : -1);
+  }
+}
+
 absl::Status CsvNotWritten() { return absl::ErrnoToStatus(errno, "cannot write the events"); }
 
 }  // namespace
@@ -48,27 +66,34 @@ absl::Status CreateResident(const Client& client, const v1::Resident& resident) 
 
 absl::StatusOr<int64_t> SendFeed(const Feed& feed, const Client& client, bool history) {
   v1::IngestEventsRequest batch;
-  batch.set_history(history);
+  size_t filled = 0;
+  // The server stores one batch while the next is simulated.
+  std::future<absl::Status> sending;
+  const auto await = [&] { return sending.valid() ? sending.get() : absl::OkStatus(); };
   const auto flush = [&] {
-    absl::Status sent = client.Call<v1::IngestEventsResponse>(batch).status();
-    batch.clear_events();
-    return sent;
+    RETURN_IF_ERROR(await());
+    batch.set_history(history);
+    sending = std::async(std::launch::async, [&client, full = std::exchange(batch, {})] {
+      return client.Call<v1::IngestEventsResponse>(full).status();
+    });
+    filled = 0;
+    return absl::OkStatus();
   };
   const auto add = [&](const std::string& id, std::span<const SimulatedEvent> events) {
-    for (const SimulatedEvent& simulated : events) {
-      if (batch.events().empty()) batch.set_resident(id);
-      v1::Event& event = *batch.add_events();
-      if (id != batch.resident()) event.set_resident(id);
-      event.mutable_sensor()->assign(kSimulatedSensors[simulated.sensor].name);
-      *event.mutable_time() = ToProto(simulated.time);
-      event.set_value(simulated.value);
-      if (simulated.battery_percent) event.set_battery_percent(*simulated.battery_percent);
-      if (batch.events_size() == kFeedBatchEvents) RETURN_IF_ERROR(flush());
+    while (!events.empty()) {
+      const size_t some = std::min(events.size(), kFeedBatchEvents - filled);
+      v1::PackedEvents& packed = *batch.add_packed();
+      packed.set_resident(id);
+      PackSimulated(events.first(some), packed);
+      events = events.subspan(some);
+      filled += some + kSensorListInEvents;
+      if (filled >= kFeedBatchEvents) RETURN_IF_ERROR(flush());
     }
     return absl::OkStatus();
   };
   ASSIGN_OR_RETURN(const int64_t count, ForEachStretch(feed, add));
-  if (!batch.events().empty()) RETURN_IF_ERROR(flush());
+  if (filled > 0) RETURN_IF_ERROR(flush());
+  RETURN_IF_ERROR(await());
   return count;
 }
 
