@@ -17,6 +17,13 @@ groups:
         annotations:
           summary: Hearth has run no safety checks for over 7 minutes.
 
+      - alert: HearthStoreFailing
+        expr: hearth_store_healthy == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: Hearth cannot write to its store, so new events and alerts are refused.
+
       # The time is infinite while no evaluation is due at all.
       - alert: HearthEvaluationLate
         expr: time() - hearth_next_evaluation_timestamp_seconds > 1800

@@ -126,6 +126,19 @@ class Delivery(unittest.TestCase):
         self.assertEqual(len(hung.posts), 1)
         self.assertEqual(server.stop(), 0)
 
+    def test_erasure_drops_unsent_messages_and_resolves_the_alert(self):
+        self.alertmanager.start()
+        server = self.serve_every_channel()
+        self.raise_alert(server)
+        self.wait_for_deliveries(server, "DELIVERED", *["RETRYING"] * 4)
+        server.call("EraseResident", {"resident": "flat-1"})
+        wait_for(lambda: not self.alertmanager.firing("DOOR_LEFT_OPEN"))
+        wait_for(lambda: server.call("GetDeliveryHealth")["retrying"] == 0)
+        server.kill()
+        server.start()
+        health = server.call("GetDeliveryHealth")
+        self.assertEqual((health["waiting"], health["retrying"]), (0, 0))
+
     def try_mail(self, **settings):
         server = self.serve(self.by_mail(**settings) + 'routes.r.to = "carer"')
         done = server.run("routes", "test", check=False)

@@ -15,6 +15,7 @@ tests:
       - {series: hearth_evaluation_failures_total, values: 0x120}
       - {series: 'hearth_delivery_failing_recipients{channel="email"}', values: 0x49 1x3 0x66}
       - {series: hearth_delivery_routes, values: 2x120}
+      - {series: hearth_store_healthy, values: 1x120}
       - {series: hearth_unrouted_alerts, values: 0x120}
       - {series: hearth_disk_free_bytes, values: 900-1x120}
       - {series: hearth_disk_size_bytes, values: 1000x120}
@@ -74,13 +75,14 @@ tests:
         eval_time: 46m
         exp_samples: [{labels: "{}", value: 1}]
 
-  - name: one channel fails, an evaluation fails, and alerts have no route
+  - name: one channel fails, so do an evaluation and the store, and alerts have no route
     interval: 1m
     input_series:
       - {series: 'up{job="hearth"}', values: 1x10}
       - {series: 'hearth_delivery_failing_recipients{channel="email"}', values: 2x10}
       - {series: 'hearth_delivery_failing_recipients{channel="ntfy"}', values: 0x10}
       - {series: hearth_evaluation_failures_total, values: 0 1x9}
+      - {series: hearth_store_healthy, values: 1 0x9}
       - {series: 'hearth_delivery_routes{instance="without"}', values: 0x10}
       - {series: 'hearth_delivery_routes{instance="with"}', values: 1x10}
       - {series: 'hearth_unrouted_alerts{instance="with"}', values: 1x10}
@@ -97,6 +99,7 @@ tests:
         exp_samples:
           - {labels: '{alertname="HearthDeliveryFailing"}', value: 1}
           - {labels: '{alertname="HearthEvaluationFailing"}', value: 1}
+          - {labels: '{alertname="HearthStoreFailing"}', value: 1}
           - {labels: '{alertname="HearthAlertsUnrouted"}', value: 2}
 
   - name: a disk that is nearly full, one that is filling, and one that is neither
