@@ -1,18 +1,26 @@
 // Activations by day and hour.
 import * as Plot from "@observablehq/plot";
 import type { ActivityDay } from "../api/types";
-import { addDays, formatDate, formatDates, formatMinute } from "../text/times";
+import { addDays, formatDate, formatDates, formatMinute, toField } from "../text/times";
 import { count } from "../text/values";
 import { Chart, colours, dateAxis, Key, Legend, ramp, RampKey } from "./chart";
 
-/** The stretches of a day that were not observed, in hours, each with its fill. */
-export function unseenSpans(day: ActivityDay) {
+/** The stretches of days that were not observed, in hours, each with its fill. The future is blank. */
+export function unseenSpans(days: ActivityDay[], zone: string) {
+  const now = toField(new Date(), zone);
   const spans: { date: string; from: number; to: number; fill: string }[] = [];
-  for (const hour of day.unobservedHours) {
-    const fill = day.awayHours.includes(hour) ? colours.away : colours.unobserved;
-    const last = spans.at(-1);
-    if (last?.to === hour && last.fill === fill) last.to++;
-    else spans.push({ date: day.date, from: hour, to: hour + 1, fill });
+  for (const { date, unobservedHours, awayHours } of days) {
+    for (const hour of unobservedHours) {
+      const toCome = `${date}T${String(hour).padStart(2, "0")}:59` >= now;
+      const fill = toCome
+        ? colours.card
+        : awayHours.includes(hour)
+          ? colours.away
+          : colours.unobserved;
+      const last = spans.at(-1);
+      if (last?.date === date && last.to === hour && last.fill === fill) last.to++;
+      else spans.push({ date, from: hour, to: hour + 1, fill });
+    }
   }
   return spans;
 }
@@ -31,9 +39,11 @@ function describe(day: ActivityDay) {
 
 export function ActivityMap({
   days,
+  zone,
   onPick,
 }: {
   days: ActivityDay[];
+  zone: string;
   onPick?: (day: ActivityDay) => void;
 }) {
   const [first, last] = [days[0]!.date, days.at(-1)!.date];
@@ -51,7 +61,7 @@ export function ActivityMap({
       height: 274,
       marginLeft: 44,
       marginTop: 8,
-      marginRight: 12,
+      marginRight: 20,
       marginBottom: 26,
       x: { ...dateAxis(first, last, width), domain: [start, end] },
       y: {
@@ -59,7 +69,7 @@ export function ActivityMap({
         label: null,
         ticks: [0, 6, 12, 18, 24],
         tickSize: 0,
-        tickFormat: (hour: number) => formatMinute(hour * 60),
+        tickFormat: (hour: number) => (hour < 24 ? formatMinute(hour * 60) : ""),
       },
       marks: [
         // One image, because three years would be 26,000 rectangles.
@@ -75,7 +85,7 @@ export function ActivityMap({
             imageRendering: "pixelated",
           },
         ),
-        Plot.rect(days.flatMap(unseenSpans), {
+        Plot.rect(unseenSpans(days, zone), {
           ...column,
           y1: "from",
           y2: "to",

@@ -58,15 +58,32 @@ export function Chart<T>({ label, options, inputs, onPick }: ChartProps<T>) {
   );
 }
 
+/** The steps between a date axis's labels, each with its length in days. */
+const dateSteps = [
+  ["day", 1],
+  ["2 days", 2],
+  ["week", 7],
+  ["2 weeks", 14],
+  ["month", 30],
+  ["2 months", 61],
+  ["3 months", 91],
+  ["6 months", 182],
+] as const;
+
 export function dateAxis(first: string, last: string, width: number): Plot.ScaleOptions {
   const days = daysBetween(first, last);
+  const [format, labelWidth] = days > 200 ? (["month", 76] as const) : (["day", 62] as const);
+  const step = dateSteps.find(
+    ([, length]) =>
+      ((width - 70) * length) / days >= labelWidth && (format === "day" || length >= 30),
+  );
   return {
     type: "utc",
     label: null,
-    ticks: Math.max(2, Math.min(Math.floor(width / 120), days)),
+    ticks: step?.[0] ?? "year",
     tickSize: 0,
     tickPadding: 8,
-    tickFormat: (date: Date) => formatDate(date, days > 200 ? "month" : "day"),
+    tickFormat: (date: Date) => formatDate(date, format),
   };
 }
 

@@ -22,8 +22,83 @@ export function CohortSymbol({ index }: { index: number }) {
   );
 }
 
-/** With more residents than this, their names would overlap. */
-const mostNames = 30;
+/** With more residents than this, the map names only those who have moved. */
+const mostNames = 60;
+const [nameSize, longestName] = [11, 22];
+
+interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+function overlap(a: Box, b: Box) {
+  return (
+    2 * Math.abs(a.x - b.x) < a.width + b.width && 2 * Math.abs(a.y - b.y) < a.height + b.height
+  );
+}
+
+function shortName(member: CohortMember) {
+  const letters = [...nameOf(member)];
+  return letters.length > longestName
+    ? `${letters.slice(0, longestName - 1).join("")}…`
+    : letters.join("");
+}
+
+/** Where each member's mark goes, in pixels. Distance is the map's only meaning, so both axes have one scale. */
+function placeMembers(members: CohortMember[], width: number, size: number) {
+  const extent = (axis: "x" | "y") => {
+    const values = members.map((member) => member[axis]);
+    const [low, high] = [Math.min(...values), Math.max(...values)];
+    return { middle: (low + high) / 2, size: high - low };
+  };
+  const [x, y] = [extent("x"), extent("y")];
+  const margin = 36;
+  const scale = Math.min((width - 2 * margin) / (x.size || 1), 420 / y.size);
+  const marks = members.map((member) => ({
+    member,
+    x: (member.x - x.middle) * scale,
+    y: (member.y - y.middle) * scale,
+    width: size,
+    height: size,
+  }));
+  // A model with one component puts everyone on a line, where marks are stacked to be seen.
+  if (y.size * scale < size && members.length <= mostNames) {
+    marks.sort((a, b) => a.x - b.x);
+    marks.forEach(
+      (mark, index) => (mark.y = ((index % 12) - Math.min(11, marks.length - 1) / 2) * 24),
+    );
+  }
+  return {
+    marks,
+    height: Math.max(260, 2 * (margin + Math.max(...marks.map((mark) => Math.abs(mark.y))))),
+  };
+}
+
+/** Each name goes on the first side of its mark where it covers nothing, or is left to the tip. */
+function placeNames(named: (Box & { member: CohortMember })[], marks: Box[], width: number) {
+  const names: (Box & { text: string })[] = [];
+  for (const { member, x, y } of named) {
+    const text = shortName(member);
+    const size = { width: text.length * nameSize * 0.56, height: nameSize + 1 };
+    const side = size.width / 2 + 14;
+    const box = [
+      { x: x + side, y },
+      { x: x - side, y },
+      { x, y: y + 18 },
+      { x, y: y - 18 },
+    ]
+      .map((place) => ({ ...place, ...size, text }))
+      .find(
+        (box) =>
+          2 * Math.abs(box.x) + box.width < width &&
+          ![...marks, ...names].some((other) => overlap(box, other)),
+      );
+    if (box) names.push(box);
+  }
+  return names;
+}
 
 export function SammonMap({
   members,
@@ -34,53 +109,31 @@ export function SammonMap({
   cohorts: string[];
   onPick: (member: CohortMember) => void;
 }) {
+  const radius = members.length > 200 ? 3 : 6;
   const options = (width: number): Plot.PlotOptions => {
+    const { marks, height } = placeMembers(members, width, 2 * radius);
+    const moved = marks.filter((mark) => mark.member.movedTo);
+    const named =
+      members.length <= mostNames ? [...new Set([...moved, ...marks])] : moved.slice(0, mostNames);
     const at = { x: "x", y: "y" };
-    const extent = (axis: "x" | "y") => {
-      const values = members.map((member) => member[axis]);
-      const [low, high] = [Math.min(...values), Math.max(...values)];
-      return { middle: (low + high) / 2, size: high - low || 1 };
-    };
-    const [x, y] = [extent("x"), extent("y")];
-    const margin = 30;
-    // Distance is the map's only meaning, so both axes have one scale.
-    const scale = Math.min((width - 2 * margin) / x.size, 420 / y.size);
-    const height = Math.max(220, y.size * scale + 2 * margin);
-    const axis = (middle: number, pixels: number) => ({
-      domain: [middle - pixels / scale / 2, middle + pixels / scale / 2],
-      axis: null,
-    });
-    const moved = members.filter((member) => member.movedTo);
+    const cohort = (mark: (typeof marks)[0]) => mark.member.cohort;
     return {
       height,
       margin: 0,
-      x: axis(x.middle, width),
-      y: axis(y.middle, height),
+      x: { domain: [-width / 2, width / 2], axis: null },
+      y: { domain: [height / 2, -height / 2], axis: null },
       color: { domain: cohorts, range: looks.map((look) => look.colour) },
       symbol: { domain: cohorts, range: looks.map((look) => look.symbol) },
       marks: [
         Plot.frame({ fill: "var(--paper)", rx: 10 }),
-        Plot.dot(members, {
-          ...at,
-          fill: "cohort",
-          symbol: "cohort",
-          r: members.length > 200 ? 3 : 6,
-          fillOpacity: 0.85,
-        }),
-        Plot.dot(moved, { ...at, r: members.length > 200 ? 7 : 12, stroke: colours.change }),
-        Plot.text(members.length <= mostNames && width > 500 ? members : [], {
-          ...at,
-          text: nameOf,
-          dy: 17,
-          fontSize: 10.5,
-          lineWidth: 10,
-          textOverflow: "ellipsis",
-        }),
+        Plot.dot(marks, { ...at, fill: cohort, symbol: cohort, r: radius, fillOpacity: 0.85 }),
+        Plot.dot(moved, { ...at, r: radius + 5, stroke: colours.change }),
+        Plot.text(placeNames(named, marks, width), { ...at, text: "text", fontSize: nameSize }),
         Plot.tip(
-          members,
+          marks,
           Plot.pointer({
             ...at,
-            title: (member: CohortMember) => `${nameOf(member)}\n${member.cohort}`,
+            title: ({ member }: (typeof marks)[0]) => `${nameOf(member)}\n${member.cohort}`,
           }),
         ),
       ],
@@ -89,7 +142,8 @@ export function SammonMap({
   return (
     <Chart
       label={`A map of ${count(members.length, "resident")}, who are listed below by cohort`}
-      {...{ options, onPick }}
+      options={options}
+      onPick={({ member }: { member: CohortMember }) => onPick(member)}
       inputs={[members]}
     />
   );
@@ -103,9 +157,9 @@ export function SimilarityMatrix({
   cohorts: string[];
 }) {
   const options = (width: number): Plot.PlotOptions => {
-    const names = rows.map((row) => nameOf(row.member!));
-    const labelWidth = width > 500 ? 130 : 20;
-    const size = Math.min(width - labelWidth, 26 * rows.length, 720);
+    const names = rows.map((row) => shortName(row.member!));
+    const labelWidth = width > 500 ? 24 + 6.6 * Math.max(...names.map((name) => name.length)) : 20;
+    const size = Math.min(width - labelWidth, 30 * rows.length, 720);
     const cell = size / rows.length;
     const cells = rows.flatMap((row, y) =>
       row.simi.map((simi, x) => ({ x: x + 0.5, y: y + 0.5, simi })),
@@ -142,8 +196,6 @@ export function SimilarityMatrix({
           textAnchor: "end",
           dx: -20,
           fontSize: Math.min(12, cell - 1),
-          lineWidth: 9.5,
-          textOverflow: "ellipsis",
         }),
         Plot.tip(
           cells,

@@ -47,12 +47,13 @@ interface TimelineProps {
   coverage: ActivityDay;
   visits: Visit[];
   picked?: Visit;
+  zone: string;
 }
 
-export function Timeline({ summary, coverage, visits, picked }: TimelineProps) {
+export function Timeline({ summary, coverage, visits, picked, zone }: TimelineProps) {
   const rows = rowsOf(summary);
   const out = slotsOut(summary);
-  const unseen = unseenSpans(coverage);
+  const unseen = unseenSpans([coverage], zone);
   const options = (width: number): Plot.PlotOptions => {
     // Each room has one unit of y: its name, then bars that stand on 0.72, then its clusters.
     const rowOf = (visit: Visit) => rows.findIndex((row) => row.room === visit.room);
@@ -181,7 +182,7 @@ export function Timeline({ summary, coverage, visits, picked }: TimelineProps) {
         <Key shape="bars">Activations in 10 minutes</Key>
         <Key shape="cluster">A visit (temporal cluster)</Key>
         {out.length > 0 && <Key shape="out">Out</Key>}
-        {coverage.unobservedHours.length > coverage.awayHours.length && (
+        {unseen.some((span) => span.fill === colours.unobserved) && (
           <Key shape="unobserved">Not observed</Key>
         )}
         {coverage.awayHours.length > 0 && <Key shape="away">Away</Key>}

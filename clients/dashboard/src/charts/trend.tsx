@@ -17,17 +17,44 @@ function withGaps(days: Day[], first: string, last: string): Day[] {
   });
 }
 
-function valueAxis(unit: string, ticks: number): Plot.ScaleOptions {
-  const isClock = unit === "clock";
+const minutesIn: Record<string, number> = { minutes: 1, hours: 60 };
+/** The steps between a time axis's labels, in minutes. Longer ones are whole days. */
+const lengthSteps = [1, 2, 5, 10, 20, 30, 60, 120, 180, 240, 360, 720];
+
+/** An axis with about `ticks` steps, that reaches `most`. */
+function valueAxis(unit: string, ticks: number, most: number): Plot.ScaleOptions {
+  const axis = { label: null, tickSize: 0, grid: true };
+  if (unit === "clock") {
+    return { ...axis, ticks, nice: ticks, tickFormat: (hour: number) => formatValue(hour, unit) };
+  }
+  const minutes = minutesIn[unit];
+  if (!minutes) {
+    return {
+      ...axis,
+      domain: [0, Math.max(most, 1)],
+      ticks: Math.min(ticks, Math.ceil(most) || 1),
+      nice: true,
+      tickFormat: formatNumber,
+    };
+  }
+  const least = (most * minutes) / ticks;
+  const step = lengthSteps.find((each) => each >= least) ?? Math.ceil(least / 1440) * 1440;
+  const steps = Math.max(1, Math.ceil((most * minutes) / step));
   return {
-    label: null,
-    ticks,
-    tickSize: 0,
-    grid: true,
-    nice: ticks,
-    zero: !isClock,
-    tickFormat: (value: number) => (isClock ? formatValue(value, unit) : formatNumber(value)),
+    ...axis,
+    domain: [0, (steps * step) / minutes],
+    ticks: Array.from({ length: steps + 1 }, (_, index) => (index * step) / minutes),
+    tickFormat: (value: number) =>
+      !value
+        ? "0"
+        : step < 60
+          ? `${Math.round(value * minutes)} min`
+          : `${(value * minutes) / 60} h`,
   };
+}
+
+function highest(days: Day[], usualHigh = 0) {
+  return Math.max(usualHigh, ...days.map((day) => day.value));
 }
 
 function usualBand(low: number, high: number) {
@@ -66,13 +93,13 @@ export function TrendChart({ label, unit, usual, days, first, last, divide }: Tr
       return { date, value: isNaN(value) ? NaN : mean };
     });
     return {
-      height: 150,
-      marginLeft: 42,
-      marginTop: 10,
+      height: 160,
+      marginLeft: 50,
+      marginTop: 16,
       marginRight: 18,
       marginBottom: 24,
       x: dateAxis(first, last, width),
-      y: valueAxis(unit, 3),
+      y: valueAxis(unit, 4, highest(days, usual?.high)),
       marks: [
         usual && usualBand(usual.low, usual.high),
         days.length > mostDots
@@ -117,11 +144,11 @@ function DailyEvidence({
   const [first, last] = [days[0]!.date, days.at(-1)!.date];
   const options = (width: number): Plot.PlotOptions => ({
     height,
-    marginLeft: 44,
+    marginLeft: 52,
     marginTop: 26,
     marginRight: 20,
     x: { ...dateAxis(first, last, width), inset: 10 },
-    y: valueAxis(unit, 5),
+    y: valueAxis(unit, height < 200 ? 3 : 5, highest(days, evidence.usualHigh)),
     marks: [
       usualBand(evidence.usualLow, evidence.usualHigh),
       Plot.ruleY([evidence.usual], { stroke: colours.data, strokeOpacity: 0.5 }),

@@ -6,11 +6,12 @@ import { useCaller } from "../api/session";
 import type { Alert, Evidence, Resident } from "../api/types";
 import { EvidenceChart } from "../charts/trend";
 import { browserZone, dateOf, formatDate, formatDates, formatTime } from "../text/times";
-import { count, formatRange, formatValue, inWords, nameOf } from "../text/values";
+import { count, formatRange, formatValue, inWords, nameOf, splitSentence } from "../text/values";
 import { AlertBadge, sentenceOf, standing } from "../ui/badges";
 import { History } from "../ui/history";
 import { Card, Fact, Facts, Loaded, Note } from "../ui/layout";
-import { residentLink, useTitle } from "../ui/route";
+import { link, residentLink, useTitle } from "../ui/route";
+import { Standing } from "../ui/standing";
 import { AlertActions } from "./alert_actions";
 
 function EvidenceCard({
@@ -64,30 +65,49 @@ function evidenceOf(alert: Alert) {
   ];
 }
 
+const deliveryTones: Record<string, string> = {
+  DELIVERY_STATE_DELIVERED: "teal",
+  DELIVERY_STATE_RETRYING: "ember",
+};
+/** Retries say much the same each time. */
+const mostAttempts = 3;
+
 function Deliveries({ alert, zone }: { alert: Alert; zone: string }) {
-  return (
-    <Card
-      title="Who was told"
-      hint={alert.deliveries.length ? "" : "No message has been sent about this alert."}
-    >
-      {alert.deliveries.length > 0 && (
-        <ul class="divided">
-          {alert.deliveries.map(
-            ({ id, recipient, channel, reason, state, attempts, nextAttemptTime }) => (
-              <li key={id}>
-                <strong>{recipient}</strong> by {channel} ({reason}):{" "}
-                {inWords(state, "DELIVERY_STATE_").toLowerCase()}
-                {attempts.map(({ time, error }) => (
-                  <p class="hint">
-                    {formatTime(time!, zone)} · {error ? `Failed: ${error}` : "Delivered"}
-                  </p>
-                ))}
-                {nextAttemptTime && <p class="hint">Due {formatTime(nextAttemptTime, zone)}</p>}
-              </li>
-            ),
+  // An alert that no route matched has a delivery to nobody.
+  const sent = alert.deliveries.filter((delivery) => delivery.recipient);
+  if (!sent.length) {
+    return (
+      <Card title="Who was told">
+        <p>
+          Nobody.{" "}
+          {alert.deliveries.length ? (
+            <a href={link(["set-up", "messages"])}>No route matches this alert.</a>
+          ) : (
+            "No message has been sent about this alert."
           )}
-        </ul>
-      )}
+        </p>
+      </Card>
+    );
+  }
+  return (
+    <Card title="Who was told">
+      <ul class="divided">
+        {sent.map(({ id, recipient, channel, reason, state, attempts, nextAttemptTime }) => (
+          <li key={id}>
+            <strong>{recipient}</strong>, by {channel} ({reason}){" "}
+            <span class={`badge ${deliveryTones[state] ?? "grey"}`}>
+              {inWords(state, "DELIVERY_STATE_")}
+            </span>
+            {attempts.slice(-mostAttempts).map(({ time, error }) => (
+              <p class="hint">
+                {formatTime(time!, zone)}
+                {error && ` · Failed: ${error}`}
+              </p>
+            ))}
+            {nextAttemptTime && <p class="hint">Due {formatTime(nextAttemptTime, zone)}</p>}
+          </li>
+        ))}
+      </ul>
     </Card>
   );
 }
@@ -106,10 +126,36 @@ function Homes({ homes }: { homes: string[] }) {
   );
 }
 
+function ResidentNow({ alert, resident: { id, timezone } }: { alert: Alert; resident: Resident }) {
+  const { mayAct } = useCaller();
+  const links = [
+    ["Overview", residentLink(id)],
+    alert.category === "ALERT_CATEGORY_BEHAVIOUR" && ["Trends since", residentLink(id, "trends")],
+    alert.category === "ALERT_CATEGORY_EQUIPMENT" && ["Sensors", residentLink(id, "sensors")],
+    ["The alert’s day", residentLink(id, "day", { date: dateOf(alert.raisedAt!, timezone) })],
+    mayAct && ["Mark as away", residentLink(id, "set-up")],
+  ];
+  return (
+    <Card title="The resident now">
+      <Standing resident={id} />
+      <p class="tools">
+        {links
+          .filter((each) => each !== false)
+          .map(([label, href]) => (
+            <a key={label} class="button" href={href}>
+              {label}
+            </a>
+          ))}
+      </p>
+    </Card>
+  );
+}
+
 function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
   const zone = resident?.timezone ?? browserZone;
   const who = resident ? nameOf(resident) : "Several homes";
   const [main, ...more] = evidenceOf(alert);
+  const [first, rest] = splitSentence(sentenceOf(alert));
   const { mayAct } = useCaller();
   useTitle(`Alert: ${who}`);
   return (
@@ -119,8 +165,9 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
           <ChevronLeft /> Today
         </a>
         <h1 class="sentence">
-          <strong>{who}.</strong> {sentenceOf(alert)}
+          <strong>{who}</strong> {first}
         </h1>
+        {rest && <p class="lede">{rest}</p>}
         <p class="byline" role="status">
           <AlertBadge alert={alert} />
           {[
@@ -137,29 +184,7 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
       <div class="columns alert-columns">
         <div class="stack">
           {main && <EvidenceCard {...main} zone={zone} />}
-          {resident && (
-            <p class="tools">
-              <a class="button" href={residentLink(resident.id)}>
-                See the resident
-              </a>
-              <a
-                class="button"
-                href={residentLink(resident.id, "day", { date: dateOf(alert.raisedAt!, zone) })}
-              >
-                See that day
-              </a>
-              {alert.category === "ALERT_CATEGORY_EQUIPMENT" && (
-                <a class="button" href={residentLink(resident.id, "sensors")}>
-                  See the sensors
-                </a>
-              )}
-              {mayAct && (
-                <a class="button" href={residentLink(resident.id, "set-up")}>
-                  Mark as away
-                </a>
-              )}
-            </p>
-          )}
+          {resident && <ResidentNow alert={alert} resident={resident} />}
           {alert.homes.length > 0 && <Homes homes={alert.homes} />}
           {more.length > 0 && (
             <details>
@@ -176,7 +201,7 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
           {mayAct ? (
             <AlertActions alert={alert} />
           ) : (
-            <Note>Your token can view alerts, but not act on them.</Note>
+            <Note>You can view alerts, but not act on them.</Note>
           )}
         </aside>
         <div class="stack">

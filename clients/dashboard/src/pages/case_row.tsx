@@ -1,51 +1,85 @@
+// A resident in the triage list. `now` is the server's clock.
 import { Check } from "lucide-preact";
+import { useRef } from "preact/hooks";
 import { call } from "../api/client";
 import { useAction } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Alert, Case } from "../api/types";
 import { Fortnight } from "../charts/fortnight";
 import { formatAgo, formatTime } from "../text/times";
-import { count, nameOf } from "../text/values";
+import { capitalise, count, nameOf, splitSentence } from "../text/values";
 import { AlertBadge, standing } from "../ui/badges";
 import { Problem } from "../ui/layout";
 import { link, residentLink } from "../ui/route";
 
-/** One resident's line in the triage list. `now` is the server's clock. */
-export function CaseRow({ item, now }: { item: Case; now: string }) {
-  const { alert, timezone, lastMovementTime } = item;
+interface CaseProps {
+  item: Case;
+  now: string;
+}
+
+function LastMovement({ item: { lastMovementTime, timezone }, now }: CaseProps) {
+  return (
+    <time
+      dateTime={lastMovementTime}
+      title={lastMovementTime && formatTime(lastMovementTime, timezone)}
+    >
+      <span class="unseen">Last movement: </span>
+      {lastMovementTime
+        ? capitalise(formatAgo(lastMovementTime, now, timezone))
+        : "No movement yet"}
+    </time>
+  );
+}
+
+function Why({ item, now }: CaseProps) {
+  const { alert } = item;
+  const [first, rest] = splitSentence(item.reason);
+  return (
+    <div class="why">
+      {alert ? (
+        <>
+          <p class="byline">
+            <AlertBadge alert={alert} />
+            <span>Raised {formatAgo(alert.raisedAt!, now, item.timezone)}</span>
+            {item.activeAlerts > 1 && (
+              <a href={residentLink(item.resident)}>{count(item.activeAlerts - 1, "more alert")}</a>
+            )}
+          </p>
+          <a href={link(["alerts", alert.id])}>{first}</a>
+          {rest && <p class="hint">{rest}</p>}
+        </>
+      ) : (
+        <p>{item.reason}</p>
+      )}
+      {item.caveat && <p class="hint">{item.caveat}</p>}
+    </div>
+  );
+}
+
+export function CaseRow({ item, now }: CaseProps) {
+  const { alert } = item;
   const { mayAct } = useCaller();
   const action = useAction();
-  const acknowledge = ({ id, etag }: Alert) =>
+  const outcome = useRef<HTMLDivElement>(null);
+  const acknowledge = ({ id, etag }: Alert) => {
+    // The button is about to go, and the keyboard must keep its place in the list.
+    outcome.current!.focus();
     action.run(() => call("WorkAlert", { alert: id, etag, acknowledge: true }));
+  };
   return (
     <li class={alert ? "case alerted" : "case"}>
       <div class="who">
         <a href={residentLink(item.resident)}>{nameOf(item)}</a>
         {item.team && <p class="hint">{item.team}</p>}
       </div>
-      <div class="why">
-        {alert && (
-          <p class="byline">
-            <AlertBadge alert={alert} />
-            {item.activeAlerts > 1 && (
-              <a href={residentLink(item.resident)}>
-                and {count(item.activeAlerts - 1, "more alert")}
-              </a>
-            )}
-          </p>
-        )}
-        <p>{alert ? <a href={link(["alerts", alert.id])}>{item.reason}</a> : item.reason}</p>
-        {item.caveat && <p class="hint">{item.caveat}</p>}
-      </div>
-      <div class="moved" title={lastMovementTime && formatTime(lastMovementTime, timezone)}>
-        <span class="unseen">Last movement: </span>
-        {lastMovementTime ? formatAgo(lastMovementTime, now, timezone) : "None yet"}{" "}
-        <p class="hint">{item.lastRoom}</p>
+      <Why item={item} now={now} />
+      <div class="moved">
+        <LastMovement item={item} now={now} /> <p class="hint">{item.lastRoom}</p>
       </div>
       <div class="days">
         <Fortnight activations={item.recentActivations} />
       </div>
-      <div class="act" aria-live="polite">
+      <div ref={outcome} class="act" tabIndex={-1} aria-live="polite">
         {alert &&
           (alert.state === "ALERT_STATE_OPEN" && mayAct ? (
             <button
@@ -55,11 +89,28 @@ export function CaseRow({ item, now }: { item: Case; now: string }) {
               <Check /> Acknowledge
             </button>
           ) : (
-            <p class="hint">{standing(alert, timezone)}</p>
+            <p class="taken">{standing(alert, item.timezone)}</p>
           ))}
         {item.assignee && <p class="hint">With {item.assignee}</p>}
       </div>
       {action.error && <Problem>{action.error.message}</Problem>}
+    </li>
+  );
+}
+
+/** For one of many residents of whom the same is to be said. */
+export function CaseTile({ item, now }: CaseProps) {
+  return (
+    <li class="tile">
+      <div>
+        <a href={residentLink(item.resident)}>{nameOf(item)}</a>
+        <p class="hint">
+          <LastMovement item={item} now={now} />
+          {item.lastRoom && `, ${item.lastRoom}`}
+        </p>
+        {item.caveat && <p class="hint">{item.caveat}</p>}
+      </div>
+      <Fortnight activations={item.recentActivations} />
     </li>
   );
 }

@@ -12,6 +12,8 @@ import { residentLink, useRoute, useTitle } from "../ui/route";
 
 /** Below this Silhouette, cohorts are slices of one crowd. */
 const distinctSilhouette = 0.25;
+/** Above this one, they stand well apart. */
+const strongSilhouette = 0.5;
 
 function MemberLink({ member }: { member: CohortMember }) {
   return <a href={residentLink(member.resident)}>{nameOf(member)}</a>;
@@ -31,7 +33,8 @@ function Marks({ model, members }: { model: CohortModel; members: CohortMember[]
                 <li key={label}>
                   {label}
                   <span class="hint">
-                    {formatValue(value, unit)}, against {formatValue(fleetValue, unit)} for everyone
+                    {formatValue(value, unit)}, against{" "}
+                    {formatValue(fleetValue, unit === "activations" ? "" : unit)} for everyone
                   </span>
                 </li>
               ))}
@@ -81,9 +84,13 @@ function Quality({ model }: { model: CohortModel }) {
       <Facts>
         <Fact
           label="Separation"
-          detail={`Silhouette, up to 1. Dunn index ${model.dunn?.toFixed(2)}.`}
+          detail={`Silhouette ${model.silhouette?.toFixed(2)} of 1. Dunn index ${model.dunn?.toFixed(2)}.`}
         >
-          {model.silhouette?.toFixed(2)}
+          {model.silhouette! < distinctSilhouette
+            ? "Weak"
+            : model.silhouette! < strongSilhouette
+              ? "Fair"
+              : "Strong"}
         </Fact>
         {model.repeatability !== undefined && (
           <Fact label="Repeatability" detail="Placed in the same cohort from other days.">
@@ -132,18 +139,19 @@ function Model({ model }: { model: CohortModel }) {
                   <Key shape="ring">Has moved</Key>
                 </Legend>
               </Card>
-              <div class="stack">
-                <Moves members={members} />
-                <Quality model={model} />
-              </div>
+              <Moves members={members} />
             </div>
             <Marks model={model} members={members} />
-            <Card
-              title="Pair by pair"
-              hint={`The similarity matrix${rows.length < members.length ? `, for ${rows.length} of ${count(members.length, "resident")}` : ""}. A dark block is a cohort whose members are much alike.`}
-            >
-              <SimilarityMatrix rows={rows} cohorts={cohorts} />
-            </Card>
+            <div class="columns">
+              {" "}
+              <Card
+                title="Pair by pair"
+                hint={`The similarity matrix${rows.length < members.length ? `, for ${rows.length} of ${count(members.length, "resident")}` : ""}. A dark block is a cohort whose members are much alike.`}
+              >
+                <SimilarityMatrix rows={rows} cohorts={cohorts} />
+              </Card>
+              <Quality model={model} />
+            </div>{" "}
           </>
         );
       }}

@@ -1,4 +1,5 @@
 // The triage list: who needs a call, why, and whose home cannot be seen.
+import { BellOff } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { pages } from "../api/client";
 import { useCall, useQuery } from "../api/query";
@@ -8,9 +9,9 @@ import { browserZone, formatIn } from "../text/times";
 import { count, formatNumber } from "../text/values";
 import { caseLooks, sentenceOf } from "../ui/badges";
 import { Chips, Chooser } from "../ui/forms";
-import { Empty, Loaded, Note, Problem } from "../ui/layout";
+import { Empty, Loaded, Problem } from "../ui/layout";
 import { link, useRoute, useTitle } from "../ui/route";
-import { CaseRow } from "./case_row";
+import { CaseRow, CaseTile } from "./case_row";
 
 type Caseload = Answer<"ListCaseload">;
 
@@ -47,10 +48,13 @@ function Heading({ caseload }: { caseload: Caseload }) {
   return (
     <>
       <header class="page-head">
-        <p class="eyebrow">
-          {formatIn(caseload.time!, browserZone, "long")} · updated{" "}
-          {formatIn(caseload.time!, browserZone, "clock")}
-        </p>
+        <div class="spread dateline">
+          <p class="eyebrow">
+            {formatIn(caseload.time!, browserZone, "long")} · updated{" "}
+            {formatIn(caseload.time!, browserZone, "clock")}
+          </p>
+          <DeliveryProblems />
+        </div>
         <h1 aria-live="polite">{title}</h1>
         {more && <p class="lede">{more}</p>}
       </header>
@@ -66,10 +70,9 @@ function Heading({ caseload }: { caseload: Caseload }) {
 function DeliveryProblems() {
   const problems = useCall("GetDeliveryHealth", {}, { live: true }).data?.problems ?? [];
   return problems.length ? (
-    <Note>
-      Alerts may not be reaching people outside this page.{" "}
-      <a href={link(["set-up", "messages"])}>See why</a>
-    </Note>
+    <a class="badge slate" href={link(["set-up", "messages"])}>
+      <BellOff /> Alerts may not be reaching anyone
+    </a>
   ) : null;
 }
 
@@ -124,14 +127,25 @@ function Filters({ caseload }: { caseload: Caseload }) {
   );
 }
 
-function Groups({ cases, now }: { cases: Case[]; now: string }) {
-  return [...new Set(cases.map((item) => item.state))].map((state) => {
-    const { label, Icon, tone } = caseLooks[state];
-    return (
-      <section key={state} class={`group ${tone}`} aria-label={label}>
+function Group({ cases, now }: { cases: Case[]; now: string }) {
+  const { state, reason } = cases[0]!;
+  const { label, Icon, tone } = caseLooks[state];
+  const alike = cases.length > 1 && cases.every((item) => !item.alert && item.reason === reason);
+  return (
+    <section class={`group ${tone}`} aria-label={label}>
+      <header>
         <h2>
           <Icon /> {label}
         </h2>
+        {alike && <p class="hint">{reason}</p>}
+      </header>
+      {alike ? (
+        <ul class="tiles">
+          {cases.map((item) => (
+            <CaseTile key={item.resident} item={item} now={now} />
+          ))}
+        </ul>
+      ) : (
         <ul class="card cases">
           <li class="case headings hint" aria-hidden="true">
             <span>Resident</span>
@@ -139,15 +153,13 @@ function Groups({ cases, now }: { cases: Case[]; now: string }) {
             <span>Last movement</span>
             <span>Last two weeks</span>
           </li>
-          {cases
-            .filter((item) => item.state === state)
-            .map((item) => (
-              <CaseRow key={item.resident} item={item} now={now} />
-            ))}
+          {cases.map((item) => (
+            <CaseRow key={item.resident} item={item} now={now} />
+          ))}
         </ul>
-      </section>
-    );
-  });
+      )}
+    </section>
+  );
 }
 
 export function TodayPage() {
@@ -189,7 +201,13 @@ export function TodayPage() {
           <>
             <Heading caseload={whole} />
             <Filters caseload={first} />
-            <Groups cases={cases} now={first.time!} />
+            {[...new Set(cases.map((item) => item.state))].map((state) => (
+              <Group
+                key={state}
+                cases={cases.filter((item) => item.state === state)}
+                now={first.time!}
+              />
+            ))}
             {!cases.length && (
               <Empty title="Nobody matches">
                 <a href="#/">Clear the search and filters</a>
@@ -198,7 +216,6 @@ export function TodayPage() {
             {more && (
               <button onClick={() => setShownPages(shownPages + 1)}>Show more residents</button>
             )}
-            <DeliveryProblems />
           </>
         ) : (
           <>

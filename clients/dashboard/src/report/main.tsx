@@ -4,7 +4,7 @@ import { render } from "preact";
 import { Patterns } from "../charts/chart";
 import "../styles/all.css";
 import { formatDates } from "../text/times";
-import { count, nameOf } from "../text/values";
+import { count, formatDifference, nameOf } from "../text/values";
 import { Table } from "../ui/layout";
 import { residentLink, useRoute, useTitle } from "../ui/route";
 import { CareReview, periodsOf, type Review } from "./review";
@@ -27,7 +27,11 @@ function ContentsRow({ review }: { review: Review }) {
           <td>{periods.current.raised}</td>
           <td>{periods.earlierAlerts.length + periods.alerts.length}</td>
           <td class="prose">
-            {periods.changes.map((effect) => effect.label).join(", ") || (
+            {periods.changes
+              .map(
+                ({ label, difference, unit }) => `${label}: ${formatDifference(difference, unit)}`,
+              )
+              .join("; ") || (
               <span class="hint">{periods.compared ? "None" : "Too few days to compare"}</span>
             )}
           </td>
@@ -70,7 +74,7 @@ function Report() {
               "Resident",
               "Period",
               "Days observed",
-              "Alerts",
+              "Alerts in the period",
               "Alerts in all",
               "Clear changes",
             ]}

@@ -4,8 +4,8 @@ import type { ActivityDay, Alert, Answer, Resident } from "../api/types";
 import { ActivityMap } from "../charts/activity_map";
 import { EvidenceChart } from "../charts/trend";
 import { addDays, dateOf, formatDates, formatTime } from "../text/times";
-import { count, nameOf } from "../text/values";
-import { AlertBadge, isActive, standing } from "../ui/badges";
+import { count, nameOf, splitSentence } from "../text/values";
+import { CategoryBadge, isActive, standing } from "../ui/badges";
 import { History } from "../ui/history";
 import { Card, Empty, Fact, Facts, Table } from "../ui/layout";
 import { describeWhen, lifeEventNames } from "../ui/life_events";
@@ -57,9 +57,11 @@ function ReviewedAlert({ alert, zone }: { alert: Alert; zone: string }) {
     <article class="reviewed-alert">
       <div class="stack tight">
         <p class="byline">
-          <AlertBadge alert={alert} /> {formatTime(alert.raisedAt!, zone)} · {standing(alert, zone)}
+          <CategoryBadge alert={alert} /> {formatTime(alert.raisedAt!, zone)} ·{" "}
+          {standing(alert, zone)}
         </p>
-        <h3>{alert.summary}</h3>
+        <h3>{splitSentence(alert.summary)[0]}</h3>
+        <p class="hint">{splitSentence(alert.summary)[1]}</p>
         <History entries={later} zone={zone} />
         {!later.some((entry) => entry.author) && <p class="hint">No action was recorded.</p>}
       </div>
@@ -115,7 +117,7 @@ export function CareReview({ review }: { review: Review }) {
             detail={
               periods.compared
                 ? `In ${count(periods.effects.length, "daily measure")}`
-                : "Too few days to compare"
+                : "Each period needs seven observed days"
             }
           >
             {periods.compared ? changes.length : "Unknown"}
@@ -129,14 +131,17 @@ export function CareReview({ review }: { review: Review }) {
           </ul>
         )}
       </Card>
-      <Card title="This period against the one before">
-        <Effects effects={periods.effects} before="Before" after="This period" />
-      </Card>
+      {periods.compared && (
+        <Card title="This period against the one before">
+          {" "}
+          <Effects effects={periods.effects} before="Before" after="This period" />{" "}
+        </Card>
+      )}
       <Card
         title="Activity and coverage"
         hint="Each column is a day. Hours that were not observed are left out of every figure."
       >
-        <ActivityMap days={review.activity.days} />
+        <ActivityMap zone={zone} days={review.activity.days} />
       </Card>
       <Card
         title="Alerts, and what was done"
@@ -178,9 +183,9 @@ export function CareReview({ review }: { review: Review }) {
               <tr key={alert.id}>
                 <td>{formatTime(alert.raisedAt!, zone)}</td>
                 <td>
-                  <AlertBadge alert={alert} />
+                  <CategoryBadge alert={alert} />
                 </td>
-                <td class="prose">{alert.summary}</td>
+                <td class="prose">{splitSentence(alert.summary)[0]}</td>
                 <td>{standing(alert, zone)}</td>
               </tr>
             ))}

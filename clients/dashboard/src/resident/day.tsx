@@ -94,7 +94,7 @@ export function DayTab({ resident }: { resident: Resident }) {
                 <Fact label="Activations">{formatNumber(summary.activations)}</Fact>
                 {picked && <Fact label={`This visit: ${picked.room}`}>{picked.when}</Fact>}
               </Facts>
-              <Timeline {...{ summary, coverage, visits, picked }} />
+              <Timeline zone={resident.timezone} {...{ summary, coverage, visits, picked }} />
               {visits.length > 0 && <VisitTable visits={visits} picked={picked} />}
             </>
           );

@@ -28,6 +28,7 @@ export function OverviewTab({ resident }: { resident: Resident }) {
             days.length ? (
               <ActivityMap
                 days={days}
+                zone={resident.timezone}
                 onPick={({ date }) => location.assign(residentLink(resident.id, "day", { date }))}
               />
             ) : (

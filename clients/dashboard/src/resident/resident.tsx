@@ -1,11 +1,9 @@
 // A resident's pages, under one heading.
 import { useCall } from "../api/query";
-import type { Resident } from "../api/types";
-import { formatAgo, formatIn } from "../text/times";
 import { nameOf } from "../text/values";
-import { Badge, caseLooks } from "../ui/badges";
 import { Loaded, Tabs } from "../ui/layout";
 import { useRoute, useTitle } from "../ui/route";
+import { Standing } from "../ui/standing";
 import { DayTab } from "./day";
 import { InterventionsTab } from "./interventions";
 import { OverviewTab } from "./overview";
@@ -26,27 +24,6 @@ const tabs = [
   { name: "set-up", label: "Set-up", Tab: SetUpTab },
 ] as const;
 
-function Standing({ resident }: { resident: Resident }) {
-  const { data } = useCall("ListCaseload", { resident: resident.id }, { live: true });
-  const item = data?.cases[0];
-  const zone = resident.timezone;
-  return (
-    <p class="byline standing">
-      {item && <Badge {...caseLooks[item.state]} />}
-      {item &&
-        [
-          item.lastMovementTime &&
-            `Last movement: ${formatAgo(item.lastMovementTime, data.time!, zone).replace("Just", "just")}${item.lastRoom && `, ${item.lastRoom}`}`,
-          item.team,
-          `${formatIn(data.time!, zone, "clock")} at home (${zone})`,
-          item.caveat,
-        ]
-          .filter(Boolean)
-          .join(" · ")}
-    </p>
-  );
-}
-
 export function ResidentPage({ id }: { id: string }) {
   const [, , name] = useRoute().path;
   const tab = tabs.find((each) => each.name === name) ?? tabs[0];
@@ -58,7 +35,7 @@ export function ResidentPage({ id }: { id: string }) {
         <>
           <header class="page-head">
             <h1>{nameOf(resident)}</h1>
-            <Standing resident={resident} />
+            <Standing resident={id} />
           </header>
           <Tabs
             label="Resident"

@@ -62,12 +62,13 @@ export function minutesBetween(start: string, end: string) {
   return (Date.parse(end) - Date.parse(start)) / 60_000;
 }
 
-/** "12 min ago", or the date once it is days back. `now` is the server's clock. */
+/** "12 min ago", or the date once it is weeks back. `now` is the server's clock. */
 export function formatAgo(time: string, now: string, zone: string) {
   const minutes = minutesBetween(time, now);
-  if (minutes < 1) return "Just now";
+  if (minutes < 1) return "just now";
   if (minutes < 60) return `${Math.floor(minutes)} min ago`;
   if (minutes < 48 * 60) return `${Math.floor(minutes / 60)} h ago`;
+  if (minutes < 14 * 24 * 60) return `${Math.floor(minutes / (24 * 60))} days ago`;
   return formatIn(time, zone, "date");
 }
 

@@ -51,3 +51,10 @@ export function inWords(constant: string, prefix = "") {
 export function nameOf(who: { displayName: string } & ({ id: string } | { resident: string })) {
   return who.displayName || ("id" in who ? who.id : who.resident);
 }
+
+/** An alert's first sentence says what was seen, and the rest what to make of it. */
+export function splitSentence(text: string): [first: string, rest: string] {
+  // A full stop inside quotation marks belongs to a name.
+  const first = /^(?:"[^"]*"|[^"])*?\.(?= \p{Lu})/u.exec(text)?.[0] ?? text;
+  return [first, text.slice(first.length).trim()];
+}

@@ -3,7 +3,7 @@ import { call, pages } from "../api/client";
 import { useQuery } from "../api/query";
 import type { Question, Resident } from "../api/types";
 import { browserZone, formatTime } from "../text/times";
-import { nameOf } from "../text/values";
+import { nameOf, splitSentence } from "../text/values";
 import { AlertBadge, sentenceOf, standing } from "./badges";
 import { Empty, Loaded } from "./layout";
 import { link } from "./route";
@@ -50,7 +50,7 @@ export function AlertList({ request, none }: { request: Question<"ListAlerts">; 
                     <AlertBadge alert={alert} />
                     {formatTime(alert.raisedAt!, zone)} · {standing(alert, zone)}
                   </p>
-                  <a href={link(["alerts", alert.id])}>{sentenceOf(alert)}</a>
+                  <a href={link(["alerts", alert.id])}>{splitSentence(sentenceOf(alert))[0]}</a>
                 </li>
               );
             })}

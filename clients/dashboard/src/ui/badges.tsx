@@ -62,6 +62,10 @@ function categoryLook({ category, severity }: Alert): Look {
   };
 }
 
+export function CategoryBadge({ alert }: { alert: Alert }) {
+  return <Badge {...categoryLook(alert)} />;
+}
+
 /** An alert's category and, while it is active, how soon to act. */
 export function AlertBadge({ alert }: { alert: Alert }) {
   const look = categoryLook(alert);
