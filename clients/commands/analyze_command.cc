@@ -135,7 +135,12 @@ absl::Status Analyze(const Invocation& invocation) {
   if (!arguments.Has("--report")) return absl::OkStatus();
   std::vector<std::string> ids;
   for (const v1::Resident& resident : all.residents()) ids.push_back(resident.id());
-  return WriteReport(client, ids, arguments.Text("--report"));
+  // Days that were not replayed would look free of alerts.
+  ReportPeriod period;
+  if (until < *imported.last_event) {
+    period.end_date = FormatDate(absl::ToCivilDay(until, ZoneNamed(all.residents(0).timezone())));
+  }
+  return WriteReport(client, ids, arguments.Text("--report"), period);
 }
 
 }  // namespace

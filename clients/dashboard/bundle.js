@@ -58,7 +58,7 @@ function cppEntry([name, contents]) {
   const escaped = bytes
     .toString("latin1")
     .replace(/[^ -~]|["\\?]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
-  return `{"/${name}", {"${contentTypes[extname(name)]}", {"${escaped}", ${bytes.length}}}},`;
+  return `{"${name}", {"${contentTypes[extname(name)]}", {"${escaped}", ${bytes.length}}}},`;
 }
 
 const [dashboard, report] = await Promise.all([
@@ -66,9 +66,10 @@ const [dashboard, report] = await Promise.all([
   bundle("report", "report/main.tsx", "dataurl"),
 ]);
 const files = [
-  ...dashboard.outputFiles.map((file) => [basename(file.path), file.contents]),
-  ...["index.html", "icon.svg"].map((name) => [name, readFileSync(`${source}/${name}`)]),
-  ["licences.txt", licences(dashboard.metafile)],
+  ...dashboard.outputFiles.map((file) => [`/${basename(file.path)}`, file.contents]),
+  ...["index.html", "icon.svg"].map((name) => [`/${name}`, readFileSync(`${source}/${name}`)]),
+  ["/licences.txt", licences(dashboard.metafile)],
+  // Without a slash it is at no URL: it is only a template.
   ["report.html", reportPage(report)],
 ];
 writeFileSync(

@@ -1,6 +1,7 @@
 #include "clients/dashboard/report.h"
 
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 
 #include "absl/strings/str_join.h"
@@ -84,7 +85,7 @@ absl::Status RunReport(const Invocation& invocation) {
 
 absl::Status WriteReport(const Client& client, std::span<const std::string> residents,
                          const std::string& path, const ReportPeriod& period) {
-  const std::optional<Asset> page = FindAsset("/report.html");
+  const std::optional<Asset> page = FindAsset("report.html");
   if (!page) return absl::InternalError("this build lacks the report's page");
 
   ProgressBar progress("Writing the report");
@@ -97,6 +98,11 @@ absl::Status WriteReport(const Client& client, std::span<const std::string> resi
   }
 
   std::ofstream file(path);
+  // It tells of people's lives, so only its owner may read it. A pipe or a terminal is left alone.
+  if (std::error_code ignored; file && std::filesystem::is_regular_file(path, ignored)) {
+    using enum std::filesystem::perms;
+    std::filesystem::permissions(path, owner_read | owner_write, ignored);
+  }
   file << absl::StrReplaceAll(std::string(page->body),
                               {{R"("REVIEWS")", absl::StrJoin(reviews, ",")}});
   file.close();

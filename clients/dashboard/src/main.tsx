@@ -2,9 +2,10 @@
 import { render } from "preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { lostSince, stayLive } from "./api/live";
-import { useCall } from "./api/query";
-import { Caller, followSession, session, signOut } from "./api/session";
+import { useAction } from "./api/query";
+import { session } from "./api/session";
 import { useShared } from "./api/shared_value";
+import { followSession, signOut } from "./api/sign_in";
 import type { Token } from "./api/types";
 import { Patterns } from "./charts/chart";
 import { AlertPage } from "./pages/alert";
@@ -16,7 +17,7 @@ import { TodayPage } from "./pages/today";
 import { ResidentPage } from "./resident/resident";
 import "./styles/all.css";
 import { browserZone, formatIn } from "./text/times";
-import { Empty, Loaded, Problem } from "./ui/layout";
+import { Empty, Problem } from "./ui/layout";
 import { useRoute } from "./ui/route";
 
 const sections = { "": "Today", alerts: "Alerts", cohorts: "Cohorts", "set-up": "Set-up" };
@@ -51,6 +52,7 @@ function Frame({ caller }: { caller: Token }) {
   // The tabs of Set-up are one page.
   const page = section === "set-up" ? section : `${section}/${id}`;
   const main = useRef<HTMLElement>(null);
+  const leaving = useAction();
   const firstPage = useRef(true);
   useEffect(stayLive, []);
   useLayoutEffect(() => {
@@ -60,7 +62,7 @@ function Frame({ caller }: { caller: Token }) {
     scrollTo(0, 0);
   }, [page]);
   return (
-    <Caller.Provider value={caller}>
+    <>
       <header class="masthead">
         <div>
           <button class="skip" onClick={() => main.current?.focus()}>
@@ -79,7 +81,7 @@ function Frame({ caller }: { caller: Token }) {
           <p class="byline account">
             {caller.name}
             {caller.role === "ROLE_VIEWER" && " (view only)"}
-            <button class="plain" onClick={() => signOut()}>
+            <button class="plain" onClick={() => leaving.run(signOut)}>
               Sign out
             </button>
           </p>
@@ -87,6 +89,7 @@ function Frame({ caller }: { caller: Token }) {
       </header>
       <ConnectionLost />
       <main ref={main} class="stack" tabIndex={-1}>
+        {leaving.error && <Problem>{`You are still signed in. ${leaving.error.message}`}</Problem>}
         <Page key={page} section={section} id={id} />
       </main>
       <footer class="hint">
@@ -94,36 +97,15 @@ function Frame({ caller }: { caller: Token }) {
         <a href="licences.txt">Licences</a>
       </footer>
       <Patterns />
-    </Caller.Provider>
-  );
-}
-
-function SignedIn() {
-  const query = useCall("GetCaller", {});
-  if (
-    query.data?.role === "ROLE_DEVICE" ||
-    (query.error && "code" in query.error && query.error.code === "PERMISSION_DENIED")
-  ) {
-    return (
-      <SignInPage problem="That token is a hub’s: it can only send events. Use a person’s token." />
-    );
-  }
-  if (query.data) return <Frame caller={query.data} />;
-  return (
-    <main>
-      <Loaded query={query}>{() => null}</Loaded>
-    </main>
+    </>
   );
 }
 
 function App() {
-  const { secret, refused } = useShared(session);
-  if (secret) return <SignedIn key={secret} />;
-  return (
-    <SignInPage
-      problem={refused ? "That token is not valid. It may be mistyped, or have been revoked." : ""}
-    />
-  );
+  const current = useShared(session);
+  if (!current) return null;
+  const { caller, problem } = current;
+  return caller ? <Frame key={caller.name} caller={caller} /> : <SignInPage problem={problem} />;
 }
 
 followSession();

@@ -1,5 +1,5 @@
 // Calls to the server that served the page.
-import { session, signOut } from "./session";
+import { session } from "./session";
 import type { Answer, ImportReport, Method, Question } from "./types";
 
 export class ApiError extends Error {
@@ -12,10 +12,14 @@ export class ApiError extends Error {
   }
 }
 
-async function post(path: string, body: string | File, signal?: AbortSignal): Promise<Response> {
-  const { secret } = session.value;
+export async function post(
+  path: string,
+  body: string | File,
+  signal?: AbortSignal,
+): Promise<Response> {
+  const asked = session.value;
   const headers = {
-    Authorization: `Bearer ${encodeURI(secret)}`,
+    // No page of another site can send this header.
     "X-Hearth-Request": "1",
     "Content-Type": body instanceof File ? "application/octet-stream" : "application/json",
   };
@@ -23,7 +27,9 @@ async function post(path: string, body: string | File, signal?: AbortSignal): Pr
     throw new ApiError("UNAVAILABLE", "Hearth cannot be reached. Check your connection.");
   });
   if (response.ok) return response;
-  if (response.status === 401 && secret === session.value.secret) signOut({ refused: true });
+  if (response.status === 401 && path !== "session" && asked?.caller && asked === session.value) {
+    session.set({ problem: "Your session has ended. Sign in again to go on." });
+  }
   // A proxy's error is not JSON.
   const error = (await response.json().catch(() => ({}))) as { code?: string; message?: string };
   throw new ApiError(

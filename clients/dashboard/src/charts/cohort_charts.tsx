@@ -64,16 +64,16 @@ function placeMembers(members: CohortMember[], width: number, size: number) {
     height: size,
   }));
   // A model with one component puts everyone on a line, where marks are stacked to be seen.
-  if (y.size * scale < size && members.length <= mostNames) {
-    marks.sort((a, b) => a.x - b.x);
-    marks.forEach(
-      (mark, index) => (mark.y = ((index % 12) - Math.min(11, marks.length - 1) / 2) * 24),
-    );
+  const stacked = y.size * scale < size;
+  if (stacked) {
+    for (const cohort of new Set(members.map((member) => member.cohort))) {
+      const own = marks.filter((mark) => mark.member.cohort === cohort).sort((a, b) => a.x - b.x);
+      const rows = Math.min(own.length, 14);
+      own.forEach((mark, index) => (mark.y = ((index % rows) - (rows - 1) / 2) * 24));
+    }
   }
-  return {
-    marks,
-    height: Math.max(260, 2 * (margin + Math.max(...marks.map((mark) => Math.abs(mark.y))))),
-  };
+  const reach = Math.max(...marks.map((mark) => Math.abs(mark.y)));
+  return { marks, stacked, height: Math.max(260, 2 * (margin + reach)) };
 }
 
 /** Each name goes on the first side of its mark where it covers nothing, or is left to the tip. */
@@ -111,7 +111,7 @@ export function SammonMap({
 }) {
   const radius = members.length > 200 ? 3 : 6;
   const options = (width: number): Plot.PlotOptions => {
-    const { marks, height } = placeMembers(members, width, 2 * radius);
+    const { marks, stacked, height } = placeMembers(members, width, 2 * radius);
     const moved = marks.filter((mark) => mark.member.movedTo);
     const named =
       members.length <= mostNames ? [...new Set([...moved, ...marks])] : moved.slice(0, mostNames);
@@ -126,6 +126,10 @@ export function SammonMap({
       symbol: { domain: cohorts, range: looks.map((look) => look.symbol) },
       marks: [
         Plot.frame({ fill: "var(--paper)", rx: 10 }),
+        Plot.text(stacked ? ["Here, only left and right matter"] : [], {
+          frameAnchor: "bottom",
+          dy: -8,
+        }),
         Plot.dot(marks, { ...at, fill: cohort, symbol: cohort, r: radius, fillOpacity: 0.85 }),
         Plot.dot(moved, { ...at, r: radius + 5, stroke: colours.change }),
         Plot.text(placeNames(named, marks, width), { ...at, text: "text", fontSize: nameSize }),

@@ -97,10 +97,20 @@ export function SmallMap({ map, panel, tsne }: MapProps) {
   );
 }
 
-/** Where a blob's number goes: at its densest spot, or at its middle point under t-SNE. */
+/** On a map of side 1, a blob that is smaller than this would be hidden by its number. */
+const smallBlob = 0.13;
+
+/** Where a blob's number goes: in its middle, or above it. Under t-SNE, at its middle point. */
 function labelPlace(map: RoutineMap, index: number, tsne: boolean) {
-  const blob = map.blobs[index]!;
-  if (!tsne) return blob.centre!;
+  const { outline, centre } = map.blobs[index]!;
+  if (!tsne) {
+    if (!outline.length) return centre!;
+    const [xs, ys] = [outline.map(({ x }) => x), outline.map(({ y }) => y)];
+    const mean = (values: number[]) => values.reduce((sum, value) => sum + value) / values.length;
+    const [top, bottom] = [Math.min(...ys), Math.max(...ys)];
+    const size = Math.max(bottom - top, Math.max(...xs) - Math.min(...xs));
+    return { x: mean(xs), y: size < smallBlob ? top : mean(ys) };
+  }
   const members = map.points
     .filter((point) => point.blob === index)
     .sort((a, b) => a.tsneX - b.tsneX);
@@ -128,8 +138,9 @@ export function LargeMap({
     }));
     const changed = labels.filter((label) => label.change);
     return {
-      height: scale * frame.height,
+      height: scale * frame.height + 20,
       margin: 0,
+      marginTop: 20,
       marginLeft: side,
       marginRight: side,
       x: { domain: [frame.left, frame.right], axis: null },
@@ -183,7 +194,7 @@ export function LargeMap({
           x: "x",
           y: "y",
           text: "change",
-          dy: 21,
+          dy: -19,
           fill: colours.change,
           stroke: colours.card,
           strokeWidth: 4,

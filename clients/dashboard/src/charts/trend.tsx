@@ -80,16 +80,22 @@ function dayTip(days: Day[], unit: string) {
 /** With more days than this, they are too close to tell apart, and only their spread is drawn. */
 const mostDots = 200;
 
+/** The line is an average over this many days, so that a long period stays legible. */
+export function averagedDays(first: string, last: string) {
+  return daysBetween(first, last) > mostDots ? 29 : 7;
+}
+
 type TrendProps = Omit<MeasureSeries, "id"> & { first: string; last: string; divide?: string };
 
 export function TrendChart({ label, unit, usual, days, first, last, divide }: TrendProps) {
   const options = (width: number): Plot.PlotOptions => {
     const series = withGaps(days, first, last);
+    const reach = averagedDays(first, last) >> 1;
     const averaged = series.map(({ date, value }, index) => {
-      const week = series
-        .slice(Math.max(0, index - 3), index + 4)
+      const near = series
+        .slice(Math.max(0, index - reach), index + reach + 1)
         .filter((day) => !isNaN(day.value));
-      const mean = week.reduce((sum, day) => sum + day.value, 0) / week.length;
+      const mean = near.reduce((sum, day) => sum + day.value, 0) / near.length;
       return { date, value: isNaN(value) ? NaN : mean };
     });
     return {

@@ -184,7 +184,7 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
       <div class="columns alert-columns">
         <div class="stack">
           {main && <EvidenceCard {...main} zone={zone} />}
-          {resident && <ResidentNow alert={alert} resident={resident} />}
+
           {alert.homes.length > 0 && <Homes homes={alert.homes} />}
           {more.length > 0 && (
             <details>
@@ -196,6 +196,7 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
               </div>
             </details>
           )}
+          {resident && <ResidentNow alert={alert} resident={resident} />}
         </div>
         <aside aria-label="Actions">
           {mayAct ? (

@@ -16,7 +16,7 @@ export function AlertsPage() {
     <>
       <header class="page-head">
         <h1>Alerts</h1>
-        <p class="lede">Everyone’s, with the newest first. Times are in each home’s zone.</p>
+        <p class="lede">The newest come first. Times are in each home’s zone.</p>
       </header>
       <div class="card">
         <div class="spread">

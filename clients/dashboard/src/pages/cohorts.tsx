@@ -59,7 +59,7 @@ function Marks({ model, members }: { model: CohortModel; members: CohortMember[]
 function Moves({ members }: { members: CohortMember[] }) {
   const moved = members.filter((member) => member.movedTo);
   return (
-    <Card title="Who has moved" hint="The last four weeks, against the eight before.">
+    <Card title="Who has changed cohort" hint="The last four weeks, against the eight before.">
       {moved.length ? (
         <ul class="divided moves">
           {moved.map((member) => (
@@ -72,7 +72,7 @@ function Moves({ members }: { members: CohortMember[] }) {
           ))}
         </ul>
       ) : (
-        <p>Nobody has clearly changed cohort.</p>
+        <p>Nobody has clearly done so.</p>
       )}
     </Card>
   );
@@ -136,7 +136,7 @@ function Model({ model }: { model: CohortModel }) {
                       <CohortSymbol index={index} /> {capitalise(name)}
                     </li>
                   ))}
-                  <Key shape="ring">Has moved</Key>
+                  <Key shape="ring">Has changed cohort</Key>
                 </Legend>
               </Card>
               <Moves members={members} />

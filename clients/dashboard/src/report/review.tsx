@@ -4,7 +4,7 @@ import type { ActivityDay, Alert, Answer, Resident } from "../api/types";
 import { ActivityMap } from "../charts/activity_map";
 import { EvidenceChart } from "../charts/trend";
 import { addDays, dateOf, formatDates, formatTime } from "../text/times";
-import { count, nameOf, splitSentence } from "../text/values";
+import { count, formatValue, nameOf, splitSentence } from "../text/values";
 import { CategoryBadge, isActive, standing } from "../ui/badges";
 import { History } from "../ui/history";
 import { Card, Empty, Fact, Facts, Table } from "../ui/layout";
@@ -125,8 +125,11 @@ export function CareReview({ review }: { review: Review }) {
         </Facts>
         {changes.length > 0 && (
           <ul class="sentences">
-            {changes.map((effect) => (
-              <li key={effect.id}>{effect.summary}</li>
+            {changes.map(({ id, label, unit, meanBefore, meanAfter }) => (
+              <li key={id}>
+                <strong>{label}</strong>: {formatValue(meanAfter, unit)} on an average day, against{" "}
+                {formatValue(meanBefore, unit)} before.
+              </li>
             ))}
           </ul>
         )}

@@ -1,22 +1,41 @@
 // One room's routine through the weeks. All periods share one map, so the slider needs no new fit.
+import { Fragment } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { useCall } from "../api/query";
-import type { Resident, RoutineMap, RoutinePanel, RoutinePoint } from "../api/types";
+import { call } from "../api/client";
+import { useQuery } from "../api/query";
+import type { Question, Resident, RoutineMap, RoutinePanel, RoutinePoint } from "../api/types";
 import { Key, Legend } from "../charts/chart";
 import { changeOf, describePoint, LargeMap, pointsOf, SmallMap } from "../charts/routine_map";
-import { formatDate, formatDates, weekdays } from "../text/times";
-import { count, percent } from "../text/values";
+import { addDays, formatDate, formatDates, weekdays } from "../text/times";
+import { count, formatNumber, percent } from "../text/values";
 import { Chips, Chooser, DateChooser } from "../ui/forms";
 import { Card, Empty, Loaded } from "../ui/layout";
 import { residentLink, useRoute } from "../ui/route";
 import { RoomChooser } from "./choosers";
 
-const gridColumns = 4;
+/** The grid has this many 12-week periods, as the paper's has. */
+const gridPeriods = 4;
+/** A new change is lost in 12 weeks, so the last period is of these days alone. */
+const recentDays = 14;
 const dayNames = ["All days", ...weekdays];
 
 interface View {
   map: RoutineMap;
   panel: RoutinePanel;
+}
+
+function changesIn(panel: RoutinePanel) {
+  return panel.blobs.filter((_, index) => changeOf(panel, index)).length;
+}
+
+function verdictOn(panel: RoutinePanel) {
+  if (!panel.observedDays) return "The room was not observed on these days.";
+  if (changesIn(panel)) return `${count(changesIn(panel), "has", "have")} changed.`;
+  if (panel.blobs.some((use) => use.change === "BLOB_CHANGE_STEADY"))
+    return "None has clearly changed.";
+  return panel.period
+    ? "Too few days to tell what has changed."
+    : "Later periods are compared with this one.";
 }
 
 function BlobList({
@@ -48,7 +67,8 @@ function BlobList({
             <span class="hint">
               {change
                 ? panel.blobs[index]?.summary
-                : `On ${panel.blobs[index]?.days ?? 0} of ${count(panel.observedDays, "day")}`}
+                : panel.observedDays > 0 &&
+                  `On ${panel.blobs[index]?.days} of ${count(panel.observedDays, "day")}`}
             </span>
           </button>
           {index === blob && (
@@ -76,75 +96,73 @@ function Grid({
   onChoose,
 }: View & { tsne: boolean; onChoose: (panel: RoutinePanel) => void }) {
   const { periods, panels } = map.profile!;
-  const columns = useMemo(
-    () => [
-      ...new Set(
-        Array.from({ length: gridColumns }, (_, column) =>
-          Math.round((column * (periods.length - 1)) / (gridColumns - 1)),
-        ),
-      ),
-    ],
-    [periods],
-  );
+  const shown = useMemo(() => {
+    const series = Array.from({ length: gridPeriods }, (_, index) =>
+      Math.round((index * (periods.length - 2)) / (gridPeriods - 1)),
+    );
+    return [...new Set([...series, periods.length - 1])];
+  }, [periods]);
   // Moving the slider draws none of these again.
   const pictures = useMemo(
     () =>
       new Map(
         panels
-          .filter((each) => columns.includes(each.period))
+          .filter((each) => shown.includes(each.period))
           .map((each) => [each, <SmallMap map={map} panel={each} tsne={tsne} />]),
       ),
-    [map, panels, columns, tsne],
+    [map, panels, shown, tsne],
   );
+  const periodName = (period: number) =>
+    period === periods.length - 1
+      ? "The last 2 weeks"
+      : `12 weeks to ${formatDate(periods[period]!.endDate).replace(" ", "\u00a0")}`;
   const cell = (each: RoutinePanel) => {
-    const changes = map.blobs.filter((_, index) => changeOf(each, index)).length;
+    const changes = changesIn(each);
     return (
-      <td key={each.period}>
-        <button aria-pressed={each === panel} onClick={() => onChoose(each)}>
-          {pictures.get(each)}
-          <span class="unseen">
-            {dayNames[each.weekday]}, to {formatDate(periods[each.period]!.endDate)}:{" "}
-          </span>
-          <span class={changes ? "hint changed" : "hint"}>
-            {changes
-              ? count(changes, "change")
-              : each.observedDays
-                ? count(each.clusters, "visit")
-                : "Not observed"}
-          </span>
-        </button>
-      </td>
+      <button key={each.period} aria-pressed={each === panel} onClick={() => onChoose(each)}>
+        {pictures.get(each)}
+        <span class="unseen">
+          {dayNames[each.weekday]}, {periodName(each.period)}:{" "}
+        </span>
+        <span class={changes ? "hint changed" : "hint"}>
+          {changes ? (
+            count(changes, "change")
+          ) : each.observedDays ? (
+            <>
+              {formatNumber(each.clusters / each.observedDays)}
+              <span class="unit"> a day</span>
+            </>
+          ) : (
+            "Not seen"
+          )}
+        </span>
+      </button>
     );
   };
+  // Weekdays run across a wide screen, and down a narrow one.
   return (
-    <div class="map-grid">
-      <table>
-        <thead>
-          <tr>
-            <td />
-            {columns.map((period) => (
-              <th key={period} scope="col">
-                To {formatDate(periods[period]!.endDate)}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {dayNames.map((name, weekday) => (
-            <tr key={name}>
-              <th scope="row">{name.slice(0, 3)}</th>
-              {[...pictures.keys()].filter((each) => each.weekday === weekday).map(cell)}
-            </tr>
-          ))}
-        </tbody>
-      </table>
+    <div class="map-grid" style={{ "--periods": shown.length }}>
+      <span />
+      {shown.map((period) => (
+        <span key={period} class="hint">
+          {periodName(period)}
+        </span>
+      ))}
+      {dayNames.map((name, weekday) => (
+        <Fragment key={name}>
+          <strong>{name.slice(0, 3)}</strong>
+          {[...pictures.keys()].filter((each) => each.weekday === weekday).map(cell)}
+        </Fragment>
+      ))}
     </div>
   );
 }
 
 function Maps({ resident, map }: { resident: string; map: RoutineMap }) {
   const { periods, panels, room } = map.profile!;
-  const [chosen, setChosen] = useState({ period: Infinity, weekday: 0 });
+  const [chosen, setChosen] = useState<{ period: number; weekday: number }>(
+    panels.findLast((each) => !each.weekday && each.observedDays) ?? panels[0]!,
+  );
   const [blob, setBlob] = useState<number>();
   const period = Math.min(chosen.period, periods.length - 1);
   const panel = panels.find((each) => each.period === period && each.weekday === chosen.weekday)!;
@@ -193,17 +211,17 @@ function Maps({ resident, map }: { resident: string; map: RoutineMap }) {
           />
           <Legend>
             {!tsne && <Key shape="outline">A kind of visit (blob)</Key>}
-            {period > 0 && <Key shape="highlight">Changed since {dates(0)}</Key>}
-            {trust !== undefined && <li>The map keeps neighbours {percent(trust)} true</li>}
+            {changesIn(panel) > 0 && <Key shape="highlight">Changed, against {dates(0)}</Key>}
+            {trust !== undefined && <li>Trustworthiness of the map: {percent(trust)}</li>}
           </Legend>
         </Card>
-        <Card title="Kinds of visit" hint="Choose one to list its visits.">
+        <Card title="Kinds of visit" hint={`${verdictOn(panel)} Choose one to list its visits.`}>
           <BlobList {...{ map, panel, blob, linkTo }} onChoose={setBlob} />
         </Card>
       </div>
       <Card
         title="Weekday by period"
-        hint="Each period is 12 weeks, and is compared with the first. Choose a map to enlarge it."
+        hint="Each period is compared with the first. The figures are visits a day. Choose a map to enlarge it."
       >
         <Grid {...{ map, panel, tsne }} onChoose={enlarge} />
       </Card>
@@ -211,15 +229,29 @@ function Maps({ resident, map }: { resident: string; map: RoutineMap }) {
   );
 }
 
+async function loadMap(request: Question<"GetRoutineProfile">, tsne: boolean, signal: AbortSignal) {
+  const { periods, panels } = await call("GetRoutineProfile", request, signal);
+  const endDate = periods.at(-1)?.endDate;
+  if (!endDate) return call("CompareRoutines", request, signal);
+  // All else is compared with the first period, so that must hold enough days.
+  const first =
+    panels.find((panel) => !panel.weekday && panel.observedDays >= 2 * recentDays)?.period ?? -1;
+  const recent = { startDate: addDays(endDate, 1 - recentDays), endDate };
+  const choice = { periods: [...periods.slice(first), recent] };
+  return call("CompareRoutines", { ...request, choice, tsne }, signal);
+}
+
 export function RoutineTab({ resident }: { resident: Resident }) {
   const { parameters, change } = useRoute();
   const { room, date, weeks = "9", layout = "" } = parameters;
-  const query = useCall("CompareRoutines", {
+  const request = {
     resident: resident.id,
     room,
-    tsne: layout === "tsne",
     choice: { stepWeeks: 1, count: +weeks + 1, date },
-  });
+  };
+  const query = useQuery([request, layout], (signal) =>
+    loadMap(request, layout === "tsne", signal),
+  );
   const profile = query.data?.profile;
   return (
     <>

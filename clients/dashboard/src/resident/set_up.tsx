@@ -7,6 +7,7 @@ import { nameOf } from "../text/values";
 import { Field, Form, Options, type Values } from "../ui/forms";
 import { Card, Note, Problem, Table } from "../ui/layout";
 import { detailsOf, ResidentFields } from "../ui/resident_fields";
+import { Consent } from "./consent";
 import { LifeEvents } from "./life_events";
 
 const safetyChecks = {
@@ -131,6 +132,7 @@ export function SetUpTab({ resident }: { resident: Resident }) {
   return (
     <>
       <LifeEvents resident={resident} />
+      <Consent resident={resident} />
       {mayAct ? (
         <>
           <Card
@@ -154,7 +156,7 @@ export function SetUpTab({ resident }: { resident: Resident }) {
           <Monitoring resident={resident} />
         </>
       ) : (
-        <Note>Your token can view residents, but not change them.</Note>
+        <Note>You can view residents, but not change them.</Note>
       )}
     </>
   );

@@ -1,7 +1,7 @@
 // Who is told about alerts, and whether messages reach them.
 import { useState } from "preact/hooks";
 import { call, pages } from "../api/client";
-import { useAction, useQuery } from "../api/query";
+import { useAction, useCall, useQuery } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Answer } from "../api/types";
 import { Card, Loaded, Note, Problem, Table } from "../ui/layout";
@@ -15,7 +15,6 @@ function describe({ categories, minSeverity, teams, residents, quietHours }: Rou
 }
 
 function RouteCard({ route }: { route: Route }) {
-  const { isAdministrator } = useCaller();
   const action = useAction();
   const [tests, setTests] = useState<Answer<"TestRoute">["tests"]>([]);
   const test = () =>
@@ -24,11 +23,7 @@ function RouteCard({ route }: { route: Route }) {
     <Card
       title={route.name}
       hint={describe(route)}
-      tools={
-        isAdministrator && (
-          <button onClick={test}>{action.busy ? "Sending…" : "Send a test message"}</button>
-        )
-      }
+      tools={<button onClick={test}>{action.busy ? "Sending…" : "Send a test message"}</button>}
     >
       {action.error && <Problem>{action.error.message}</Problem>}
       <div role="status" class="stack tight">
@@ -63,23 +58,35 @@ function RouteCard({ route }: { route: Route }) {
   );
 }
 
-export function Messages() {
+function Routes() {
   const query = useQuery("routes", (signal) => pages("ListRoutes", {}, signal), { live: true });
   return (
     <Loaded query={query}>
-      {(answers) => (
-        <>
-          {answers[0].problems.map((problem) => (
-            <Problem key={problem}>{problem}</Problem>
-          ))}
-          {answers
-            .flatMap((answer) => answer.routes)
-            .map((route) => (
-              <RouteCard key={route.name} route={route} />
-            ))}
-          <p class="hint">Whoever runs Hearth sets routes and recipients in its config file.</p>
-        </>
-      )}
+      {(answers) =>
+        answers
+          .flatMap((answer) => answer.routes)
+          .map((route) => <RouteCard key={route.name} route={route} />)
+      }
     </Loaded>
+  );
+}
+
+export function Messages() {
+  const { isAdministrator } = useCaller();
+  const query = useCall("GetDeliveryHealth", {}, { live: true });
+  return (
+    <>
+      <Loaded query={query}>
+        {({ problems }) =>
+          problems.length ? (
+            problems.map((problem) => <Problem key={problem}>{problem}</Problem>)
+          ) : (
+            <Note>Hearth knows of no problem with sending alerts.</Note>
+          )
+        }
+      </Loaded>
+      {isAdministrator && <Routes />}
+      <p class="hint">Whoever runs Hearth sets routes and recipients in its config file.</p>
+    </>
   );
 }

@@ -1,14 +1,16 @@
 import { call } from "../api/client";
 import { useCaller } from "../api/session";
 import { Field, Form, type Values } from "../ui/forms";
-import { Card, Note, Tabs } from "../ui/layout";
+import { Card, Tabs } from "../ui/layout";
 import { detailsOf, ResidentFields } from "../ui/resident_fields";
 import { residentLink, useRoute, useTitle } from "../ui/route";
 import { Messages } from "./messages";
+import { Password } from "./password";
 import { Tokens } from "./tokens";
 import { Upload } from "./upload";
 
 function AddResident() {
+  const { teams } = useCaller();
   const add = async (values: Values) => {
     const { id } = await call("CreateResident", {
       resident: { id: values("id").trim(), ...detailsOf(values) },
@@ -22,10 +24,12 @@ function AddResident() {
     >
       <Form submit="Add the resident" onSubmit={add}>
         <div class="fields">
-          <Field label="Id" hint="As their hub will send it. It never changes.">
-            <input name="id" required maxLength={128} />
-          </Field>
           <ResidentFields />
+          {!teams.length && (
+            <Field label="Id" hint="As their hub will send it. Leave it empty to have one made.">
+              <input name="id" maxLength={128} />
+            </Field>
+          )}
         </div>
       </Form>
     </Card>
@@ -40,6 +44,7 @@ export function SetUpPage() {
     { name: "upload", label: "Upload a file", Tab: Upload, allowed: mayAct },
     { name: "messages", label: "Who is told", Tab: Messages, allowed: true },
     { name: "tokens", label: "People and hubs", Tab: Tokens, allowed: isAdministrator },
+    { name: "password", label: "Your password", Tab: Password, allowed: true },
   ].filter((tab) => tab.allowed);
   const tab = tabs.find((each) => each.name === name) ?? tabs[0]!;
   useTitle(tab.label);
@@ -52,7 +57,7 @@ export function SetUpPage() {
         current={tab.name}
         tabs={tabs.map((each) => [each.name, each.label])}
       />
-      {!mayAct && <Note>Your token can view, but not add residents or upload files.</Note>}
+
       <tab.Tab />
     </>
   );

@@ -17,6 +17,29 @@ interface Choice {
 /** An archive or a fleet's export may hold thousands of each. */
 const mostShown = 20;
 
+/** The options of `hearth import` that the form has, with their labels there. */
+const optionLabels: Record<string, string> = {
+  timezone: "The home’s time zone",
+  "as-resident": "Resident’s id",
+  "date-order": "Order of dates",
+  columns: "Columns",
+  encoding: "Encoding",
+  "skip-unreadable": "Skip unreadable rows",
+};
+
+/** The server's advice names options, which here are fields. */
+function withFieldNames(advice: string) {
+  return advice
+    .replace(/(?<=as in )--[a-z-]+ /g, "")
+    .replace(/--([a-z-]+)/g, (option, name: string) =>
+      optionLabels[name] ? `“${optionLabels[name]}”` : option,
+    );
+}
+
+function hasNoZone({ timezoneSource }: ImportReport["residents"][number]) {
+  return timezoneSource === "TIMEZONE_SOURCE_ASSUMED";
+}
+
 function FileReading({ file }: { file: ImportReport["files"][number] }) {
   return (
     <div>
@@ -48,7 +71,7 @@ function FileReading({ file }: { file: ImportReport["files"][number] }) {
 
 function ResidentReading({ resident }: { resident: ImportReport["residents"][number] }) {
   const { id, timezone, firstEventTime, lastEventTime } = resident;
-  const assumed = resident.timezoneSource === "TIMEZONE_SOURCE_ASSUMED";
+  const assumed = hasNoZone(resident);
   return (
     <div class="stack tight">
       <div>
@@ -119,7 +142,11 @@ function Imported({ report }: { report: ImportReport }) {
 }
 
 function Preview({ file, options }: Choice) {
-  const query = useQuery(options, () => upload(file, { ...options, "dry-run": "1" }));
+  const query = useQuery(options, () =>
+    upload(file, { ...options, "dry-run": "1" }).catch((error: Error) => {
+      throw new Error(withFieldNames(error.message));
+    }),
+  );
   const action = useAction();
   const [imported, setImported] = useState<ImportReport>();
   if (imported) return <Imported report={imported} />;
@@ -128,9 +155,15 @@ function Preview({ file, options }: Choice) {
       <Loaded query={query}>
         {({ files, residents, notes, refusal }) => (
           <>
-            {refusal && <Problem>{refusal}</Problem>}
+            {refusal && (
+              <Problem>
+                {residents.some(hasNoZone)
+                  ? "Choose the home’s time zone above: the file does not give one."
+                  : withFieldNames(refusal)}
+              </Problem>
+            )}
             {notes.map((note) => (
-              <Note>{note}</Note>
+              <Note>{withFieldNames(note)}</Note>
             ))}
             {files.slice(0, mostShown).map((each) => (
               <FileReading file={each} />
@@ -167,14 +200,7 @@ export function Upload() {
   const choose = (form: HTMLFormElement) => {
     const file = form.querySelector<HTMLInputElement>("[type=file]")!.files?.[0];
     const values = valuesOf(form);
-    const names = [
-      "timezone",
-      "as-resident",
-      "date-order",
-      "columns",
-      "encoding",
-      "skip-unreadable",
-    ];
+    const names = Object.keys(optionLabels);
     const options = Object.fromEntries(names.map((name) => [name, values(name).trim()]));
     setChoice(file && { file, options, serial: (choice?.serial ?? 0) + 1 });
   };

@@ -56,5 +56,9 @@ export function nameOf(who: { displayName: string } & ({ id: string } | { reside
 export function splitSentence(text: string): [first: string, rest: string] {
   // A full stop inside quotation marks belongs to a name.
   const first = /^(?:"[^"]*"|[^"])*?\.(?= \p{Lu})/u.exec(text)?.[0] ?? text;
-  return [first, text.slice(first.length).trim()];
+  // A length of time is not broken over two lines.
+  return [
+    first.replace(/(?<=\d) (?=h\b|min\b)|(?<=\d h) (?=\d)/g, "\u00a0"),
+    text.slice(first.length).trim(),
+  ];
 }

@@ -95,11 +95,14 @@ export function Fact({ label, detail, children }: Parent & { label: string; deta
   );
 }
 
-/** On a narrow screen a table scrolls sideways, so the keyboard must be able to reach it. */
+/** A table may scroll sideways, so the keyboard must reach it. On a phone each row is a labelled list. */
 export function Table({ label, columns, children }: Parent & { label: string; columns: string[] }) {
+  const names = Object.fromEntries(
+    columns.map((name, index) => [`--column-${index + 1}`, JSON.stringify(name)]),
+  );
   return (
     <div class="table" role="group" aria-label={label} tabIndex={0}>
-      <table>
+      <table style={names}>
         <thead>
           <tr>{columns.map((column) => (column ? <th scope="col">{column}</th> : <td />))}</tr>
         </thead>

@@ -2,7 +2,7 @@
 import { ArrowDown, ArrowUp, Download } from "lucide-preact";
 import type { Answer, MeasureEffect } from "../api/types";
 import { Key, Legend } from "../charts/chart";
-import { TrendChart } from "../charts/trend";
+import { averagedDays, TrendChart } from "../charts/trend";
 import { measuresCsv } from "../text/csv";
 import { count, formatDifference, formatRange, formatValue } from "../text/values";
 import { Badge } from "./badges";
@@ -23,7 +23,7 @@ export function MeasureCharts({
     <>
       <Legend>
         <Key shape="dot">One day</Key>
-        <Key shape="line">Average of 7 days</Key>
+        <Key shape="line">Average of {averagedDays(measures.startDate, measures.endDate)} days</Key>
         <Key shape="band">Usual range: 8 days in 10, over the last 12 weeks</Key>
         {divide && <Key shape="divide">{divide.label}</Key>}
       </Legend>
@@ -64,6 +64,8 @@ function EffectRow({ effect }: { effect: MeasureEffect }) {
   return (
     <tr>
       <th scope="row">{effect.label}</th>
+      <td>{formatValue(effect.meanBefore, unit)}</td>
+      <td>{formatValue(effect.meanAfter, unit)}</td>
       <td>
         {effect.clear ? (
           <Badge
@@ -75,8 +77,7 @@ function EffectRow({ effect }: { effect: MeasureEffect }) {
           <span class="hint">No clear change</span>
         )}
       </td>
-      <td>{formatValue(effect.meanBefore, unit)}</td>
-      <td>{formatValue(effect.meanAfter, unit)}</td>
+
       <td class="hint">
         {formatDifference(effect.differenceLow, unit)} to{" "}
         {formatDifference(effect.differenceHigh, unit)}
@@ -100,7 +101,7 @@ export function Effects({
   return (
     <Table
       label="Daily averages in both periods"
-      columns={["Daily average", "Change", before, after, "Likely range of the change (95%)"]}
+      columns={["Daily average", before, after, "Change", "Likely change (95%)"]}
     >
       {effects.map((effect) => (
         <EffectRow key={effect.id} effect={effect} />
