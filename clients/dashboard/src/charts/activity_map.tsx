@@ -3,7 +3,7 @@ import * as Plot from "@observablehq/plot";
 import type { ActivityDay } from "../api/types";
 import { addDays, formatDate, formatDates, formatMinute, toField } from "../text/times";
 import { count } from "../text/values";
-import { Chart, colours, dateAxis, Key, Legend, ramp, RampKey } from "./chart";
+import { Chart, colours, dateAxis, Key, Legend, ramp, RampKey, tipText } from "./chart";
 
 /** The stretches of days that were not observed, in hours, each with its fill. The future is blank. */
 export function unseenSpans(days: ActivityDay[], zone: string) {
@@ -93,7 +93,10 @@ export function ActivityMap({
           shapeRendering: "crispEdges",
         }),
         Plot.rect(days, Plot.pointerX({ ...column, stroke: colours.ink })),
-        Plot.tip(days, Plot.pointerX({ ...column, title: describe, frameAnchor: "top" })),
+        Plot.tip(
+          days,
+          Plot.pointerX({ ...column, ...tipText(days, describe), frameAnchor: "top" }),
+        ),
       ],
       color: { type: "linear", domain: [0, 1], range: ramp, interpolate: "rgb" },
     };

@@ -43,7 +43,10 @@ export function Chart<T>({ label, options, inputs, onPick }: ChartProps<T>) {
       plot.querySelector("style")?.remove();
       plot.setAttribute("aria-hidden", "true");
       plot.addEventListener("click", () => {
-        if (plot.value) onPick?.(plot.value as T);
+        // Plot finds what is pointed at on the next frame, which a quick tap does not wait for.
+        requestAnimationFrame(() => {
+          if (plot.value) onPick?.(plot.value as T);
+        });
       });
       element.replaceChildren(plot);
     };
@@ -56,6 +59,15 @@ export function Chart<T>({ label, options, inputs, onPick }: ChartProps<T>) {
   return (
     <div ref={frame} class={onPick ? "chart pickable" : "chart"} role="img" aria-label={label} />
   );
+}
+
+/** A tip's options. Its words are made only for the datum that is pointed at: a chart has thousands. */
+export function tipText<T>(data: T[], describe: (datum: T) => string) {
+  return {
+    lineHeight: 1.3,
+    title: (_: T, index: number) => index,
+    format: { title: (index: number) => describe(data[index]!) },
+  };
 }
 
 /** The steps between a date axis's labels, each with its length in days. */

@@ -2,7 +2,7 @@
 import * as Plot from "@observablehq/plot";
 import type { Answer, CohortMember } from "../api/types";
 import { count, nameOf } from "../text/values";
-import { Chart, colours, Legend, ramp, RampKey } from "./chart";
+import { Chart, colours, Legend, ramp, RampKey, tipText } from "./chart";
 
 /** A colour and a shape for each of up to six cohorts. */
 const looks = [
@@ -206,8 +206,11 @@ export function SimilarityMatrix({
           Plot.pointer({
             x: "x",
             y: "y",
-            title: ({ x, y, simi }: (typeof cells)[0]) =>
-              `${names[y - 0.5]} and ${names[x - 0.5]}\nDistance ${simi.toFixed(2)}, from 0 to 1`,
+            ...tipText(
+              cells,
+              ({ x, y, simi }) =>
+                `${names[y - 0.5]} and ${names[x - 0.5]}\nDistance ${simi.toFixed(2)}, from 0 to 1`,
+            ),
           }),
         ),
       ],

@@ -3,7 +3,7 @@ import * as Plot from "@observablehq/plot";
 import type { RoutineMap, RoutinePanel, RoutinePoint } from "../api/types";
 import { formatDate, formatIn, formatLength, minutesBetween } from "../text/times";
 import { count } from "../text/values";
-import { Chart, colours } from "./chart";
+import { Chart, colours, tipText } from "./chart";
 
 type Change = RoutinePanel["blobs"][number]["change"];
 
@@ -45,7 +45,7 @@ function position(tsne: boolean) {
 }
 
 /** The corners of the frame that all of a map's panels share. */
-function frameOf(map: RoutineMap, tsne: boolean) {
+export function frameOf(map: RoutineMap, tsne: boolean) {
   const places = [
     ...map.points.map(position(tsne)),
     ...(tsne ? [] : map.blobs.flatMap((blob) => blob.outline)),
@@ -59,10 +59,15 @@ function frameOf(map: RoutineMap, tsne: boolean) {
 }
 
 /** A panel of the grid. All its points are one path, because a grid holds tens of thousands. */
-export function SmallMap({ map, panel, tsne }: MapProps) {
-  const { left, top, width, height } = frameOf(map, tsne);
+export function SmallMap({
+  map,
+  panel,
+  tsne,
+  frame,
+}: MapProps & { frame: ReturnType<typeof frameOf> }) {
+  const { left, top, width, height } = frame;
   const place = ({ x, y }: { x: number; y: number }) =>
-    `${(x * 1000).toFixed()} ${(y * 1000).toFixed()}`;
+    `${Math.round(x * 1000)} ${Math.round(y * 1000)}`;
   const points = pointsOf(map, panel);
   const dots = (changed: boolean) =>
     points
@@ -205,8 +210,11 @@ export function LargeMap({
           Plot.pointer({
             ...at,
             maxRadius: 16,
-            title: (point: RoutinePoint) =>
-              `${describePoint(point, map.profile!.timezone)}\nClick to see it in its day`,
+            ...tipText(
+              points,
+              (point) =>
+                `${describePoint(point, map.profile!.timezone)}\nClick to see it in its day`,
+            ),
           }),
         ),
       ],

@@ -3,7 +3,7 @@ import * as Plot from "@observablehq/plot";
 import type { Evidence, MeasureSeries } from "../api/types";
 import { addDays, daysBetween, formatDate, formatDates } from "../text/times";
 import { formatNumber, formatRange, formatValue } from "../text/values";
-import { Chart, colours, dateAxis, Key, Legend } from "./chart";
+import { Chart, colours, dateAxis, Key, Legend, tipText } from "./chart";
 
 type Day = MeasureSeries["days"][number];
 const at = { x: (day: Day) => new Date(day.date), y: "value" };
@@ -74,7 +74,7 @@ function divider(date: Date) {
 
 function dayTip(days: Day[], unit: string) {
   const title = (day: Day) => `${formatDate(day.date, "long")}\n${formatValue(day.value, unit)}`;
-  return Plot.tip(days, Plot.pointerX({ ...at, title }));
+  return Plot.tip(days, Plot.pointerX({ ...at, ...tipText(days, title) }));
 }
 
 /** With more days than this, they are too close to tell apart, and only their spread is drawn. */

@@ -84,7 +84,8 @@ export function CaseRow({ item, now }: CaseProps) {
           (alert.state === "ALERT_STATE_OPEN" && mayAct ? (
             <button
               aria-label={`Acknowledge the alert for ${nameOf(item)}`}
-              onClick={() => acknowledge(alert)}
+              // A double click must not also acknowledge the resident's next alert.
+              onClick={({ detail }) => detail < 2 && acknowledge(alert)}
             >
               <Check /> Acknowledge
             </button>

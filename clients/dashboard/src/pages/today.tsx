@@ -1,6 +1,6 @@
 // The triage list: who needs a call, why, and whose home cannot be seen.
 import { BellOff } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { pages } from "../api/client";
 import { useCall, useQuery } from "../api/query";
 import { useCaller } from "../api/session";
@@ -127,7 +127,22 @@ function Filters({ caseload }: { caseload: Caseload }) {
   );
 }
 
-function Group({ cases, now }: { cases: Case[]; now: string }) {
+/**
+ * The server lists an acknowledged alert lower down. Rows keep their places until there is news, so
+ * that nobody else's button slides under the pointer.
+ */
+function useSteadyOrder(cases: Case[]) {
+  const keyOf = ({ resident, alert }: Case) => `${resident} ${alert?.id} ${alert?.severity}`;
+  const places = useRef(new Map<string, number>());
+  if (cases.some((item) => !places.current.has(keyOf(item)))) {
+    places.current = new Map(cases.map((item, index) => [keyOf(item), index]));
+  }
+  const placeOf = (item: Case) => places.current.get(keyOf(item))!;
+  return [...cases].sort((a, b) => placeOf(a) - placeOf(b));
+}
+
+function Group({ cases: latest, now }: { cases: Case[]; now: string }) {
+  const cases = useSteadyOrder(latest);
   const { state, reason } = cases[0]!;
   const { label, Icon, tone } = caseLooks[state];
   const alike = cases.length > 1 && cases.every((item) => !item.alert && item.reason === reason);

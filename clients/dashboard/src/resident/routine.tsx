@@ -5,7 +5,14 @@ import { call } from "../api/client";
 import { useQuery } from "../api/query";
 import type { Question, Resident, RoutineMap, RoutinePanel, RoutinePoint } from "../api/types";
 import { Key, Legend } from "../charts/chart";
-import { changeOf, describePoint, LargeMap, pointsOf, SmallMap } from "../charts/routine_map";
+import {
+  changeOf,
+  describePoint,
+  frameOf,
+  LargeMap,
+  pointsOf,
+  SmallMap,
+} from "../charts/routine_map";
 import { addDays, formatDate, formatDates, weekdays } from "../text/times";
 import { count, formatNumber, percent } from "../text/values";
 import { Chips, Chooser, DateChooser } from "../ui/forms";
@@ -102,15 +109,16 @@ function Grid({
     );
     return [...new Set([...series, periods.length - 1])];
   }, [periods]);
+  const frame = useMemo(() => frameOf(map, tsne), [map, tsne]);
   // Moving the slider draws none of these again.
   const pictures = useMemo(
     () =>
       new Map(
         panels
           .filter((each) => shown.includes(each.period))
-          .map((each) => [each, <SmallMap map={map} panel={each} tsne={tsne} />]),
+          .map((each) => [each, <SmallMap frame={frame} map={map} panel={each} tsne={tsne} />]),
       ),
-    [map, panels, shown, tsne],
+    [map, panels, shown, tsne, frame],
   );
   const periodName = (period: number) =>
     period === periods.length - 1
