@@ -54,3 +54,14 @@ foreach(script IN LISTS scripts)
     PROPERTIES TIMEOUT 600 ENVIRONMENT "HEARTH=$<TARGET_FILE:hearth>;HEARTH_DATA=${HEARTH_DATA}"
                SKIP_REGULAR_EXPRESSION "Ran 0 tests")
 endforeach()
+
+# The dashboard's tests drive it in Debian's Chromium.
+add_test(NAME dashboard.modules COMMAND ${PROJECT_SOURCE_DIR}/clients/dashboard/install-modules)
+set_tests_properties(dashboard.modules PROPERTIES FIXTURES_SETUP node_modules)
+foreach(name dashboard report)
+  add_test(NAME dashboard.${name}
+           COMMAND ${HEARTH_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/dashboard/${name}_test.js)
+  set_tests_properties(
+    dashboard.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "HEARTH=$<TARGET_FILE:hearth>"
+                                 FIXTURES_REQUIRED node_modules)
+endforeach()

@@ -1,0 +1,259 @@
+// The dashboard of `hearth demo`, used as a coordinator would. The tests share one server, in order.
+/* global document, localStorage, sessionStorage */
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { readFileSync } from "node:fs";
+import { after, before, describe, it } from "node:test";
+import { startBrowser, startServer } from "./harness.js";
+import { assertAccessible, button, field, go, link, sees, visit } from "./visitor.js";
+
+const markup = "<script>alert(1)</script>";
+
+describe("the dashboard", () => {
+  let server, browser, signInLink;
+  /** The case of a resident whose routine has changed, and whose name is markup. */
+  let changed;
+
+  const caseload = async (request) => (await server.call("ListCaseload", request)).cases;
+  const rowOf = (page, name) => page.getByRole("listitem").filter({ has: link(page, name) });
+
+  before(async () => {
+    browser = await startBrowser();
+    server = await startServer(["demo"], /Ctrl-C/);
+    [signInLink] = /http\S+#token=\S+/.exec(server.output);
+    changed = (await caseload()).find(
+      (item) => item.alert?.category === "ALERT_CATEGORY_BEHAVIOUR",
+    );
+    const resident = { id: changed.resident, displayName: markup };
+    await server.call("UpdateResident", { resident, updateMask: "displayName" });
+  });
+  after(() => Promise.all([server?.stop(), browser?.close()]));
+
+  it("opens from the demo's link, and keeps the token nowhere", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    await page.reload();
+    await sees(page, /\d+ residents need attention/);
+    await sees(page, /cannot be seen/);
+    assert.equal(
+      await page.getByRole("main").getByRole("listitem").count(),
+      (await caseload()).length,
+    );
+    assert.equal(page.url(), `${server.url}#/`);
+    const kept = await page.evaluate(() => [
+      localStorage.length,
+      sessionStorage.length,
+      document.cookie,
+    ]);
+    assert.deepEqual(kept, [0, 0, ""]);
+  });
+
+  it("shows every page without fault, wide and on a phone", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    const resident = `residents/${changed.resident}`;
+    const pages = {
+      "": ".fortnight",
+      alerts: ".alert-list a",
+      [`alerts/${changed.alert.id}`]: ".chart svg",
+      [resident]: ".chart image",
+      [`${resident}/day`]: ".chart svg",
+      [`${resident}/trends`]: ".radars svg",
+      [`${resident}/routine`]: ".map-grid svg",
+      [`${resident}/interventions?date=${changed.alert.raisedAt.slice(0, 10)}`]: ".chart svg",
+      [`${resident}/sensors`]: "tbody input",
+      [`${resident}/report`]: ".reviewed-alert",
+      [`${resident}/set-up`]: "form",
+      cohorts: ".chart image",
+      "set-up": "form",
+      "set-up/tokens": "tbody tr",
+    };
+    for (const [width, address] of [320, 1280].flatMap((width) =>
+      Object.keys(pages).map((each) => [width, each]),
+    )) {
+      await page.setViewportSize({ width, height: 800 });
+      await go(page, address);
+      await page.locator(pages[address]).first().waitFor();
+      assert.deepEqual(await page.getByRole("alert").allTextContents(), [], address);
+      await assertAccessible(page);
+    }
+  });
+
+  it("narrows the list by name, state and team", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    const names = page.locator(".who a, .tile a");
+    const lists = async (request) => {
+      const cases = await caseload(request);
+      await names.nth(cases.length).waitFor({ state: "detached" });
+      await link(page, cases.at(-1).displayName).waitFor();
+      assert.deepEqual(
+        (await names.allTextContents()).sort(),
+        cases.map((item) => item.displayName).sort(),
+      );
+    };
+    await field(page, "Team").selectOption(changed.team);
+    await lists({ team: changed.team });
+    await page.getByRole("button", { name: /^Needs attention/ }).click();
+    await lists({ team: changed.team, state: "CASE_STATE_NEEDS_ATTENTION" });
+    await field(page, "Search by name").fill("<SCRIPT");
+    await lists({ resident: changed.resident });
+    await field(page, "Search by name").fill("nobody at all");
+    await sees(page, "Nobody matches");
+  });
+
+  it("leads from a visit on the routine map to its day", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    await go(page, `residents/${changed.resident}/routine`);
+    const title = page.getByRole("heading", { level: 2 }).first();
+    const latest = await title.textContent();
+    await page.getByRole("slider").press("Home");
+    await title.filter({ hasNotText: latest }).waitFor();
+    await button(page, "t-SNE").click();
+    await page.getByText("A kind of visit (blob)").waitFor({ state: "detached" });
+    await page.locator(".chart [aria-label=dot] circle").first().click({ force: true });
+    await sees(page, /^This visit: /);
+  });
+
+  it("takes a coordinator through the morning, while a colleague's list follows", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    const colleague = await visit(test, browser, signInLink);
+    const row = rowOf(page, markup);
+    await row.getByRole("button", { name: /^Acknowledge/ }).press("Enter");
+    await sees(row, "Acknowledged");
+    assert.equal(await row.locator(":focus").count(), 1, "the keyboard keeps its place");
+    await sees(rowOf(colleague, markup), "With admin");
+
+    await row.locator(`[href="#/alerts/${changed.alert.id}"]`).press("Enter");
+    await page
+      .getByRole("img", { name: /against a usual/ })
+      .first()
+      .waitFor();
+    const atHome = new Date(changed.alert.raisedAt).toLocaleTimeString("en-GB", {
+      timeZone: changed.timezone,
+      timeStyle: "short",
+    });
+    await sees(page, new RegExp(`Raised .*, ${atHome}`));
+
+    const history = page.locator(".history");
+    await field(page, "Note").fill(`Rang them. ${markup}`);
+    await button(page, "Add the note").click();
+    await sees(history, `Rang them. ${markup}`);
+    await field(page, "Assign to").fill("night shift");
+    await button(page, "Assign").click();
+    await sees(page, "With night shift");
+    await button(page, "Snooze").click();
+    await sees(page, "Snoozed until");
+    await button(page, "Real").click();
+    await sees(page, "Closed: real");
+    const alert = await server.call("GetAlert", { alert: changed.alert.id });
+    assert.deepEqual([alert.state, alert.outcome], ["ALERT_STATE_CLOSED", "ALERT_OUTCOME_REAL"]);
+    await colleague.locator(`[href="#/alerts/${alert.id}"]`).waitFor({ state: "detached" });
+  });
+
+  it("adds a resident, previews and imports a file, names a room and marks time away", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    const id = "=1+1 <script>";
+    await link(page, "Set-up").click();
+    await field(page, "Name").fill("<script>");
+    await field(page, "Id").fill(id);
+    await field(page, "The home’s time zone").selectOption("America/New_York");
+    await button(page, "Add the resident").click();
+    await sees(page, "No events to show");
+
+    const rows = ["01", "02", "03"].flatMap((day) =>
+      Array.from(
+        { length: 24 },
+        (_, hour) => `${id},2024-03-${day} ${hour}:15,${hour % 2 ? "Kitchen" : "<b>7"}\n`,
+      ),
+    );
+    const file = (text) => ({
+      name: "events.csv",
+      mimeType: "text/csv",
+      buffer: Buffer.from(text),
+    });
+    await link(page, "upload a file").click();
+    await field(page, "File").setInputFiles(file("colour,size\nred,3\n"));
+    await sees(page.getByRole("alert"), /events\.csv/i);
+    await field(page, "File").setInputFiles(file(`resident,time,sensor\n${rows.join("")}`));
+    await sees(page, "72 events, from 1 Mar 2024, 00:15 to 3 Mar 2024, 23:15");
+    await assertAccessible(page);
+    assert.deepEqual((await server.call("ListDaySummaries", { resident: id })).days, []);
+    await button(page, "Import").click();
+    await sees(page, "72 new events stored");
+
+    await link(page, `Name the rooms of ${id}`).click();
+    await field(page, "Room of <b>7").fill("Study");
+    await button(page, "Save sensors").click();
+    await page.getByRole("cell", { name: "Study", exact: true }).first().waitFor();
+
+    const tabs = page.getByRole("navigation", { name: "Resident" });
+    await link(tabs, "Trends").click();
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      button(page, "Download CSV").click(),
+    ]);
+    assert.match(readFileSync(await download.path(), "utf8"), /\n'=1\+1 <script>,2024-03-02,/);
+
+    await link(tabs, "Set-up").click();
+    await field(page, "From").fill("2024-03-02T09:00");
+    await field(page, "Ended").fill("2024-03-02T17:00");
+    await button(page, "Record it").click();
+    await sees(page, "2 Mar 2024, 09:00 to 2 Mar 2024, 17:00");
+    await button(page, "Record consent").click();
+    await sees(page, "The newest entry holds");
+    const { lifeEvents, consents } = await server.call("GetResident", { resident: id });
+    assert.equal(lifeEvents[0].startTime, "2024-03-02T14:00:00Z");
+    assert.equal(consents[0].state, "CONSENT_STATE_GIVEN");
+  });
+
+  it("lets a viewer sign in, see one team, and change nothing", async (test) => {
+    const admin = await visit(test, browser, signInLink);
+    await go(admin, "set-up/tokens");
+    await field(admin, "Name").fill("viewer");
+    await field(admin, "Role").selectOption("Viewer");
+    await field(admin, changed.team).check();
+    await button(admin, "Make the token").click();
+    const token = await admin.getByRole("status").locator("code").textContent();
+
+    const page = await visit(test, browser, server.url);
+    await assertAccessible(page);
+    await button(page, "Use a token").click();
+    await field(page, "Token").fill(token);
+    await button(page, "Sign in").click();
+    await sees(page, "Needs attention");
+    assert.equal(
+      await page.locator(".who a, .tile a").count(),
+      (await caseload({ team: changed.team })).length,
+    );
+    assert.equal(await page.getByRole("button", { name: /Acknowledge/ }).count(), 0);
+    await go(page, `residents/${changed.resident}/set-up`);
+    await sees(page, "not change them");
+    assert.equal(await page.locator("form").count(), 0);
+
+    await go(page, "set-up/password");
+    for (const label of ["New password", "The same again"])
+      await field(page, label).fill("a long enough password");
+    await button(page, "Save the password").click();
+    await sees(page, "Saved.");
+    await button(page, "Sign out").click();
+    await sees(page, "Sign in to Hearth");
+    await page.reload();
+    await field(page, "Name").fill("viewer");
+    await field(page, "Password").fill("not the password");
+    await button(page, "Sign in").click();
+    await page.getByRole("alert").waitFor();
+    await field(page, "Password").fill("a long enough password");
+    await button(page, "Sign in").click();
+    await sees(page, "viewer (view only)");
+
+    await server.call("RevokeToken", { name: "viewer" });
+    await sees(page, "Your session has ended");
+  });
+
+  it("says so when the server goes", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    await server.stop();
+    await sees(page, "Connection lost.");
+    await link(page, "Cohorts").click();
+    await sees(page, "Hearth cannot be reached");
+    await assertAccessible(page);
+  });
+});
