@@ -1,0 +1,74 @@
+"""A large fleet's restart and morning, under 5,000 single events a second.
+
+    fleet.py BUILD [HOMES]
+
+The service starts shortly before 06:00, when every home's evaluation falls due at once. The load
+comes from this machine too. The store goes in TMPDIR, and takes about 200 kB a home.
+"""
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from pathlib import Path
+
+TOOL = Path(sys.argv[1]).resolve() / "tests/bench_service"
+HOMES = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
+RATE = 5000
+# The first round of safety checks comes 65 seconds after the start, and the morning a minute later.
+LEAD = 125
+LOCAL = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def start(*arguments):
+    return subprocess.Popen([TOOL, *map(str, arguments)], stdin=subprocess.PIPE,
+                            stdout=subprocess.PIPE, text=True)
+
+
+def measure(folder):
+    began = time.time()
+    server = start("serve", folder, LEAD)
+    grpc, http, metrics, offset, morning = server.stdout.readline().split()
+    print(f"Ready after {time.time() - began:.1f} s")
+    token = folder / "admin.token"
+
+    def since_morning():
+        return time.time() + int(offset) / 1000 - int(morning)
+
+    def gauge(name):
+        with LOCAL.open(f"http://{metrics}/metrics") as page:
+            return float(re.search(rf"^hearth_{name} (\S+)", page.read().decode(), re.M)[1])
+
+    def wait_until(condition):
+        while not condition():
+            time.sleep(1)
+
+    wait_until(lambda: gauge("last_check_timestamp_seconds") > 0)
+    print(f"Every home checked {time.time() - began:.0f} s after the start", flush=True)
+    time.sleep(max(0, -since_morning() - 1))
+
+    feed, fed = start("feed", grpc, token, HOMES, offset, RATE), time.time()
+    wait_until(lambda: gauge("last_check_timestamp_seconds") >= int(morning))
+    print(f"The safety round of 06:00 ended after {since_morning():.0f} s", flush=True)
+    wait_until(lambda: gauge("next_evaluation_timestamp_seconds") > int(morning))
+    print(f"Everyone evaluated after {since_morning():.0f} s")
+    count, median, p99, worst = feed.communicate()[0].split()
+    print(f"Meanwhile {int(count) / (time.time() - fed):.0f} events a second: median {median} ms, "
+          f"p99 {p99} ms, worst {worst} ms")
+
+    began = time.time()
+    with LOCAL.open(urllib.request.Request(f"http://{http}/api/v1/ListCaseload", b"{}", {
+            "Authorization": "Bearer " + token.read_text().strip()})) as answer:
+        counts = {c["state"]: c["residents"] for c in json.load(answer)["counts"] if c["residents"]}
+    print(f"A page of the caseload in {(time.time() - began) * 1000:.0f} ms: {counts}")
+    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]
+    print(f"Peak memory {int(peak) / 1000:.0f} MB; store {gauge('store_size_bytes') / 1e6:.0f} MB; "
+          f"{gauge('evaluation_failures_total'):.0f} failed evaluations")
+    server.communicate()
+
+
+with tempfile.TemporaryDirectory(prefix="hearth-bench-") as scratch:
+    subprocess.run([TOOL, "load", scratch, str(HOMES)], check=True)
+    measure(Path(scratch))

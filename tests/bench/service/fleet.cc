@@ -1,0 +1,142 @@
+#include "tests/bench/service/fleet.h"
+
+#include <fmt/core.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <future>
+#include <iostream>
+#include <mutex>
+
+#include "clients/simulator/feed.h"
+#include "proto/times.h"
+#include "server/runtime/server.h"
+#include "tests/bench/service/writers.h"
+
+namespace hearth::bench {
+namespace {
+
+// Simulating takes longer than storing, so homes share this many lives.
+constexpr int kDistinctLives = 500;
+constexpr absl::Duration kOneDay = absl::Hours(24);
+// 06:00 in all homes at once.
+const absl::Time kMorning = absl::FromCivil(absl::CivilHour(2026, 3, 3, 6), absl::UTCTimeZone());
+const absl::Time kLoadedUntil = kMorning - absl::Minutes(3);
+
+std::string HomeId(int number) { return fmt::format("simulated-{:06}", number); }
+
+// One in 25 has a change of habits.
+clients::SimulatedResident LifeOf(int number) {
+  clients::SimulatedResident life{.number = number % kDistinctLives, .zone = absl::UTCTimeZone()};
+  if (life.number % 25 == 24) {
+    const auto change = static_cast<clients::Change>(life.number / 25 % 6);
+    life.written = {change, UsualStart(change, kMorning, life.zone)};
+  }
+  return life;
+}
+
+absl::StatusOr<int64_t> SendSpan(const clients::Client& client, int homes, absl::Time from,
+                                 absl::Time to) {
+  std::mutex mutex;
+  absl::Status status;
+  int64_t stored = 0;
+  tbb::parallel_for(0, std::min(homes, kDistinctLives), [&](int life) {
+    v1::IngestEventsRequest request;
+    request.set_history(true);
+    v1::PackedEvents& packed = *request.add_packed();
+    for (const auto& sensor : clients::kSimulatedSensors)
+      packed.add_sensors(std::string(sensor.name));
+    int64_t before = 0;
+    for (const auto& event : SimulateEvents(LifeOf(life), {from, to, /*heartbeats=*/false})) {
+      const int64_t millis = absl::ToUnixMillis(event.time);
+      packed.add_steps(millis - std::exchange(before, millis));
+      packed.add_sensor_indexes(event.sensor);
+      packed.add_values(event.value);
+    }
+    for (int number = life; number < homes; number += kDistinctLives) {
+      request.set_resident(HomeId(number));
+      const auto response = client.Call<v1::IngestEventsResponse>(request);
+      const std::lock_guard lock(mutex);
+      status.Update(response.status());
+      if (response.ok()) stored += response->stored();
+    }
+  });
+  RETURN_IF_ERROR(status);
+  return stored;
+}
+
+class ShiftedClock : public server::Clock {
+ public:
+  explicit ShiftedClock(absl::Duration offset) : offset_(offset) {}
+  absl::Time Now() const override { return absl::Now() + offset_; }
+
+ private:
+  absl::Duration offset_;
+};
+
+void WaitForEndOfInput() { std::cin.ignore(std::numeric_limits<std::streamsize>::max()); }
+
+}  // namespace
+
+absl::Status LoadFleet(const std::filesystem::path& data_dir, int homes) {
+  server::SimulatedClock clock(kMorning - kOneDay);
+  ASSIGN_OR_RETURN(const auto server, server::Server::Open({.data_dir = data_dir}, clock));
+  const clients::Client client(server->Channel(), server->admin_token());
+  for (int number = 0; number < homes; ++number) {
+    v1::Resident resident = LifeOf(number).ToResident();
+    resident.set_id(HomeId(number));
+    resident.set_monitoring(v1::MONITORING_ON);
+    RETURN_IF_ERROR(CreateResident(client, resident));
+  }
+  int64_t events = 0;
+  const absl::Time start = absl::Now();
+  // In three parts, to fit in batches.
+  for (int weeks = 12; weeks > 0; weeks -= 4) {
+    const absl::Time from = clock.Now() - weeks * 7 * kOneDay;
+    ASSIGN_OR_RETURN(const int64_t some, SendSpan(client, homes, from, from + 28 * kOneDay));
+    events += some;
+  }
+  const absl::Time loaded = absl::Now();
+  RETURN_IF_ERROR(server->Step());
+  fmt::print("{} homes, {} events ({} a day): loaded in {:.0f} s, first summarised in {:.0f} s\n",
+             homes, events, events / homes / 84, absl::ToDoubleSeconds(loaded - start),
+             absl::ToDoubleSeconds(absl::Now() - loaded));
+  clock.Set(kLoadedUntil);
+  return SendSpan(client, homes, kMorning - kOneDay, kLoadedUntil).status();
+}
+
+absl::Status ServeFleet(const std::filesystem::path& data_dir, int lead) {
+  const absl::Duration offset = kMorning - absl::Seconds(lead) - absl::Now();
+  const ShiftedClock clock(offset);
+  ASSIGN_OR_RETURN(const auto server, server::Server::Open({.data_dir = data_dir}, clock));
+  const server::Listener any = {"127.0.0.1"};
+  ASSIGN_OR_RETURN(const auto ports, server->Serve({any, any, any}, {}));
+  fmt::print("{} {} {} {} {}\n", ports.grpc.Address(), ports.http.Address(),
+             ports.metrics.Address(), absl::ToInt64Milliseconds(offset),
+             absl::ToUnixSeconds(kMorning));
+  std::fflush(stdout);
+  WaitForEndOfInput();
+  return absl::OkStatus();
+}
+
+absl::Status FeedFleet(const std::string& address, const std::string& token, int homes,
+                       int64_t clock_offset_millis, double rate) {
+  const auto ended = std::async(std::launch::async, WaitForEndOfInput);
+  int64_t sent = 0;
+  const auto fill = [&](int, v1::IngestEventsRequest& request) {
+    request.set_resident(HomeId(static_cast<int>(sent % homes)));
+    v1::Event& event = *request.add_events();
+    event.set_sensor(std::string(clients::kSimulatedSensors[sent++ / homes % 5].name));
+    *event.mutable_time() = ToProto(absl::Now() + absl::Milliseconds(clock_offset_millis));
+  };
+  const auto is_done = [&] {
+    return ended.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  };
+  std::vector<double> latencies = RunWriters({address, token, 64, true, rate, fill, is_done});
+  std::ranges::sort(latencies);
+  const auto at = [&](double share) { return 1000 * latencies[share * (latencies.size() - 1)]; };
+  fmt::print("{} {:.1f} {:.1f} {:.1f}\n", latencies.size(), at(0.5), at(0.99), at(1));
+  return absl::OkStatus();
+}
+
+}  // namespace hearth::bench

@@ -1,0 +1,22 @@
+// A large simulated fleet, on the morning after 12 weeks of history.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "absl/status/status.h"
+
+namespace hearth::bench {
+
+// Fills a data folder with homes that were last evaluated the morning before.
+absl::Status LoadFleet(const std::filesystem::path& data_dir, int homes);
+
+// Serves it, with the clock `lead` seconds before the morning, until standard input ends. Prints
+// the ports and the clock's offset once it is ready.
+absl::Status ServeFleet(const std::filesystem::path& data_dir, int lead);
+
+// Sends single live events to all homes in turn until standard input ends, and prints latencies.
+absl::Status FeedFleet(const std::string& address, const std::string& token, int homes,
+                       int64_t clock_offset_millis, double rate);
+
+}  // namespace hearth::bench
