@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "absl/cleanup/cleanup.h"
 #include "hearth/v1/event.pb.h"
 #include "proto/enums.h"
@@ -102,7 +104,17 @@ class Gate::CheckedCall : public Exchange {
     const auto& batch = method_.client_streaming()
                             ? static_cast<const v1::StreamEventsRequest&>(request).batch()
                             : static_cast<const v1::IngestEventsRequest&>(request);
-    visit_.residents = {batch.resident()};
+    // A gateway's live events would add an entry for every home in every ten minutes.
+    std::vector<std::string>& ids = visit_.residents = {};
+    if (batch.history()) {
+      ids.push_back(batch.resident());
+      const auto note = [&](const auto& part) {
+        if (!part.resident().empty() && part.resident() != ids.back())
+          ids.push_back(part.resident());
+      };
+      std::ranges::for_each(batch.events(), note);
+      std::ranges::for_each(batch.packed(), note);
+    }
     gate_.audit_.RecordOnce(visit_);
   }
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <mutex>
-#include <set>
 
+#include "absl/container/flat_hash_map.h"
 #include "alerting/history/summarize.h"
 #include "proto/status_macros.h"
 #include "proto/times.h"
@@ -21,8 +21,6 @@ constexpr size_t kShards = 4096;
 // Events are read for this many days at a time, which bounds memory.
 constexpr int kDaysPerRead = 32;
 constexpr absl::Duration kInstant = absl::Milliseconds(1);
-
-Key KeptAtKey() { return Key(Table::kMark).Add("derived"); }
 
 // The latest date whose summary can no longer change but by a late event.
 absl::CivilDay LastFinalDate(const Home& home, absl::Time known_until) {
@@ -47,6 +45,13 @@ struct Days::Shard {
   std::mutex mutex;
   uint64_t generation = 0;
 
+  // What saves a write from reading the store, for each resident who has had one.
+  struct Written {
+    absl::CivilDay last_derived;  // Nothing derived is of a later date.
+    EventLog::Tail tail;
+  };
+  absl::flat_hash_map<std::string, Written> written;
+
   uint64_t Generation() {
     const std::lock_guard lock(mutex);
     return generation;
@@ -60,12 +65,6 @@ Days::Days(const Clock& clock, Store& store, Residents& residents, const EventLo
 }
 
 Days::~Days() = default;
-
-absl::Status Days::Load() {
-  ASSIGN_OR_RETURN(const std::optional<std::string> stored, store_.Get(KeptAtKey()));
-  if (stored) kept_at_ = std::stoll(*stored);
-  return absl::OkStatus();
-}
 
 Days::Shard& Days::ShardOf(std::string_view resident) const {
   return *shards_[std::hash<std::string_view>()(resident) % kShards];
@@ -164,7 +163,7 @@ absl::Status Days::Fill(const std::string& resident, absl::CivilDay first, absl:
   const std::lock_guard lock(shard.mutex);
   if (shard.generation != generation) return absl::OkStatus();
   cache_.Put(resident, first + uncached, finals.subspan(uncached));
-  Keep(batch);
+  Keep(shard, resident, first + (std::ssize(finals) - 1), batch);
   return absl::OkStatus();
 }
 
@@ -186,23 +185,30 @@ absl::Status Days::Memoize(const HomePtr& home, absl::CivilDay last, std::string
   Batch batch;
   batch.Put(key, result);
   const std::lock_guard lock(shard.mutex);
-  if (shard.generation == generation && current == home) Keep(batch);
+  if (shard.generation == generation && current == home) Keep(shard, id, last, batch);
   return absl::OkStatus();
 }
 
 // On a full disk derived data is still right, and is computed again next time.
-void Days::Keep(Batch& batch) {
+void Days::Keep(Shard& shard, const std::string& resident, absl::CivilDay last,
+                const Batch& batch) {
   if (batch.empty()) return;
-  // Every zone's morning falls on a quarter of an hour.
-  const int64_t now = absl::ToUnixSeconds(FloorTo(clock_.Now() + kInstant, absl::Minutes(15)));
-  std::unique_lock lock(kept_at_mutex_);
-  if (now > kept_at_) {
-    kept_at_ = now;
-    batch.Put(KeptAtKey(), std::to_string(now));
-  } else {
-    lock.unlock();
+  if (const auto found = shard.written.find(resident); found != shard.written.end()) {
+    found->second.last_derived = std::max(found->second.last_derived, last);
   }
-  store_.Write(batch, Durability::kDerived).IgnoreError();
+  if (!store_.Write(batch, Durability::kDerived).ok()) cache_.Forget(resident);
+}
+
+absl::StatusOr<absl::CivilDay> Days::ReadLastDerived(const std::string& resident) const {
+  absl::CivilDay last(0);
+  for (const Table table : {Table::kDay, Table::kAsOf}) {
+    const Key prefix = Key(table).Add(resident);
+    RETURN_IF_ERROR(store_.Scan({prefix, std::nullopt, /*backwards=*/true}, [&](auto key, auto) {
+      last = std::max(last, Key::LastDate(key.substr(0, prefix.bytes().size() + sizeof(uint64_t))));
+      return false;
+    }));
+  }
+  return last;
 }
 
 absl::Status Days::Drop(Table table, std::string_view resident, absl::CivilDay first,
@@ -218,28 +224,42 @@ absl::StatusOr<int> Days::StageDeletion(const std::string& resident, absl::Civil
   const std::lock_guard lock(shard.mutex);
   ++shard.generation;
   cache_.Forget(resident);
+  shard.written.erase(resident);
   RETURN_IF_ERROR(Drop(Table::kDay, resident, absl::CivilDay(0), date - 1, batch));
   RETURN_IF_ERROR(Drop(Table::kAsOf, resident, absl::CivilDay(0), date - 1, batch));
   return events_.StageDeletion(resident, absl::FromCivil(date, absl::UTCTimeZone()), batch);
 }
 
 absl::Status Days::Append(std::vector<Arrival>& arrivals) {
-  std::set<Shard*> shards;
-  for (const Arrival& arrival : arrivals) shards.insert(&ShardOf(arrival.home->resident.id()));
+  std::vector<Shard*> shards;
+  shards.reserve(arrivals.size());
+  for (const Arrival& arrival : arrivals) shards.push_back(&ShardOf(arrival.home->resident.id()));
+  std::ranges::sort(shards);
   std::vector<std::unique_lock<std::mutex>> locks;
   locks.reserve(shards.size());
-  for (Shard* shard : shards) locks.emplace_back(shard->mutex);
+  for (Shard* shard : shards) {
+    if (locks.empty() || locks.back().mutex() != &shard->mutex) locks.emplace_back(shard->mutex);
+  }
 
   Batch batch;
+  const absl::Time now = clock_.Now() + kInstant;
   for (Arrival& arrival : arrivals) {
     const std::string& id = arrival.home->resident.id();
-    ASSIGN_OR_RETURN(arrival.events, events_.Stage(id, std::move(arrival.events), batch));
-    if (arrival.events.empty()) continue;
     ASSIGN_OR_RETURN(const HomePtr home, residents_.Find(id));
+    Shard& shard = ShardOf(id);
+    auto written = shard.written.find(id);
+    if (written == shard.written.end()) {
+      ASSIGN_OR_RETURN(const absl::CivilDay last_derived, ReadLastDerived(id));
+      written = shard.written.emplace(id, Shard::Written{last_derived}).first;
+    }
+    auto& [last_derived, tail] = written->second;
+    ASSIGN_OR_RETURN(arrival.events, events_.Stage(id, std::move(arrival.events), tail, batch));
+    if (arrival.events.empty()) continue;
+
     const absl::CivilDay first = LastFinalDate(*home, arrival.events.front().time()) + 1;
-    const absl::Time latest = std::max(clock_.Now() + kInstant, absl::FromUnixSeconds(kept_at_));
-    if (first > LastFinalDate(*home, latest)) continue;
-    ++ShardOf(id).generation;
+    // Derived data is ahead of a clock that has been set back.
+    if (first <= last_derived || now >= home->MorningOf(first + 1)) ++shard.generation;
+    if (first > last_derived) continue;
     cache_.Forget(id);
     const absl::CivilDay last = home->DateOf(arrival.events.back().time() + alerting::kSummaryLead);
     RETURN_IF_ERROR(Drop(Table::kDay, id, first, last, batch));

@@ -3,10 +3,8 @@
 // Thread-safe.
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <string_view>
 #include <vector>
 
@@ -25,7 +23,6 @@ class Days {
 
   Days(const Clock& clock, Store& store, Residents& residents, const EventLog& events);
   ~Days();
-  absl::Status Load();
 
   // Reads a date from a request. Empty means the date of the resident's latest event, or today if
   // there is none.
@@ -66,7 +63,8 @@ class Days {
                                          absl::Time known_until, absl::Time observed_until);
   absl::Status Fill(const std::string& resident, absl::CivilDay first, absl::Time known_until,
                     std::span<SummaryPtr> summaries);
-  void Keep(Batch& batch);
+  void Keep(Shard& shard, const std::string& resident, absl::CivilDay last, const Batch& batch);
+  absl::StatusOr<absl::CivilDay> ReadLastDerived(const std::string& resident) const;
   absl::Status Drop(Table table, std::string_view resident, absl::CivilDay first,
                     absl::CivilDay last, Batch& batch) const;
   absl::Status WriteEdit(const alerting::Home& before, const alerting::Home& after,
@@ -77,10 +75,6 @@ class Days {
   const Residents& residents_;
   const EventLog& events_;
   SummaryCache cache_;
-  // The latest time at which derived data was kept, in seconds since 1970. It is ahead of a clock
-  // that has been set back, and days that were over then must still be dropped when events come.
-  std::atomic<int64_t> kept_at_ = 0;
-  std::mutex kept_at_mutex_;
   std::vector<std::unique_ptr<Shard>> shards_;
 };
 

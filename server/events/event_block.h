@@ -13,7 +13,8 @@ namespace hearth::server {
 
 inline constexpr int64_t kBlockMillis = 86'400'000;
 
-// `number` counts days since 1970. The events are of that day, in order.
+// `number` counts days since 1970. The events are of that day, in order, and there is at
+// least one. The result may be appended to a block of earlier events.
 std::string EncodeBlock(uint64_t number, std::span<const StoredEvent> events);
 
 // Appends to `events`. DATA_LOSS if the bytes are damaged.

@@ -17,9 +17,17 @@ class EventLog {
  public:
   explicit EventLog(const Store& store) : store_(store) {}
 
+  // The end of a resident's log, which saves reading it for events that come in order. The caller
+  // keeps it between writes. If one is not made after all, the tail is only too cautious.
+  struct Tail {
+    std::optional<StoredEvent> last;  // No stored event is later. Unset until it has been read.
+    uint32_t events = 0;              // In that one's block.
+    uint32_t appends = 0;             // Since that block was written whole.
+  };
+
   // Adds to `batch` what it takes to store `events`, and returns those that are new, in order.
   absl::StatusOr<std::vector<StoredEvent>> Stage(std::string_view resident,
-                                                 std::vector<StoredEvent> events,
+                                                 std::vector<StoredEvent> events, Tail& tail,
                                                  Batch& batch) const;
   // Adds to `batch` the deletion of the blocks that end by `time`, and returns their number.
   absl::StatusOr<int> StageDeletion(std::string_view resident, absl::Time time, Batch& batch) const;
@@ -38,6 +46,11 @@ class EventLog {
                                                       bool activation = false) const;
 
  private:
+  absl::Status ReadTail(std::string_view resident, Tail& tail) const;
+  absl::Status Rewrite(std::string_view resident, uint64_t number,
+                       std::span<const StoredEvent> events, Tail& tail,
+                       std::vector<StoredEvent>& added, Batch& batch) const;
+
   const Store& store_;
 };
 

@@ -37,7 +37,7 @@ Ingest::Ingest(Backend& backend, Announce announce)
   }
 }
 
-absl::Status Ingest::Reject(const std::string& reason, int events, absl::Status why) const {
+absl::Status Ingest::Reject(std::string_view reason, int events, absl::Status why) const {
   if (!why.ok()) rejected_.at(reason)->Increment(events);
   return why;
 }

@@ -29,7 +29,7 @@ class Ingest {
                                                  const v1::IngestEventsRequest& request);
 
  private:
-  absl::Status Reject(const std::string& reason, int events, absl::Status why) const;
+  absl::Status Reject(std::string_view reason, int events, absl::Status why) const;
   absl::Status Register(HomeBatch& batch) const;
   absl::Status StartMonitoring(const alerting::Home& home) const;
 
@@ -37,7 +37,7 @@ class Ingest {
   Announce announce_;
   prometheus::Counter& stored_;
   prometheus::Counter& repeated_;
-  std::map<std::string, prometheus::Counter*> rejected_;
+  std::map<std::string_view, prometheus::Counter*> rejected_;
 };
 
 }  // namespace hearth::server

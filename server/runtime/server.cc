@@ -64,7 +64,6 @@ struct Server::Parts {
   absl::Status Load() {
     ASSIGN_OR_RETURN(admin_token, tokens.Load(options.data_dir / "admin.token"));
     RETURN_IF_ERROR(residents.Load());
-    RETURN_IF_ERROR(days.Load());
     RETURN_IF_ERROR(alerts.Load());
     RETURN_IF_ERROR(audit.Load());
     RETURN_IF_ERROR(erasure.Finish());

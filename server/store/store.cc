@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/merge_operator.h>
 #include <rocksdb/table.h>
 
+#include <deque>
 #include <mutex>
 
 #include "absl/strings/match.h"
@@ -19,6 +21,24 @@ absl::Status FromRocks(const rocksdb::Status& status) {
   const std::string message = "the store failed: " + status.ToString();
   return status.IsCorruption() ? absl::DataLossError(message) : absl::UnavailableError(message);
 }
+
+class Concatenation : public rocksdb::MergeOperator {
+ public:
+  const char* Name() const override { return "HearthConcatenation"; }
+
+  bool FullMergeV2(const MergeOperationInput& in, MergeOperationOutput* out) const override {
+    out->new_value = in.existing_value != nullptr ? in.existing_value->ToString() : "";
+    for (const rocksdb::Slice& part : in.operand_list) out->new_value += part.ToStringView();
+    return true;
+  }
+
+  bool PartialMergeMulti(const rocksdb::Slice&, const std::deque<rocksdb::Slice>& parts,
+                         std::string* joined, rocksdb::Logger*) const override {
+    joined->clear();
+    for (const rocksdb::Slice& part : parts) *joined += part.ToStringView();
+    return true;
+  }
+};
 
 // The version is in a file of its own because RocksDB rewrites files as it opens them.
 absl::Status CheckFormat(const std::filesystem::path& directory) {
@@ -76,6 +96,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   table.block_size = 16 << 10;
   rocksdb::Options settings;
   settings.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+  settings.merge_operator = std::make_shared<Concatenation>();
   settings.create_if_missing = true;
   settings.compression = options.temporary ? rocksdb::kNoCompression : rocksdb::kZSTD;
   // The manifest and the detailed log quote keys, which hold residents' ids. So every change starts
@@ -102,10 +123,14 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
 
 absl::Status Store::Write(const Batch& batch, Durability durability) {
   if (batch.empty()) return absl::OkStatus();
+  if (const std::lock_guard lock(engine_->failure_mutex); !engine_->failure.ok()) {
+    return engine_->failure;
+  }
   rocksdb::WriteBatch changes;
   for (const Batch::Change& change : batch.changes_) {
-    RETURN_IF_ERROR(FromRocks(change.value ? changes.Put(change.key, *change.value)
-                                           : changes.Delete(change.key)));
+    RETURN_IF_ERROR(FromRocks(change.appends ? changes.Merge(change.key, *change.value)
+                              : change.value ? changes.Put(change.key, *change.value)
+                                             : changes.Delete(change.key)));
   }
   rocksdb::WriteOptions options;
   options.disableWAL = engine_->temporary;

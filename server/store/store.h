@@ -28,6 +28,10 @@ class Batch {
   void Put(const Key& key, const google::protobuf::MessageLite& message) {
     Put(key, message.SerializeAsString());
   }
+  // Adds to the end of the key's value, without reading it.
+  void Append(const Key& key, std::string value) {
+    changes_.push_back({key.bytes(), std::move(value), /*appends=*/true});
+  }
   void Delete(const Key& key) { Delete(key.bytes()); }
   // These take a key as Store::Scan gives it.
   void Put(std::string_view key, std::string value) {
@@ -41,6 +45,7 @@ class Batch {
   struct Change {
     std::string key;
     std::optional<std::string> value;
+    bool appends = false;
   };
   std::vector<Change> changes_;
 };
@@ -94,7 +99,7 @@ class Store {
   // left in them of what was deleted or overwritten.
   absl::Status Purge(const std::vector<Key>& prefixes);
 
-  // The first failure to write, after which RocksDB may refuse all writes. A failed write may yet
+  // The first failure to write, after which all writes are refused. A failed write may yet
   // be on disk, so whatever was loaded from the store is in doubt too: open everything again.
   absl::Status health() const;
   // Whether the disk now takes as much as opening the store again would write.

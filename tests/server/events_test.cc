@@ -76,6 +76,26 @@ TEST(Events, RepeatedLateAndShuffledEventsAreEachStoredOnce) {
   }
 }
 
+TEST(Events, EventsThatComeOneByOneAreStoredOnceAcrossRestarts) {
+  TestServer server;
+  server.AddResident("a");
+  std::mt19937 random(4);
+  std::set<ListedEvent> expected;
+  absl::Time latest = Utc("2026-02-01");
+  for (int i = 0; i < 700; ++i) {
+    // Whole seconds at first, and now and then a late or repeated event.
+    latest += absl::Seconds(random() % 3 * 300) + absl::Milliseconds(i > 300 ? random() % 2 : 0);
+    const absl::Time time = latest - absl::Seconds(random() % 90 == 0 ? 900 : 0);
+    const std::string sensor = random() % 2 == 0 ? "Hall" : "Kitchen";
+    const bool is_new = expected.emplace(absl::ToUnixMillis(time), sensor, 1).second;
+    ASSERT_EQ(server.Send("a", {{sensor, time}}).stored(), is_new) << i;
+    if (i % 250 == 249) server.Restart();
+  }
+  std::vector<ListedEvent> events = ListAllEvents(server, true, 0);
+  std::ranges::sort(events);
+  EXPECT_EQ(events, std::vector(expected.begin(), expected.end()));
+}
+
 TEST(Events, WritersToOneHomeAtOnceLoseNothing) {
   TestServer server;
   server.AddResident("a");
@@ -176,7 +196,7 @@ TEST(Events, ADamagedBlockIsReportedAndNeverMisread) {
   Must(server::DecodeBlock(1, bytes, decoded));
   EXPECT_TRUE(decoded == events);
   EXPECT_EQ(decoded[0].battery_percent(), 40);
-  for (size_t size = 3; size < bytes.size(); ++size) {
+  for (size_t size = 1; size < bytes.size(); ++size) {
     EXPECT_TRUE(absl::IsDataLoss(server::DecodeBlock(1, bytes.substr(0, size), decoded))) << size;
   }
 }
