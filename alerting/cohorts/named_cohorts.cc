@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -13,9 +14,12 @@ namespace {
 
 using analytics::ModelScope;
 
-// In standard deviations: how far the busiest cohort must be above the least busy for the two to be
-// named for that, and how far any other trait must be from the fleet's mean to give a name.
-constexpr double kNamingGap = 0.5;
+// The busiest and the least busy cohort are named for that if one has this many times the other's
+// activations, or else is busier by this many standard deviations. Both are low because a real
+// fleet drifts as homes join, and must not cross them to and fro.
+constexpr double kNamingRatio = 1.15;
+constexpr double kNamingGap = 0.15;
+// In standard deviations: how far any other trait must be from the fleet's mean to give a name.
 constexpr double kNamingScore = 0.3;
 
 // Busyness in some rooms and times of day, and what to call much or little of it.
@@ -70,6 +74,38 @@ double TraitScore(const Trait& trait, const ModelScope& scope, std::span<const d
   return moments.count() > 0 ? moments.mean() : 0;
 }
 
+// A typical member's activations in the whole scope. It comes before the scores: in those, a hair's
+// difference in a room where all are alike weighs as much as ten trips to the bathroom.
+double Activations(const ModelScope& scope, const analytics::Scaling& scaling,
+                   std::span<const double> scores) {
+  const std::vector<size_t> columns = scope.Columns();
+  double total = 0;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (analytics::Feature::At(columns[i]).statistic != analytics::Statistic::kBusynessMean)
+      continue;
+    total +=
+        std::expm1(scaling.mean[i] + (scaling.scale[i] > 0 ? scores[i] / scaling.scale[i] : 0));
+  }
+  return total;
+}
+
+struct BusynessRanking {
+  std::vector<size_t> order;  // The least busy cohort first.
+  bool ends_differ = false;
+};
+
+BusynessRanking RankByBusyness(const ModelScope& scope, const analytics::Scaling& scaling,
+                               const analytics::Matrix& scores) {
+  std::vector<size_t> order(scores.rows());
+  std::iota(order.begin(), order.end(), 0);
+  const auto activations = [&](size_t c) { return Activations(scope, scaling, scores[c]); };
+  std::ranges::stable_sort(order, {}, activations);
+  if (activations(order.back()) >= kNamingRatio * activations(order.front())) return {order, true};
+  const auto score = [&](size_t c) { return TraitScore(OverallTrait(scope), scope, scores[c]); };
+  std::ranges::stable_sort(order, {}, score);
+  return {order, score(order.back()) - score(order.front()) >= kNamingGap};
+}
+
 analytics::Matrix MeanScores(const analytics::CohortFit& fit, const analytics::Matrix& features) {
   const std::vector<int> labels = NearestCentroids(fit.space.centroids, fit.points);
   const std::vector<int> sizes = analytics::ClusterSizes(labels, fit.space.centroids.rows());
@@ -83,12 +119,11 @@ analytics::Matrix MeanScores(const analytics::CohortFit& fit, const analytics::M
 
 // The two ends of the fleet are named for being so. Then the most marked traits are handed out, and
 // whoever is left is typical.
-std::vector<std::string> NameCohorts(const ModelScope& scope, const analytics::Matrix& scores) {
+std::vector<std::string> NameCohorts(const ModelScope& scope, const analytics::Matrix& scores,
+                                     bool ends_differ) {
   std::vector<std::string> names(scores.rows());
   const Trait overall = OverallTrait(scope);
-  if (TraitScore(overall, scope, scores[names.size() - 1]) -
-          TraitScore(overall, scope, scores[0]) >=
-      kNamingGap) {
+  if (ends_differ) {
     names.front() = overall.less;
     names.back() = overall.more;
   }
@@ -128,14 +163,10 @@ std::optional<NamedCohorts> FitNamedCohorts(const ModelScope& scope,
   std::optional<analytics::CohortFit> fit = FitCohorts(features, k);
   if (!fit) return std::nullopt;
   const analytics::Matrix scores = MeanScores(*fit, features);
-  std::vector<size_t> order(scores.rows());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](size_t cohort) {
-    return TraitScore(OverallTrait(scope), scope, scores[cohort]);
-  });
+  const auto [order, ends_differ] = RankByBusyness(scope, fit->space.scaling, scores);
   NamedCohorts cohorts{.fit = *std::move(fit), .scores = scores.Rows(order)};
   cohorts.fit.space.centroids = cohorts.fit.space.centroids.Rows(order);
-  cohorts.names = NameCohorts(scope, cohorts.scores);
+  cohorts.names = NameCohorts(scope, cohorts.scores, ends_differ);
   return cohorts;
 }
 

@@ -138,7 +138,10 @@ Finding Nights::Describe(const NightShift& shift, std::string_view detector,
       "{:.0f}.",
       more ? "More" : "Less", InSentence(finding.rooms.front()), main.recent(),
       history_.days.size() - shift.first, main.usual());
-  if (!others.empty()) finding.summary += " Also in " + absl::StrJoin(others, " and ") + ".";
+  if (others.empty()) return finding;
+  finding.summary +=
+      fmt::format(" Also in {}{}{}.", absl::StrJoin(others.begin(), others.end() - 1, ", "),
+                  others.size() > 1 ? " and " : "", others.back());
   return finding;
 }
 

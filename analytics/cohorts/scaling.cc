@@ -10,8 +10,9 @@ namespace {
 
 // Clipping both ends of fewer values leaves at most one.
 constexpr size_t kFewestValues = 4;
-// On a log scale this is a spread of 0.01%, which is rounding and not behaviour.
-constexpr double kLeastDeviation = 1e-4;
+// On a log scale this is a spread of 5%, or of a twentieth of an activation. Standardising less
+// would let a room that nobody enters at night split the fleet.
+constexpr double kLeastDeviation = 0.05;
 
 }  // namespace
 

@@ -14,6 +14,9 @@ constexpr int kMostMarks = 5;
 // In standard deviations. Less than this does not set a cohort apart.
 constexpr double kLeastMark = 0.3;
 
+// In the unit shown. Medians that are closer than this would read as the same.
+constexpr double kLeastMarkGap = 0.2;
+
 struct MarkWording {
   const char* label;
   const char* unit;
@@ -59,13 +62,16 @@ void DescribeCohorts(const alerting::NamedCohorts& cohorts, const analytics::Mod
       if (std::abs(scores[f]) < kLeastMark || cohort.marks_size() == kMostMarks) continue;
       const analytics::Feature feature = analytics::Feature::At(columns[f]);
       const MarkWording& wording = WordingOf(columns[f]);
+      const double value = analytics::QuantileOf(own.Present(f), 0.5) * wording.per_stored_unit;
+      const double usual =
+          analytics::QuantileOf(features.Present(f), 0.5) * wording.per_stored_unit;
+      if (std::isnan(value) || std::abs(value - usual) < kLeastMarkGap) continue;
       v1::CohortMark& mark = *cohort.add_marks();
       mark.set_label(fmt::format("{} {}, {}", analytics::kModelRoomNames[feature.room],
                                  wording.label, analytics::kTimeOfDayNames[feature.time_of_day]));
       mark.set_unit(wording.unit);
-      mark.set_value(analytics::QuantileOf(own.Present(f), 0.5) * wording.per_stored_unit);
-      mark.set_fleet_value(analytics::QuantileOf(features.Present(f), 0.5) *
-                           wording.per_stored_unit);
+      mark.set_value(value);
+      mark.set_fleet_value(usual);
       mark.set_deviation(scores[f]);
     }
   }

@@ -93,7 +93,7 @@ def features_of(days):
 def standardise(column):
     scores, present = np.zeros(len(column)), ~np.isnan(column)
     values = np.array(winsorize(np.log1p(column[present]), limits=1.001 / present.sum()))
-    if values.std() > 1e-4:
+    if values.std(ddof=1) > 0.05:
         scores[present] = (values - values.mean()) / values.std(ddof=1)
     return scores
 

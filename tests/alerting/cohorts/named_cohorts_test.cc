@@ -39,6 +39,17 @@ TEST(NamedCohorts, AreNamedForTheirRoomWhenEquallyBusy) {
   EXPECT_EQ(NameOf(cohorts, fleet[2]), "more lounge use at night");
 }
 
+TEST(NamedCohorts, AreRestlessByTheirActivationsAndNotByTheirScores) {
+  // The even residents use the bathroom ten times as much, and the other rooms a third as much.
+  Matrix fleet = MadeFleet(60, 12, 1);
+  for (size_t i = 0; i < fleet.rows(); i += 2) {
+    for (size_t f = 0; f < fleet.columns(); ++f) fleet[i][f] *= f % 3 == 1 ? 10 : 0.3;
+  }
+  const NamedCohorts cohorts = FitNamedCohorts(kNightScope, fleet).value();
+  EXPECT_EQ(NameOf(cohorts, fleet[0]), "restless nights");
+  EXPECT_EQ(NameOf(cohorts, fleet[1]), "quiet nights");
+}
+
 TEST(NamedCohorts, NeverShareAName) {
   for (const analytics::ModelScope& scope : analytics::kModelScopes) {
     const Matrix fleet = MadeFleet(60, scope.Columns().size(), 1);
