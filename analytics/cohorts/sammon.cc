@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 namespace hearth::analytics {
@@ -55,19 +56,37 @@ double SammonStress(const Matrix& places, const Matrix& wanted) {
   return total > 0 ? error / total : 0;
 }
 
-void MeasureExtent(SammonMap& map) {
-  const std::vector<double>& xy = map.places.values();
+// The rows in rising order of `key`, each with its key.
+template <typename Key>
+std::vector<std::pair<double, size_t>> PlacesBy(const Matrix& places, Key key) {
+  std::vector<std::pair<double, size_t>> order(places.rows());
+  for (size_t i = 0; i < order.size(); ++i) order[i] = {key(places[i]), i};
+  std::ranges::sort(order);
+  return order;
+}
+
+// Two places are at least as far apart as their x.
+double ClosestPair(const Matrix& places) {
+  const auto order = PlacesBy(places, [](auto place) { return place[0]; });
   double least = std::numeric_limits<double>::infinity();
-  double most = 0;
-  for (size_t i = 0; i < xy.size(); i += 2) {
-    for (size_t j = 0; j < i; j += 2) {
-      const double squared = SquaredDistance({&xy[i], 2}, {&xy[j], 2});
-      least = std::min(least, squared);
-      most = std::max(most, squared);
+  for (auto a = order.begin(); a != order.end(); ++a) {
+    for (auto b = a + 1; b != order.end() && b->first - a->first < least; ++b) {
+      least = std::min(least, Distance(places[a->second], places[b->second]));
     }
   }
-  map.closest = std::sqrt(least);
-  map.furthest = std::sqrt(most);
+  return least;
+}
+
+// Two places are no further apart than their distances from the origin together.
+double FurthestPair(const Matrix& places) {
+  const auto order = PlacesBy(places, [](auto place) { return std::hypot(place[0], place[1]); });
+  double most = 0;
+  for (auto a = order.rbegin(); a != order.rend(); ++a) {
+    for (auto b = a + 1; b != order.rend() && a->first + b->first > most; ++b) {
+      most = std::max(most, Distance(places[a->second], places[b->second]));
+    }
+  }
+  return most;
 }
 
 }  // namespace
@@ -106,7 +125,8 @@ SammonMap Sammon(const Matrix& points) {
       MoveTowardsDistances(map.places[i], laid_out, distances, sample.size());
     }
   }
-  MeasureExtent(map);
+  map.closest = ClosestPair(map.places);
+  map.furthest = FurthestPair(map.places);
   return map;
 }
 

@@ -114,6 +114,16 @@ TEST(Sammon, SimiRunsFromTheClosestPairToTheFurthest) {
   EXPECT_EQ(map.Simi(2, 2), 0);
 }
 
+TEST(Sammon, FindsTheSameExtentAsComparingEveryPair) {
+  const SammonMap map = Sammon(MadeFleet(300, 4, 1));
+  std::vector<double> distances;
+  for (size_t i = 0; i < map.places.rows(); ++i) {
+    for (size_t j = 0; j < i; ++j) distances.push_back(Distance(map.places[i], map.places[j]));
+  }
+  EXPECT_DOUBLE_EQ(map.closest, std::ranges::min(distances));
+  EXPECT_DOUBLE_EQ(map.furthest, std::ranges::max(distances));
+}
+
 TEST(Sammon, KeepsTwinsTogether) {
   const SammonMap map = Sammon(Matrix({0, 0, 0, 0, 0, 0, 1, 2, 3, 3, 1, 2}, 3));
   EXPECT_LT(Distance(map.places[0], map.places[1]), 1e-3);
