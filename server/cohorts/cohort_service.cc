@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "hearth/v1/cohort.pb.h"
+#include "server/api/scope.h"
 #include "server/cohorts/learning_study.h"
 #include "server/cohorts/model_cache.h"
 #include "server/cohorts/similarity.h"
@@ -15,80 +18,107 @@ namespace {
 // With the longest ids and names, a page is still under 3 MB.
 constexpr int kMembersPerPage = 5000;
 
-template <typename Request>
-auto ModelAskedFor(CohortModelCache& cache, const Request& request) {
-  return cache.One(request.model(), request.date(), request.cohort_count());
-}
+// What every handler works with.
+struct CohortCall {
+  const Backend& backend;
+  CohortModelCache& cache;
+  const Caller& caller;
+
+  template <typename Request>
+  auto ModelAskedFor(const Request& request) const {
+    return cache.One(request.model(), request.date(), request.cohort_count());
+  }
+
+  // Indices of the members whom the caller may see, by their teams as they are now.
+  std::vector<size_t> VisibleMembers(const FleetModel& model) const {
+    const auto sees = [&](const std::string& id) {
+      const absl::StatusOr<HomePtr> home = backend.residents.Find(id);
+      return home.ok() && Sees(caller, (*home)->resident);
+    };
+    std::vector<size_t> visible;
+    for (size_t i = 0; i < model.members.size(); ++i) {
+      if (SeesEveryone(caller) || sees(model.members[i].resident())) visible.push_back(i);
+    }
+    return visible;
+  }
+};
 
 absl::StatusOr<v1::ListCohortModelsResponse> ListCohortModels(
-    const Backend&, CohortModelCache& cache, const v1::ListCohortModelsRequest& request) {
-  ASSIGN_OR_RETURN(const auto models, cache.All(request.date(), request.cohort_count()));
+    const CohortCall& call, const v1::ListCohortModelsRequest& request) {
+  ASSIGN_OR_RETURN(const auto models, call.cache.All(request.date(), request.cohort_count()));
   v1::ListCohortModelsResponse response;
   for (const FleetModel& model : *models) *response.add_models() = model.summary;
   return response;
 }
 
 absl::StatusOr<v1::ListCohortMembersResponse> ListCohortMembers(
-    const Backend&, CohortModelCache& cache, const v1::ListCohortMembersRequest& request) {
+    const CohortCall& call, const v1::ListCohortMembersRequest& request) {
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size(), kMembersPerPage, kMembersPerPage));
-  ASSIGN_OR_RETURN(const auto model, ModelAskedFor(cache, request));
+  ASSIGN_OR_RETURN(const auto model, call.ModelAskedFor(request));
   v1::ListCohortMembersResponse response;
   response.set_date(model->summary.date());
   response.set_sammon_stress(model->map.stress);
-  auto next = std::ranges::upper_bound(model->members, request.page_token(), {},
-                                       &v1::CohortMember::resident);
-  while (next != model->members.end() && response.members_size() < size) {
-    *response.add_members() = *next++;
+  const auto id_of = [&](size_t i) -> const std::string& { return model->members[i].resident(); };
+  const std::vector<size_t> visible = call.VisibleMembers(*model);
+  auto next = std::ranges::upper_bound(visible, request.page_token(), {}, id_of);
+  while (next != visible.end() && response.members_size() < size) {
+    *response.add_members() = model->members[*next++];
   }
-  if (next != model->members.end()) response.set_next_page_token(std::prev(next)->resident());
+  if (next != visible.end()) response.set_next_page_token(id_of(*std::prev(next)));
   return response;
 }
 
 absl::StatusOr<v1::SimilarityMatrix> GetSimilarityMatrix(
-    const Backend& backend, CohortModelCache& cache,
-    const v1::GetSimilarityMatrixRequest& request) {
+    const CohortCall& call, const v1::GetSimilarityMatrixRequest& request) {
   for (const std::string& id : request.residents()) {
-    RETURN_IF_ERROR(backend.residents.Find(id).status());
+    RETURN_IF_ERROR(call.backend.residents.Find(id).status());
   }
-  ASSIGN_OR_RETURN(const auto model, ModelAskedFor(cache, request));
-  return SimilarityMatrixOf(*model, request);
+  ASSIGN_OR_RETURN(const auto model, call.ModelAskedFor(request));
+  return SimilarityMatrixOf(*model, call.VisibleMembers(*model), request);
 }
 
 absl::StatusOr<v1::ListSimilarResidentsResponse> ListSimilarResidents(
-    const Backend& backend, CohortModelCache& cache,
-    const v1::ListSimilarResidentsRequest& request) {
-  RETURN_IF_ERROR(backend.residents.Find(request.resident()).status());
-  ASSIGN_OR_RETURN(const auto model, ModelAskedFor(cache, request));
-  return MostSimilar(*model, request);
+    const CohortCall& call, const v1::ListSimilarResidentsRequest& request) {
+  RETURN_IF_ERROR(call.backend.residents.Find(request.resident()).status());
+  ASSIGN_OR_RETURN(const auto model, call.ModelAskedFor(request));
+  return MostSimilar(*model, call.VisibleMembers(*model), request);
 }
 
 absl::StatusOr<v1::CompareCohortsWithGroupsResponse> CompareCohortsWithGroups(
-    const Backend& backend, CohortModelCache& cache,
-    const v1::CompareCohortsWithGroupsRequest& request) {
-  RETURN_IF_ERROR(CheckGroups(request, backend.residents));
-  ASSIGN_OR_RETURN(const auto models, cache.All(request.date(), request.cohort_count()));
+    const CohortCall& call, const v1::CompareCohortsWithGroupsRequest& request) {
+  RETURN_IF_ERROR(CheckGroups(request, call.backend.residents));
+  ASSIGN_OR_RETURN(const auto models, call.cache.All(request.date(), request.cohort_count()));
   return CompareWithGroups(*models, request);
+}
+
+absl::StatusOr<v1::LearningStudy> GetLearningStudy(const CohortCall& call,
+                                                   const v1::GetLearningStudyRequest& request) {
+  if (!request.resident().empty()) {
+    ASSIGN_OR_RETURN(const HomePtr home, call.backend.residents.Find(request.resident()));
+    return RunLearningStudy(call.backend, {home}, request.date());
+  }
+  std::vector<HomePtr> homes = call.backend.residents.List();
+  std::erase_if(homes, [&](const HomePtr& home) { return !Sees(call.caller, home->resident); });
+  return RunLearningStudy(call.backend, homes, request.date());
 }
 
 }  // namespace
 
 void AddCohortService(Api& api, Backend& backend) {
   const auto cache = std::make_shared<CohortModelCache>(backend);
-  const auto add = [&]<typename Request, typename Response>(absl::StatusOr<Response> (*handler)(
-                       const Backend&, CohortModelCache&, const Request&)) {
-    api.Unary<Request, Response>([&backend, cache, handler](const Caller&, const Request& request) {
-      return handler(backend, *cache, request);
-    });
+  const auto add = [&]<typename Request, typename Response>(
+                       absl::StatusOr<Response> (*handler)(const CohortCall&, const Request&)) {
+    api.Unary<Request, Response>(
+        [&backend, cache, handler](const Caller& caller, const Request& request) {
+          return handler({backend, *cache, caller}, request);
+        });
   };
   add(ListCohortModels);
   add(ListCohortMembers);
   add(GetSimilarityMatrix);
   add(ListSimilarResidents);
   add(CompareCohortsWithGroups);
-  api.Unary<v1::GetLearningStudyRequest, v1::LearningStudy>(
-      [&backend](const Caller&, const v1::GetLearningStudyRequest& request) {
-        return RunLearningStudy(backend, request);
-      });
+  add(GetLearningStudy);
 }
 
 }  // namespace hearth::server

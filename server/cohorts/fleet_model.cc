@@ -36,15 +36,15 @@ std::vector<analytics::ActivityLevel> FleetActivity(const FleetProfiles& fleet) 
   return ActivityLevels(features);
 }
 
-std::string WhyUnavailable(const ModelScope& scope, size_t residents) {
+std::string WhyUnavailable(const ModelScope& scope, size_t residents, std::string_view date) {
   if (residents >= analytics::kFewestResidents) {
     return fmt::format("The {} residents are too alike to split into cohorts.", residents);
   }
   return fmt::format(
       "Too few residents for cohorts: it takes {} with {} observed days and a sensor in the {}, "
-      "and the fleet has {}.",
+      "and the fleet has {} in the 12 weeks up to {}.",
       analytics::kFewestResidents, alerting::kProvisionalDays,
-      scope.room == ModelScope::kAll ? "bedroom, bathroom or lounge" : scope.name, residents);
+      scope.room == ModelScope::kAll ? "bedroom, bathroom or lounge" : scope.name, residents, date);
 }
 
 void DescribeFit(const NamedCohorts& cohorts, v1::CohortModel& summary) {
@@ -137,7 +137,8 @@ FleetModel BuildFleetModel(const FleetProfiles& fleet, const ModelScope& scope, 
   model.summary.set_residents(static_cast<int>(residents.size()));
   const std::optional<NamedCohorts> cohorts = alerting::FitNamedCohorts(scope, features, k);
   if (!cohorts) {
-    model.summary.set_unavailable_reason(WhyUnavailable(scope, residents.size()));
+    model.summary.set_unavailable_reason(
+        WhyUnavailable(scope, residents.size(), model.summary.date()));
     return model;
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "alerting/cohorts/readings.h"
 #include "analytics/cohorts/learning_size.h"
@@ -16,6 +17,10 @@ namespace {
 
 // The mean has settled long before, and each resident takes 40 SVMs.
 constexpr size_t kMostStudied = 50;
+// They are chosen from a sample, so that a larger fleet costs no more.
+constexpr size_t kMostCandidates = 10 * kMostStudied;
+// A size is left out if it would narrow the study to fewer residents than this, or than half.
+constexpr size_t kFewestStudied = 5;
 // Twice the baseline, so that a home with gaps still has the 78 days of the largest size.
 constexpr int kStudiedDays = 2 * alerting::kBaselineDays;
 
@@ -27,16 +32,14 @@ struct Studied {
   std::vector<HomePtr> homes;
 };
 
-absl::StatusOr<Studied> ChooseStudied(const Backend& backend,
-                                      const v1::GetLearningStudyRequest& request) {
-  Studied studied;
-  if (!request.resident().empty()) {
-    ASSIGN_OR_RETURN(studied.homes.emplace_back(), backend.residents.Find(request.resident()));
-    ASSIGN_OR_RETURN(studied.date, CohortDate(backend, studied.homes, request.date()));
-    return studied;
+absl::StatusOr<Studied> ChooseStudied(const Backend& backend, const std::vector<HomePtr>& homes,
+                                      std::string_view date) {
+  std::vector<HomePtr> candidates;
+  for (const size_t i : analytics::SampleOf(homes.size(), kMostCandidates)) {
+    candidates.push_back(homes[i]);
   }
-  ASSIGN_OR_RETURN(const FleetProfiles fleet, LoadProfiles(backend, request.date()));
-  studied.date = fleet.date;
+  ASSIGN_OR_RETURN(const FleetProfiles fleet, LoadProfiles(backend, std::move(candidates), date));
+  Studied studied{.date = fleet.date};
   std::vector<size_t> order = analytics::Shuffled(fleet.homes.size());
   std::ranges::stable_sort(order, std::greater(),
                            [&](size_t i) { return fleet.profiles[i].observed_days(); });
@@ -57,11 +60,22 @@ StudyScores ScoreResident(const alerting::History& history) {
   return scores;
 }
 
+// Residents differ far more than sizes do, so every size must be a mean over the same ones.
+void KeepComparable(std::vector<StudyScores>& residents) {
+  std::erase_if(residents, [](const StudyScores& scores) { return scores.empty(); });
+  if (residents.empty()) return;
+  std::ranges::stable_sort(residents, std::greater(), std::ranges::size);
+  const size_t sizes = residents[std::min(kFewestStudied, (residents.size() + 1) / 2) - 1].size();
+  std::erase_if(residents, [&](const StudyScores& scores) { return scores.size() < sizes; });
+  for (StudyScores& scores : residents) scores.resize(sizes);
+}
+
 }  // namespace
 
 absl::StatusOr<v1::LearningStudy> RunLearningStudy(const Backend& backend,
-                                                   const v1::GetLearningStudyRequest& request) {
-  ASSIGN_OR_RETURN(const Studied studied, ChooseStudied(backend, request));
+                                                   const std::vector<HomePtr>& homes,
+                                                   std::string_view date) {
+  ASSIGN_OR_RETURN(const Studied studied, ChooseStudied(backend, homes, date));
   std::vector<StudyScores> residents(studied.homes.size());
   RETURN_IF_ERROR(InParallel(residents.size(), [&](size_t i) -> absl::Status {
     ASSIGN_OR_RETURN(const auto history,
@@ -69,16 +83,16 @@ absl::StatusOr<v1::LearningStudy> RunLearningStudy(const Backend& backend,
     residents[i] = ScoreResident(history);
     return absl::OkStatus();
   }));
+  KeepComparable(residents);
 
   v1::LearningStudy study;
   study.set_date(FormatDate(studied.date));
   for (const char* name : analytics::kTimeOfDayNames) study.add_times_of_day(name);
-  for (size_t s = 0; s < analytics::kLearningSizes.size(); ++s) {
+  for (size_t s = 0; !residents.empty() && s < residents.front().size(); ++s) {
     std::array<analytics::Moments, analytics::kTimesOfDay> times;
     for (const StudyScores& scores : residents) {
-      for (size_t t = 0; s < scores.size() && t < times.size(); ++t) times[t].Add(scores[s][t]);
+      for (size_t t = 0; t < times.size(); ++t) times[t].Add(scores[s][t]);
     }
-    if (times[0].count() == 0) break;
     v1::LearningSize& size = *study.add_sizes();
     size.set_training_days(static_cast<int>(analytics::kLearningSizes[s].training_days));
     size.set_test_days(static_cast<int>(analytics::kLearningSizes[s].test_days));

@@ -3,24 +3,33 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/hash/hash.h"
 #include "analytics/cohorts/cohort_fit.h"
 #include "proto/status_macros.h"
+#include "proto/times.h"
 
 namespace hearth::server {
 namespace {
 
-// About 20 MB each for 10,000 residents.
+// A fit takes about 2 KB a resident. The latest is kept whatever its size.
 constexpr size_t kCachedFits = 4;
+constexpr size_t kCachedResidents = 100'000;
+// In a large fleet some hub is always catching up, and no one home moves the models.
+constexpr absl::Duration kLargeFitLife = absl::Minutes(10);
+
+size_t QuestionOf(const std::vector<HomePtr>& homes, std::string_view date, int k) {
+  size_t hash = absl::HashOf(date, k);
+  for (const HomePtr& home : homes) {
+    hash = absl::HashOf(hash, home->resident.id(), home->resident.display_name());
+  }
+  return hash;
+}
 
 size_t FingerprintOf(const FleetProfiles& fleet, int k) {
-  size_t hash = absl::HashOf(fleet.date - absl::CivilDay(), k);
-  for (size_t i = 0; i < fleet.homes.size(); ++i) {
-    const v1::Resident& resident = fleet.homes[i]->resident;
-    hash = absl::HashOf(hash, resident.id(), resident.display_name(),
-                        fleet.profiles[i].SerializeAsString());
-  }
+  size_t hash = QuestionOf(fleet.homes, FormatDate(fleet.date), k);
+  for (const auto& profile : fleet.profiles) hash = absl::HashOf(hash, profile.SerializeAsString());
   return hash;
 }
 
@@ -35,15 +44,28 @@ absl::StatusOr<CohortModelCache::Models> CohortModelCache::All(std::string_view 
                                                   analytics::kMostCohorts, cohort_count));
   }
   const std::scoped_lock lock(mutex_);
-  ASSIGN_OR_RETURN(const FleetProfiles fleet, LoadProfiles(backend_, date));
-  const size_t fingerprint = FingerprintOf(fleet, cohort_count);
-  const auto found = std::ranges::find(entries_, fingerprint, &Entry::fingerprint);
-  if (found != entries_.end()) return found->models;
+  std::vector<HomePtr> homes = backend_.residents.List();
+  Entry entry{QuestionOf(homes, date, cohort_count), backend_.clock.Now()};
+  const auto asked = std::ranges::find(entries_, entry.question, &Entry::question);
+  if (homes.size() > kLargeFleet && asked != entries_.end() &&
+      absl::AbsDuration(entry.read_time - asked->read_time) < kLargeFitLife) {
+    return asked->models;
+  }
 
-  if (entries_.size() == kCachedFits) entries_.pop_back();
-  entries_.push_front({fingerprint, std::make_shared<const std::vector<FleetModel>>(
-                                        BuildFleetModels(fleet, cohort_count))});
-  return entries_.front().models;
+  ASSIGN_OR_RETURN(const FleetProfiles fleet, LoadProfiles(backend_, std::move(homes), date));
+  entry.fingerprint = FingerprintOf(fleet, cohort_count);
+  const auto same = std::ranges::find(entries_, entry.fingerprint, &Entry::fingerprint);
+  if (same != entries_.end()) entry.models = same->models;
+  std::erase_if(entries_, [&](const Entry& old) { return old.question == entry.question; });
+  const size_t most = std::clamp<size_t>(kCachedResidents / std::max<size_t>(fleet.homes.size(), 1),
+                                         1, kCachedFits);
+  while (entries_.size() >= most) entries_.pop_back();
+  if (entry.models == nullptr) {
+    entry.models =
+        std::make_shared<const std::vector<FleetModel>>(BuildFleetModels(fleet, cohort_count));
+  }
+  entries_.push_front(entry);
+  return entry.models;
 }
 
 absl::StatusOr<std::shared_ptr<const FleetModel>> CohortModelCache::One(std::string_view model,

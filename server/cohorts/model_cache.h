@@ -1,5 +1,6 @@
-// The fleet's cohort models as of a date. The profiles are read every time, and the models are
-// fitted again only if one differs, so an answer is never stale. Thread-safe.
+// The fleet's cohort models as of a date. They are fitted again only if a profile differs. A small
+// fleet's profiles are read for every request. A large one's are read when a resident has come or
+// gone, and otherwise at most every ten minutes. Thread-safe.
 #pragma once
 
 #include <deque>
@@ -26,6 +27,9 @@ class CohortModelCache {
 
  private:
   struct Entry {
+    // The request and the residents that it last answered, and when their profiles were read.
+    size_t question;
+    absl::Time read_time;
     size_t fingerprint;
     Models models;
   };
@@ -33,7 +37,7 @@ class CohortModelCache {
   const Backend& backend_;
   // Held throughout, so that a page's several requests share one fit and one fleet's memory.
   std::mutex mutex_;
-  std::deque<Entry> entries_;  // The newest first.
+  std::deque<Entry> entries_;  // The last read first.
 };
 
 }  // namespace hearth::server

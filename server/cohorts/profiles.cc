@@ -4,6 +4,8 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "alerting/cohorts/readings.h"
 #include "proto/status_macros.h"
@@ -21,24 +23,15 @@ void WriteFeatures(std::span<const analytics::DayReadings> days,
   field.Assign(features.begin(), features.end());
 }
 
-}  // namespace
-
-absl::Status InParallel(size_t count, const std::function<absl::Status(size_t)>& work) {
-  std::vector<absl::Status> results(count);
-  // A caller that holds a lock must not pick up other work while it waits.
-  tbb::this_task_arena::isolate(
-      [&] { tbb::parallel_for(size_t{0}, count, [&](size_t i) { results[i] = work(i); }); });
-  for (const absl::Status& result : results) RETURN_IF_ERROR(result);
-  return absl::OkStatus();
-}
-
 absl::StatusOr<absl::CivilDay> CohortDate(const Backend& backend, const std::vector<HomePtr>& homes,
                                           std::string_view date) {
   if (!date.empty()) return ParseDate(date);
   const absl::Time now = backend.clock.Now();
-  // The next date's night starts an hour before midnight.
+  // The next date's night starts an hour before midnight. A large fleet waits for that night to
+  // end, because only then can its profiles be stored.
+  const int turn_hour = analytics::kTimeOfDayBounds[homes.size() > kLargeFleet ? 1 : 0];
   const auto last_over = [&](absl::TimeZone zone) {
-    return absl::ToCivilDay(now + absl::Hours(1), zone) - 1;
+    return absl::CivilDay(absl::ToCivilHour(now, zone) - turn_hour) - 1;
   };
   absl::CivilDay over = last_over(homes.empty() ? absl::UTCTimeZone() : homes.front()->zone);
   for (const HomePtr& home : homes) over = std::min(over, last_over(home->zone));
@@ -51,6 +44,17 @@ absl::StatusOr<absl::CivilDay> CohortDate(const Backend& backend, const std::vec
     if (latest >= over) return over;
   }
   return latest.value_or(over);
+}
+
+}  // namespace
+
+absl::Status InParallel(size_t count, const std::function<absl::Status(size_t)>& work) {
+  std::vector<absl::Status> results(count);
+  // A caller that holds a lock must not pick up other work while it waits.
+  tbb::this_task_arena::isolate(
+      [&] { tbb::parallel_for(size_t{0}, count, [&](size_t i) { results[i] = work(i); }); });
+  for (const absl::Status& result : results) RETURN_IF_ERROR(result);
+  return absl::OkStatus();
 }
 
 v1::BusynessProfile ProfileOf(const alerting::History& history, absl::CivilDay date) {
@@ -72,8 +76,9 @@ v1::BusynessProfile ProfileOf(const alerting::History& history, absl::CivilDay d
   return profile;
 }
 
-absl::StatusOr<FleetProfiles> LoadProfiles(const Backend& backend, std::string_view date) {
-  FleetProfiles fleet{.homes = backend.residents.List()};
+absl::StatusOr<FleetProfiles> LoadProfiles(const Backend& backend, std::vector<HomePtr> homes,
+                                           std::string_view date) {
+  FleetProfiles fleet{.homes = std::move(homes)};
   ASSIGN_OR_RETURN(fleet.date, CohortDate(backend, fleet.homes, date));
   fleet.profiles.resize(fleet.homes.size());
   RETURN_IF_ERROR(InParallel(fleet.homes.size(), [&](size_t i) {

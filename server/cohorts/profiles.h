@@ -10,10 +10,8 @@
 
 namespace hearth::server {
 
-// Reads a date from a request. Empty means the latest date with an event in any of `homes`, or the
-// latest whose last time of day is over if that is earlier.
-absl::StatusOr<absl::CivilDay> CohortDate(const Backend& backend, const std::vector<HomePtr>& homes,
-                                          std::string_view date);
+// Above this, reading every profile is too slow to do for each request.
+inline constexpr size_t kLargeFleet = 1000;
 
 // Without features for a resident who has too few observed days.
 v1::BusynessProfile ProfileOf(const alerting::History& history, absl::CivilDay date);
@@ -24,7 +22,10 @@ struct FleetProfiles {
   std::vector<v1::BusynessProfile> profiles;
 };
 
-absl::StatusOr<FleetProfiles> LoadProfiles(const Backend& backend, std::string_view date);
+// An empty date means the latest with an event in any of `homes`, or the latest that is over if
+// that is earlier.
+absl::StatusOr<FleetProfiles> LoadProfiles(const Backend& backend, std::vector<HomePtr> homes,
+                                           std::string_view date);
 
 // Runs `work` for each number below `count` on all cores, and returns the first error in that
 // order.

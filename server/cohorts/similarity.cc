@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
+#include <vector>
 
 #include "proto/status_macros.h"
 
@@ -18,12 +18,12 @@ constexpr int kUsualSimilar = 5;
 constexpr int kMostSimilar = 100;
 
 // Cohort by cohort and along the map, so that like residents form blocks.
-std::vector<size_t> SpreadOverCohorts(const FleetModel& model) {
-  std::vector<size_t> order(model.members.size());
-  std::iota(order.begin(), order.end(), 0);
+std::vector<size_t> SpreadOverCohorts(const FleetModel& model, std::span<const size_t> visible) {
+  std::vector<size_t> order(visible.begin(), visible.end());
   std::ranges::stable_sort(
       order, {}, [&](size_t i) { return std::pair(model.labels[i], model.map.places[i][0]); });
-  std::vector<size_t> rows(std::min(order.size(), kUsualMatrixRows));
+  if (order.size() <= kUsualMatrixRows) return order;
+  std::vector<size_t> rows(kUsualMatrixRows);
   for (size_t i = 0; i < rows.size(); ++i) {
     rows[i] = order[i * (order.size() - 1) / (rows.size() - 1)];
   }
@@ -33,7 +33,8 @@ std::vector<size_t> SpreadOverCohorts(const FleetModel& model) {
 }  // namespace
 
 absl::StatusOr<v1::SimilarityMatrix> SimilarityMatrixOf(
-    const FleetModel& model, const v1::GetSimilarityMatrixRequest& request) {
+    const FleetModel& model, std::span<const size_t> visible,
+    const v1::GetSimilarityMatrixRequest& request) {
   if (request.residents_size() > kMostMatrixRows) {
     return absl::InvalidArgumentError(fmt::format("a matrix holds at most {} residents, not {}",
                                                   kMostMatrixRows, request.residents_size()));
@@ -43,7 +44,7 @@ absl::StatusOr<v1::SimilarityMatrix> SimilarityMatrixOf(
     ASSIGN_OR_RETURN(const size_t row, model.Find(resident));
     rows.push_back(row);
   }
-  if (rows.empty()) rows = SpreadOverCohorts(model);
+  if (rows.empty()) rows = SpreadOverCohorts(model, visible);
 
   v1::SimilarityMatrix matrix;
   matrix.set_date(model.summary.date());
@@ -57,14 +58,15 @@ absl::StatusOr<v1::SimilarityMatrix> SimilarityMatrixOf(
 }
 
 absl::StatusOr<v1::ListSimilarResidentsResponse> MostSimilar(
-    const FleetModel& model, const v1::ListSimilarResidentsRequest& request) {
+    const FleetModel& model, std::span<const size_t> visible,
+    const v1::ListSimilarResidentsRequest& request) {
   if (request.limit() < 0 || request.limit() > kMostSimilar) {
     return absl::InvalidArgumentError(
         fmt::format("limit must be 1 to {}, not {}", kMostSimilar, request.limit()));
   }
   ASSIGN_OR_RETURN(const size_t self, model.Find(request.resident()));
   std::vector<std::pair<double, size_t>> others;
-  for (size_t i = 0; i < model.members.size(); ++i) {
+  for (const size_t i : visible) {
     if (i != self) others.emplace_back(model.map.Simi(self, i), i);
   }
   std::ranges::sort(others);

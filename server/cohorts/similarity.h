@@ -1,5 +1,7 @@
-// Who is like whom, on a model's Sammon map.
+// Who is like whom, on a model's Sammon map. `visible` indexes the members who may be chosen.
 #pragma once
+
+#include <span>
 
 #include "hearth/v1/cohort.pb.h"
 #include "server/cohorts/fleet_model.h"
@@ -7,9 +9,11 @@
 namespace hearth::server {
 
 absl::StatusOr<v1::SimilarityMatrix> SimilarityMatrixOf(
-    const FleetModel& model, const v1::GetSimilarityMatrixRequest& request);
+    const FleetModel& model, std::span<const size_t> visible,
+    const v1::GetSimilarityMatrixRequest& request);
 
 absl::StatusOr<v1::ListSimilarResidentsResponse> MostSimilar(
-    const FleetModel& model, const v1::ListSimilarResidentsRequest& request);
+    const FleetModel& model, std::span<const size_t> visible,
+    const v1::ListSimilarResidentsRequest& request);
 
 }  // namespace hearth::server
