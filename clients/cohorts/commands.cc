@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "clients/cli/output.h"
 #include "clients/cohorts/groups_file.h"
 #include "clients/cohorts/tables.h"
@@ -16,7 +17,8 @@ namespace {
 
 // A number too large for the API must stay too large, and not wrap round.
 int SmallInteger(const Invocation& invocation, std::string_view option) {
-  return static_cast<int>(std::clamp<int64_t>(invocation.arguments.Integer(option), -1,
+  return static_cast<int>(std::clamp<int64_t>(invocation.arguments.Integer(option),
+                                              std::numeric_limits<int>::min(),
                                               std::numeric_limits<int>::max()));
 }
 
@@ -89,9 +91,18 @@ absl::Status ListSimilar(const Invocation& invocation) {
 
 absl::Status ValidateCohorts(const Invocation& invocation) {
   auto request = CohortRequest<v1::CompareCohortsWithGroupsRequest>(invocation);
-  ASSIGN_OR_RETURN(const auto members, ReadGroupsFile(invocation.arguments.Text("GROUPS")));
-  request.mutable_members()->Assign(members.begin(), members.end());
-  return CallAndPrint(invocation, request, PrintValidations);
+  const std::string path = invocation.arguments.Text("GROUPS");
+  ASSIGN_OR_RETURN(const std::vector<GroupRow> rows, ReadGroupsFile(path));
+  for (const GroupRow& row : rows) *request.add_members() = row.member;
+  absl::Status status = CallAndPrint(invocation, request, PrintValidations);
+  // The server names the resident whom it refuses, and only the file knows their line.
+  const auto refused = std::ranges::find_if(rows, [&](const GroupRow& row) {
+    return absl::StrContains(status.message(),
+                             fmt::format("resident \"{}\"", row.member.resident()));
+  });
+  if (refused == rows.end()) return status;
+  return {status.code(),
+          fmt::format("{}:{}: {}", path, refused->line, Printable(std::string(status.message())))};
 }
 
 absl::Status StudyLearning(const Invocation& invocation) {

@@ -4,20 +4,20 @@
 
 #include <map>
 
-#include "absl/strings/ascii.h"
 #include "clients/cli/output.h"
 #include "clients/files/table.h"
+#include "clients/files/text.h"
 #include "proto/status_macros.h"
 
 namespace hearth::clients {
 
-absl::StatusOr<std::vector<v1::GroupMember>> ReadGroupsFile(const std::string& path) {
+absl::StatusOr<std::vector<GroupRow>> ReadGroupsFile(const std::string& path) {
   ASSIGN_OR_RETURN(const std::vector<TableRow> rows,
                    ReadSmallTable(path, {{"resident", "residentid", "id", "patientid", "home"},
                                          {"group", "groupname", "cohort", "label", "category"}}));
   std::map<std::string, std::string> spellings;
   std::map<std::string, std::string> group_of;
-  std::vector<v1::GroupMember> members;
+  std::vector<GroupRow> members;
   for (const TableRow& row : rows) {
     const std::string& resident = row.cells[0];
     if (row.cells[1].empty()) continue;
@@ -26,7 +26,7 @@ absl::StatusOr<std::vector<v1::GroupMember>> ReadGroupsFile(const std::string& p
           fmt::format("{}:{}: a group without a resident", path, row.line));
     }
     const std::string& group =
-        spellings.emplace(absl::AsciiStrToLower(row.cells[1]), row.cells[1]).first->second;
+        spellings.emplace(FoldName(row.cells[1]), row.cells[1]).first->second;
     const auto [known, added] = group_of.emplace(resident, group);
     if (known->second != group) {
       return absl::InvalidArgumentError(
@@ -34,10 +34,12 @@ absl::StatusOr<std::vector<v1::GroupMember>> ReadGroupsFile(const std::string& p
                       Printable(resident), Printable(known->second)));
     }
     if (!added) continue;
-    v1::GroupMember& member = members.emplace_back();
-    member.set_resident(resident);
-    member.set_group(group);
+    GroupRow& entry = members.emplace_back();
+    entry.member.set_resident(resident);
+    entry.member.set_group(group);
+    entry.line = row.line;
   }
+  if (members.empty()) return absl::InvalidArgumentError(path + ": no row gives a group");
   return members;
 }
 

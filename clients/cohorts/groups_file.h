@@ -9,8 +9,13 @@
 
 namespace hearth::clients {
 
-// A resident whose group is left empty is left out. Groups that differ only in letter case are one
-// group, under its first spelling, and a row that repeats an earlier one changes nothing.
-absl::StatusOr<std::vector<v1::GroupMember>> ReadGroupsFile(const std::string& path);
+struct GroupRow {
+  v1::GroupMember member;
+  size_t line = 0;
+};
+
+// A resident whose group is left empty is left out. Groups that differ only in letter case, width
+// or a full stop are one group, under its first spelling. A repeated row changes nothing.
+absl::StatusOr<std::vector<GroupRow>> ReadGroupsFile(const std::string& path);
 
 }  // namespace hearth::clients

@@ -114,6 +114,10 @@ void PrintSammonMap(const v1::ListCohortMembersResponse& response) {
   constexpr int kWidth = 72;
   constexpr int kHeight = 24;
   const auto& members = response.members();
+  if (members.empty()) {
+    fmt::print("None of your teams' residents is on the map.\n");
+    return;
+  }
   const auto [left, right] = std::ranges::minmax(members, {}, &v1::CohortMember::x);
   const auto [bottom, top] = std::ranges::minmax(members, {}, &v1::CohortMember::y);
   const double scale =
@@ -209,16 +213,17 @@ void PrintLearningStudy(const v1::LearningStudy& study) {
   std::vector<Row> rows;
   for (const std::string& time : study.times_of_day()) rows.push_back({time});
   Row mean = {"mean"};
-  Row residents = {"residents"};
   for (const v1::LearningSize& size : study.sizes()) {
     header.push_back(fmt::format("{} days", size.training_days()));
     for (int t = 0; t < size.f_measures_size(); ++t)
       rows[t].push_back(Hundredths(size.f_measures(t)));
     mean.push_back(Hundredths(size.mean_f_measure()));
-    residents.push_back(fmt::to_string(size.residents()));
   }
-  rows.insert(rows.end(), {mean, residents});
-  fmt::print("F-measure by training days, as of {}. Guessing gives 0.14.\n", study.date());
+  rows.push_back(mean);
+  const int residents = study.sizes(0).residents();
+  fmt::print("F-measure by training days, for {} as of {}. Guessing gives 0.14.\n",
+             residents == 1 ? "one resident" : fmt::format("{} residents", residents),
+             study.date());
   PrintTable(header, rows);
 }
 
