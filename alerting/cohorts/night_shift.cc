@@ -26,6 +26,9 @@ constexpr double kSpellVariance = 0.1;
 constexpr double kCalmerWeight = 0.6;
 // Another room is named when it has moved the same way by this many scatters.
 constexpr double kNamedRoomScore = 1;
+// Two thirds of the recent nights must be observed, or of this many in a longer span. While an
+// episode is open, all but its newest two weeks are masked.
+constexpr int kEnoughNights = 14;
 
 // Slots rather than activations, which swing with how long someone lingers under a sensor.
 double MinutesOfNight(const RoomView& eve, const RoomView& morning) {
@@ -78,7 +81,7 @@ NightShift Nights::ShiftFrom(size_t first) const {
       scores.Add(score);
       clipped.Add(std::clamp(score, -kMostNightScore, kMostNightScore));
     }
-    if (3 * scores.count() <= 2 * static_cast<int>(minutes.size() - first)) continue;
+    if (3 * scores.count() <= 2 * std::min<int>(minutes.size() - first, kEnoughNights)) continue;
     const double weight = clipped.mean() < 0 ? kCalmerWeight : 1;
     squares += std::pow(weight * clipped.mean(), 2) /
                (1.0 / clipped.count() + 1.0 / usual.count() + kSpellVariance);

@@ -235,6 +235,8 @@ TEST_F(CohortServiceTest, AlertsALastingMoveToAnotherCohort) {
   std::erase_if(moves, [](const v1::Alert& alert) { return alert.kind() != "COHORT_MOVE"; });
   ASSERT_FALSE(moves.empty());
   for (const v1::Alert& move : moves) EXPECT_EQ(move.resident(), "mover");
+  EXPECT_EQ(moves.size(), 1);
+  EXPECT_EQ(moves[0].state(), v1::ALERT_STATE_OPEN);
   EXPECT_EQ(moves[0].rooms(0), "Bathroom");
   EXPECT_THAT(moves[0].summary(), HasSubstr("like those of the \"restless nights\" cohort"));
   EXPECT_GT(FromProto(moves[0].raised_at()), StartOfDay(kChange + 14));
