@@ -67,7 +67,10 @@ void StoreMadeFleet(Backend& backend, int residents, int days) {
     v1::Resident resident = made.Resident();
     resident.set_monitoring(v1::MONITORING_NOT_STARTED);
     std::vector<Days::Arrival> arrivals(1);
-    arrivals[0] = {Must(backend.residents.Create(resident)), made.Events(days)};
+    arrivals[0].home = Must(backend.residents.Create(resident));
+    for (const alerting::Event& event : made.Events(days)) {
+      arrivals[0].events.emplace_back(absl::ToUnixMillis(event.time), event.sensor, event.value);
+    }
     return backend.days.Append(arrivals);
   }));
 }
