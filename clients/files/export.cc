@@ -1,13 +1,16 @@
 #include "clients/files/export.h"
 
 #include <csv.h>
-#include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <array>
 #include <cstring>
+#include <map>
+#include <utility>
+#include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "clients/files/channel.h"
+#include "clients/files/stamp.h"
 #include "proto/event_values.h"
 #include "proto/json.h"
 #include "proto/times.h"
@@ -15,7 +18,8 @@
 namespace hearth::clients {
 namespace {
 
-constexpr int kExportPage = 10'000;
+constexpr int kJsonExportPage = 10'000;
+constexpr int kCsvExportPage = 100'000;
 
 std::string ExportCell(std::string text) {
   if (!text.empty() && kFormulaStarts.find(text.front()) != std::string_view::npos)
@@ -27,41 +31,68 @@ std::string ExportCell(std::string text) {
   return quoted;
 }
 
+// Writes one resident's rows, in the order of kExportHeader.
 class ExportRows {
  public:
   explicit ExportRows(const v1::Resident& resident)
-      : id_(ExportCell(resident.id())), zone_(resident.timezone()) {
-    for (const v1::Sensor& sensor : resident.sensors()) {
-      sensors_[sensor.name()] = {ExportCell(sensor.name()), ExportCell(sensor.room()),
-                                 KindWord(sensor.kind())};
+      : start_(ExportCell(resident.id()) + ","), end_("," + resident.timezone() + "\n") {
+    for (const v1::Sensor& sensor : resident.sensors()) sensors_[sensor.name()] = sensor;
+  }
+
+  void Append(const v1::PackedEvents& events, std::string& text) {
+    // The cells between the time and the battery level, by sensor and value.
+    std::vector<std::array<std::string, v1::EventValue_ARRAYSIZE>> middles;
+    for (const std::string& name : events.sensors()) {
+      const v1::Sensor& sensor = sensors_[name];
+      auto& middle = middles.emplace_back();
+      for (size_t value = 0; value < middle.size(); ++value) {
+        middle[value] = fmt::format("Z,{},{},{},{},", ExportCell(sensor.room()),
+                                    EventValueWord(static_cast<v1::EventValue>(value)),
+                                    ExportCell(name), KindWord(sensor.kind()));
+      }
+    }
+    int64_t millis = 0;
+    for (int i = 0; i < events.steps_size(); ++i) {
+      millis += events.steps(i);
+      AppendStart(millis, text);
+      text +=
+          middles.at(events.sensor_indexes(i)).at(events.values().empty() ? 0 : events.values(i));
+      if (!events.battery_percents().empty() && events.battery_percents(i) >= 0) {
+        text += std::to_string(events.battery_percents(i));
+      }
+      text += end_;
     }
   }
 
-  // In the order of kExportHeader.
-  void Append(const v1::Event& event, std::string& text) {
-    const auto [entry, is_new] = sensors_.try_emplace(event.sensor());
-    SensorCells& sensor = entry->second;
-    if (is_new) sensor.name = ExportCell(event.sensor());
-    const absl::CivilSecond time = absl::CivilSecond() + event.time().seconds();
-    fmt::format_to(std::back_inserter(text),
-                   FMT_COMPILE("{},{}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z,{},{},{},{},{},{}\n"),
-                   id_, time.year(), time.month(), time.day(), time.hour(), time.minute(),
-                   time.second(), event.time().nanos() / 1'000'000, sensor.room,
-                   EventValueWord(event.value()), sensor.name, sensor.kind,
-                   event.has_battery_percent() ? fmt::to_string(event.battery_percent()) : "",
-                   zone_);
+ private:
+  void AppendStart(int64_t millis, std::string& text) {
+    if (const int64_t day = millis / kMillisPerDay; std::exchange(day_, day) != day) {
+      dated_start_ = start_ + FormatDate(absl::CivilDay() + day) + "T";
+    }
+    const auto digit = [clock = static_cast<int>(millis % kMillisPerDay)](int unit, int base = 10) {
+      return static_cast<char>('0' + clock / unit % base);
+    };
+    const int hour = millis % kMillisPerDay / 3'600'000;
+    const char clock[] = {static_cast<char>('0' + hour / 10),
+                          static_cast<char>('0' + hour % 10),
+                          ':',
+                          digit(600'000, 6),
+                          digit(60'000),
+                          ':',
+                          digit(10'000, 6),
+                          digit(1000),
+                          '.',
+                          digit(100),
+                          digit(10),
+                          digit(1)};
+    (text += dated_start_).append(clock, sizeof clock);
   }
 
- private:
-  struct SensorCells {
-    std::string name;
-    std::string room;
-    std::string_view kind;
-  };
-
-  std::string id_;
-  std::string zone_;
-  absl::flat_hash_map<std::string, SensorCells> sensors_;
+  std::string start_;
+  std::string end_;
+  std::map<std::string, v1::Sensor> sensors_;
+  int64_t day_ = -1;
+  std::string dated_start_;
 };
 
 }  // namespace
@@ -75,16 +106,14 @@ absl::Status ExportEvents(const Client& client, const std::string& resident, boo
   std::string text = json_lines ? "" : fmt::format("{}\n", fmt::join(kExportHeader, ","));
   v1::ListEventsRequest list;
   list.set_resident(resident);
-  list.set_page_size(kExportPage);
+  list.set_packed(!json_lines);
+  list.set_page_size(json_lines ? kJsonExportPage : kCsvExportPage);
   RETURN_IF_ERROR(
       client.ForEachPage<v1::ListEventsResponse>(list, [&](v1::ListEventsResponse& page) {
+        rows.Append(page.packed(), text);
         for (v1::Event& event : *page.mutable_events()) {
-          if (json_lines) {
-            event.set_resident(resident);
-            (text += ToJson(event)) += '\n';
-          } else {
-            rows.Append(event, text);
-          }
+          event.set_resident(resident);
+          (text += ToJson(event)) += '\n';
         }
         std::fwrite(text.data(), 1, text.size(), out);
         text.clear();

@@ -229,10 +229,9 @@ absl::Status ImportJob::Store(const Client& client) {
   }
   if (status.ok()) status = sender.Finish();
   if (!status.ok()) {
-    return {status.code(),
-            fmt::format(
-                "{}. The import stopped partway; run it again, and nothing will be stored twice",
-                std::string(status.message()))};
+    return {status.code(), fmt::format("{}. The import stopped partway; it is safe to run again, "
+                                       "since nothing is stored twice",
+                                       std::string(status.message()))};
   }
   report_.set_dry_run(false);
   report_.set_stored(sender.stored());

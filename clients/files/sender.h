@@ -1,7 +1,7 @@
 // Sends events as history, in large batches, several at a time.
 #pragma once
 
-#include <array>
+#include <deque>
 #include <future>
 #include <span>
 #include <vector>
@@ -12,7 +12,8 @@ namespace hearth::clients {
 
 class EventSender {
  public:
-  EventSender(const Client& client, const Plan& plan) : client_(client), plan_(plan) {}
+  EventSender(const Client& client, const Plan& plan)
+      : client_(client), plan_(plan), waiting_(plan.residents.size()) {}
 
   absl::Status Add(std::span<const PlacedEvent> events);
   // Sends what is left, and waits for every reply.
@@ -23,23 +24,21 @@ class EventSender {
   int64_t repeated() const { return repeated_; }
 
  private:
-  struct Call {
-    // Used again and again, so that its events are allocated once.
-    v1::IngestEventsRequest request;
-    std::future<absl::StatusOr<v1::IngestEventsResponse>> reply;
-  };
-
-  absl::Status Flush();
-  absl::Status Wait(Call& call);
-  // Takes one batch from the front of `events`.
-  void Fill(std::span<const PlacedEvent>& events, v1::IngestEventsRequest& request) const;
+  // Move waiting events into the batch, which is sent when it is full.
+  absl::Status Pack(uint32_t resident);
+  absl::Status PackAll();
+  absl::Status Send();
+  absl::Status WaitForOldest();
 
   const Client& client_;
   const Plan& plan_;
-  std::vector<PlacedEvent> waiting_;
-  // One being filled, and two with the server.
-  std::array<Call, 3> calls_;
-  size_t sent_ = 0;
+  // By resident.
+  std::vector<std::vector<PlacedEvent>> waiting_;
+  size_t waiting_count_ = 0;
+  v1::IngestEventsRequest batch_;
+  size_t batch_events_ = 0;
+  size_t batch_name_bytes_ = 0;
+  std::deque<std::future<absl::StatusOr<v1::IngestEventsResponse>>> replies_;
   int64_t stored_ = 0;
   int64_t repeated_ = 0;
 };
