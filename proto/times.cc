@@ -5,6 +5,12 @@
 #include "absl/strings/ascii.h"
 
 namespace hearth {
+namespace {
+
+// Abseil takes any number for a year, such as the 24 of "24-03-14".
+bool IsPlausibleYear(int64_t year) { return year >= 1900 && year <= 2999; }
+
+}  // namespace
 
 google::protobuf::Timestamp ToProto(absl::Time time) {
   const timespec parts = absl::ToTimespec(time);
@@ -23,8 +29,7 @@ google::protobuf::Duration ToProto(absl::Duration duration) {
 
 absl::StatusOr<absl::CivilDay> ParseDate(std::string_view text) {
   absl::CivilDay date;
-  if (!absl::ParseCivilTime({text.data(), text.size()}, &date) || date.year() < 1900 ||
-      date.year() > 2999) {
+  if (!absl::ParseCivilTime({text.data(), text.size()}, &date) || !IsPlausibleYear(date.year())) {
     return absl::InvalidArgumentError(
         fmt::format("\"{}\" is not a date; write it as 2026-03-31", text));
   }
@@ -52,7 +57,10 @@ absl::StatusOr<absl::Time> ParseTime(std::string_view text, absl::TimeZone zone)
   for (const char* format : {"%Y-%m-%d %H:%M:%E*S%Ez", "%Y-%m-%d %H:%M%Ez", "%Y-%m-%d %H:%M:%E*S",
                              "%Y-%m-%d %H:%M", "%Y-%m-%d"}) {
     absl::Time time;
-    if (absl::ParseTime(format, spelled, zone, &time, nullptr)) return time;
+    if (absl::ParseTime(format, spelled, zone, &time, nullptr) &&
+        IsPlausibleYear(absl::ToCivilYear(time, zone).year())) {
+      return time;
+    }
   }
   return absl::InvalidArgumentError(fmt::format(
       "\"{}\" is not a time; write it as 2026-03-31 08:30 or 2026-03-31T08:30:00Z", text));

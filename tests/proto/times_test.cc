@@ -11,7 +11,9 @@ TEST(Times, ReadsATimeWithoutAnOffsetInTheGivenZone) {
   for (const char* text : {"2019-06-30 08:00", "2019-06-30t07:00:00z", "2019-06-30T09:00+02:00"}) {
     EXPECT_EQ(ParseTime(text, london).value(), expected) << text;
   }
-  EXPECT_FALSE(ParseTime("infinite-future", london).ok());
+  for (const char* text : {"infinite-future", "75692024-03-14", "19-06-30 08:00"}) {
+    EXPECT_FALSE(ParseTime(text, london).ok()) << text;
+  }
 }
 
 TEST(Times, RefusesDatesAndZonesThatDoNotExist) {
