@@ -114,7 +114,7 @@ std::vector<Command> DashboardCommands() {
   return {
       {.name = "report",
        .help = "Write a printable care review as one HTML file",
-       .needs = Needs::kServerOrFiles,
+       .needs = Needs::kServer,
        .options = {{.name = "RESIDENT", .help = "Residents' ids", .kind = Option::kList},
                    {.name = "--output", .help = "The file to write", .required = true},
                    {.name = "--days",

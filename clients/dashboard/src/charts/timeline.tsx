@@ -143,8 +143,9 @@ export function Timeline({ summary, coverage, visits, picked, zone }: TimelinePr
           }),
           Plot.text([picked], {
             x: "startMinute",
-            y: rowOf(picked),
-            dy: -4,
+            y: rowOf(picked) + 0.2,
+            dx: -10,
+            textAnchor: "end",
             text: () => "This visit",
             fill: colours.change,
             stroke: colours.card,

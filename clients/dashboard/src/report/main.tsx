@@ -24,7 +24,7 @@ function ContentsRow({ review }: { review: Review }) {
           <td>
             {periods.current.observed} of {periods.days}
           </td>
-          <td>{periods.current.raised}</td>
+          <td>{periods.watched ? periods.current.raised : "Not monitored"}</td>
           <td>{periods.earlierAlerts.length + periods.alerts.length}</td>
           <td class="prose">
             {periods.changes

@@ -41,6 +41,7 @@ export function periodsOf({ resident, activity, comparison, alerts }: Review) {
   const isCurrent = (alert: Alert) => raisedOn(alert) >= current.first || isActive(alert);
   return {
     ...comparison,
+    watched: resident.monitoring !== "MONITORING_NOT_STARTED",
     current,
     previous: period(addDays(comparison.date, -comparison.days)),
     changes: comparison.effects.filter((effect) => effect.clear),
@@ -109,9 +110,15 @@ export function CareReview({ review }: { review: Review }) {
           <Fact label="Days observed" detail={`${previous.observed} in the period before`}>
             {current.observed} of {days}
           </Fact>
-          <Fact label="Alerts raised" detail={`${previous.raised} in the period before`}>
-            {current.raised}
-          </Fact>
+          {periods.watched ? (
+            <Fact label="Alerts raised" detail={`${previous.raised} in the period before`}>
+              {current.raised}
+            </Fact>
+          ) : (
+            <Fact label="Alerts raised" detail="This is history that nobody monitored">
+              Unknown
+            </Fact>
+          )}
           <Fact
             label="Clear changes"
             detail={

@@ -2,6 +2,7 @@
 import { useState } from "preact/hooks";
 import { upload } from "../api/client";
 import { useAction, useQuery } from "../api/query";
+import { useCaller } from "../api/session";
 import type { ImportReport } from "../api/types";
 import { formatTime } from "../text/times";
 import { count, formatNumber, inWords } from "../text/values";
@@ -141,27 +142,34 @@ function Imported({ report }: { report: ImportReport }) {
   );
 }
 
+/** Why the import cannot go ahead, if it cannot. */
+function obstacleIn({ residents, refusal }: ImportReport, teams: string[]) {
+  const unknown = residents.find((resident) => resident.isNew);
+  if (unknown && teams.length) {
+    return `Your teams have no resident with the id “${unknown.id}”. Add the resident first, then give their id above.`;
+  }
+  if (residents.some(hasNoZone))
+    return "Choose the home’s time zone above: the file does not give one.";
+  return withFieldNames(refusal);
+}
+
 function Preview({ file, options }: Choice) {
   const query = useQuery(options, () =>
     upload(file, { ...options, "dry-run": "1" }).catch((error: Error) => {
       throw new Error(withFieldNames(error.message));
     }),
   );
+  const { teams } = useCaller();
+  const obstacle = query.data && obstacleIn(query.data, teams);
   const action = useAction();
   const [imported, setImported] = useState<ImportReport>();
   if (imported) return <Imported report={imported} />;
   return (
     <Card title="How it would be read" hint="Nothing has been stored yet.">
       <Loaded query={query}>
-        {({ files, residents, notes, refusal }) => (
+        {({ files, residents, notes }) => (
           <>
-            {refusal && (
-              <Problem>
-                {residents.some(hasNoZone)
-                  ? "Choose the home’s time zone above: the file does not give one."
-                  : withFieldNames(refusal)}
-              </Problem>
-            )}
+            {obstacle && <Problem>{obstacle}</Problem>}
             {notes.map((note) => (
               <Note>{withFieldNames(note)}</Note>
             ))}
@@ -182,7 +190,7 @@ function Preview({ file, options }: Choice) {
             <div>
               <button
                 class="primary"
-                disabled={!!refusal || action.busy}
+                disabled={!!obstacle || action.busy}
                 onClick={() => action.run(async () => setImported(await upload(file, options)))}
               >
                 {action.busy ? "Importing…" : "Import"}
