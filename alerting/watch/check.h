@@ -80,6 +80,7 @@ extern const WatchCheck kInactivity;
 extern const WatchCheck kNotUp;
 extern const WatchCheck kLongBathroomStay;
 extern const WatchCheck kBedroomAllDay;
+extern const WatchCheck kOneRoomStay;
 extern const WatchCheck kOutAtNight;
 extern const WatchCheck kDoorLeftOpen;
 extern const WatchCheck kHubOffline;
@@ -91,9 +92,9 @@ extern const WatchCheck kBatteryLow;
 
 // In the order in which they run: a check may leave a condition to an earlier one.
 inline constexpr const WatchCheck* kWatchChecks[] = {
-    &kBackHome,      &kReturnOverdue,    &kInactivity,   &kNotUp,      &kLongBathroomStay,
-    &kBedroomAllDay, &kOutAtNight,       &kDoorLeftOpen, &kHubOffline, &kSensorOffline,
-    &kSensorStuck,   &kSensorChattering, &kSensorDead,   &kBatteryLow};
+    &kBackHome,      &kReturnOverdue, &kInactivity,       &kNotUp,        &kLongBathroomStay,
+    &kBedroomAllDay, &kOneRoomStay,   &kOutAtNight,       &kDoorLeftOpen, &kHubOffline,
+    &kSensorOffline, &kSensorStuck,   &kSensorChattering, &kSensorDead,   &kBatteryLow};
 
 // Whether the resident, who is marked away, has been seen at home. Movement up to `known_until` was
 // on record before the watch knew of the absence.

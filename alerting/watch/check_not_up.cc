@@ -18,11 +18,14 @@ void FindNotUp(const Situation& situation, std::vector<Finding>& findings) {
   const Sightings& seen = situation.seen;
   const DailyFigure& rising = situation.state.habits.rising;
   const double hour = HourOfDay(situation.clock);
-  const double limit = situation.LimitOr(rising.Limit(kRisingLimit));
-  if (hour < limit || hour > limit + kHoursToRaiseNotUp) return;
-  const double earliest = situation.clock - hour + std::min<double>(kEarliestRisingHour, limit - 1);
+  const double soonest = situation.LimitOr(kRisingLimit.least);
+  if (hour < soonest) return;
+  const double earliest =
+      situation.clock - hour + std::min<double>(kEarliestRisingHour, soonest - 1);
   const LocalClock& clock = situation.state.clock;
   if (clock.Hours(seen.last_outside_bedroom) >= earliest || situation.state.MayBeOut()) return;
+  const double limit = situation.LimitOr(rising.Limit(kRisingLimit));
+  if (hour < limit || hour > limit + kHoursToRaiseNotUp) return;
   // They may have been up while the home could not be seen.
   if (clock.Hours(std::max(seen.resumed, situation.fleet_outage_until)) >= earliest) return;
   if (!seen.SeesOutside(Place::kBedroom) || situation.IsOngoing(kNotUp.kind) ||

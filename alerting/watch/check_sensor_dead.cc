@@ -19,7 +19,7 @@ constexpr double kImaginedUnusedDays = 0.2;
 constexpr absl::Duration kShortestDeadTime = absl::Hours(36);
 // A cupboard or an appliance is skipped more easily than a room.
 constexpr absl::Duration kShortestDeadContactTime = absl::Hours(60);
-// After an outage or a trip, every sensor gets a whole day and night to fire.
+// After an outage, a trip or a day in one room, every sensor gets a whole day and night to fire.
 constexpr absl::Duration kTimeToSettleIn = absl::Hours(30);
 // People stay in for days on end, and the weather decides which door they use.
 constexpr absl::Duration kShortestDeadDoorTime = absl::Hours(5 * 24);
@@ -112,9 +112,11 @@ Finding DescribeDeadSensor(const Situation& situation, const SensorTrack& track,
 
 void FindSensorDead(const Situation& situation, std::vector<Finding>& findings) {
   const Sightings& seen = situation.seen;
-  if (seen.last_movement - seen.returned < kTimeToSettleIn ||
-      situation.now - seen.last_movement > kLongestNight)
+  const absl::Time settling = std::max(seen.returned, situation.state.ExpectedSince(situation.now));
+  if (situation.absence != nullptr || seen.last_movement - settling < kTimeToSettleIn ||
+      situation.now - seen.last_movement > kLongestNight) {
     return;
+  }
   const absl::Time suspect_before = seen.last_movement - kShortestDeadTime;
   for (size_t i = 0; i < situation.state.sensor_habits.size(); ++i) {
     const SensorTrack& track = seen.sensors[i];
@@ -131,7 +133,7 @@ void FindSensorDead(const Situation& situation, std::vector<Finding>& findings) 
       continue;
     }
     if (length < kDeadTimeDespiteSigns &&
-        (IsOnline(situation, track) ||
+        (IsOnline(situation, track) || situation.IsOngoing(kOneRoomStay.kind) ||
          (!RoomStillFires(seen, track) && FellSilentWithAnother(situation, i)))) {
       continue;
     }

@@ -12,25 +12,29 @@ namespace {
 
 // One of each weekday.
 constexpr int kDaysToLearnALimit = 7;
+// Ranks after every observed day.
+constexpr uint16_t kUnobservedDay = UINT16_MAX;
 
 }  // namespace
 
-DailyFigure::DailyFigure(absl::CivilDay first, std::span<const float> hours) : first_(first) {
-  sorted_.reserve(hours.size());
+DailyFigure::DailyFigure(absl::CivilDay first, std::span<const float> hours)
+    : first_(first), minutes_(hours.size(), kUnobservedDay) {
   for (size_t day = 0; day < hours.size(); ++day) {
     if (std::isnan(hours[day])) continue;
-    const auto minutes = std::min<int64_t>(std::lround(60 * hours[day]), UINT16_MAX);
-    sorted_.push_back({static_cast<uint16_t>(minutes), static_cast<uint16_t>(day)});
+    minutes_[day] = std::min<int64_t>(std::lround(60 * hours[day]), kUnobservedDay - 1);
+    ++observed_days_;
   }
-  std::ranges::sort(sorted_, {}, &Entry::minutes);
 }
 
 double DailyFigure::Quantile(double share) const {
-  if (sorted_.empty()) return 0;
-  return sorted_[std::lround(share * static_cast<double>(sorted_.size() - 1))].minutes / 60.0;
+  if (observed_days_ == 0) return 0;
+  std::vector<uint16_t> ranked = minutes_;
+  const auto quantile = ranked.begin() + std::lround(share * (observed_days_ - 1));
+  std::ranges::nth_element(ranked, quantile);
+  return *quantile / 60.0;
 }
 
-bool DailyFigure::IsLearned() const { return std::ssize(sorted_) >= kDaysToLearnALimit; }
+bool DailyFigure::IsLearned() const { return observed_days_ >= kDaysToLearnALimit; }
 
 double DailyFigure::Limit(const LimitRule& rule) const {
   const double learned =
@@ -43,15 +47,14 @@ void DailyFigure::Describe(v1::Evidence& evidence) const {
   evidence.set_usual(usual());
   evidence.set_usual_low(Quantile(0.1));
   evidence.set_usual_high(Quantile(0.9));
-  evidence.set_provisional(std::ssize(sorted_) < kProvisionalDays);
-  std::vector<Entry> by_date = sorted_;
-  std::ranges::sort(by_date, {}, &Entry::day);
-  for (const Entry& entry : by_date) {
+  evidence.set_provisional(observed_days_ < kProvisionalDays);
+  for (int day = 0; day < std::ssize(minutes_); ++day) {
+    if (minutes_[day] == kUnobservedDay) continue;
     v1::DayValue& value = *evidence.add_days();
-    value.set_date(FormatDate(first_ + entry.day));
-    value.set_value(entry.minutes / 60.0);
+    value.set_date(FormatDate(first_ + day));
+    value.set_value(minutes_[day] / 60.0);
   }
-  if (sorted_.empty()) return;
+  if (observed_days_ == 0) return;
   evidence.set_baseline_start_date(evidence.days(0).date());
   evidence.set_baseline_end_date(evidence.days(evidence.days_size() - 1).date());
 }

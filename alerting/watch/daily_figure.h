@@ -37,16 +37,12 @@ class DailyFigure {
   double usual() const { return Quantile(0.5); }
 
  private:
-  // Small, since every home holds a dozen figures in memory.
-  struct Entry {
-    uint16_t minutes;
-    uint16_t day;  // Counted from `first_`.
-  };
-
   double Quantile(double share) const;
 
   absl::CivilDay first_;
-  std::vector<Entry> sorted_;  // The observed days, shortest first.
+  int observed_days_ = 0;
+  // By date. Small, since every home holds a dozen figures in memory.
+  std::vector<uint16_t> minutes_;
 };
 
 }  // namespace hearth::alerting

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <string>
 
 #include "alerting/history/masks.h"
 #include "alerting/watch/local_clock.h"
@@ -157,6 +158,23 @@ DailyFigure LearnStay(const HabitDays& days, int room, int32_t (v1::RoomDay::*se
   return {days.first(), longest};
 }
 
+DailyFigure LearnOneRoomStay(const History& history, const HabitDays& days) {
+  std::vector<float> longest = days.Blank();
+  for (size_t room = 0; room < history.rooms.size(); ++room) {
+    const std::string& name = history.rooms[room];
+    // A stay at the entrance is an outing.
+    if (name == "Bedroom" || name == "Bathroom" || name == "Entrance") continue;
+    for (int day = 0; day < days.size(); ++day) {
+      const v1::RoomDay& seen = *days.days[day].rooms[room].day;
+      const int seconds =
+          std::max(seen.longest_day_stay_seconds(), seen.longest_night_stay_seconds());
+      const float hours = static_cast<float>(seconds) / 3600;
+      if (hours > longest[day]) longest[day] = hours;
+    }
+  }
+  return {days.first(), longest};
+}
+
 }  // namespace
 
 SlotMask SlotsWithCarer(const Home& home, absl::CivilDay date) {
@@ -197,6 +215,7 @@ Habits LearnHabits(const History& history, const HabitDays& days) {
       .day_bathroom_stay = LearnStay(days, bathroom, &v1::RoomDay::longest_day_stay_seconds),
       .night_bathroom_stay = LearnStay(days, bathroom, &v1::RoomDay::longest_night_stay_seconds),
       .bedroom_stay = LearnBedroomStay(days),
+      .one_room_stay = LearnOneRoomStay(history, days),
       .rising = LearnRising(days)};
   LearnSilences(days, silences, habits);
   habits.recurring_day_silence = LearnRecurringSilence(days, at_home, habits.silence_clock, false);

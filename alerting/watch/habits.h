@@ -48,6 +48,8 @@ struct Habits {
   DailyFigure night_bathroom_stay;
   // Waking hours at home without leaving the bedroom.
   DailyFigure bedroom_stay;
+  // In any room but those two.
+  DailyFigure one_room_stay;
   // Night hours of a silence that began at an outside door, before the night and in it.
   DailyFigure evening_out;
   DailyFigure night_out;

@@ -17,6 +17,7 @@ constexpr absl::Duration kOutageBeforeHeartbeat = absl::Hours(3);
 // Time to lock up, or for a sensor near the door to fire after it.
 constexpr absl::Duration kDoorWindow = absl::Minutes(5);
 constexpr absl::Duration kPauseInStirring = absl::Minutes(30);
+constexpr absl::Duration kPauseInRoom = absl::Hours(3);
 constexpr double kBusyMemorySeconds = 3600;
 
 }  // namespace
@@ -90,6 +91,11 @@ void Sightings::Move(int sensor, absl::Time time) {
     entered = time;
   }
   if (entered == time || time - last_movement > kPauseInStirring) stirring_since = time;
+  if (entered == time || time - last_movement > kPauseInRoom || track.outside_door ||
+      (sensor != last_sensor && sensors[last_sensor].sensor->room() != track.sensor->room())) {
+    if (last_sensor >= 0 && last_movement - in_room_since > kLongestNight) returned = time;
+    in_room_since = time;
+  }
   last_movement = time;
   last_sensor = sensor;
   NotePlace(track, time);
@@ -111,7 +117,7 @@ void Sightings::RecallMovement() {
     last_movement = sensors[i].last_movement;
     last_sensor = static_cast<int>(i);
   }
-  entered = stirring_since = last_movement;
+  entered = stirring_since = in_room_since = last_movement;
 }
 
 bool Sightings::EndedAtDoor() const {

@@ -41,12 +41,14 @@ struct Sightings {
 
   absl::Time last_movement = absl::InfinitePast();
   int last_sensor = -1;
-  // The first movement after a stillness longer than any night: an outage or a trip.
+  // The first movement after a stillness or a stay in one room that was longer than any night.
   absl::Time returned = absl::InfinitePast();
   // When the run of movement in the last sensor's place began.
   absl::Time entered = absl::InfinitePast();
   // When the part of that run without a long pause began.
   absl::Time stirring_since = absl::InfinitePast();
+  // The same for the last sensor's room, and for pauses as long as a nap.
+  absl::Time in_room_since = absl::InfinitePast();
   absl::Time last_outside_bedroom = absl::InfinitePast();
   absl::Time last_outside_bathroom = absl::InfinitePast();
   // An outside door opening or closing.

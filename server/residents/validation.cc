@@ -52,6 +52,10 @@ absl::Status CheckAlertSettings(const v1::AlertSettings& settings) {
       return absl::InvalidArgumentError("the limit of " + setting.kind() +
                                         " must be from 5 minutes to 48 hours");
     }
+    if (setting.kind() == "MORNING_INACTIVITY" && limit >= absl::Hours(24)) {
+      return absl::InvalidArgumentError(
+          "the limit of MORNING_INACTIVITY is a time of day, such as 09:30");
+    }
   }
   return absl::OkStatus();
 }

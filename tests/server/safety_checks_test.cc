@@ -152,6 +152,13 @@ TEST_F(WatchedResident, ASettingTakesEffectAtOnce) {
   EXPECT_THAT(Episodes(), ElementsAre("INACTIVITY ended"));
 }
 
+TEST_F(WatchedResident, ARisingLimitThatNeverComesIsRefused) {
+  EXPECT_ANY_THROW(
+      Update("alert_settings { safety { kind: 'MORNING_INACTIVITY' limit { seconds: 86400 } } }"));
+  EXPECT_NO_THROW(
+      Update("alert_settings { safety { kind: 'MORNING_INACTIVITY' limit { seconds: 34200 } } }"));
+}
+
 TEST_F(WatchedResident, WithHeartbeatsNoDataIsNotNoMovement) {
   const auto beat_until = [&](absl::Time end) {
     for (; server_.now() < end; server_.RunUntil(server_.now() + absl::Minutes(5))) {

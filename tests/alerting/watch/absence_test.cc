@@ -76,6 +76,7 @@ TEST(Absence, ANeighbourOrAPetDoesNotHideAnOverdueReturn) {
   visited.Add(At(14, 9, 10), kFrontDoor);
   with_pet.Record(v1::LIFE_EVENT_KIND_PET, At(0, 0));
   with_pet.Repeat(At(10, 12), At(17, 0), absl::Minutes(70), kSofa);
+  with_pet.Repeat(At(10, 13), At(17, 0), absl::Hours(4), kKitchen);
   for (const Flat& flat : {visited, with_pet}) {
     const AlertLog alerts = flat.RunUntil(At(16, 12));
     ASSERT_THAT(alerts.Kinds(), ElementsAre("BACK_HOME", "RETURN_OVERDUE"));

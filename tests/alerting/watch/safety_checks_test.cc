@@ -11,14 +11,14 @@ using testing::IsEmpty;
 using testing::UnorderedElementsAre;
 
 // Irregular, so that it is not taken for a fault of the sensor.
-void StirInBed(Flat& flat, absl::Time from, absl::Time to) {
+void Stir(Flat& flat, absl::Time from, absl::Time to, FlatSensor sensor = kBed) {
   flat.Erase(from, to);
-  for (int turn = 0; from < to; from += absl::Minutes(15 + ++turn * 7 % 30)) flat.Add(from, kBed);
+  for (int turn = 0; from < to; from += absl::Minutes(15 + ++turn * 7 % 30)) flat.Add(from, sensor);
 }
 
 TEST(NotUp, StirringInBedIsNotGettingUp) {
   Flat flat(21);
-  StirInBed(flat, At(20, 5), At(20, 12));
+  Stir(flat, At(20, 5), At(20, 12));
   const AlertLog alerts = flat.RunUntil(At(20, 14));
   ASSERT_THAT(alerts.Kinds(), ElementsAre("MORNING_INACTIVITY"));
   EXPECT_THAT(alerts.All()[0], RaisedBetween(At(20, 10), At(20, 10)));
@@ -28,15 +28,15 @@ TEST(NotUp, StirringInBedIsNotGettingUp) {
 
 TEST(NotUp, ALateRiserIsLearned) {
   Flat flat(21);
-  for (int day = 1; day < 20; ++day) StirInBed(flat, At(day, 5), At(day, 10, 30));
-  StirInBed(flat, At(20, 5), At(20, 15));
+  for (int day = 1; day < 20; ++day) Stir(flat, At(day, 5), At(day, 10, 30));
+  Stir(flat, At(20, 5), At(20, 15));
   EXPECT_THAT(flat.RunUntil(At(20, 14)).OfKind("MORNING_INACTIVITY"),
               ElementsAre(RaisedBetween(At(20, 12, 30), At(20, 13, 30))));
 }
 
 TEST(NotUp, AFixedLimitIsATimeOfDay) {
   Flat flat(3);
-  StirInBed(flat, At(2, 5), At(2, 12));
+  Stir(flat, At(2, 5), At(2, 12));
   *flat.Setting("MORNING_INACTIVITY").mutable_limit() = ToProto(absl::Minutes(8 * 60 + 30));
   EXPECT_THAT(flat.RunUntil(At(2, 14)).All(),
               ElementsAre(RaisedBetween(At(2, 8, 30), At(2, 8, 30))));
@@ -44,7 +44,7 @@ TEST(NotUp, AFixedLimitIsATimeOfDay) {
 
 TEST(BedroomAllDay, WeeksInBedAreOneEpisodeAndNoDeadSensors) {
   Flat flat(45);
-  StirInBed(flat, At(14, 12), At(44, 12));
+  Stir(flat, At(14, 12), At(44, 12));
   const AlertLog alerts = flat.RunUntil(At(44, 14));
   ASSERT_THAT(alerts.Kinds(), ElementsAre("BEDROOM_ALL_DAY"));
   EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 17), At(14, 19)));
@@ -53,8 +53,25 @@ TEST(BedroomAllDay, WeeksInBedAreOneEpisodeAndNoDeadSensors) {
 
 TEST(BedroomAllDay, AHomeWithOnlyABedroomSensorCannotTell) {
   Flat flat(0);
-  StirInBed(flat, At(0, 7), At(3, 0));
+  Stir(flat, At(0, 7), At(3, 0));
   EXPECT_THAT(flat.RunUntil(At(3, 0)).Kinds(), IsEmpty());
+}
+
+TEST(OneRoomStay, StirringOnTheKitchenFloorIsOneEpisodeUntilTheyAreSeenElsewhere) {
+  Flat flat(19);
+  Stir(flat, At(14, 9), At(18, 9), kKitchen);
+  flat.Add(At(15, 9), kFridge);
+  const AlertLog alerts = flat.RunUntil(At(18, 12));
+  ASSERT_THAT(alerts.Kinds(), ElementsAre("ONE_ROOM_STAY"));
+  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 16, 55), At(14, 17, 45)));
+  EXPECT_THAT(alerts.All()[0], EndedBetween(At(18, 9), At(18, 10)));
+  EXPECT_THAT(alerts.All()[0].rooms(), ElementsAre("Kitchen"));
+}
+
+TEST(OneRoomStay, NightsInAnArmchairAreLearned) {
+  Flat flat(15);
+  for (int day = 0; day < 14; ++day) Stir(flat, At(day, 21), At(day + 1, 7), kSofa);
+  EXPECT_THAT(flat.RunUntil(At(14, 12)).OfKind("ONE_ROOM_STAY"), IsEmpty());
 }
 
 TEST(LongBathroomStay, IsRaisedWhetherOrNotTheyMove) {
@@ -154,10 +171,10 @@ TEST(DoorLeftOpen, ADoorThatNeverReportsClosingIsNotOpen) {
 }
 
 TEST(SafetyCheckKinds, AreTheSafetyChecksThatCanBeSet) {
-  EXPECT_THAT(
-      SafetyCheckKinds(),
-      UnorderedElementsAre("INACTIVITY", "MORNING_INACTIVITY", "LONG_BATHROOM_STAY",
-                           "BEDROOM_ALL_DAY", "OUT_AT_NIGHT", "DOOR_LEFT_OPEN", "RETURN_OVERDUE"));
+  EXPECT_THAT(SafetyCheckKinds(),
+              UnorderedElementsAre("INACTIVITY", "MORNING_INACTIVITY", "LONG_BATHROOM_STAY",
+                                   "BEDROOM_ALL_DAY", "ONE_ROOM_STAY", "OUT_AT_NIGHT",
+                                   "DOOR_LEFT_OPEN", "RETURN_OVERDUE"));
 }
 
 }  // namespace
