@@ -13,7 +13,9 @@ namespace {
 absl::StatusOr<server::HttpResponse> ServeAsset(const server::HttpRequest& request) {
   const std::optional<clients::Asset> asset = clients::FindAsset(request.path);
   if (!asset) return absl::NotFoundError("nothing is at " + request.path);
-  return server::HttpResponse{std::string(asset->content_type), std::string(asset->body)};
+  return server::HttpResponse{.content_type = std::string(asset->content_type),
+                              .body = std::string(asset->body),
+                              .never_changes = asset->never_changes};
 }
 
 // The query holds the file's `name`, and options of `hearth import` without their dashes.

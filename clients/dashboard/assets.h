@@ -10,9 +10,11 @@ namespace hearth::clients {
 struct Asset {
   std::string_view content_type;
   std::string_view body;
+  // Its name holds a hash of its body.
+  bool never_changes = false;
 };
 
-// The file at a URL's path, such as "/" or "/dashboard.js".
+// The file at a URL's path, such as "/" or "/icon.svg".
 std::optional<Asset> FindAsset(std::string_view path);
 
 struct EmbeddedFile {

@@ -20,6 +20,8 @@ function bundle(name, entry, fontLoader) {
     entryPoints: { [name]: `${source}/${entry}` },
     loader: { ".woff2": fontLoader },
     outdir: "bundle",
+    // A name changes with its content, so browsers may keep the file.
+    entryNames: "[name]-[hash]",
     bundle: true,
     minify: true,
     target: "es2022",
@@ -44,6 +46,13 @@ function licences({ outputs }) {
     .join("\n\n");
 }
 
+function indexPage({ outputFiles }) {
+  return readFileSync(`${source}/index.html`, "utf8").replace(
+    /dashboard(\.\w+)(?=")/g,
+    (_, extension) => basename(outputFiles.find((file) => file.path.endsWith(extension)).path),
+  );
+}
+
 function reportPage({ outputFiles, metafile }) {
   const text = (extension) => outputFiles.find((file) => file.path.endsWith(extension)).text;
   const parts = { STYLE: text(".css"), SCRIPT: text(".js"), LICENCES: licences(metafile) };
@@ -53,12 +62,12 @@ function reportPage({ outputFiles, metafile }) {
   );
 }
 
-function cppEntry([name, contents]) {
+function cppEntry([name, contents, hashed = false]) {
   const bytes = Buffer.from(contents);
   const escaped = bytes
     .toString("latin1")
     .replace(/[^ -~]|["\\?]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
-  return `{"${name}", {"${contentTypes[extname(name)]}", {"${escaped}", ${bytes.length}}}},`;
+  return `{"${name}", {"${contentTypes[extname(name)]}", {"${escaped}", ${bytes.length}}, ${hashed}}},`;
 }
 
 const [dashboard, report] = await Promise.all([
@@ -66,8 +75,9 @@ const [dashboard, report] = await Promise.all([
   bundle("report", "report/main.tsx", "dataurl"),
 ]);
 const files = [
-  ...dashboard.outputFiles.map((file) => [`/${basename(file.path)}`, file.contents]),
-  ...["index.html", "icon.svg"].map((name) => [`/${name}`, readFileSync(`${source}/${name}`)]),
+  ...dashboard.outputFiles.map((file) => [`/${basename(file.path)}`, file.contents, true]),
+  ["/index.html", indexPage(dashboard)],
+  ["/icon.svg", readFileSync(`${source}/icon.svg`)],
   ["/licences.txt", licences(dashboard.metafile)],
   // Without a slash it is at no URL: it is only a template.
   ["report.html", reportPage(report)],

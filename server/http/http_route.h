@@ -28,6 +28,8 @@ struct HttpResponse {
   std::string body;
   // Sets the session cookie, or if empty removes it.
   std::optional<std::string> session;
+  // Lets browsers keep it. Only for what is public.
+  bool never_changes = false;
 };
 
 struct HttpRoute {

@@ -258,6 +258,10 @@ class HttpServer::Engine {
                      route->handle({request.method, request.path, request.params, body, token,
                                     is_from_own_page}));
     if (answer.session) SetSession(request, *answer.session, response);
+    if (answer.never_changes) {
+      response.headers.erase("Cache-Control");
+      response.set_header("Cache-Control", "max-age=31536000, immutable");
+    }
     response.set_content(answer.body, answer.content_type);
     return absl::OkStatus();
   }

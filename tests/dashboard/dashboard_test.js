@@ -47,6 +47,14 @@ describe("the dashboard", () => {
     assert.deepEqual(kept, [0, 0, ""]);
   });
 
+  it("lets browsers keep its script, but not its page or anyone's data", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    const answers = [/\/$/, /\.js$/, /ListCaseload/].map((url) => page.waitForResponse(url));
+    await page.reload();
+    const caching = (await Promise.all(answers)).map((answer) => answer.headers()["cache-control"]);
+    assert.deepEqual(caching, ["no-store", "max-age=31536000, immutable", "no-store"]);
+  });
+
   it("shows every page without fault, wide and on a phone", async (test) => {
     const page = await visit(test, browser, signInLink);
     const resident = `residents/${changed.resident}`;
@@ -224,6 +232,14 @@ describe("the dashboard", () => {
       (await caseload({ team: changed.team })).length,
     );
     assert.equal(await page.getByRole("button", { name: /Acknowledge/ }).count(), 0);
+    const team = (await caseload({ team: changed.team })).map((item) => item.displayName);
+    await go(page, "cohorts");
+    await page.locator(".cohort a").first().waitFor({ state: "attached" });
+    const members = await page.locator(".cohort a").allTextContents();
+    assert.deepEqual(
+      members.filter((name) => !team.includes(name)),
+      [],
+    );
     await go(page, `residents/${changed.resident}/set-up`);
     await sees(page, "not change them");
     assert.equal(await page.locator("form").count(), 0);

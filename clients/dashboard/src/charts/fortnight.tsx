@@ -10,18 +10,17 @@ export function Fortnight({ activations }: { activations: number[] }) {
   const label = observed.length
     ? `${count(observed.length, "day")} observed in two weeks, with ${formatNumber(Math.min(...observed))} to ${formatNumber(most)} activations`
     : "No day observed in two weeks";
+  const marks = activations.map((value, index) => {
+    const x = (days - activations.length + index) * step;
+    if (value < 0) return `M${x + 3} ${height - 0.7}a2.3 2.3 0 1 1 .01 0z`;
+    const bar = Math.max(1, (height * value) / most).toFixed(1);
+    return `M${x} ${height}v-${bar}h6v${bar}z`;
+  });
   return (
     <svg class="fortnight" width={days * step} height={height} role="img" aria-label={label}>
       <title>{label}</title>
-      {activations.map((value, index) => {
-        const x = (days - activations.length + index) * step;
-        const bar = Math.max(1, (height * value) / most);
-        return value < 0 ? (
-          <circle class="gap" cx={x + 3} cy={height - 3} r="2.3" />
-        ) : (
-          <rect x={x} y={height - bar} width="6" height={bar} rx="1.5" />
-        );
-      })}
+      <path d={marks.filter((_, day) => activations[day]! >= 0).join("")} />
+      <path class="gap" d={marks.filter((_, day) => activations[day]! < 0).join("")} />
     </svg>
   );
 }
