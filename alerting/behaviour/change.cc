@@ -12,8 +12,8 @@
 namespace hearth::alerting {
 namespace {
 
-constexpr std::array<std::string_view, 7> kDirectionNames = {"more", "less", "later", "earlier",
-                                                             "out",  "in",   "other"};
+constexpr std::array<std::string_view, 8> kDirectionNames = {"more", "less", "later",  "earlier",
+                                                             "out",  "in",   "slower", "other"};
 constexpr std::array<std::string_view, 7> kWeekdayNames = {
     "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
 
@@ -30,12 +30,12 @@ int SharedHours(Hours a, Hours b) {
   return shared;
 }
 
-bool IsTiming(const Change& change) {
-  return change.direction == Direction::kLater || change.direction == Direction::kEarlier;
-}
-
-// More use of the bathroom has causes of its own, and is never just time taken from another room.
 bool StandsApart(const Change& a, const Change& b) {
+  // Time out is no part of the measures of life at home. Only a resident who does less of
+  // everything also stays in.
+  if (a.direction == Direction::kOut) return true;
+  if (a.direction == Direction::kIn) return !b.room.empty() || b.direction == Direction::kMore;
+  // More use of the bathroom has causes of its own, and is never just time taken from another room.
   return a.direction == Direction::kMore && a.room == "Bathroom" && b.direction != Direction::kMore;
 }
 
@@ -78,13 +78,26 @@ bool IsSameChange(const Change& a, const Change& b) {
          2 * SharedHours(a.hours, b.hours) >= longer;
 }
 
+bool IsPartOf(const Change& part, const Change& whole) {
+  return IsSameChange(part, whole) ||
+         (part.direction == whole.direction && part.room == whole.room && !whole.weekday &&
+          SharedHours(part.hours, whole.hours) == SharedHours(part.hours, part.hours));
+}
+
 bool AreRelated(const Change& a, const Change& b) {
-  if (a.weekday && b.weekday && a.weekday != b.weekday) return false;
+  if (a.weekday != b.weekday) {
+    // What happens on one weekday also shows, more faintly, over all days.
+    return !(a.weekday && b.weekday) && a.direction == b.direction &&
+           (a.room == b.room || a.room.empty() || b.room.empty()) &&
+           SharedHours(a.hours, b.hours) > 0;
+  }
   if (IsTiming(a) && IsTiming(b)) return a.direction == b.direction;
   if (IsTiming(a) || IsTiming(b)) {
-    // Moving the day leaves its totals as they were.
-    return (IsTiming(a) ? b : a).hours != kDayHours;
+    // A day that has moved holds as many meals and visits to the bathroom as before.
+    const Change& other = IsTiming(a) ? b : a;
+    return other.hours != kDayHours || (other.room != "Kitchen" && other.room != "Bathroom");
   }
+  if (a.direction == b.direction && a.room == b.room) return true;
   return SharedHours(a.hours, b.hours) > 0 && !StandsApart(a, b) && !StandsApart(b, a);
 }
 

@@ -10,7 +10,7 @@
 
 namespace hearth::alerting {
 
-enum class Direction { kMore, kLess, kLater, kEarlier, kOut, kIn, kOther };
+enum class Direction { kMore, kLess, kLater, kEarlier, kOut, kIn, kSlower, kOther };
 
 // Local hours from `first` up to `end`. They wrap at midnight, so the night is {23, 6}.
 struct Hours {
@@ -35,6 +35,18 @@ struct Change {
   bool operator==(const Change&) const = default;
 };
 
+inline bool IsTiming(const Change& change) {
+  return change.direction == Direction::kLater || change.direction == Direction::kEarlier;
+}
+
+inline bool IsMoveOfDay(const Change& change) {
+  return IsTiming(change) && change.hours == Hours{};
+}
+
+inline bool IsNightBathroom(const Change& change) {
+  return change.hours == kNightHours && change.room == "Bathroom";
+}
+
 // Alert.subject of a behaviour alert: "less/16-20/Tuesday/Kitchen", or "more/23-6//" for the whole
 // home on every day.
 std::string SubjectOf(const Change& change);
@@ -46,6 +58,9 @@ std::string WeekdayName(absl::Weekday weekday);
 
 // The same place and direction, at much the same hours.
 bool IsSameChange(const Change& a, const Change& b);
+
+// The same change, or the same one within some of `whole`'s hours or days.
+bool IsPartOf(const Change& part, const Change& whole);
 
 // One cause could be behind both, if they also began together: a day in bed is less of every other
 // room, and a later day is a quieter morning and a busier night.

@@ -18,6 +18,10 @@ constexpr double kShareStillThere = 0.4;
 constexpr int kNewestDays = 3;
 // A window is fitted with care when a plain mean and SD give this share of the threshold.
 constexpr double kShareToLookCloser = 0.6;
+constexpr double kShareOfStrongest = 0.75;
+// A move of the day this strong raises nothing, but can explain a busier night or a quieter
+// morning.
+constexpr double kStrengthToExplain = 0.6;
 
 // The window of a slow change, and the days between it and each baseline that it is compared with.
 constexpr int kSlowWindow = 14;
@@ -71,20 +75,36 @@ std::vector<int> PromisingWindows(const Series& series, double threshold) {
   return windows;
 }
 
+// The strength at which a series has something to say.
+double LeastStrength(const Series& series) {
+  return IsMoveOfDay(series.change) ? kStrengthToExplain : 1;
+}
+
 Shift SuddenShift(const Series& series, double scale) {
   const Rule& rule = *series.rule;
+  const double threshold = rule.threshold * scale;
+  const double clip = rule.clip * scale;
   Shift best;
-  for (const int days : PromisingWindows(series, rule.threshold * scale)) {
+  double best_fit = 0;
+  double best_shift = 0;
+  for (const int days : PromisingWindows(series, threshold * LeastStrength(series))) {
     const std::span<const Point> recent = std::span(series.points).last(days);
     const std::span<const Point> baseline = BaselineBefore(series, recent.front().day);
     if (baseline.size() < kProvisionalDays) continue;
     const Reference reference = FitReference(baseline, rule);
-    const double clip = rule.clip * scale;
     const double shift = ShiftOf(recent, reference, clip);
-    const double strength = shift / ErrorOfShift(days, reference) / (rule.threshold * scale);
-    if (strength > best.strength && ShiftOf(recent.last(std::min(days, kNewestDays)), reference,
-                                            clip) >= kShareStillThere * shift) {
-      best = {&series, baseline, recent, strength};
+    if (ShiftOf(recent.last(std::min(days, kNewestDays)), reference, clip) <
+        kShareStillThere * shift) {
+      continue;
+    }
+    const double strength = shift / ErrorOfShift(days, reference) / threshold;
+    // The allowance for wander favours short windows. The change began earlier if a longer window
+    // fits better without it, and is shifted nearly as far.
+    const double fit = shift * std::sqrt(days);
+    if (strength > best.strength) best_shift = shift;
+    if (strength > best.strength || (fit > best_fit && shift >= kShareOfStrongest * best_shift)) {
+      best_fit = fit;
+      best = {&series, baseline, recent, std::max(strength, best.strength)};
     }
   }
   return best;
@@ -156,8 +176,10 @@ std::vector<Finding> ScanSeries(const DetectorInput& input, FindShift find_shift
   for (const Series& series : input.series) {
     if (!IsFresh(input.history, series)) continue;
     const Shift shift = find_shift(series);
-    if (shift.strength < 1) continue;
-    if (std::optional<Finding> finding = Describe(input.history, shift)) {
+    if (shift.strength < LeastStrength(series)) continue;
+    std::optional<Finding> finding = Describe(input.history, shift);
+    // A weak move counts only if both ends of the day bear it out.
+    if (finding && (shift.strength >= 1 || finding->evidence.size() > 1)) {
       findings.push_back(*std::move(finding));
     }
   }

@@ -114,6 +114,8 @@ std::string KindOf(const Shift& shift) {
       return change.room == "Bathroom" ? "NIGHT_BATHROOM" : "NIGHT_ACTIVITY";
     case Direction::kLess:
       return change.room.empty() ? "LESS_ACTIVE" : "LESS_ROOM_USE";
+    case Direction::kSlower:
+      return "LESS_MOVEMENT";
     case Direction::kLater:
       return "LATER_DAY";
     case Direction::kEarlier:
@@ -125,33 +127,41 @@ std::string KindOf(const Shift& shift) {
   }
 }
 
+// Slots are ten minutes long, so a long time is not said to the minute.
 std::string FigureOf(double value, const std::string& unit) {
   if (unit == "clock") return SayClock(std::round(12 * value) / 12);
-  if (unit == "minutes") return SayLength(absl::Minutes(std::lround(value)));
-  return fmt::format("{:g}", std::round(10 * value) / 10);
+  if (unit != "minutes") return fmt::format("{:g}", std::round(10 * value) / 10);
+  const int step = value < 30 ? 1 : 5;
+  return SayLength(absl::Minutes(step * std::lround(value / step)));
 }
 
-// "Bathroom visits at night: up to 4.5 a night over the last 2 nights; usually 1.2."
+// "Bathroom visits at night: 4.5 a night over the last 2 nights, up from the usual 1.2."
 std::string SentenceOf(const History& history, const Shift& shift, const v1::Evidence& evidence) {
   const Change& change = shift.series->change;
   const bool rises = SignOf(change.direction) > 0;
   const bool clock = evidence.unit() == "clock";
   const std::string period = change.hours == kNightHours ? "night" : "day";
-  const std::string recent = FigureOf(evidence.recent(), evidence.unit());
-  const std::string now =
-      clock ? fmt::format("{}, at about {}", rises ? "later" : "earlier", recent)
-            : fmt::format("{} {} a {}", rises ? "risen to" : "fallen to", recent, period);
+  std::string now = FigureOf(evidence.recent(), evidence.unit());
+  if (clock) {
+    now = "about " + now;
+  } else if (evidence.recent() == 0) {
+    now = "none";
+  } else {
+    now += change.direction == Direction::kSlower ? " " + evidence.unit() : " a " + period;
+  }
   const int days = shift.recent.back().day - shift.recent.front().day + 1;
   const std::string over =
       shift.weekday ? fmt::format("{} weeks", (days + 6) / 7) : fmt::format("{} {}s", days, period);
   const std::string usual = FigureOf(evidence.usual(), evidence.unit());
+  const char* const way =
+      clock ? (rises ? "later than" : "earlier than") : (rises ? "up from" : "down from");
   if (shift.pace == Pace::kSudden) {
-    return fmt::format("{}: {} over the last {}; usually {}.", evidence.measure(), now, over,
-                       usual);
+    return fmt::format("{}: {} over the last {}, {} the usual {}.", evidence.measure(), now, over,
+                       way, usual);
   }
-  const int weeks_ago = (std::ssize(history.days) - shift.reference.back().day) / 7;
-  return fmt::format("{}: slowly {} over the last {}; it was {} until {} weeks ago.",
-                     evidence.measure(), now, over, usual, weeks_ago);
+  const int64_t weeks_ago = (std::ssize(history.days) - shift.reference.back().day) / 7;
+  return fmt::format("{}: {} over the last {}. It has {} slowly, and was {} until {} weeks ago.",
+                     evidence.measure(), now, over, rises ? "risen" : "fallen", usual, weeks_ago);
 }
 
 }  // namespace
@@ -168,6 +178,9 @@ std::optional<Finding> Describe(const History& history, const Shift& shift) {
   }
   if (finding.evidence.empty()) return std::nullopt;
 
+  if (change.direction == Direction::kIn && finding.evidence.front().recent() == 0) {
+    finding.summary += " If they have been out, check the door's sensor.";
+  }
   finding.kind = KindOf(shift);
   // These two are early signs of an infection, and should not wait for the week.
   if (finding.kind == "NIGHT_BATHROOM" ||

@@ -14,6 +14,10 @@ constexpr double kShiftOfInvolved = 0.6;
 // way there.
 constexpr int kDaysOfNewNormal = 21;
 
+// An episode that was over by its first check was one of the spells that this resident has.
+// Learning it keeps the next one from being raised too.
+constexpr int kDaysOfSpell = 8;
+
 Episode ReadEpisode(const History& history, const v1::Alert& alert) {
   const auto day_of = [&](const google::protobuf::Timestamp& time) {
     return static_cast<int>(history.home->DateOf(FromProto(time)) - history.days.front().date);
@@ -67,20 +71,20 @@ std::vector<Episode> ReadEpisodes(const History& history, std::span<const v1::Al
   return episodes;
 }
 
-void SetAside(const Episode& ended, std::span<Series> all) {
+void SetAside(const Episode& episode, std::span<Series> all) {
+  const int end = episode.ended.value_or(INT32_MAX);
+  if (episode.ended && !episode.accepted && end - episode.raised <= kDaysOfSpell) return;
+  const bool weekly = episode.change.weekday.has_value();
+  const int new_normal =
+      weekly ? episode.changed : std::max(episode.changed, end - kDaysOfNewNormal);
   for (Series& series : all) {
-    if (ended.change.weekday) {
-      // The series goes on for the other six days.
-      if (!AreRelated(ended.change, series.change)) continue;
-    } else if (!WasInvolved(ended, series)) {
+    if (weekly ? !AreRelated(episode.change, series.change) : !WasInvolved(episode, series))
       continue;
-    }
-    const int new_normal = std::max(
-        ended.changed, ended.change.weekday ? ended.changed : *ended.ended - kDaysOfNewNormal);
     std::erase_if(series.points, [&](const Point& point) {
-      if (ended.change.weekday && (point.day - ended.changed) % 7 != 0) return false;
-      return ended.accepted ? point.day < new_normal
-                            : ended.changed <= point.day && point.day < *ended.ended;
+      // The series goes on for the other six days.
+      if (weekly && (point.day - episode.changed) % 7 != 0) return false;
+      return episode.accepted ? point.day < new_normal
+                              : episode.changed <= point.day && point.day < end;
     });
   }
 }

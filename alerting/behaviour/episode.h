@@ -32,8 +32,9 @@ std::vector<Episode> ReadEpisodes(const History& history, std::span<const v1::Al
 // The day of a date in some evidence, or `otherwise` if it has none.
 int DayOfDate(const History& history, const std::string& date, int otherwise);
 
-// Takes days out of the series that an ended episode moved. A change that passed is not learned as
-// usual, and after one that was accepted the baseline starts again.
-void SetAside(const Episode& ended, std::span<Series> series);
+// Takes days out of the series that an episode moved. A change that passed is not learned as usual,
+// and after one that was accepted the baseline starts again. Only an episode about one weekday may
+// still be lasting.
+void SetAside(const Episode& episode, std::span<Series> series);
 
 }  // namespace hearth::alerting

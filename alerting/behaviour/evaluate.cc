@@ -102,20 +102,26 @@ std::vector<EpisodeStep> EvaluateBehaviour(const Evaluation& evaluation,
                             ThresholdScale(history.home->resident.alert_settings().sensitivity()),
                             evaluation.cohorts, series};
 
+  std::vector<EpisodeStep> followed;
+  const v1::BehaviourMemory yesterday = std::exchange(memory, {});
+  for (const Episode& episode : episodes) {
+    if (episode.ended) continue;
+    std::optional<EpisodeStep> step = FollowEpisode(input, episode, yesterday, memory);
+    if (!step) step = EndByTime(history, episode);
+    if (step) followed.push_back(*std::move(step));
+  }
+  // One changed weekday pulls down every window that holds it.
+  for (const Episode& episode : episodes) {
+    if (!episode.ended && episode.change.weekday) SetAside(episode, series);
+  }
+
   std::vector<Finding> findings;
   for (const NamedDetector& detector : kBehaviourDetectors) {
     if (evaluation.detectors_off.contains(std::string(detector.name))) continue;
     std::ranges::move(RunDetector(detector, input), std::back_inserter(findings));
   }
   std::vector<EpisodeStep> steps = JoinFindings(history, std::move(findings), episodes);
-
-  const v1::BehaviourMemory yesterday = std::exchange(memory, {});
-  for (const Episode& episode : episodes) {
-    if (episode.ended) continue;
-    std::optional<EpisodeStep> step = FollowEpisode(input, episode, yesterday, memory);
-    if (!step) step = EndByTime(history, episode);
-    if (step) steps.push_back(*std::move(step));
-  }
+  std::ranges::move(followed, std::back_inserter(steps));
   for (EpisodeStep& step : steps) {
     if (step.kind == v1::ALERT_ENTRY_KIND_RAISED && step.finding.evidence.front().provisional()) {
       step.finding.summary += " The baseline is still provisional.";

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
+
+#include "analytics/cohorts/moments.h"
 
 namespace hearth::alerting {
 namespace {
@@ -18,6 +21,16 @@ constexpr double kExposureForGain = 0.7;
 constexpr double kLeastToLose = 0.8;
 // The move of the day that the weights are tuned to. They also see one hour, or three.
 constexpr int kHalfHoursOfMove = 3;
+
+// The newest days, which AddedActivity keeps out of the usual day so that a change does not make
+// its own times look usual.
+constexpr int kDaysKeptOut = 7;
+// What a day that was active in a half hour adds to the smoothed sum there.
+constexpr float kOwnShare = 0.435;
+// Of one imagined day, which keeps a mean clear of 0 and 1.
+constexpr float kImaginedActivity = 0.3;
+// In three half hours of the living rooms. Passing through twice falls short of it.
+constexpr float kActivityOfBeingUp = 1.5;
 
 // A value for each pattern of a half hour's three slots.
 using SlotValues = std::array<float, 8>;
@@ -72,6 +85,8 @@ float Smoothed(const HalfHours& values, int i) {
   return (Around(values, i - 1) + 2 * values[i] + Around(values, i + 1)) / 4;
 }
 
+float MeanActivity(float sum, float days) { return (sum + kImaginedActivity) / (days + 1); }
+
 // The usual day is learned from every day, the newest too. The weights then favour no day over
 // another, and old days are a fair reference for new ones.
 void LearnUsual(const HalfHours& activity, Exposure& exposure) {
@@ -79,8 +94,7 @@ void LearnUsual(const HalfHours& activity, Exposure& exposure) {
   const float most = std::max(std::ranges::max(days), 1.0F);
   for (int i = 0; i < kHalfHours; ++i) {
     exposure.share[i] = days[i] / most;
-    // One imagined day keeps it clear of 0 and 1.
-    exposure.usual[i] = (Smoothed(activity, i) + 0.3F) / (Smoothed(days, i) + 1);
+    exposure.usual[i] = MeanActivity(Smoothed(activity, i), Smoothed(days, i));
   }
 }
 
@@ -103,6 +117,25 @@ HalfHours WeightsWithin(Hours hours, const HalfHours& usual, Weight weight) {
     if (hours.Holds((i / 2 + 23) % 24)) weights[i] = static_cast<float>(weight(usual[i]));
   }
   return weights;
+}
+
+// The square root of each day's weighted activity, scaled to the usual exposure.
+std::vector<double> RootOfActivity(const ActivityGrid& grid, const Exposure& exposure,
+                                   const HalfHours& weights, double usual) {
+  const HalfHours expected = Times(weights, exposure.usual);
+  const double usual_expected = Dot(expected, exposure.share);
+  std::vector<double> roots(grid.activity.size(), NAN);
+  for (size_t day = 0; day < roots.size(); ++day) {
+    const double day_expected = Dot(expected, exposure.days[day]);
+    if (day_expected <= kExposureForLoss * usual_expected) continue;
+    // 3/8 is Anscombe's offset for counts.
+    roots[day] = std::sqrt(usual * Dot(weights, grid.activity[day]) / day_expected + 3.0 / 8);
+  }
+  return roots;
+}
+
+double UsualActivity(const Exposure& exposure, Hours hours) {
+  return Dot(WeightsWithin(hours, exposure.usual, std::identity()), exposure.share);
 }
 
 }  // namespace
@@ -146,45 +179,79 @@ std::vector<double> MissingActivity(const ActivityGrid& grid, const Exposure& ex
   // For a halving. Stillness says most where activity is nearly certain.
   const HalfHours weights = WeightsWithin(
       hours, exposure.usual, [](double usual) { return std::log((2 - usual) / (1 - usual)); });
-  const HalfHours expected = Times(weights, exposure.usual);
-  const double usual_expected = Dot(expected, exposure.share);
-  const double usual =
-      Dot(WeightsWithin(hours, exposure.usual, [](double usual) { return usual; }), exposure.share);
+  const double usual = UsualActivity(exposure, hours);
   if (usual < kLeastToLose) return {};
-
-  std::vector<double> scores(grid.activity.size(), NAN);
-  for (size_t day = 0; day < scores.size(); ++day) {
-    const double day_expected = Dot(expected, exposure.days[day]);
-    if (day_expected < kExposureForLoss * usual_expected) continue;
-    // 3/8 is Anscombe's offset for counts.
-    scores[day] = -std::sqrt(usual * Dot(weights, grid.activity[day]) / day_expected + 3.0 / 8);
-  }
+  std::vector<double> scores = RootOfActivity(grid, exposure, weights, usual);
+  for (double& score : scores) score = -score;
   return scores;
+}
+
+std::vector<double> ExtraActivity(const ActivityGrid& grid, const Exposure& exposure, Hours hours,
+                                  double added) {
+  const HalfHours weights = WeightsWithin(hours, exposure.usual, [&](double usual) {
+    return std::log1p(added / (usual * (1 - added)));
+  });
+  return RootOfActivity(grid, exposure, weights, UsualActivity(exposure, hours));
+}
+
+std::array<ActivityGrid, 2> SplitByBeingUp(const ActivityGrid& room,
+                                           std::span<const ActivityGrid* const> living) {
+  std::array<ActivityGrid, 2> parts;
+  for (ActivityGrid& part : parts) {
+    part.activity = room.activity;
+    part.at_home.days = room.at_home.days;
+  }
+  for (size_t day = 0; day < room.activity.size(); ++day) {
+    HalfHours about = {};
+    for (const ActivityGrid* grid : living) {
+      for (int i = 0; i < kHalfHours; ++i) about[i] = std::max(about[i], grid->activity[day][i]);
+    }
+    for (int i = 0; i < kHalfHours; ++i) {
+      const float nearby = about[std::max(i - 1, 0)] + about[i] + Around(about, i + 1);
+      ActivityGrid& other = parts[nearby >= kActivityOfBeingUp ? 0 : 1];
+      other.activity[day][i] = other.at_home.days[day][i] = 0;
+    }
+  }
+  return parts;
 }
 
 std::vector<double> AddedActivity(std::span<const ActivityGrid* const> grids, Hours hours,
                                   double added) {
   if (grids.empty()) return {};
   const size_t days = grids.front()->activity.size();
+  const size_t learned = days - std::min<size_t>(kDaysKeptOut, days / 2);
+  const HalfHours within = WeightsWithin(hours, {}, [](double) { return 1; });
+  const auto weight = [&](double usual) { return std::log1p(added / usual); };
   std::vector<double> scores(days);
   std::vector<double> exposed(days);
-  double usually_exposed = 0;
   float heaviest = 0;
   for (const ActivityGrid* grid : grids) {
-    const HalfHours weights = WeightsWithin(
-        hours, grid->at_home.usual, [&](double usual) { return std::log1p(added / usual); });
+    const HalfHours activity = SumOfDays(std::span(grid->activity).first(learned));
+    const HalfHours seen = SumOfDays(std::span(grid->at_home.days).first(learned));
+    HalfHours usual;
+    HalfHours usual_without_one;
+    for (int i = 0; i < kHalfHours; ++i) {
+      const float sum = Smoothed(activity, i);
+      usual[i] = MeanActivity(sum, Smoothed(seen, i));
+      usual_without_one[i] = MeanActivity(std::max(sum - kOwnShare, 0.0F), Smoothed(seen, i));
+    }
+    const HalfHours weights = WeightsWithin(hours, usual, weight);
+    // An older day is weighed without its own activity, as the newest are.
+    const HalfHours older_weights = WeightsWithin(hours, usual_without_one, weight);
     heaviest = std::max(heaviest, std::ranges::max(weights));
-    const HalfHours expected = Times(weights, grid->at_home.usual);
-    usually_exposed += Dot(expected, grid->at_home.share);
+    const HalfHours expected = Times(weights, usual);
     for (size_t day = 0; day < days; ++day) {
-      scores[day] += Dot(weights, grid->activity[day]);
-      exposed[day] += Dot(expected, grid->at_home.days[day]);
+      // What was not seen is taken to be as usual.
+      scores[day] += Dot(day < learned ? older_weights : weights, grid->activity[day]) -
+                     Dot(expected, grid->at_home.days[day]);
+      exposed[day] += Dot(within, grid->at_home.days[day]);
     }
   }
+  const double usually_exposed = analytics::QuantileOf(exposed, 0.75);
   for (size_t day = 0; day < days; ++day) {
-    // What was not seen is taken to be as usual. One visit at the stillest time scores about 1.
+    // One visit at the stillest time scores about 1.
     scores[day] = exposed[day] > kExposureForGain * usually_exposed
-                      ? (scores[day] - exposed[day]) / (heaviest * kOneSlot)
+                      ? scores[day] / (heaviest * kOneSlot)
                       : NAN;
   }
   return scores;

@@ -36,6 +36,12 @@ struct ActivityGrid {
 ActivityGrid GridOfHome(std::span<const HomeView> home);
 ActivityGrid GridOfRoom(const History& history, size_t room, const ActivityGrid& home);
 
+// The room while the resident is not up and about in the `living` rooms, and while they are. A trip
+// from bed is then compared with other trips from bed, and a late evening is not taken for one.
+// The parts serve AddedActivity only.
+std::array<ActivityGrid, 2> SplitByBeingUp(const ActivityGrid& room,
+                                           std::span<const ActivityGrid* const> living);
+
 // Each of these gives a score a day, or NaN when too little of `hours` counted. The weights are
 // those of the likelihood-ratio test for the change, given the resident's usual day.
 
@@ -43,6 +49,10 @@ ActivityGrid GridOfRoom(const History& history, size_t room, const ActivityGrid&
 // level. Empty if `hours` usually hold too little to lose.
 std::vector<double> MissingActivity(const ActivityGrid& grid, const Exposure& exposure,
                                     Hours hours);
+
+// Its counterpart, for a room in daily use that is used in a further `added` of the half hours.
+std::vector<double> ExtraActivity(const ActivityGrid& grid, const Exposure& exposure, Hours hours,
+                                  double added);
 
 // Rises with activity at times that are usually still, where `added` is the activity per half hour
 // that is looked for.

@@ -1,7 +1,9 @@
 #include "alerting/behaviour/join.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <functional>
+#include <string>
 #include <utility>
 
 namespace hearth::alerting {
@@ -9,6 +11,35 @@ namespace {
 
 // The start of a change is only an estimate.
 constexpr int kDaysOfDoubt = 1;
+// A move of the day has faint effects in many places, and what is faint is dated badly: to within
+// this share of the days that it took to show.
+constexpr double kShareInDoubt = 0.5;
+// What a carer understands best leads an alert, unless another finding is stronger by this much.
+constexpr double kHeadStart = 1.2;
+
+// A finding, with its subject and start read.
+struct Sign {
+  Finding finding;
+  Change change;
+  int changed;
+  int doubt;  // When compared with a move of the day.
+
+  double strength() const { return finding.evidence.front().strength(); }
+  const std::string& detector() const { return finding.evidence.front().detector(); }
+};
+
+// Today's findings about one change, the leading one first.
+struct Group {
+  const Episode* episode = nullptr;  // Null for a new change.
+  std::vector<Sign> members;
+};
+
+// A move of the whole day explains what goes with it, so it comes first however weak it is.
+std::pair<bool, double> StandingOf(const Sign& sign) {
+  const Change& change = sign.change;
+  const bool plain = change.hours == kDayHours || IsNightBathroom(change);
+  return {IsMoveOfDay(change), sign.strength() * (plain ? kHeadStart : 1)};
+}
 
 bool HasDetector(const auto& all_evidence, const std::string& detector) {
   return std::ranges::any_of(
@@ -22,62 +53,90 @@ bool HasHeardFrom(const v1::Alert& alert, const std::string& detector) {
          });
 }
 
-bool BelongsTo(const History& history, const Finding& finding, const Episode& episode) {
-  const Change change = ChangeOf(finding.subject, finding.rooms);
-  const bool same = IsSameChange(change, episode.change);
-  if (!same && !AreRelated(change, episode.change)) return false;
-  const v1::Evidence& evidence = finding.evidence.front();
-  const int today = static_cast<int>(history.days.size()) - 1;
-  const int changed = DayOfDate(history, evidence.change_date(), today);
-  if (!episode.ended) return same || changed <= episode.raised + kDaysOfDoubt;
+bool BelongsTo(const History& history, const Sign& sign, const Episode& episode) {
+  const bool same = IsPartOf(sign.change, episode.change);
+  if (!same && !AreRelated(sign.change, episode.change)) return false;
+  const int doubt = IsTiming(episode.change) ? sign.doubt : kDaysOfDoubt;
+  const bool known = same || sign.changed <= episode.raised + doubt;
+  if (!episode.ended) return known;
   // It is old news if it rests on the days of an episode that passed, or if it compares an
   // accepted routine with the one before.
-  if (!episode.accepted) return episode.changed <= changed && changed < *episode.ended;
-  const int baseline_first = DayOfDate(history, evidence.baseline_start_date(), changed);
-  return baseline_first < episode.changed && (same || changed <= episode.raised + kDaysOfDoubt);
+  if (!episode.accepted) return episode.changed <= sign.changed && sign.changed < *episode.ended;
+  const std::string& baseline_start = sign.finding.evidence.front().baseline_start_date();
+  return known && DayOfDate(history, baseline_start, sign.changed) < episode.changed;
+}
+
+bool GoesWith(const Sign& sign, const Group& group) {
+  const Sign& first = group.members.front();
+  if (!AreRelated(sign.change, first.change)) return false;
+  if (!IsMoveOfDay(first.change)) return group.episode == nullptr;
+  if (group.episode == nullptr && first.strength() >= 1) return true;
+  return std::abs(sign.changed - first.changed) <= sign.doubt + first.doubt;
+}
+
+std::vector<Group> GroupFindings(const History& history, std::vector<Finding> findings,
+                                 std::span<const Episode> episodes) {
+  const int today = static_cast<int>(history.days.size()) - 1;
+  std::vector<Sign> signs;
+  for (Finding& finding : findings) {
+    Change change = ChangeOf(finding.subject, finding.rooms);
+    const int changed = DayOfDate(history, finding.evidence.front().change_date(), today);
+    const int doubt = static_cast<int>(kShareInDoubt * (today - changed + 1));
+    signs.push_back({std::move(finding), std::move(change), changed, doubt});
+  }
+  std::ranges::stable_sort(signs, std::greater(), StandingOf);
+
+  std::vector<Group> groups;
+  for (Sign& sign : signs) {
+    const auto known = std::find_if(episodes.rbegin(), episodes.rend(), [&](const Episode& one) {
+      return BelongsTo(history, sign, one);
+    });
+    const Episode* episode = known == episodes.rend() ? nullptr : &*known;
+    auto group = std::ranges::find_if(groups, [&](const Group& one) {
+      return episode != nullptr ? one.episode == episode : GoesWith(sign, one);
+    });
+    if (group == groups.end()) group = groups.insert(group, {episode});
+    group->members.push_back(std::move(sign));
+  }
+  return groups;
+}
+
+EpisodeStep RaisedStep(std::span<const Sign> members) {
+  Finding joined = members.front().finding;
+  for (const Sign& member : members.subspan(1)) {
+    joined.severity = std::max(joined.severity, member.finding.severity);
+    for (const std::string& room : member.finding.rooms) {
+      if (std::ranges::count(joined.rooms, room) == 0) joined.rooms.push_back(room);
+    }
+    if (!HasDetector(joined.evidence, member.detector())) {
+      joined.evidence.push_back(member.finding.evidence.front());
+    }
+  }
+  return {v1::ALERT_ENTRY_KIND_RAISED, "", std::move(joined)};
+}
+
+void NoteNewDetectors(const Group& group, std::vector<EpisodeStep>& steps) {
+  const v1::Alert& alert = *group.episode->alert;
+  for (const Sign& member : group.members) {
+    const Sign& first = *std::ranges::find(group.members, member.detector(), &Sign::detector);
+    if (&member == &first && member.strength() >= 1 && !HasHeardFrom(alert, member.detector())) {
+      steps.push_back({v1::ALERT_ENTRY_KIND_SEEN_AGAIN, alert.id(), member.finding});
+    }
+  }
 }
 
 }  // namespace
 
 std::vector<EpisodeStep> JoinFindings(const History& history, std::vector<Finding> findings,
                                       std::span<const Episode> episodes) {
-  std::ranges::stable_sort(findings, std::greater(), [](const Finding& finding) {
-    return finding.evidence.front().strength();
-  });
   std::vector<EpisodeStep> steps;
-  for (Finding& finding : findings) {
-    const std::string detector = finding.evidence.front().detector();
-    const auto episode = std::find_if(episodes.rbegin(), episodes.rend(), [&](const Episode& one) {
-      return BelongsTo(history, finding, one);
-    });
-    if (episode != episodes.rend()) {
-      const auto noted = [&](const EpisodeStep& step) {
-        return step.alert == episode->alert->id() && HasDetector(step.finding.evidence, detector);
-      };
-      if (!episode->ended && !HasHeardFrom(*episode->alert, detector) &&
-          std::ranges::none_of(steps, noted)) {
-        steps.push_back(
-            {v1::ALERT_ENTRY_KIND_SEEN_AGAIN, episode->alert->id(), std::move(finding)});
-      }
-      continue;
+  for (const Group& group : GroupFindings(history, std::move(findings), episodes)) {
+    if (group.episode == nullptr) {
+      const auto enough = [](const Sign& member) { return member.strength() >= 1; };
+      if (std::ranges::any_of(group.members, enough)) steps.push_back(RaisedStep(group.members));
+    } else if (!group.episode->ended) {
+      NoteNewDetectors(group, steps);
     }
-
-    const Change change = ChangeOf(finding.subject, finding.rooms);
-    const auto lead = std::ranges::find_if(steps, [&](const EpisodeStep& step) {
-      return step.kind == v1::ALERT_ENTRY_KIND_RAISED &&
-             AreRelated(change, ChangeOf(step.finding.subject, step.finding.rooms));
-    });
-    if (lead == steps.end()) {
-      steps.push_back({v1::ALERT_ENTRY_KIND_RAISED, "", std::move(finding)});
-      continue;
-    }
-    Finding& joined = lead->finding;
-    joined.severity = std::max(joined.severity, finding.severity);
-    for (const std::string& room : finding.rooms) {
-      if (std::ranges::count(joined.rooms, room) == 0) joined.rooms.push_back(room);
-    }
-    if (!HasDetector(joined.evidence, detector))
-      joined.evidence.push_back(finding.evidence.front());
   }
   return steps;
 }

@@ -47,11 +47,12 @@ std::vector<Measure> PlainMeasures(const History& history, const Change& change)
   if (change.direction == Direction::kOut || change.direction == Direction::kIn) {
     return DailyMeasuresNamed(history, {"time_out"});
   }
-  if (change.direction == Direction::kLater || change.direction == Direction::kEarlier) {
-    if (change.hours == Hours{}) return DailyMeasuresNamed(history, {"rising_time", "bed_time"});
+  if (change.direction == Direction::kSlower) return {Movement(history)};
+  if (IsTiming(change)) {
+    if (IsMoveOfDay(change)) return DailyMeasuresNamed(history, {"rising_time", "bed_time"});
     return DailyMeasuresNamed(history, {change.hours.Holds(0) ? "bed_time" : "rising_time"});
   }
-  if (change.room == "Bathroom" && change.hours == kNightHours) {
+  if (IsNightBathroom(change)) {
     return DailyMeasuresNamed(history, {"night_bathroom_visits"});
   }
   if (!change.room.empty()) {

@@ -6,8 +6,9 @@
 namespace hearth::alerting {
 namespace {
 
-// Reference days are pulled in to this many mean deviations: 2.5 SDs, for normal scores.
-constexpr double kWinsorDeviations = 3.1;
+// Reference days are pulled in to this many mean deviations: five SDs, for normal scores. A
+// resident who has odd days must keep a wide spread, or the next few would be raised.
+constexpr double kWinsorDeviations = 6;
 // The prior spread counts as this many days.
 constexpr double kPriorDays = 4;
 // A correlation is shrunk towards none, as if this many more days had shown none.

@@ -84,11 +84,6 @@ bool HasOutsideDoor(const History& history) {
   });
 }
 
-// The room that holds the outside doors tells when they could be seen.
-SlotMask DoorsObserved(const Day& day, const HomeView& home, int entrance) {
-  return entrance < 0 ? home.observed : home.observed & day.rooms[entrance].observed;
-}
-
 }  // namespace
 
 double MinutesBetween(int first_hour, int end_hour, const TwoDays& slots, const TwoDays& observed) {
@@ -100,6 +95,24 @@ double MinutesBetween(int first_hour, int end_hour, const TwoDays& slots, const 
   const SlotMask counted = seen & ((slots.day_before & evening) | (slots.day & rest));
   const int hours = end_hour - first_hour + (wraps ? 24 : 0);
   return kMinutesPerSlot * OverPeriod(counted.count(), seen.count(), hours * kSlotsPerHour);
+}
+
+Measure Movement(const History& history) {
+  const SlotMask daytime = HourRange(6, 23);
+  std::vector<SlotMask> at_home;
+  at_home.reserve(history.days.size());
+  for (const HomeView& day : ViewWholeHome(history)) {
+    at_home.push_back(day.observed & ~day.out & daytime);
+  }
+  const std::vector<int64_t> counts = CountActivations(history, at_home);
+  Measure measure{"movement", "Movement while at home by day", "activations an hour"};
+  measure.values.reserve(counts.size());
+  for (size_t day = 0; day < counts.size(); ++day) {
+    const size_t slots = at_home[day].count();
+    measure.values.push_back(
+        2 * slots < daytime.count() ? NAN : 1.0 * counts[day] * kSlotsPerHour / slots);
+  }
+  return measure;
 }
 
 std::vector<Measure> DailyMeasures(const History& history) {
@@ -128,10 +141,8 @@ std::vector<Measure> DailyMeasures(const History& history) {
     });
   }
   if (HasOutsideDoor(history)) {
-    const int entrance = history.FindRoom("Entrance");
-    add("time_out", "Time out of the home by day", "minutes", [&](size_t day) {
-      return MinutesIn(home[day].out, DoorsObserved(days[day], home[day], entrance));
-    });
+    add("time_out", "Time out of the home by day", "minutes",
+        [&](size_t day) { return MinutesIn(home[day].out, home[day].out_observed); });
   }
   add("overall_activity", "Activity by day", "minutes",
       [&](size_t day) { return MinutesIn(home[day].active, home[day].observed); });

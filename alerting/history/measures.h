@@ -22,6 +22,10 @@ struct Measure {
 // of activity are ten for each slot with an activation.
 std::vector<Measure> DailyMeasures(const History& history);
 
+// Activations per hour at home by day. It sees a resident who is about as often as before, and
+// moves less each time. It depends on the sensors, so it compares with the same home only.
+Measure Movement(const History& history);
+
 struct TwoDays {
   SlotMask day_before;
   SlotMask day;

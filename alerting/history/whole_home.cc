@@ -1,5 +1,6 @@
 #include "alerting/history/whole_home.h"
 
+#include <algorithm>
 #include <cstdint>
 
 namespace hearth::alerting {
@@ -15,14 +16,12 @@ enum class RoomUse { kNeeded, kMinor, kLeftOut };
 RoomUse UseOfRoom(const History& history, size_t room) {
   int days = 0;
   int unseen_days = 0;
-  bool unseen_now = false;
   int64_t of_room = 0;
   int64_t of_home = 0;
   for (const Day& day : history.days) {
     if (day.observed.none()) continue;
     ++days;
-    unseen_now = day.rooms[room].observed != day.observed;
-    if (unseen_now) {
+    if (day.rooms[room].observed != day.observed) {
       ++unseen_days;
     } else {
       of_room += day.rooms[room].day->activations();
@@ -30,25 +29,42 @@ RoomUse UseOfRoom(const History& history, size_t room) {
     }
   }
   if (of_room < kShareOfMinorRoom * of_home) return RoomUse::kMinor;
-  return unseen_now || unseen_days > kMostUnseenDays * days ? RoomUse::kLeftOut : RoomUse::kNeeded;
+  return IsUnseenNow(history, room) || unseen_days > kMostUnseenDays * days ? RoomUse::kLeftOut
+                                                                            : RoomUse::kNeeded;
+}
+
+int64_t SumWithin(const google::protobuf::RepeatedField<uint32_t>& counts, const SlotMask& slots) {
+  int64_t sum = 0;
+  const int end = std::min(counts.size(), kSlotsPerDay);
+  const uint32_t* const of_slot = counts.data();
+  for (int slot = 0; slot < end; ++slot) sum += int64_t{of_slot[slot]} * slots[slot];
+  return sum;
 }
 
 }  // namespace
 
+bool IsUnseenNow(const History& history, size_t room) {
+  const auto newest = std::find_if(history.days.rbegin(), history.days.rend(),
+                                   [](const Day& day) { return day.observed.any(); });
+  return newest != history.days.rend() && newest->rooms[room].observed != newest->observed;
+}
+
 std::vector<HomeView> ViewWholeHome(const History& history) {
   std::vector<HomeView> views(history.days.size());
-  for (size_t day = 0; day < views.size(); ++day) views[day].observed = history.days[day].observed;
+  for (size_t day = 0; day < views.size(); ++day) {
+    views[day].observed = views[day].out_observed = history.days[day].observed;
+  }
 
   bool all_rooms = true;
   for (size_t room = 0; room < history.rooms.size(); ++room) {
     const RoomUse use = UseOfRoom(history, room);
-    if (use == RoomUse::kLeftOut) {
-      all_rooms = false;
-      continue;
-    }
+    all_rooms &= use != RoomUse::kLeftOut;
+    const bool tells_outings = use != RoomUse::kMinor || history.rooms[room] == "Entrance";
     const bool bedroom = history.rooms[room] == "Bedroom";
     for (size_t day = 0; day < views.size(); ++day) {
       const RoomView& view = history.days[day].rooms[room];
+      if (tells_outings) views[day].out_observed &= view.observed;
+      if (use == RoomUse::kLeftOut) continue;
       if (use == RoomUse::kNeeded) views[day].observed &= view.observed;
       views[day].active |= view.active;
       if (!bedroom) views[day].up |= view.active;
@@ -65,6 +81,20 @@ std::vector<HomeView> ViewWholeHome(const History& history) {
     views[day].active = active;
   }
   return views;
+}
+
+std::vector<int64_t> CountActivations(const History& history, std::span<const SlotMask> slots) {
+  std::vector<int64_t> counts(history.days.size());
+  for (size_t day = 0; day < counts.size(); ++day) {
+    counts[day] = SumWithin(history.days[day].summary->slot_activations(), slots[day]);
+  }
+  for (size_t room = 0; room < history.rooms.size(); ++room) {
+    if (UseOfRoom(history, room) != RoomUse::kLeftOut) continue;
+    for (size_t day = 0; day < counts.size(); ++day) {
+      counts[day] -= SumWithin(history.days[day].rooms[room].day->slot_activations(), slots[day]);
+    }
+  }
+  return counts;
 }
 
 }  // namespace hearth::alerting
