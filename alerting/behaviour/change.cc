@@ -30,6 +30,10 @@ int SharedHours(Hours a, Hours b) {
   return shared;
 }
 
+bool IsBusierNight(const Change& change) {
+  return change.direction == Direction::kMore && change.hours == kNightHours && !change.weekday;
+}
+
 bool StandsApart(const Change& a, const Change& b) {
   // Time out is no part of the measures of life at home. Only a resident who does less of
   // everything also stays in.
@@ -79,6 +83,11 @@ bool IsSameChange(const Change& a, const Change& b) {
 }
 
 bool IsPartOf(const Change& part, const Change& whole) {
+  // Whatever gets someone up at night takes them through the bedroom and the hallway.
+  if (IsBusierNight(part) && IsBusierNight(whole) &&
+      (part.room == "Bedroom" || part.room == "Hallway")) {
+    return true;
+  }
   return IsSameChange(part, whole) ||
          (part.direction == whole.direction && part.room == whole.room && !whole.weekday &&
           SharedHours(part.hours, whole.hours) == SharedHours(part.hours, part.hours));

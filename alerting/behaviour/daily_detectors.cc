@@ -18,6 +18,7 @@ constexpr double kShareStillThere = 0.4;
 constexpr int kNewestDays = 3;
 // A window is fitted with care when a plain mean and SD give this share of the threshold.
 constexpr double kShareToLookCloser = 0.6;
+// A longer window dates the change only if it is shifted by this share of the strongest one.
 constexpr double kShareOfStrongest = 0.75;
 // A move of the day this strong raises nothing, but can explain a busier night or a quieter
 // morning.
@@ -34,7 +35,7 @@ constexpr int kFewestWeeks = 3;
 constexpr int kMostWeeks = 6;
 constexpr int kWeekdayReferenceWeeks = 4;
 // Added to a series' threshold, since there are seven weekdays.
-constexpr double kWeekdayExtra = 0.3;
+constexpr double kWeekdayExtra = 0.5;
 
 bool IsFresh(const History& history, const Series& series) {
   return !series.points.empty() &&

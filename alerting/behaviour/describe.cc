@@ -178,8 +178,8 @@ std::optional<Finding> Describe(const History& history, const Shift& shift) {
   }
   if (finding.evidence.empty()) return std::nullopt;
 
-  if (change.direction == Direction::kIn && finding.evidence.front().recent() == 0) {
-    finding.summary += " If they have been out, check the door's sensor.";
+  if (change.direction == Direction::kIn) {
+    finding.summary += " If they go out as before, check the door's sensor.";
   }
   finding.kind = KindOf(shift);
   // These two are early signs of an infection, and should not wait for the week.

@@ -8,6 +8,7 @@
 #include "alerting/behaviour/follow.h"
 #include "alerting/behaviour/join.h"
 #include "alerting/cohorts/centroid_detectors.h"
+#include "alerting/history/whole_home.h"
 #include "alerting/routines/blob_detector.h"
 
 namespace hearth::alerting {
@@ -38,10 +39,17 @@ constexpr std::array kBehaviourDetectors = {
     NamedDetector{kCohortMoveDetector, DetectCohortMove},
 };
 
-// Each step roughly halves or doubles the number of needless alerts.
-double ThresholdScale(v1::Sensitivity sensitivity) {
-  if (sensitivity == v1::SENSITIVITY_LOW) return 1.2;
-  return sensitivity == v1::SENSITIVITY_HIGH ? 0.85 : 1;
+// When a room's sensor fails, every measure of the home is worked out anew without it, and each
+// gets a second chance to stand out by luck. For a while more evidence is needed.
+constexpr int kDaysAfterLostRoom = 21;
+constexpr double kScaleAfterLostRoom = 1.15;
+
+// docs/alert-quality.md gives the alert rate of each sensitivity.
+double ThresholdScale(const History& history) {
+  const v1::Sensitivity sensitivity = history.home->resident.alert_settings().sensitivity();
+  const double scale = HasLostRoom(history, kDaysAfterLostRoom) ? kScaleAfterLostRoom : 1;
+  if (sensitivity == v1::SENSITIVITY_LOW) return 1.2 * scale;
+  return sensitivity == v1::SENSITIVITY_HIGH ? 0.85 * scale : scale;
 }
 
 std::vector<Finding> RunDetector(const NamedDetector& detector, const DetectorInput& input) {
@@ -98,9 +106,7 @@ std::vector<EpisodeStep> EvaluateBehaviour(const Evaluation& evaluation,
   for (const Episode& episode : episodes) {
     if (episode.ended) SetAside(episode, series);
   }
-  const DetectorInput input{history,
-                            ThresholdScale(history.home->resident.alert_settings().sensitivity()),
-                            evaluation.cohorts, series};
+  const DetectorInput input{history, ThresholdScale(history), evaluation.cohorts, series};
 
   std::vector<EpisodeStep> followed;
   const v1::BehaviourMemory yesterday = std::exchange(memory, {});

@@ -14,6 +14,9 @@ constexpr int kDaysOfDoubt = 1;
 // A move of the day has faint effects in many places, and what is faint is dated badly: to within
 // this share of the days that it took to show.
 constexpr double kShareInDoubt = 0.5;
+// An episode ends after this many usual days, and its own days linger in the longer windows for as
+// many more. What is still found then has not passed.
+constexpr int kDaysOfEcho = 7;
 // What a carer understands best leads an alert, unless another finding is stronger by this much.
 constexpr double kHeadStart = 1.2;
 
@@ -57,11 +60,14 @@ bool BelongsTo(const History& history, const Sign& sign, const Episode& episode)
   const bool same = IsPartOf(sign.change, episode.change);
   if (!same && !AreRelated(sign.change, episode.change)) return false;
   const int doubt = IsTiming(episode.change) ? sign.doubt : kDaysOfDoubt;
-  const bool known = same || sign.changed <= episode.raised + doubt;
+  const bool known = same || sign.changed <= episode.told + doubt;
   if (!episode.ended) return known;
   // It is old news if it rests on the days of an episode that passed, or if it compares an
   // accepted routine with the one before.
-  if (!episode.accepted) return episode.changed <= sign.changed && sign.changed < *episode.ended;
+  if (!episode.accepted) {
+    return std::ssize(history.days) <= *episode.ended + kDaysOfEcho &&
+           sign.changed <= std::max(episode.raised + doubt, *episode.ended - kDaysOfEcho);
+  }
   const std::string& baseline_start = sign.finding.evidence.front().baseline_start_date();
   return known && DayOfDate(history, baseline_start, sign.changed) < episode.changed;
 }
@@ -104,6 +110,12 @@ std::vector<Group> GroupFindings(const History& history, std::vector<Finding> fi
 EpisodeStep RaisedStep(std::span<const Sign> members) {
   Finding joined = members.front().finding;
   for (const Sign& member : members.subspan(1)) {
+    // The summary must say why the alert was raised, and why it cannot wait.
+    v1::Evidence& main = joined.evidence.front();
+    if (main.strength() < 1 || member.finding.severity > joined.severity) {
+      joined.summary += " " + member.finding.summary;
+      main.set_strength(std::max(main.strength(), member.strength()));
+    }
     joined.severity = std::max(joined.severity, member.finding.severity);
     for (const std::string& room : member.finding.rooms) {
       if (std::ranges::count(joined.rooms, room) == 0) joined.rooms.push_back(room);

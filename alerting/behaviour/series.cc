@@ -13,20 +13,20 @@ namespace {
 // Together the thresholds spend the budget of needless alerts: see docs/alert-quality.md. They are
 // lowest where a change most often means illness, and highest where a visitor can cause it.
 constexpr Rule kNightBathroom = {Topic::kNight, 3.0, 2, 3.6, 1.0, 1.25, 0.2};
-constexpr Rule kNightAbout = {Topic::kNight, 3.3, 3, 3.6, 1.2, 15, 0.3};
-constexpr Rule kNightRoom = {Topic::kNight, 3.8, 4, 3.6, 0.8, 10, 0.4};
+constexpr Rule kNightAbout = {Topic::kNight, 3.6, 3, 3.8, 1.2, 15, 0.35};
+constexpr Rule kNightRoom = {Topic::kNight, 4.0, 4, 3.6, 0.8, 10, 0.4};
 constexpr Rule kNightBedroom = {Topic::kNight, 3.8, 6, 3.0, 1.0, 20, 0.3};
 constexpr Rule kLessKitchen = {Topic::kRoomUse, 3.3, 3, 2.7, 0.3, 10, 0.25};
 constexpr Rule kLessMeal = {Topic::kRoomUse, 3.6, 3, 2.7, 0.3, 10, 0.45};
 constexpr Rule kLessRoom = {Topic::kRoomUse, 3.7, 4, 2.7, 0.3, 10, 0.3};
 constexpr Rule kMoreBathroom = {Topic::kRoomUse, 3.4, 3, 3.0, 0.25, 20, 0.25};
-constexpr Rule kMoreBedroom = {Topic::kRoomUse, 3.8, 4, 2.7, 0.3, 20, 0.3};
+constexpr Rule kMoreBedroom = {Topic::kRoomUse, 4.1, 4, 2.7, 0.3, 20, 0.3};
 constexpr Rule kLessActivity = {Topic::kActivity, 3.5, 3, 3.2, 0.25, 20, 0.2};
 constexpr Rule kLessActivityPart = {Topic::kActivity, 3.9, 4, 2.7, 0.25, 20, 0.35};
-constexpr Rule kSlower = {Topic::kActivity, 3.8, 5, 2.7, 0.2, 0, 0.25};
+constexpr Rule kSlower = {Topic::kActivity, 4.0, 5, 2.7, 0.2, 0, 0.25};
 constexpr Rule kRestless = {Topic::kActivity, 4.0, 5, 2.7, 1.5, 20, 0.2};
 constexpr Rule kWholeDay = {Topic::kDayTiming, 3.6, 3, 2.7, 1.5, 1, 0};
-constexpr Rule kEndOfDay = {Topic::kDayTiming, 3.8, 4, 2.7, 0.8, 1, 0};
+constexpr Rule kEndOfDay = {Topic::kDayTiming, 4.1, 4, 2.7, 0.8, 1, 0};
 constexpr Rule kTimeOut = {Topic::kTimeOut, 3.8, 5, 2.7, 3.0, 45, 0.4};
 // Many days have no outing, so stopping is never many spreads from usual. That the time out has all
 // but gone is the rest of the evidence.

@@ -19,7 +19,7 @@ constexpr double kMostCorrelation = 0.7;
 constexpr double kWander = 0.05;
 // A spread from few days is itself unsure. This widens the error much as Student's t does in the
 // far tail.
-constexpr double kUnsureDays = 4;
+constexpr double kUnsureDays = 5.5;
 
 }  // namespace
 

@@ -49,6 +49,18 @@ bool IsUnseenNow(const History& history, size_t room) {
   return newest != history.days.rend() && newest->rooms[room].observed != newest->observed;
 }
 
+bool HasLostRoom(const History& history, int days) {
+  const auto recent = std::span(history.days).last(std::min<size_t>(days, history.days.size()));
+  for (size_t room = 0; room < history.rooms.size(); ++room) {
+    const auto seen = [room](const Day& day) { return day.rooms[room].observed.any(); };
+    if (IsUnseenNow(history, room) && std::ranges::any_of(recent, seen) &&
+        UseOfRoom(history, room) != RoomUse::kMinor) {
+      return true;
+    }
+  }
+  return false;
+}
+
 std::vector<HomeView> ViewWholeHome(const History& history) {
   std::vector<HomeView> views(history.days.size());
   for (size_t day = 0; day < views.size(); ++day) {

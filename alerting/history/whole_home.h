@@ -22,6 +22,9 @@ struct HomeView {
 // Whether the room could not be seen on the newest day that the home could.
 bool IsUnseenNow(const History& history, size_t room);
 
+// Whether a much-used room cannot be seen now, and could within the last `days`.
+bool HasLostRoom(const History& history, int days);
+
 // One per History::days. A room that cannot be seen now is left out of every day, so that a dead
 // sensor does not look like a quieter resident.
 std::vector<HomeView> ViewWholeHome(const History& history);

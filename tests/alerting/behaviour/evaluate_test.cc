@@ -1,0 +1,253 @@
+#include "alerting/behaviour/evaluate.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "alerting/episodes/steps.h"
+#include "proto/times.h"
+#include "tests/alerting/behaviour/lived_home.h"
+
+namespace hearth::alerting {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::MatchesRegex;
+using Texts = std::vector<std::string>;
+
+constexpr int kOnset = 63;
+
+LivedHome::Life From(int first, const std::function<void(Habits&)>& change, int end = 1000) {
+  return [=](int day, Habits& habits) {
+    if (first <= day && day < end) change(habits);
+  };
+}
+
+void MoreTrips(Habits& habits) { habits.night_trips = 4; }
+void NoDinner(Habits& habits) { habits.dinner_minutes = 0; }
+
+Texts KindsOf(const std::vector<v1::Alert>& alerts) {
+  Texts kinds;
+  for (const v1::Alert& alert : alerts) kinds.push_back(alert.kind());
+  return kinds;
+}
+
+void KeepOnly(LivedHome& home, const std::string& detector) {
+  for (const std::string& name : BehaviourDetectorNames()) home.detectors_off().insert(name);
+  ASSERT_EQ(home.detectors_off().erase(detector), 1);
+}
+
+TEST(Behaviour, ASteadyLifeRaisesNothing) {
+  for (uint32_t seed = 1; seed <= 3; ++seed) {
+    EXPECT_THAT(KindsOf(LivedHome([](int, Habits&) {}, seed).LiveUntil(150)), IsEmpty()) << seed;
+  }
+}
+
+TEST(Behaviour, NightBathroomVisitsAreRaisedOnTheSecondMorning) {
+  const auto alerts = LivedHome(From(kOnset, MoreTrips)).LiveUntil(kOnset + 20);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("NIGHT_BATHROOM"));
+  EXPECT_EQ(DayOf(alerts[0].raised_at()), kOnset + 1);
+  EXPECT_EQ(alerts[0].rooms(0), "Bathroom");
+  EXPECT_EQ(alerts[0].severity(), v1::ALERT_SEVERITY_WARNING);
+  EXPECT_EQ(alerts[0].summary(),
+            "Bathroom visits at night: 4 a night over the last 2 nights, up from the usual 1.");
+  EXPECT_EQ(alerts[0].evidence(0).change_date(), FormatDate(kFirstMonday + kOnset));
+}
+
+TEST(Behaviour, OneBadNightIsNoChange) {
+  const auto wild = [](Habits& habits) { habits.night_trips = 9; };
+  EXPECT_THAT(KindsOf(LivedHome(From(kOnset, wild, kOnset + 1)).LiveUntil(kOnset + 10)), IsEmpty());
+}
+
+TEST(Behaviour, AnEarlyAlertSaysThatItsBaselineIsProvisional) {
+  const auto alerts = LivedHome(From(20, MoreTrips)).LiveUntil(26);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("NIGHT_BATHROOM"));
+  EXPECT_THAT(alerts[0].summary(), HasSubstr("provisional"));
+}
+
+TEST(Behaviour, TwoLostMealsAreOneAlert) {
+  const auto life = From(kOnset, [](Habits& day) { day.lunch_minutes = day.dinner_minutes = 0; });
+  const auto alerts = LivedHome(life).LiveUntil(kOnset + 30);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("LESS_ROOM_USE"));
+  EXPECT_EQ(alerts[0].rooms(0), "Kitchen");
+  // Blob analysis comes to it later, and tells nobody again.
+  EXPECT_THAT(DaysOf(alerts[0], v1::ALERT_ENTRY_KIND_SEEN_AGAIN), testing::Not(IsEmpty()));
+}
+
+TEST(Behaviour, ALaterDayIsOneAlertAndIsCalledThat) {
+  const auto alerts =
+      LivedHome(From(kOnset, [](Habits& day) { day.hours_later = 2; })).LiveUntil(kOnset + 25);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("LATER_DAY"));
+  EXPECT_THAT(alerts[0].summary(),
+              MatchesRegex("Rising time: about 09:.. over the last . days, later than the usual "
+                           "07:..\\. Bed time: .*"));
+}
+
+TEST(Behaviour, LethargyIsOneAlertAboutTheWholeDay) {
+  const auto alerts =
+      LivedHome(From(kOnset, [](Habits& day) { day.stillness = 0.5; })).LiveUntil(kOnset + 20);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("LESS_ACTIVE"));
+  EXPECT_THAT(alerts[0].summary(), HasSubstr("Activity by day"));
+  EXPECT_LE(DayOf(alerts[0].raised_at()), kOnset + 4);
+}
+
+TEST(Behaviour, NoLongerGoingOutIsFound) {
+  LivedHome home(From(kOnset, [](Habits& day) { day.goes_out = false; }));
+  KeepOnly(home, "time-out");
+  const auto alerts = home.LiveUntil(kOnset + 14);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("LESS_TIME_OUT"));
+  EXPECT_THAT(alerts[0].summary(), HasSubstr("check the door's sensor"));
+}
+
+TEST(Behaviour, ASlowDeclineIsFoundAgainstAnOlderBaseline) {
+  LivedHome home(
+      [](int day, Habits& habits) { habits.vigour = 1 - 0.005 * std::max(0, day - kOnset); });
+  KeepOnly(home, "slow-decline");
+  const auto alerts = home.LiveUntil(kOnset + 70);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("SLOW_DECLINE"));
+  EXPECT_THAT(alerts[0].summary(), HasSubstr("fallen slowly"));
+}
+
+TEST(Behaviour, AChangeOnOneWeekdayNamesItAndAHabitOfThatDayIsNone) {
+  const auto tuesdays_from = [](int first) {
+    return [first](int day, Habits& habits) {
+      if (day >= first && day % 7 == 1) habits.lunch_minutes = habits.dinner_minutes = 0;
+    };
+  };
+  const auto alerts = LivedHome(tuesdays_from(kOnset)).LiveUntil(kOnset + 45);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("WEEKDAY_CHANGE"));
+  EXPECT_THAT(alerts[0].summary(), HasSubstr("on Tuesdays"));
+  EXPECT_THAT(KindsOf(LivedHome(tuesdays_from(0)).LiveUntil(kOnset + 45)), IsEmpty());
+}
+
+TEST(Behaviour, BlobAnalysisAloneFindsSnacksInPlaceOfCooking) {
+  LivedHome home(From(kOnset, [](Habits& day) { day.lunch_minutes = day.dinner_minutes = 6; }));
+  KeepOnly(home, "blobs");
+  const auto alerts = home.LiveUntil(kOnset + 16);
+  ASSERT_THAT(KindsOf(alerts), testing::Contains("ROUTINE_CHANGE"));
+  EXPECT_THAT(alerts[0].rooms(), testing::Contains("Kitchen"));
+}
+
+TEST(Behaviour, CentroidDistanceAloneRaisesAndEndsAnEpisode) {
+  LivedHome home(From(kOnset, [](Habits& day) { day.night_trips = 6; }, kOnset + 25));
+  KeepOnly(home, "night-centroid");
+  ASSERT_THAT(KindsOf(home.LiveUntil(kOnset + 25)), ElementsAre("NIGHT_PATTERN"));
+  EXPECT_FALSE(home.LiveUntil(kOnset + 25)[0].has_ended_at());
+  ASSERT_THAT(KindsOf(home.LiveUntil(kOnset + 55)), ElementsAre("NIGHT_PATTERN"));
+  EXPECT_TRUE(home.LiveUntil(kOnset + 55)[0].has_ended_at());
+}
+
+TEST(Episodes, ADifferentChangeGetsItsOwn) {
+  for (const int days_apart : {0, 10}) {
+    LivedHome home([&](int day, Habits& habits) {
+      if (day >= kOnset) MoreTrips(habits);
+      if (day >= kOnset + days_apart) NoDinner(habits);
+    });
+    EXPECT_THAT(KindsOf(home.LiveUntil(kOnset + 25)),
+                ElementsAre("NIGHT_BATHROOM", "LESS_ROOM_USE"));
+  }
+}
+
+TEST(Episodes, WorseningIsToldOnceAndAgainstTheFrozenReference) {
+  LivedHome home([](int day, Habits& habits) {
+    if (day >= kOnset) habits.night_trips = day < kOnset + 30 ? 4 : 8;
+  });
+  const auto alerts = home.LiveUntil(kOnset + 50);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("NIGHT_BATHROOM"));
+  EXPECT_THAT(DaysOf(alerts[0], v1::ALERT_ENTRY_KIND_WORSENED),
+              ElementsAre(testing::AllOf(testing::Ge(kOnset + 30), testing::Le(kOnset + 34))));
+  // A rolling baseline would by now have risen to 2.
+  EXPECT_THAT(alerts[0].latest_summary(), MatchesRegex("Markedly worse.* up from the usual 1\\."));
+  EXPECT_FALSE(alerts[0].has_ended_at());
+}
+
+TEST(Episodes, EndWhenTheRoutineReturnsAndARelapseIsRaised) {
+  LivedHome home([](int day, Habits& habits) {
+    if ((day >= kOnset && day < kOnset + 20) || day >= kOnset + 40) MoreTrips(habits);
+  });
+  const auto alerts = home.LiveUntil(kOnset + 42);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("NIGHT_BATHROOM", "NIGHT_BATHROOM"));
+  EXPECT_THAT(DaysOf(alerts[0], v1::ALERT_ENTRY_KIND_ENDED),
+              ElementsAre(testing::AllOf(testing::Gt(kOnset + 20), testing::Le(kOnset + 27))));
+  // The illness was not learned as usual.
+  EXPECT_NEAR(alerts[1].evidence(0).usual(), 1, 0.05);
+}
+
+TEST(Episodes, AShortSpellDoesNotHideItsRelapse) {
+  LivedHome home([](int day, Habits& habits) {
+    if ((day >= kOnset && day < kOnset + 4) || day >= kOnset + 20) MoreTrips(habits);
+  });
+  EXPECT_THAT(KindsOf(home.LiveUntil(kOnset + 24)),
+              ElementsAre("NIGHT_BATHROOM", "NIGHT_BATHROOM"));
+}
+
+TEST(Episodes, ALastingChangeIsVisiblyAcceptedAndAFurtherOneIsRaised) {
+  LivedHome home([](int day, Habits& habits) {
+    if (day >= kOnset) habits.night_trips = day < kOnset + 80 ? 4 : 8;
+  });
+  const auto alerts = home.LiveUntil(kOnset + 86);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("NIGHT_BATHROOM", "NIGHT_BATHROOM"));
+  EXPECT_THAT(DaysOf(alerts[0], v1::ALERT_ENTRY_KIND_ACCEPTED), ElementsAre(kOnset + 43));
+  EXPECT_THAT(alerts[0].history().rbegin()->text(), HasSubstr("new normal"));
+  EXPECT_NEAR(alerts[1].evidence(0).usual(), 4, 0.2);
+}
+
+TEST(Episodes, WhatAPersonAcceptsIsNotRaisedAgain) {
+  for (const auto change : {MoreTrips, NoDinner}) {
+    LivedHome home(From(kOnset, change));
+    std::vector<v1::Alert>& alerts = home.LiveUntil(kOnset + 6);
+    ASSERT_EQ(alerts.size(), 1);
+    TakeStep({v1::ALERT_ENTRY_KIND_ACCEPTED}, TimeOnDay(kOnset + 6, 10), alerts[0]);
+    EXPECT_THAT(KindsOf(home.LiveUntil(kOnset + 60)), testing::SizeIs(1));
+  }
+}
+
+TEST(Episodes, AnOutageDoesNotEndOne) {
+  LivedHome home([](int day, Habits& habits) {
+    if (day >= kOnset) MoreTrips(habits);
+    habits.hub_works = day < kOnset + 4;
+  });
+  const auto alerts = home.LiveUntil(kOnset + 60);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("NIGHT_BATHROOM"));
+  EXPECT_FALSE(alerts[0].has_ended_at());
+}
+
+TEST(Sensitivity, HighFindsAChangeSoonerAndLowLater) {
+  const auto raised_on = [](v1::Sensitivity sensitivity) {
+    LivedHome home(
+        [](int day, Habits& habits) { habits.night_trips = day % 3 + (day < kOnset ? 0 : 2); });
+    home.resident().mutable_alert_settings()->set_sensitivity(sensitivity);
+    const auto& alerts = home.LiveUntil(kOnset + 20);
+    return alerts.empty() ? 1000 : DayOf(alerts[0].raised_at());
+  };
+  const int high = raised_on(v1::SENSITIVITY_HIGH);
+  const int normal = raised_on(v1::SENSITIVITY_NORMAL);
+  const int low = raised_on(v1::SENSITIVITY_LOW);
+  EXPECT_GE(high, kOnset);
+  EXPECT_LE(high, normal);
+  EXPECT_LE(normal, low);
+  EXPECT_LT(high, low);
+}
+
+TEST(Unobserved, ADeadSensorIsNotAQuieterResident) {
+  LivedHome home(From(kOnset, [](Habits& day) { day.lounge_sensor_works = false; }));
+  EXPECT_THAT(KindsOf(home.LiveUntil(kOnset + 30)), IsEmpty());
+}
+
+TEST(Unobserved, AnOutageIsNotAQuieterResident) {
+  LivedHome home(From(kOnset, [](Habits& day) { day.hub_works = false; }, kOnset + 5));
+  EXPECT_THAT(KindsOf(home.LiveUntil(kOnset + 20)), IsEmpty());
+}
+
+TEST(Unobserved, MarkedVisitorsAreLeftOut) {
+  LivedHome home(From(kOnset, MoreTrips, kOnset + 7));
+  v1::LifeEvent& visit = *home.resident().add_life_events();
+  visit.set_kind(v1::LIFE_EVENT_KIND_VISITORS);
+  *visit.mutable_start_time() = ToProto(TimeOnDay(kOnset - 1, 18));
+  *visit.mutable_end_time() = ToProto(TimeOnDay(kOnset + 7, 12));
+  EXPECT_THAT(KindsOf(home.LiveUntil(kOnset + 14)), IsEmpty());
+}
+
+}  // namespace
+}  // namespace hearth::alerting

@@ -1,0 +1,86 @@
+#include "alerting/history/history.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <map>
+
+#include "alerting/behaviour/change.h"
+#include "alerting/history/measures.h"
+#include "alerting/history/summarize.h"
+#include "proto/times.h"
+#include "tests/alerting/behaviour/lived_home.h"
+
+namespace hearth::alerting {
+namespace {
+
+std::map<std::string, double> MeasuresOn(const History& history, int day) {
+  std::map<std::string, double> values;
+  for (const Measure& measure : DailyMeasures(history)) values[measure.id] = measure.values[day];
+  return values;
+}
+
+TEST(Measures, GiveTheDayAsItWasLived) {
+  LivedHome home([](int, Habits& habits) { habits.night_trips = 3; });
+  auto values = MeasuresOn(home.MorningOf(10), 5);
+  EXPECT_EQ(values.size(), 7);
+  EXPECT_EQ(values["night_bathroom_visits"], 3);
+  EXPECT_NEAR(values["night_activity"], 35, 5);
+  EXPECT_NEAR(values["rising_time"], 7.5, 0.5);
+  EXPECT_NEAR(values["bed_time"], 22, 0.5);
+  EXPECT_NEAR(values["kitchen_use"], 150, 35);
+  EXPECT_NEAR(values["time_out"], 80, 35);
+  EXPECT_NEAR(values["overall_activity"] + values["time_out"], 15 * 60, 45);
+}
+
+TEST(Measures, AreMissingForAnOutageAndForHoursStillToCome) {
+  LivedHome home([](int day, Habits& habits) { habits.hub_works = day != 5; });
+  const History history = home.MorningOf(10);
+  EXPECT_FALSE(history.days[5].IsObserved());
+  for (const auto& [id, value] : MeasuresOn(history, 5)) EXPECT_TRUE(std::isnan(value)) << id;
+  EXPECT_EQ(MeasuresOn(history, 10)["night_bathroom_visits"], 1);
+  EXPECT_TRUE(std::isnan(MeasuresOn(history, 10)["kitchen_use"]));
+}
+
+TEST(Masks, ALoneSilentRoomIsUnobservedAndTheOthersAreNot) {
+  LivedHome home([](int day, Habits& habits) { habits.lounge_sensor_works = day < 20; });
+  const History history = home.MorningOf(24);
+  EXPECT_TRUE(history.days[22].rooms[history.FindRoom("Lounge")].observed.none());
+  EXPECT_TRUE(history.days[22].rooms[history.FindRoom("Kitchen")].observed.all());
+}
+
+TEST(Masks, ACareCallHidesItsHoursOnItsWeekdays) {
+  LivedHome home;
+  v1::LifeEvent& call = *home.resident().add_life_events();
+  call.set_kind(v1::LIFE_EVENT_KIND_CARE_CALL);
+  *call.mutable_start_time() = ToProto(TimeOnDay(0, 0));
+  call.set_daily_start("08:00");
+  call.set_daily_end("09:00");
+  call.add_weekdays(2);
+  const History history = home.MorningOf(10);
+  EXPECT_EQ(history.days[8].observed, ~HourRange(8, 9));
+  EXPECT_TRUE(history.days[7].observed.all());
+}
+
+TEST(Summary, CountsARepeatedHourInOneSetOfSlots) {
+  Home home{LivedHome().resident()};
+  ASSERT_TRUE(absl::LoadTimeZone("Europe/London", &home.zone));
+  const absl::CivilDay date(2024, 10, 27);
+  std::vector<Event> events;
+  for (const int minutes : {65, 125, 24 * 60 + 55}) {
+    events.push_back({home.StartOf(date) + absl::Minutes(minutes)});
+  }
+  const v1::DaySummary summary = Summarize(home, date, events);
+  EXPECT_EQ(summary.activations(), 3);
+  EXPECT_EQ(summary.slot_activations(kSlotsPerHour), 2);
+  EXPECT_EQ(summary.slot_activations(kSlotsPerDay - 1), 1);
+}
+
+TEST(Change, SurvivesItsSubjectWhateverTheRoomIsCalled) {
+  const Change change = {Direction::kLess, {16, 20}, "Kitchen/diner", absl::Weekday::tuesday};
+  EXPECT_EQ(ChangeOf(SubjectOf(change), {}), change);
+}
+
+}  // namespace
+}  // namespace hearth::alerting

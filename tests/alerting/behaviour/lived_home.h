@@ -1,0 +1,70 @@
+// A made-up resident, evaluated every morning as the monitor would.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "alerting/history/history.h"
+#include "hearth/v1/alert.pb.h"
+#include "hearth/v1/episode.pb.h"
+
+namespace hearth::alerting {
+
+inline constexpr absl::CivilDay kFirstMonday(2024, 1, 1);
+
+// How one day is lived. Night trips are those of its early hours.
+struct Habits {
+  int night_trips = 1;
+  int dinner_minutes = 50;
+  int lunch_minutes = 30;
+  double hours_later = 0;
+  // The chance that a half hour by day passes without movement.
+  double stillness = 0;
+  // The share of movements that are made.
+  double vigour = 1;
+  bool goes_out = true;
+  bool lounge_sensor_works = true;
+  bool hub_works = true;
+};
+
+class LivedHome {
+ public:
+  using Life = std::function<void(int day, Habits&)>;
+
+  explicit LivedHome(Life life = [](int, Habits&) {}, uint32_t seed = 1);
+
+  v1::Resident& resident() { return home_->resident; }
+  std::set<std::string>& detectors_off() { return detectors_off_; }
+
+  // What the evaluation on the morning of `day` reads. Days only move forward.
+  History MorningOf(int day);
+  // Evaluates each morning up to that of `day`, and returns all alerts so far.
+  std::vector<v1::Alert>& LiveUntil(int day);
+
+ private:
+  void Live(int day);
+
+  Life life_;
+  uint32_t seed_;
+  std::shared_ptr<Home> home_;
+  int lived_ = 0;
+  // Nothing can be found before there is a baseline.
+  int evaluated_ = kProvisionalDays;
+  std::vector<Event> events_;
+  std::vector<std::shared_ptr<const v1::DaySummary>> summaries_;
+  std::set<std::string> detectors_off_;
+  v1::BehaviourMemory memory_;
+  std::vector<v1::Alert> alerts_;
+};
+
+absl::Time TimeOnDay(int day, double hour);
+int DayOf(const google::protobuf::Timestamp& time);
+
+// The days on which the alert had an entry of this kind.
+std::vector<int> DaysOf(const v1::Alert& alert, v1::AlertEntryKind kind);
+
+}  // namespace hearth::alerting
