@@ -7,7 +7,7 @@ namespace {
 
 // The limit on the resident's own clock, in units of their usual overrun. With the factors below
 // it sets the balance between delay and needless alerts.
-constexpr double kAllowedOverruns = 10;
+constexpr double kAllowedOverruns = 9;
 constexpr double kRestingPlaceFactor = 1.3;
 constexpr double kAfterDoorFactor = 8;
 // Doubles the limit on the first day, and has all but faded after two weeks.

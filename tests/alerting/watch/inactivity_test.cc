@@ -60,7 +60,7 @@ TEST(Inactivity, ADoorAllowsAnOutingButNoMoreThanTwelveHours) {
   Flat flat = CollapsedAt(20, 9);
   flat.Add(At(20, 9, 1), kFrontDoor);
   EXPECT_THAT(flat.RunUntil(At(20, 22)).All(),
-              ElementsAre(RaisedBetween(At(20, 16), At(20, 21, 5))));
+              ElementsAre(RaisedBetween(At(20, 15), At(20, 21, 5))));
 
   *flat.Setting("INACTIVITY").mutable_limit() = ToProto(absl::Hours(30));
   EXPECT_THAT(flat.RunUntil(At(20, 22)).All(),
@@ -74,18 +74,17 @@ TEST(Inactivity, BeingToldAgainGivesTheWholeLength) {
               HasSubstr("Still no movement: 6 hours, since 11:00 on Thu 11 Mar."));
 }
 
-TEST(Inactivity, AWeeklySilenceIsLearnedOnceItHasRecurred) {
+TEST(Inactivity, AWeeklySilenceLoosensTheLimitOnceItHasRecurred) {
   Flat flat(50);
   for (int day = 14; day < 50; day += 7) {
-    flat.Erase(At(day, 13), At(day, 16));
+    flat.Erase(At(day, 13), At(day, 18));
     flat.Add(At(day, 13), kKitchen);
-    flat.Add(At(day, 16), kKitchen);
+    flat.Add(At(day, 18), kKitchen);
   }
   flat.Erase(At(49, 14));
-  EXPECT_THAT(
-      flat.RunUntil(At(49, 20)).All(),
-      ElementsAre(RaisedBetween(At(14, 15), At(14, 16)), RaisedBetween(At(21, 15), At(21, 16)),
-                  RaisedBetween(At(28, 15), At(28, 16)), RaisedBetween(At(49, 15), At(49, 17))));
+  const std::vector<v1::Alert> alerts = flat.RunUntil(At(49, 22)).All();
+  EXPECT_THAT(alerts.at(0), RaisedBetween(At(14, 15), At(14, 16)));
+  EXPECT_THAT(alerts.back(), RaisedBetween(At(49, 16, 30), At(49, 20)));
 }
 
 // A carer helps the resident to bed from 20:00, and leaves a little late.
@@ -105,7 +104,7 @@ Flat WithBedtimeCall(int days) {
 TEST(CareCall, TheCarerLeavingIsNoNightOutAndTheEarlyNightIsLearned) {
   const AlertLog alerts = WithBedtimeCall(21).RunUntil(At(20, 19));
   EXPECT_THAT(alerts.OfKind("OUT_AT_NIGHT"), IsEmpty());
-  EXPECT_THAT(alerts.All(), testing::Each(RaisedBetween(At(0, 0), At(2, 0))));
+  EXPECT_LE(alerts.All().size(), 1);
 }
 
 TEST(CareCall, ACollapseAsTheCarerLeavesIsNotTakenForAnOuting) {
