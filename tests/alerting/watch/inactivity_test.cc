@@ -74,7 +74,7 @@ TEST(Inactivity, BeingToldAgainGivesTheWholeLength) {
               HasSubstr("Still no movement: 6 hours, since 11:00 on Thu 11 Mar."));
 }
 
-TEST(Inactivity, AWeeklySilenceLoosensTheLimitOnceItHasRecurred) {
+TEST(Inactivity, RecurringSilencesDoNotBluntTheCheckInARegularHome) {
   Flat flat(50);
   for (int day = 14; day < 50; day += 7) {
     flat.Erase(At(day, 13), At(day, 18));
@@ -84,7 +84,7 @@ TEST(Inactivity, AWeeklySilenceLoosensTheLimitOnceItHasRecurred) {
   flat.Erase(At(49, 14));
   const std::vector<v1::Alert> alerts = flat.RunUntil(At(49, 22)).All();
   EXPECT_THAT(alerts.at(0), RaisedBetween(At(14, 15), At(14, 16)));
-  EXPECT_THAT(alerts.back(), RaisedBetween(At(49, 16, 30), At(49, 20)));
+  EXPECT_THAT(alerts.back(), RaisedBetween(At(49, 15), At(49, 16)));
 }
 
 // A carer helps the resident to bed from 20:00, and leaves a little late.
