@@ -15,6 +15,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # GCC 12 reports false overlaps inside std::string under -Wrestrict (GCC bug 105329).
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-restrict)
+if(HEARTH_UNITY)
+  add_compile_options(-Wno-subobject-linkage)  # GCC takes every source of a unit for a header.
+endif()
 
 find_program(MOLD mold)
 if(MOLD)

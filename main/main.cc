@@ -1,5 +1,6 @@
 // The `hearth` program. This folder alone joins the server to the clients.
 
+#include "absl/synchronization/mutex.h"
 #include "clients/cli/program.h"
 #include "clients/commands/commands.h"
 #include "main/backup.h"
@@ -8,6 +9,8 @@
 #include "main/serve.h"
 
 int main(int argc, char** argv) {
+  // Debian's Abseil looks for deadlocks on every lock that gRPC takes, which doubles a call's cost.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   std::vector<hearth::clients::Command> commands = {hearth::DemoCommand(), hearth::ServeCommand()};
   for (const auto& more : {hearth::clients::AllCommands(), hearth::BackupCommands()}) {
     commands.insert(commands.end(), more.begin(), more.end());

@@ -16,7 +16,7 @@ namespace {
 using alerting::Event;
 using alerting::Home;
 
-// Writers wait for the disk with their shard locked, so there are far more shards than writers.
+// An edit waits for the disk with its shard locked, so there are far more shards than writers.
 constexpr size_t kShards = 4096;
 // Events are read for this many days at a time, which bounds memory.
 constexpr int kDaysPerRead = 32;
@@ -230,6 +230,17 @@ absl::StatusOr<int> Days::StageDeletion(const std::string& resident, absl::Civil
   return events_.StageDeletion(resident, absl::FromCivil(date, absl::UTCTimeZone()), batch);
 }
 
+absl::Status Days::DropOldResults() {
+  const absl::CivilDay last = absl::ToCivilDay(clock_.Now(), absl::UTCTimeZone()) - 36;
+  for (const HomePtr& home : residents_.List()) {
+    const auto hold = residents_.Hold();
+    Batch batch;
+    RETURN_IF_ERROR(Drop(Table::kAsOf, home->resident.id(), absl::CivilDay(0), last, batch));
+    RETURN_IF_ERROR(store_.Write(batch, Durability::kDerived));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Days::Append(std::vector<Arrival>& arrivals) {
   std::vector<Shard*> shards;
   shards.reserve(arrivals.size());
@@ -265,7 +276,10 @@ absl::Status Days::Append(std::vector<Arrival>& arrivals) {
     RETURN_IF_ERROR(Drop(Table::kDay, id, first, last, batch));
     RETURN_IF_ERROR(Drop(Table::kAsOf, id, first, absl::CivilDay(9999), batch));
   }
-  return store_.Write(batch);
+  RETURN_IF_ERROR(store_.Write(batch, Durability::kDerived));
+  locks.clear();
+  // Also when all were repeats, since their first writer may still be waiting here.
+  return store_.Sync();
 }
 
 absl::Status Days::WriteEdit(const Home& before, const Home& after,

@@ -53,6 +53,9 @@ class Days {
   // Adds to `batch` the deletion of the resident's events and derived data from before `date`, and
   // returns the number of days with events.
   absl::StatusOr<int> StageDeletion(const std::string& resident, absl::CivilDay date, Batch& batch);
+  // Deletes what Memoize has kept as of dates over five weeks ago, which are seldom asked for
+  // again.
+  absl::Status DropOldResults();
 
  private:
   struct Shard;

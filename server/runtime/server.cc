@@ -91,6 +91,7 @@ struct Server::Parts {
   }
 
   absl::Status ApplyRetention() {
+    RETURN_IF_ERROR(days.DropOldResults());
     if (options.keep_days == 0) return absl::OkStatus();
     return DeleteOldData(options.keep_days, backend, sightings, audit);
   }

@@ -7,6 +7,7 @@
 #include <rocksdb/table.h>
 
 #include <deque>
+#include <future>
 #include <mutex>
 
 #include "absl/strings/match.h"
@@ -76,10 +77,26 @@ absl::Status Walk(rocksdb::Iterator& it, bool backwards, const Store::Visitor& v
 }  // namespace
 
 struct Store::Engine {
+  absl::Status Failure() {
+    const std::lock_guard lock(failure_mutex);
+    return failure;
+  }
+
+  absl::Status NoteFailure(absl::Status status) {
+    if (!status.ok()) {
+      const std::lock_guard lock(failure_mutex);
+      failure.Update(status);
+    }
+    return status;
+  }
+
   std::unique_ptr<rocksdb::DB> db;
   bool temporary = false;
   std::mutex failure_mutex;
   absl::Status failure;
+  std::mutex sync_turn;   // Held during a sync.
+  std::mutex sync_mutex;  // Guards the next.
+  std::shared_future<absl::Status> next_sync;
 };
 
 Store::Store(std::unique_ptr<Engine> engine) : engine_(std::move(engine)) {}
@@ -123,9 +140,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
 
 absl::Status Store::Write(const Batch& batch, Durability durability) {
   if (batch.empty()) return absl::OkStatus();
-  if (const std::lock_guard lock(engine_->failure_mutex); !engine_->failure.ok()) {
-    return engine_->failure;
-  }
+  RETURN_IF_ERROR(engine_->Failure());
   rocksdb::WriteBatch changes;
   for (const Batch::Change& change : batch.changes_) {
     RETURN_IF_ERROR(FromRocks(change.appends ? changes.Merge(change.key, *change.value)
@@ -135,11 +150,30 @@ absl::Status Store::Write(const Batch& batch, Durability durability) {
   rocksdb::WriteOptions options;
   options.disableWAL = engine_->temporary;
   options.sync = !engine_->temporary && durability == Durability::kSynced;
-  absl::Status status = FromRocks(engine_->db->Write(options, &changes));
-  if (!status.ok()) {
-    const std::lock_guard lock(engine_->failure_mutex);
-    engine_->failure.Update(status);
+  return engine_->NoteFailure(FromRocks(engine_->db->Write(options, &changes)));
+}
+
+absl::Status Store::Sync() {
+  Engine& engine = *engine_;
+  if (engine.temporary) return absl::OkStatus();
+  std::unique_lock lock(engine.sync_mutex);
+  // Whoever opens a round runs it once the one before is over. The others only wait for its end.
+  if (engine.next_sync.valid()) {
+    const std::shared_future<absl::Status> round = engine.next_sync;
+    lock.unlock();
+    return round.get();
   }
+  std::promise<absl::Status> done;
+  engine.next_sync = done.get_future();
+  lock.unlock();
+  std::unique_lock turn(engine.sync_turn);
+  lock.lock();
+  engine.next_sync = {};
+  lock.unlock();
+  absl::Status status = engine.Failure();
+  if (status.ok()) status = engine.NoteFailure(FromRocks(engine.db->SyncWAL()));
+  turn.unlock();
+  done.set_value(status);
   return status;
 }
 
@@ -214,10 +248,11 @@ absl::Status Store::Purge(const std::vector<Key>& prefixes) {
 absl::Status Store::health() const {
   uint64_t background_errors = 0;
   engine_->db->GetIntProperty(rocksdb::DB::Properties::kBackgroundErrors, &background_errors);
-  const std::lock_guard lock(engine_->failure_mutex);
-  return engine_->failure.ok() && background_errors > 0
-             ? absl::UnavailableError("the store failed to write one of its files")
-             : engine_->failure;
+  if (background_errors > 0) {
+    engine_->NoteFailure(absl::UnavailableError("the store failed to write one of its files"))
+        .IgnoreError();
+  }
+  return engine_->Failure();
 }
 
 bool Store::DiskWorks() const {

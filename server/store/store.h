@@ -52,7 +52,8 @@ class Batch {
 
 enum class Durability {
   kSynced,   // On disk when Write returns.
-  kDerived,  // May be lost in a crash, because it can be computed again.
+  kDerived,  // May be lost in a power cut until a later sync, which suits what can be computed
+             // again.
 };
 
 // The keys that start with `prefix`.
@@ -79,6 +80,8 @@ class Store {
   ~Store();
 
   absl::Status Write(const Batch& batch, Durability durability = Durability::kSynced);
+  // Returns once all earlier writes are on disk. Callers at the same time share one sync.
+  absl::Status Sync();
 
   absl::StatusOr<std::optional<std::string>> Get(const Key& key) const;
   // Returns whether the key exists.

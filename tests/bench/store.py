@@ -155,10 +155,13 @@ class Victoria:
 
 
 def ingest_rate(target, events):
-    bodies = [target.encode(events[i:i + BATCH]) for i in range(0, len(events), BATCH)]
+    """Two gateways, each with half of the homes."""
+    half = set(sorted({event[0] for event in events})[::2])
+    gateways = [[target.encode(own[i:i + BATCH]) for i in range(0, len(own), BATCH)]
+                for _, own in grouped(events, lambda event: event[0] in half)]
     start = time.perf_counter()
     with ThreadPoolExecutor(2) as clients:
-        list(clients.map(target.send, bodies))
+        list(clients.map(lambda bodies: list(map(target.send, bodies)), gateways))
     return len(events) / (time.perf_counter() - start) / 1e6
 
 
@@ -178,7 +181,7 @@ def show(work, ours, peer, unit, more_is_better):
 
 def beside_victoria():
     by_home = simulated(30, 84)
-    by_time = sorted(simulated(300, 8), key=lambda event: event[1])
+    by_time = sorted(simulated(600, 4), key=lambda event: event[1])
     for work, events, packed in [("a home at a time", by_home, True),
                                  ("300 homes in each batch", by_time, True),
                                  ("a home at a time, unpacked", by_home, False)]:

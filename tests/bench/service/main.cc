@@ -1,6 +1,7 @@
 // The loads that store.py and fleet.py put on a service.
 #include <fmt/core.h>
 
+#include "absl/synchronization/mutex.h"
 #include "clients/api/client.h"
 #include "hearth/v1/resident.pb.h"
 #include "proto/private_file.h"
@@ -53,6 +54,7 @@ absl::Status Run(const std::vector<std::string>& words) {
 }  // namespace hearth::bench
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends the benchmark.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);  // As `hearth` does.
   const absl::Status status = hearth::bench::Run({argv, argv + argc});
   if (!status.ok()) fmt::print(stderr, "{}\n", status.ToString());
   return status.ok() ? 0 : 1;
