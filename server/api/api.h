@@ -59,7 +59,7 @@ class Api {
 
   // `handler` is absl::StatusOr<Response>(const Caller&, const Request&).
   template <typename Request, typename Response, typename Function>
-  void Unary(Function handler) {
+  void Unary(const Function& handler) {
     Add(*Request::descriptor(), [handler](const Caller& caller, Exchange& exchange) {
       google::protobuf::Arena arena;
       Request& request = *google::protobuf::Arena::CreateMessage<Request>(&arena);

@@ -29,7 +29,7 @@ constexpr size_t kMostTsnePoints = 10'000;
 constexpr size_t kFewestComparedDays = 4;
 
 std::string ChosenRoom(const alerting::History& history, const RoutineQuery& query) {
-  const std::string wanted = query.room.empty() ? "Kitchen" : query.room;
+  std::string wanted = query.room.empty() ? "Kitchen" : query.room;
   const std::vector<std::string> rooms = RoomsOfHome(*query.home);
   if (std::ranges::binary_search(rooms, wanted)) return wanted;
   for (const std::string& room : rooms) {

@@ -23,8 +23,9 @@ LOCAL = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def start(*arguments):
-    return subprocess.Popen([TOOL, *map(str, arguments)], stdin=subprocess.PIPE,
-                            stdout=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        [TOOL, *map(str, arguments)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    )
 
 
 def measure(folder):
@@ -55,17 +56,26 @@ def measure(folder):
     wait_until(lambda: gauge("next_evaluation_timestamp_seconds") > int(morning))
     print(f"Everyone evaluated after {since_morning():.0f} s")
     count, median, p99, worst = feed.communicate()[0].split()
-    print(f"Meanwhile {int(count) / (time.time() - fed):.0f} events a second: median {median} ms, "
-          f"p99 {p99} ms, worst {worst} ms")
+    print(
+        f"Meanwhile {int(count) / (time.time() - fed):.0f} events a second: median {median} ms, "
+        f"p99 {p99} ms, worst {worst} ms"
+    )
 
     began = time.time()
-    with LOCAL.open(urllib.request.Request(f"http://{http}/api/v1/ListCaseload", b"{}", {
-            "Authorization": "Bearer " + token.read_text().strip()})) as answer:
+    with LOCAL.open(
+        urllib.request.Request(
+            f"http://{http}/api/v1/ListCaseload",
+            b"{}",
+            {"Authorization": "Bearer " + token.read_text().strip()},
+        )
+    ) as answer:
         counts = {c["state"]: c["residents"] for c in json.load(answer)["counts"] if c["residents"]}
     print(f"A page of the caseload in {(time.time() - began) * 1000:.0f} ms: {counts}")
     peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]
-    print(f"Peak memory {int(peak) / 1000:.0f} MB; store {gauge('store_size_bytes') / 1e6:.0f} MB; "
-          f"{gauge('evaluation_failures_total'):.0f} failed evaluations")
+    print(
+        f"Peak memory {int(peak) / 1000:.0f} MB; store {gauge('store_size_bytes') / 1e6:.0f} MB; "
+        f"{gauge('evaluation_failures_total'):.0f} failed evaluations"
+    )
     server.communicate()
 
 

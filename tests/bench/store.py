@@ -31,8 +31,9 @@ BATCH, CLIENTS, SECONDS = 5000, 256, 8
 VALUES = {"active": 1, "inactive": 2, "heartbeat": 3}
 owner = unittest.TestCase()
 folder = scratch_folder(owner)
-subprocess.run(["protoc", "-I", SOURCE / "proto", "--python_out", folder, "hearth/v1/event.proto"],
-               check=True)
+subprocess.run(
+    ["protoc", "-I", SOURCE / "proto", "--python_out", folder, "hearth/v1/event.proto"], check=True
+)
 sys.path.insert(0, str(folder))
 from hearth.v1 import event_pb2  # noqa: E402
 
@@ -40,8 +41,10 @@ from hearth.v1 import event_pb2  # noqa: E402
 def simulated(residents, days):
     """(resident, milliseconds, sensor, value), a home at a time."""
     rows = hearth("simulate", "--residents", residents, "--days", days, "--seed", 9).stdout
-    return [(resident, round(datetime.fromisoformat(at).timestamp() * 1000), sensor, VALUES[value])
-            for resident, at, _, value, sensor, _ in (r.split(",") for r in rows.splitlines()[1:])]
+    return [
+        (resident, round(datetime.fromisoformat(at).timestamp() * 1000), sensor, VALUES[value])
+        for resident, at, _, value, sensor, _ in (r.split(",") for r in rows.splitlines()[1:])
+    ]
 
 
 def grouped(events, key):
@@ -60,21 +63,30 @@ class Hearth:
 
     def call(self, method, body):
         return self.channel.unary_unary(f"/hearth.v1.EventService/{method}")(
-            body, metadata=[("authorization", f"Bearer {self.server.token}")])
+            body, metadata=[("authorization", f"Bearer {self.server.token}")]
+        )
 
     def encode(self, events):
         request = event_pb2.IngestEventsRequest(history=True)
         for resident, own in grouped(events, lambda event: event[0]):
             if not self.packed:
                 for _, at, sensor, value in own:
-                    request.events.add(resident=resident, sensor=sensor, value=value,
-                                       time={"seconds": at // 1000, "nanos": at % 1000 * 10**6})
+                    request.events.add(
+                        resident=resident,
+                        sensor=sensor,
+                        value=value,
+                        time={"seconds": at // 1000, "nanos": at % 1000 * 10**6},
+                    )
                 continue
             _, times, sensors, values = zip(*own)
             names = sorted(set(sensors))
-            request.packed.add(resident=resident, sensors=names, values=values,
-                               sensor_indexes=map(names.index, sensors),
-                               steps=[b - a for a, b in zip((0, *times), times)])
+            request.packed.add(
+                resident=resident,
+                sensors=names,
+                values=values,
+                sensor_indexes=map(names.index, sensors),
+                steps=[b - a for a, b in zip((0, *times), times)],
+            )
         return request.SerializeToString()
 
     def send(self, body):
@@ -102,8 +114,16 @@ class Victoria:
     def __init__(self):
         self.address, self.data = f"127.0.0.1:{free_port()}", scratch_folder(owner)
         self.process = subprocess.Popen(
-            ["victoria-metrics", "-storageDataPath", self.data, "-httpListenAddr", self.address,
-             "-retentionPeriod=10y"], stderr=subprocess.DEVNULL)
+            [
+                "victoria-metrics",
+                "-storageDataPath",
+                self.data,
+                "-httpListenAddr",
+                self.address,
+                "-retentionPeriod=10y",
+            ],
+            stderr=subprocess.DEVNULL,
+        )
         owner.addCleanup(self.close)
         wait_for(self.is_up)
 
@@ -123,10 +143,16 @@ class Victoria:
     def encode(self, events):
         """As columns, its fastest format that a client can write."""
         return "\n".join(
-            json.dumps({"metric": {"__name__": "event", "resident": resident, "sensor": sensor},
-                        "values": [e[3] for e in own], "timestamps": [e[1] for e in own]},
-                       separators=(",", ":"))
-            for (resident, sensor), own in grouped(events, lambda e: (e[0], e[2]))).encode()
+            json.dumps(
+                {
+                    "metric": {"__name__": "event", "resident": resident, "sensor": sensor},
+                    "values": [e[3] for e in own],
+                    "timestamps": [e[1] for e in own],
+                },
+                separators=(",", ":"),
+            )
+            for (resident, sensor), own in grouped(events, lambda e: (e[0], e[2]))
+        ).encode()
 
     def send(self, body):
         self.call("/api/v1/import", body)
@@ -140,13 +166,16 @@ class Victoria:
     def reader(self, resident, count):
         self.settle()
         path = f"/api/v1/export?start=1&match[]=event%7Bresident=%22{resident}%22%7D"
-        assert sum(len(json.loads(line)["values"]) for line in self.call(path).splitlines()) == count
+        assert (
+            sum(len(json.loads(line)["values"]) for line in self.call(path).splitlines()) == count
+        )
         return lambda: self.call(path)
 
     def bytes_on_disk(self):
         self.settle()
-        sizes = re.findall(r'^vm_data_size_bytes\{type="storage/\w+"\} (\d+)',
-                           self.call("/metrics").decode(), re.M)
+        sizes = re.findall(
+            r'^vm_data_size_bytes\{type="storage/\w+"\} (\d+)', self.call("/metrics").decode(), re.M
+        )
         return sum(map(int, sizes))
 
     def close(self):
@@ -157,8 +186,10 @@ class Victoria:
 def ingest_rate(target, events):
     """Two gateways, each with half of the homes."""
     half = set(sorted({event[0] for event in events})[::2])
-    gateways = [[target.encode(own[i:i + BATCH]) for i in range(0, len(own), BATCH)]
-                for _, own in grouped(events, lambda event: event[0] in half)]
+    gateways = [
+        [target.encode(own[i:i + BATCH]) for i in range(0, len(own), BATCH)]
+        for _, own in grouped(events, lambda event: event[0] in half)
+    ]
     start = time.perf_counter()
     with ThreadPoolExecutor(2) as clients:
         list(clients.map(lambda bodies: list(map(target.send, bodies)), gateways))
@@ -182,9 +213,11 @@ def show(work, ours, peer, unit, more_is_better):
 def beside_victoria():
     by_home = simulated(30, 84)
     by_time = sorted(simulated(600, 4), key=lambda event: event[1])
-    for work, events, packed in [("a home at a time", by_home, True),
-                                 ("300 homes in each batch", by_time, True),
-                                 ("a home at a time, unpacked", by_home, False)]:
+    for work, events, packed in [
+        ("a home at a time", by_home, True),
+        ("300 homes in each batch", by_time, True),
+        ("a home at a time, unpacked", by_home, False),
+    ]:
         targets = [Hearth(events, packed), Victoria()]
         show(f"Ingest, {work}", *[ingest_rate(t, events) for t in targets], "M events/s", True)
         if events is by_home and packed:
@@ -194,17 +227,25 @@ def beside_victoria():
 
     # The busy home has the sensors of eight.
     ids = sorted({event[0] for event in by_home})
-    homes = {"usual": [("usual", *e[1:]) for e in by_home if e[0] == ids[0]],
-             "busy": sorted(("busy", at, sensor and f"{sensor} {resident}", value)
-                            for resident, at, sensor, value in by_home
-                            if resident in ids[1:9] and sensor)}
+    homes = {
+        "usual": [("usual", *e[1:]) for e in by_home if e[0] == ids[0]],
+        "busy": sorted(
+            ("busy", at, sensor and f"{sensor} {resident}", value)
+            for resident, at, sensor, value in by_home
+            if resident in ids[1:9] and sensor
+        ),
+    }
     events = homes["usual"] + homes["busy"]
     targets = [Hearth(events), Victoria()]
     for target in targets:
         ingest_rate(target, events)
     for name, own in homes.items():
-        show(f"Read 12 weeks, {len(own):,} events",
-             *[median_milliseconds(t.reader(name, len(own))) for t in targets], "ms", False)
+        show(
+            f"Read 12 weeks, {len(own):,} events",
+            *[median_milliseconds(t.reader(name, len(own))) for t in targets],
+            "ms",
+            False,
+        )
     for target in targets:
         target.close()
 
@@ -217,19 +258,51 @@ def postgres_rate():
     port = str(free_port())
 
     def run(program, *arguments, **options):
-        return subprocess.run([programs / program, *arguments], user=user, cwd=data, check=True,
-                              capture_output=True, text=True, **options).stdout
+        return subprocess.run(
+            [programs / program, *arguments],
+            user=user,
+            cwd=data,
+            check=True,
+            capture_output=True,
+            text=True,
+            **options,
+        ).stdout
 
     run("initdb", "--auth=trust", "--no-sync", "db")
-    run("pg_ctl", "-D", "db", "-l", "log", "-o",
-        f"-h 127.0.0.1 -p {port} -k {data} -N {CLIENTS + 10}", "start")
+    run(
+        "pg_ctl",
+        "-D",
+        "db",
+        "-l",
+        "log",
+        "-o",
+        f"-h 127.0.0.1 -p {port} -k {data} -N {CLIENTS + 10}",
+        "start",
+    )
     try:
         to = ["-h", "127.0.0.1", "-p", port, "postgres"]
-        run("psql", "-c", "create table event (resident int, time timestamptz, sensor smallint,"
-            " value smallint, primary key (resident, time, sensor, value))", *to)
-        report = run("pgbench", "-n", "-M", "prepared", "-c", str(CLIENTS), "-T", str(SECONDS),
-                     "-f", "-", *to, input="insert into event values"
-                     " (:client_id, clock_timestamp(), 1, 1) on conflict do nothing")
+        run(
+            "psql",
+            "-c",
+            "create table event (resident int, time timestamptz, sensor smallint,"
+            " value smallint, primary key (resident, time, sensor, value))",
+            *to,
+        )
+        report = run(
+            "pgbench",
+            "-n",
+            "-M",
+            "prepared",
+            "-c",
+            str(CLIENTS),
+            "-T",
+            str(SECONDS),
+            "-f",
+            "-",
+            *to,
+            input="insert into event values"
+            " (:client_id, clock_timestamp(), 1, 1) on conflict do nothing",
+        )
         return float(re.search(r"tps = ([\d.]+)", report)[1])
     finally:
         run("pg_ctl", "-D", "db", "-m", "immediate", "stop")
@@ -240,10 +313,24 @@ def beside_postgres():
     for form in ("streams", "calls"):
         server = Server(owner)
         rate = subprocess.run(
-            [BUILD / "tests/bench_service", form, server.grpc, server.token_file, str(CLIENTS),
-             str(SECONDS)], check=True, stdout=subprocess.PIPE).stdout
-        show(f"Single synced writes, {CLIENTS} clients, {form}", float(rate) / 1000, peer / 1000,
-             "k events/s", True)
+            [
+                BUILD / "tests/bench_service",
+                form,
+                server.grpc,
+                server.token_file,
+                str(CLIENTS),
+                str(SECONDS),
+            ],
+            check=True,
+            stdout=subprocess.PIPE,
+        ).stdout
+        show(
+            f"Single synced writes, {CLIENTS} clients, {form}",
+            float(rate) / 1000,
+            peer / 1000,
+            "k events/s",
+            True,
+        )
         server.kill()
 
 

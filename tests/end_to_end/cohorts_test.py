@@ -55,7 +55,8 @@ class FleetTest(unittest.TestCase):
 
         for back in (1, 2, 3, 4, 7, 14, 21, 28):
             earlier = {"date": str(date(2019, 6, 30) - timedelta(days=back))}
-            self.assertEqual(names(server.call("ListCohortModels", earlier)), names(served), earlier)
+            self.assertEqual(names(server.call("ListCohortModels", earlier)), names(served),
+                             earlier)
 
         members = server.json("cohorts", "members")["members"]
         first = members[0]["resident"]

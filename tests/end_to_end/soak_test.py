@@ -1,0 +1,110 @@
+"""Everything at once: ingest, views, alerts, delivery, backups and erasures.
+
+With HEARTH_SOAK_SECONDS at a minute or more, it also checks that memory stays flat.
+"""
+import itertools
+import json
+import os
+import re
+import statistics
+import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from harness import Server, ago, scratch_folder, wait_for
+from receivers import Webhook, new_resident, open_door
+
+SECONDS = int(os.environ.get("HEARTH_SOAK_SECONDS", 5))
+VIEWS = [
+    "GetBaseline",
+    "ListDailyMeasures",
+    "GetActivityMap",
+    "ListTemporalClusters",
+    "ListEvents",
+    "ListSensorHealth",
+    "ListAlerts",
+    "ListCaseload",
+    "ListAuditEntries",
+]
+
+
+class Soak(unittest.TestCase):
+    def setUp(self):
+        self.hook = Webhook(self).start()
+        config = scratch_folder(self) / "hearth.toml"
+        config.write_text(self.hook.config("hook") + 'routes.all.to = "hook"')
+        self.server = Server(self, "--config", config)
+        self.server.run("simulate", "--residents", 8, "--days", 21)
+        self.homes = [r["id"] for r in self.server.call("ListResidents")["residents"]]
+
+    def ingest(self, turn):
+        # One event in 20 is days late, which drops derived data.
+        at = ago(days=3) if turn % 20 == 0 else ago(seconds=0)
+        answer = self.server.call(
+            "IngestEvents",
+            {"resident": self.homes[turn % 8], "events": [{"sensor": "Lounge Motion", "time": at}]},
+        )
+        self.assertEqual(answer["stored"], 1)
+        time.sleep(0.02)
+
+    def view(self, turn):
+        self.server.call(VIEWS[turn % len(VIEWS)], {"resident": self.homes[turn % 8]})
+        if turn % 50 == 0:
+            self.server.scrape()
+            self.server.call("ListCohortModels")
+        time.sleep(0.03)
+
+    def come_and_go(self, turn):
+        """A resident is added, raises an alert that is worked, and is erased."""
+        call, name = self.server.call, f"passing-{turn}"
+        with self.server.open("/api/v1/WatchAlerts", b"{}") as watch:
+            call("CreateResident", new_resident(name))
+            call("IngestEvents", {"resident": name, "events": open_door()})
+            alert = next(
+                a
+                for line in watch
+                if (a := json.loads(line).get("alert", {})).get("resident") == name
+            )
+        call("WorkAlert", {"alert": alert["id"], "acknowledge": True})
+        wait_for(
+            lambda: any(
+                d["state"].endswith("DELIVERED")
+                for d in call("GetAlert", {"alert": alert["id"]})["deliveries"]
+            )
+        )
+        backup = self.server.folder / "backup"
+        self.server.run("backup", "make", backup)
+        backup.unlink()
+        self.assertGreaterEqual(call("EraseResident", {"resident": name})["alerts"], 1)
+
+    def note_memory(self, _):
+        status = Path(f"/proc/{self.server.process.pid}/status").read_text()
+        self.megabytes.append(int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1000)
+        time.sleep(0.5)
+
+    def test_nothing_fails_and_memory_stays_flat(self):
+        self.megabytes = []
+        end = time.monotonic() + SECONDS
+
+        def repeat(work):
+            for turn in itertools.count():
+                work(turn)
+                if time.monotonic() > end:
+                    return turn + 1
+
+        with ThreadPoolExecutor(4) as threads:
+            counts = list(
+                threads.map(repeat, [self.ingest, self.view, self.come_and_go, self.note_memory])
+            )
+        self.assertEqual(self.server.stop(), 0, self.server.log())
+        self.assertNotIn("[error]", self.server.log())
+        size = len(self.megabytes) // 4
+        quarters = [statistics.median(self.megabytes[i * size:(i + 1) * size]) for i in range(4)]
+        print("{} events, {} views, {} erasures; MB by quarter:".format(*counts), quarters)
+        if SECONDS >= 60:
+            self.assertLess(quarters[3], quarters[1] * 1.1)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,107 @@
+"""Opens the store that each format version wrote, and finds everything that was put in it.
+
+`stored_formats_test.py --make` writes the fixture of the present version, with a simulated home.
+"""
+import json
+import shutil
+import sys
+import tarfile
+import unittest
+import urllib.request
+
+from harness import LOCAL, SOURCE, Server, ago, scratch_folder, wait_for
+from receivers import Webhook, new_resident, open_door
+
+FIXTURES = SOURCE / "tests/fixtures"
+RESIDENT = "simulated-1-001"
+PASSWORD = "of the simulated desk"
+RECORDS = ["resident", "token", "alert", "auditEntry", "event"]
+
+
+def records_of(server):
+    lines = map(json.loads, server.run("privacy", "export", RESIDENT).stdout.splitlines())
+    return [record for record in lines if next(iter(record)) in RECORDS]
+
+
+def holds(now, then):
+    """A later version may add fields."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+def make_fixture(test):
+    config = scratch_folder(test) / "hearth.toml"
+    config.write_text(Webhook(test).start().config("hook") + 'routes.all.to = "hook"')
+    server = Server(test, "--config", config)
+    server.run("simulate", "--residents", 1, "--days", 2, "--until", ago(days=1))
+    server.call("UpdateResident", new_resident(RESIDENT))
+    server.call("IngestEvents", {"resident": RESIDENT, "events": open_door()})
+    alert = wait_for(lambda: server.call("ListAlerts")["alerts"])[0]["id"]
+    wait_for(
+        lambda: any(d["attempts"] for d in server.call("GetAlert", {"alert": alert})["deliveries"])
+    )
+    server.run("alerts", "note", alert, "A simulated note.")
+    server.run("life", "add", RESIDENT, "pet")
+    server.run("privacy", "consent", RESIDENT, "given")
+    server.run("residents", "set", RESIDENT, "--monitoring", "ended")
+    server.run("tokens", "add", "hub", "--role", "device", "--resident", RESIDENT)
+    server.run("tokens", "add", "desk", "--role", "viewer", "--all-teams")
+    server.run("tokens", "password", "desk", input=PASSWORD)
+    server.stop()
+    server.start()  # Some of it is now in table files, and the rest will be in the log.
+    server.call(
+        "IngestEvents",
+        {
+            "resident": RESIDENT,
+            "events": [{"time": ago(seconds=0), "value": "EVENT_VALUE_HEARTBEAT"}],
+        },
+    )
+    (server.folder / "records.json").write_text(json.dumps(records_of(server)))
+    server.kill()
+    store = server.data_dir / "store"
+    version = (store / "HEARTH_FORMAT").read_text().strip()
+    FIXTURES.mkdir(exist_ok=True)
+    with tarfile.open(FIXTURES / f"store-{version}.tar.gz", "w:gz") as archive:
+        archive.add(store, "store", filter=lambda file: None if "/LOG" in file.name else file)
+        archive.add(server.folder / "records.json", "records.json")
+
+
+class StoredFormats(unittest.TestCase):
+    def test_every_version_opens_whole(self):
+        server = Server(self)
+        version = int((server.data_dir / "store/HEARTH_FORMAT").read_text())
+        for fixture in [FIXTURES / f"store-{v}.tar.gz" for v in range(1, version + 1)]:
+            server.kill()
+            shutil.rmtree(server.data_dir)
+            shutil.unpack_archive(fixture, server.data_dir)
+            server.start()
+            then, now = json.loads((server.data_dir / "records.json").read_text()), records_of(
+                server
+            )
+            for kind in RECORDS:
+                expected, found = ([r for r in records if kind in r] for records in (then, now))
+                self.assertTrue(expected, kind)
+                if kind == "auditEntry":  # Newest first, and this export has added one.
+                    found = found[-len(expected):]
+                self.assertTrue(holds(found, expected), kind)
+            LOCAL.open(
+                urllib.request.Request(
+                    f"http://{server.http}/session",
+                    json.dumps({"name": "desk", "password": PASSWORD}).encode(),
+                    {"X-Hearth-Request": "1"},
+                )
+            ).close()
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["--make"]:
+        owner = unittest.TestCase()
+        try:
+            make_fixture(owner)
+        finally:
+            owner.doCleanups()
+    else:
+        unittest.main()
