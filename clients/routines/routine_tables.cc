@@ -16,7 +16,7 @@
 namespace hearth::clients {
 namespace {
 
-using Cells = std::vector<std::string>;
+using Texts = std::vector<std::string>;
 
 // Three plots fit in 100 columns. A character is about twice as tall as it is wide.
 constexpr int kPlotsInRow = 3;
@@ -49,9 +49,9 @@ void PrintPeriods(const v1::RoutineProfile& profile, bool mapped) {
   const int weekday = profile.panels(0).weekday();
   fmt::print("{}, {}\n", profile.room().empty() ? "No room" : Printable(profile.room()),
              weekday == 0 ? "all days" : WeekdayName(weekday) + "s");
-  Cells header = {"Period", "From", "To", "Days observed", "Clusters", "Regularity"};
+  Texts header = {"Period", "From", "To", "Days observed", "Clusters", "Regularity"};
   if (mapped) header.emplace_back("Dispersion");
-  std::vector<Cells> rows;
+  std::vector<Texts> rows;
   for (const v1::RoutinePanel* panel : WholePanels(profile)) {
     const v1::Period& period = profile.periods(panel->period());
     rows.push_back({PeriodName(panel->period()), period.start_date(), period.end_date(),
@@ -65,9 +65,9 @@ void PrintPeriods(const v1::RoutineProfile& profile, bool mapped) {
              mapped ? " Dispersion is 0 when all visits are of one kind." : "");
 }
 
-Cells PlotPeriod(const v1::RoutineMap& map, int index, bool tsne) {
+Texts PlotPeriod(const v1::RoutineMap& map, int index, bool tsne) {
   const v1::Period& period = map.profile().periods(index);
-  Cells lines(kPlotHeight, std::string(kPlotWidth, ' '));
+  Texts lines(kPlotHeight, std::string(kPlotWidth, ' '));
   for (const v1::RoutinePoint& point : map.points()) {
     if (point.date() < period.start_date() || point.date() > period.end_date()) continue;
     const float x = tsne ? point.tsne_x() : point.x();
@@ -84,9 +84,9 @@ void PrintPlots(const v1::RoutineMap& map, bool tsne) {
              tsne ? map.tsne_trustworthiness() : map.umap_trustworthiness());
   const int periods = map.profile().periods_size();
   for (int first = 0; first < periods; first += kPlotsInRow) {
-    Cells lines(kPlotHeight + 1, "|");
+    Texts lines(kPlotHeight + 1, "|");
     for (int period = first; period < std::min(periods, first + kPlotsInRow); ++period) {
-      const Cells plot = PlotPeriod(map, period, tsne);
+      const Texts plot = PlotPeriod(map, period, tsne);
       for (size_t line = 0; line < lines.size(); ++line) lines[line] += plot[line] + "|";
     }
     fmt::print("{}\n", fmt::join(lines, "\n"));
@@ -94,8 +94,8 @@ void PrintPlots(const v1::RoutineMap& map, bool tsne) {
 }
 
 void PrintBlobUse(const v1::RoutineMap& map, std::span<const v1::RoutinePanel* const> panels) {
-  Cells header = {"Blob", "Visits"};
-  std::vector<Cells> rows;
+  Texts header = {"Blob", "Visits"};
+  std::vector<Texts> rows;
   for (const v1::Blob& blob : map.blobs()) {
     rows.push_back({BlobMark(static_cast<int>(rows.size())), blob.label()});
   }
@@ -122,7 +122,7 @@ void PrintBlobUse(const v1::RoutineMap& map, std::span<const v1::RoutinePanel* c
 }
 
 void PrintBlobChanges(const v1::RoutineMap& map) {
-  std::vector<Cells> rows;
+  std::vector<Texts> rows;
   bool compared = false;
   for (const v1::RoutinePanel& panel : map.profile().panels()) {
     for (int blob = 0; blob < panel.blobs_size(); ++blob) {
@@ -150,10 +150,10 @@ void PrintBlobChanges(const v1::RoutineMap& map) {
 
 absl::Status PrintTemporalClusters(const v1::ListTemporalClustersResponse& response) {
   ASSIGN_OR_RETURN(const absl::TimeZone zone, LoadZone(response.timezone()));
-  std::vector<Cells> rows;
+  std::vector<Texts> rows;
   for (const v1::RoomClusters& room : response.rooms()) {
     for (const v1::TemporalCluster& cluster : room.clusters()) {
-      Cells sensors;
+      Texts sensors;
       for (int i = 0; i < cluster.sensor_activations_size(); ++i) {
         if (cluster.sensor_activations(i) == 0) continue;
         sensors.push_back(fmt::format("{} {}", cluster.sensor_activations(i), room.sensors(i)));
@@ -174,13 +174,13 @@ absl::Status PrintTemporalClusters(const v1::ListTemporalClustersResponse& respo
 
 void PrintRoutineProfile(const v1::RoutineProfile& profile) {
   PrintPeriods(profile, /*mapped=*/false);
-  Cells header = {"Day", "Period", "Days", "Clusters", "Regularity"};
-  std::vector<Cells> rows;
+  Texts header = {"Day", "Period", "Days", "Clusters", "Regularity"};
+  std::vector<Texts> rows;
   std::vector panels(profile.panels().begin(), profile.panels().end());
   std::ranges::stable_sort(panels, {}, &v1::RoutinePanel::weekday);
   for (const v1::RoutinePanel& panel : panels) {
     if (panel.radar().empty()) continue;
-    Cells& row = rows.emplace_back(Cells{
+    Texts& row = rows.emplace_back(Texts{
         panel.weekday() == 0 ? "All" : WeekdayName(panel.weekday()).substr(0, 3),
         PeriodName(panel.period()), fmt::to_string(panel.observed_days()),
         fmt::to_string(panel.clusters()), ScoreText(panel.has_regularity(), panel.regularity())});

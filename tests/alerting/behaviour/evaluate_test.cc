@@ -18,14 +18,14 @@ using Texts = std::vector<std::string>;
 
 constexpr int kOnset = 63;
 
-LivedHome::Life From(int first, const std::function<void(Habits&)>& change, int end = 1000) {
-  return [=](int day, Habits& habits) {
+LivedHome::Life From(int first, const std::function<void(DayHabits&)>& change, int end = 1000) {
+  return [=](int day, DayHabits& habits) {
     if (first <= day && day < end) change(habits);
   };
 }
 
-void MoreTrips(Habits& habits) { habits.night_trips = 4; }
-void NoDinner(Habits& habits) { habits.dinner_minutes = 0; }
+void MoreTrips(DayHabits& habits) { habits.night_trips = 4; }
+void NoDinner(DayHabits& habits) { habits.dinner_minutes = 0; }
 
 Texts KindsOf(const std::vector<v1::Alert>& alerts) {
   Texts kinds;
@@ -40,7 +40,7 @@ void KeepOnly(LivedHome& home, const std::string& detector) {
 
 TEST(Behaviour, ASteadyLifeRaisesNothing) {
   for (uint32_t seed = 1; seed <= 3; ++seed) {
-    EXPECT_THAT(KindsOf(LivedHome([](int, Habits&) {}, seed).LiveUntil(150)), IsEmpty()) << seed;
+    EXPECT_THAT(KindsOf(LivedHome([](int, DayHabits&) {}, seed).LiveUntil(150)), IsEmpty()) << seed;
   }
 }
 
@@ -56,7 +56,7 @@ TEST(Behaviour, NightBathroomVisitsAreRaisedOnTheSecondMorning) {
 }
 
 TEST(Behaviour, OneBadNightIsNoChange) {
-  const auto wild = [](Habits& habits) { habits.night_trips = 9; };
+  const auto wild = [](DayHabits& habits) { habits.night_trips = 9; };
   EXPECT_THAT(KindsOf(LivedHome(From(kOnset, wild, kOnset + 1)).LiveUntil(kOnset + 10)), IsEmpty());
 }
 
@@ -67,7 +67,8 @@ TEST(Behaviour, AnEarlyAlertSaysThatItsBaselineIsProvisional) {
 }
 
 TEST(Behaviour, TwoLostMealsAreOneAlert) {
-  const auto life = From(kOnset, [](Habits& day) { day.lunch_minutes = day.dinner_minutes = 0; });
+  const auto life =
+      From(kOnset, [](DayHabits& day) { day.lunch_minutes = day.dinner_minutes = 0; });
   const auto alerts = LivedHome(life).LiveUntil(kOnset + 30);
   ASSERT_THAT(KindsOf(alerts), ElementsAre("LESS_ROOM_USE"));
   EXPECT_EQ(alerts[0].rooms(0), "Kitchen");
@@ -77,7 +78,7 @@ TEST(Behaviour, TwoLostMealsAreOneAlert) {
 
 TEST(Behaviour, ALaterDayIsOneAlertAndIsCalledThat) {
   const auto alerts =
-      LivedHome(From(kOnset, [](Habits& day) { day.hours_later = 2; })).LiveUntil(kOnset + 25);
+      LivedHome(From(kOnset, [](DayHabits& day) { day.hours_later = 2; })).LiveUntil(kOnset + 25);
   ASSERT_THAT(KindsOf(alerts), ElementsAre("LATER_DAY"));
   EXPECT_THAT(alerts[0].summary(),
               MatchesRegex("Rising time: about 09:.. over the last . days, later than the usual "
@@ -86,14 +87,14 @@ TEST(Behaviour, ALaterDayIsOneAlertAndIsCalledThat) {
 
 TEST(Behaviour, LethargyIsOneAlertAboutTheWholeDay) {
   const auto alerts =
-      LivedHome(From(kOnset, [](Habits& day) { day.stillness = 0.5; })).LiveUntil(kOnset + 20);
+      LivedHome(From(kOnset, [](DayHabits& day) { day.stillness = 0.5; })).LiveUntil(kOnset + 20);
   ASSERT_THAT(KindsOf(alerts), ElementsAre("LESS_ACTIVE"));
   EXPECT_THAT(alerts[0].summary(), HasSubstr("Activity by day"));
   EXPECT_LE(DayOf(alerts[0].raised_at()), kOnset + 4);
 }
 
 TEST(Behaviour, NoLongerGoingOutIsFound) {
-  LivedHome home(From(kOnset, [](Habits& day) { day.goes_out = false; }));
+  LivedHome home(From(kOnset, [](DayHabits& day) { day.goes_out = false; }));
   KeepOnly(home, "time-out");
   const auto alerts = home.LiveUntil(kOnset + 14);
   ASSERT_THAT(KindsOf(alerts), ElementsAre("LESS_TIME_OUT"));
@@ -102,7 +103,7 @@ TEST(Behaviour, NoLongerGoingOutIsFound) {
 
 TEST(Behaviour, ASlowDeclineIsFoundAgainstAnOlderBaseline) {
   LivedHome home(
-      [](int day, Habits& habits) { habits.vigour = 1 - 0.005 * std::max(0, day - kOnset); });
+      [](int day, DayHabits& habits) { habits.vigour = 1 - 0.005 * std::max(0, day - kOnset); });
   KeepOnly(home, "slow-decline");
   const auto alerts = home.LiveUntil(kOnset + 70);
   ASSERT_THAT(KindsOf(alerts), ElementsAre("SLOW_DECLINE"));
@@ -111,7 +112,7 @@ TEST(Behaviour, ASlowDeclineIsFoundAgainstAnOlderBaseline) {
 
 TEST(Behaviour, AChangeOnOneWeekdayNamesItAndAHabitOfThatDayIsNone) {
   const auto tuesdays_from = [](int first) {
-    return [first](int day, Habits& habits) {
+    return [first](int day, DayHabits& habits) {
       if (day >= first && day % 7 == 1) habits.lunch_minutes = habits.dinner_minutes = 0;
     };
   };
@@ -122,7 +123,7 @@ TEST(Behaviour, AChangeOnOneWeekdayNamesItAndAHabitOfThatDayIsNone) {
 }
 
 TEST(Behaviour, BlobAnalysisAloneFindsSnacksInPlaceOfCooking) {
-  LivedHome home(From(kOnset, [](Habits& day) { day.lunch_minutes = day.dinner_minutes = 6; }));
+  LivedHome home(From(kOnset, [](DayHabits& day) { day.lunch_minutes = day.dinner_minutes = 6; }));
   KeepOnly(home, "blobs");
   const auto alerts = home.LiveUntil(kOnset + 16);
   ASSERT_THAT(KindsOf(alerts), testing::Contains("ROUTINE_CHANGE"));
@@ -130,7 +131,7 @@ TEST(Behaviour, BlobAnalysisAloneFindsSnacksInPlaceOfCooking) {
 }
 
 TEST(Behaviour, CentroidDistanceAloneRaisesAndEndsAnEpisode) {
-  LivedHome home(From(kOnset, [](Habits& day) { day.night_trips = 6; }, kOnset + 25));
+  LivedHome home(From(kOnset, [](DayHabits& day) { day.night_trips = 6; }, kOnset + 25));
   KeepOnly(home, "night-centroid");
   ASSERT_THAT(KindsOf(home.LiveUntil(kOnset + 25)), ElementsAre("NIGHT_PATTERN"));
   EXPECT_FALSE(home.LiveUntil(kOnset + 25)[0].has_ended_at());
@@ -140,7 +141,7 @@ TEST(Behaviour, CentroidDistanceAloneRaisesAndEndsAnEpisode) {
 
 TEST(Episodes, ADifferentChangeGetsItsOwn) {
   for (const int days_apart : {0, 10}) {
-    LivedHome home([&](int day, Habits& habits) {
+    LivedHome home([&](int day, DayHabits& habits) {
       if (day >= kOnset) MoreTrips(habits);
       if (day >= kOnset + days_apart) NoDinner(habits);
     });
@@ -150,7 +151,7 @@ TEST(Episodes, ADifferentChangeGetsItsOwn) {
 }
 
 TEST(Episodes, WorseningIsToldOnceAndAgainstTheFrozenReference) {
-  LivedHome home([](int day, Habits& habits) {
+  LivedHome home([](int day, DayHabits& habits) {
     if (day >= kOnset) habits.night_trips = day < kOnset + 30 ? 4 : 8;
   });
   const auto alerts = home.LiveUntil(kOnset + 50);
@@ -163,7 +164,7 @@ TEST(Episodes, WorseningIsToldOnceAndAgainstTheFrozenReference) {
 }
 
 TEST(Episodes, EndWhenTheRoutineReturnsAndARelapseIsRaised) {
-  LivedHome home([](int day, Habits& habits) {
+  LivedHome home([](int day, DayHabits& habits) {
     if ((day >= kOnset && day < kOnset + 20) || day >= kOnset + 40) MoreTrips(habits);
   });
   const auto alerts = home.LiveUntil(kOnset + 42);
@@ -175,7 +176,7 @@ TEST(Episodes, EndWhenTheRoutineReturnsAndARelapseIsRaised) {
 }
 
 TEST(Episodes, AShortSpellDoesNotHideItsRelapse) {
-  LivedHome home([](int day, Habits& habits) {
+  LivedHome home([](int day, DayHabits& habits) {
     if ((day >= kOnset && day < kOnset + 4) || day >= kOnset + 20) MoreTrips(habits);
   });
   EXPECT_THAT(KindsOf(home.LiveUntil(kOnset + 24)),
@@ -183,7 +184,7 @@ TEST(Episodes, AShortSpellDoesNotHideItsRelapse) {
 }
 
 TEST(Episodes, ALastingChangeIsVisiblyAcceptedAndAFurtherOneIsRaised) {
-  LivedHome home([](int day, Habits& habits) {
+  LivedHome home([](int day, DayHabits& habits) {
     if (day >= kOnset) habits.night_trips = day < kOnset + 80 ? 4 : 8;
   });
   const auto alerts = home.LiveUntil(kOnset + 86);
@@ -204,7 +205,7 @@ TEST(Episodes, WhatAPersonAcceptsIsNotRaisedAgain) {
 }
 
 TEST(Episodes, AnOutageDoesNotEndOne) {
-  LivedHome home([](int day, Habits& habits) {
+  LivedHome home([](int day, DayHabits& habits) {
     if (day >= kOnset) MoreTrips(habits);
     habits.hub_works = day < kOnset + 4;
   });
@@ -216,7 +217,7 @@ TEST(Episodes, AnOutageDoesNotEndOne) {
 TEST(Sensitivity, HighFindsAChangeSoonerAndLowLater) {
   const auto raised_on = [](v1::Sensitivity sensitivity) {
     LivedHome home(
-        [](int day, Habits& habits) { habits.night_trips = day % 3 + (day < kOnset ? 0 : 2); });
+        [](int day, DayHabits& habits) { habits.night_trips = day % 3 + (day < kOnset ? 0 : 2); });
     home.resident().mutable_alert_settings()->set_sensitivity(sensitivity);
     const auto& alerts = home.LiveUntil(kOnset + 20);
     return alerts.empty() ? 1000 : DayOf(alerts[0].raised_at());
@@ -231,12 +232,12 @@ TEST(Sensitivity, HighFindsAChangeSoonerAndLowLater) {
 }
 
 TEST(Unobserved, ADeadSensorIsNotAQuieterResident) {
-  LivedHome home(From(kOnset, [](Habits& day) { day.lounge_sensor_works = false; }));
+  LivedHome home(From(kOnset, [](DayHabits& day) { day.lounge_sensor_works = false; }));
   EXPECT_THAT(KindsOf(home.LiveUntil(kOnset + 30)), IsEmpty());
 }
 
 TEST(Unobserved, AnOutageIsNotAQuieterResident) {
-  LivedHome home(From(kOnset, [](Habits& day) { day.hub_works = false; }, kOnset + 5));
+  LivedHome home(From(kOnset, [](DayHabits& day) { day.hub_works = false; }, kOnset + 5));
   EXPECT_THAT(KindsOf(home.LiveUntil(kOnset + 20)), IsEmpty());
 }
 

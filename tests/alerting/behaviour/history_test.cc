@@ -22,7 +22,7 @@ std::map<std::string, double> MeasuresOn(const History& history, int day) {
 }
 
 TEST(Measures, GiveTheDayAsItWasLived) {
-  LivedHome home([](int, Habits& habits) { habits.night_trips = 3; });
+  LivedHome home([](int, DayHabits& habits) { habits.night_trips = 3; });
   auto values = MeasuresOn(home.MorningOf(10), 5);
   EXPECT_EQ(values.size(), 7);
   EXPECT_EQ(values["night_bathroom_visits"], 3);
@@ -35,7 +35,7 @@ TEST(Measures, GiveTheDayAsItWasLived) {
 }
 
 TEST(Measures, AreMissingForAnOutageAndForHoursStillToCome) {
-  LivedHome home([](int day, Habits& habits) { habits.hub_works = day != 5; });
+  LivedHome home([](int day, DayHabits& habits) { habits.hub_works = day != 5; });
   const History history = home.MorningOf(10);
   EXPECT_FALSE(history.days[5].IsObserved());
   for (const auto& [id, value] : MeasuresOn(history, 5)) EXPECT_TRUE(std::isnan(value)) << id;
@@ -44,7 +44,7 @@ TEST(Measures, AreMissingForAnOutageAndForHoursStillToCome) {
 }
 
 TEST(Masks, ALoneSilentRoomIsUnobservedAndTheOthersAreNot) {
-  LivedHome home([](int day, Habits& habits) { habits.lounge_sensor_works = day < 20; });
+  LivedHome home([](int day, DayHabits& habits) { habits.lounge_sensor_works = day < 20; });
   const History history = home.MorningOf(24);
   EXPECT_TRUE(history.days[22].rooms[history.FindRoom("Lounge")].observed.none());
   EXPECT_TRUE(history.days[22].rooms[history.FindRoom("Kitchen")].observed.all());

@@ -44,7 +44,7 @@ LivedHome::LivedHome(Life life, uint32_t seed)
 }
 
 void LivedHome::Live(int day) {
-  Habits habits;
+  DayHabits habits;
   life_(day, habits);
   if (!habits.hub_works) return;
   std::mt19937 random(1000 * seed_ + day);

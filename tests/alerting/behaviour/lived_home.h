@@ -17,7 +17,7 @@ namespace hearth::alerting {
 inline constexpr absl::CivilDay kFirstMonday(2024, 1, 1);
 
 // How one day is lived. Night trips are those of its early hours.
-struct Habits {
+struct DayHabits {
   int night_trips = 1;
   int dinner_minutes = 50;
   int lunch_minutes = 30;
@@ -33,9 +33,9 @@ struct Habits {
 
 class LivedHome {
  public:
-  using Life = std::function<void(int day, Habits&)>;
+  using Life = std::function<void(int day, DayHabits&)>;
 
-  explicit LivedHome(Life life = [](int, Habits&) {}, uint32_t seed = 1);
+  explicit LivedHome(Life life = [](int, DayHabits&) {}, uint32_t seed = 1);
 
   v1::Resident& resident() { return home_->resident; }
   std::set<std::string>& detectors_off() { return detectors_off_; }
