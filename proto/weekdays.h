@@ -3,13 +3,13 @@
 
 #include <array>
 #include <string>
+#include <string_view>
 
 namespace hearth {
 
-inline std::string WeekdayName(int weekday) {
-  constexpr std::array kNames = {"Monday", "Tuesday",  "Wednesday", "Thursday",
-                                 "Friday", "Saturday", "Sunday"};
-  return kNames.at(weekday - 1);
-}
+inline constexpr std::array<std::string_view, 7> kWeekdays = {
+    "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
+
+inline std::string WeekdayName(int weekday) { return std::string(kWeekdays.at(weekday - 1)); }
 
 }  // namespace hearth

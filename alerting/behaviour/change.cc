@@ -8,14 +8,13 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "proto/weekdays.h"
 
 namespace hearth::alerting {
 namespace {
 
 constexpr std::array<std::string_view, 8> kDirectionNames = {"more", "less", "later",  "earlier",
                                                              "out",  "in",   "slower", "other"};
-constexpr std::array<std::string_view, 7> kWeekdayNames = {
-    "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
 
 template <typename Enum>
 std::optional<Enum> FindName(std::span<const std::string_view> names, std::string_view name) {
@@ -46,7 +45,7 @@ bool StandsApart(const Change& a, const Change& b) {
 }  // namespace
 
 std::string WeekdayName(absl::Weekday weekday) {
-  return std::string(kWeekdayNames[static_cast<size_t>(weekday)]);
+  return std::string(kWeekdays[static_cast<size_t>(weekday)]);
 }
 
 std::string SubjectOf(const Change& change) {
@@ -67,7 +66,7 @@ Change ChangeOf(std::string_view subject, std::span<const std::string> rooms) {
       change.hours = hours;
     }
   }
-  if (parts.size() > 2) change.weekday = FindName<absl::Weekday>(kWeekdayNames, parts[2]);
+  if (parts.size() > 2) change.weekday = FindName<absl::Weekday>(kWeekdays, parts[2]);
   if (parts.size() > 3) {
     change.room = parts[3];
   } else if (!rooms.empty()) {

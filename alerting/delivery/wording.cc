@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "proto/amounts.h"
 #include "proto/enums.h"
 #include "proto/times.h"
 
@@ -49,15 +50,11 @@ std::string Capitalised(std::string text) {
   return text;
 }
 
-std::string Counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-// "Ada", "3 homes", or nothing for a recipient who is told no names.
+// A name, "3 homes", or nothing for a recipient who is told no names.
 std::string WhoItIsAbout(const Recipient& to, const Case& about) {
   if (about.homes.size() == 1 && to.names) return ShownName(about.homes[0]->resident);
   const bool is_fleet = about.alert.resident().empty() && !about.homes.empty();
-  return is_fleet ? Counted(about.homes.size(), "home") : "";
+  return is_fleet ? FormatCount(std::ssize(about.homes), "home") : "";
 }
 
 std::string HomeList(const Case& about) {
@@ -195,7 +192,7 @@ std::string SummaryFor(const Recipient& to, const Share& share) {
     return alert.latest_summary().empty() ? alert.summary() : alert.latest_summary();
   }
   if (alert.resident().empty()) {
-    return fmt::format("Hearth cannot see {}.", Counted(share.about.homes.size(), "home"));
+    return fmt::format("Hearth cannot see {}.", FormatCount(std::ssize(share.about.homes), "home"));
   }
   return fmt::format("Hearth has noticed: {}.", KindInWords(alert));
 }
@@ -216,10 +213,10 @@ Wording WordDigest(const DeliveryConfig& config, const Recipient& to,
     items.push_back(item.title + "\n" + item.body + (item.link.empty() ? "" : "\n" + item.link));
   }
   const bool to_carer = to.audience == Audience::kCarer;
-  return {
-      to_carer ? "Hearth digest: " + Counted(notices.size(), "alert") : "Today's note from Hearth",
-      fmt::format("{}", fmt::join(items, "\n\n")),
-      to_carer && !config.dashboard_url.empty() ? config.dashboard_url + "/#/alerts" : ""};
+  return {to_carer ? "Hearth digest: " + FormatCount(std::ssize(notices), "alert")
+                   : "Today's note from Hearth",
+          fmt::format("{}", fmt::join(items, "\n\n")),
+          to_carer && !config.dashboard_url.empty() ? config.dashboard_url + "/#/alerts" : ""};
 }
 
 Wording WordTest(const DeliveryConfig& config, const Recipient& to, std::string_view route) {

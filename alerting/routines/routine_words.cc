@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "absl/strings/ascii.h"
+#include "proto/amounts.h"
 #include "proto/weekdays.h"
 
 namespace hearth::alerting {
@@ -15,10 +16,6 @@ namespace {
 constexpr int kLongestAroundMinutes = 240;
 // "On 2 days in 10" is easier to picture than a rate, but only tells when that share has changed.
 constexpr double kTellingShareOfDays = 0.4;
-
-std::string ClockText(int minute) {
-  return fmt::format("{:02}:{:02}", minute / 60 % 24, minute % 60);
-}
 
 size_t DaysWithAny(const std::vector<int>& counts) {
   return counts.size() - std::ranges::count(counts, 0);
@@ -36,7 +33,7 @@ std::string UsualShare(double share, const std::string& day) {
   const int tenths = static_cast<int>(std::lround(10 * share));
   if (tenths == 0) return "hardly ever";
   if (tenths == 10) return "every " + day;
-  return fmt::format("{} {}{} in 10", tenths, day, tenths == 1 ? "" : "s");
+  return FormatCount(tenths, day) + " in 10";
 }
 
 }  // namespace
@@ -49,10 +46,10 @@ std::string KindWords(const RoomHistory& history, const analytics::ClusterKind& 
     words += fmt::format(" for under {} minutes", kind.below_seconds / 60);
   }
   if (kind.minutes <= kLongestAroundMinutes) {
-    words += " around " + ClockText(kind.first_minute + kind.minutes / 2);
+    words += " around " + FormatClock(kind.first_minute + kind.minutes / 2);
   } else if (kind.minutes < analytics::kMinutesPerDay) {
-    words += fmt::format(" between {} and {}", ClockText(kind.first_minute),
-                         ClockText(kind.first_minute + kind.minutes));
+    words += fmt::format(" between {} and {}", FormatClock(kind.first_minute),
+                         FormatClock(kind.first_minute + kind.minutes));
   }
   return words;
 }
@@ -79,7 +76,7 @@ std::string BlobLabel(const analytics::ClusterPortrait& portrait) {
   const double grain = exact < 15 ? 1 : 5;
   const double minutes = grain * std::round(exact / grain);
   const analytics::ClusterKind& kind = portrait.kind;
-  const auto half_hour = [](int minute) { return ClockText((minute + 15) / 30 * 30); };
+  const auto half_hour = [](int minute) { return FormatClock((minute + 15) / 30 * 30); };
   std::string when = "around " + half_hour(portrait.start_minute);
   if (kind.minutes > analytics::kMinutesPerDay * 3 / 4) {
     when = "at any time";
@@ -87,7 +84,7 @@ std::string BlobLabel(const analytics::ClusterPortrait& portrait) {
     when = fmt::format("between {} and {}", half_hour(kind.first_minute),
                        half_hour(kind.first_minute + kind.minutes));
   }
-  return fmt::format("About {} minute{} {}", minutes, minutes == 1 ? "" : "s", when);
+  return fmt::format("About {} {}", FormatCount(std::lround(minutes), "minute"), when);
 }
 
 std::string ShiftSentence(const analytics::CountShift& shift) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "absl/strings/match.h"
+#include "proto/amounts.h"
 
 namespace hearth::alerting {
 
@@ -13,15 +14,11 @@ std::string SayTime(const Home& home, absl::Time time) {
                      home.DateOf(time).day(), absl::FormatTime("%b", time, home.zone));
 }
 
-std::string SayClock(double hours) {
-  const int64_t minutes = std::lround(hours * 60);
-  return fmt::format("{:02}:{:02}", minutes / 60 % 24, minutes % 60);
-}
+std::string SayClock(double hours) { return FormatAmount(hours, "clock"); }
 
 std::string SayLength(absl::Duration length) {
   const int64_t minutes = std::lround(absl::ToDoubleMinutes(length));
-  if (minutes == 1) return "1 minute";
-  if (length < absl::Hours(2)) return fmt::format("{} minutes", minutes);
+  if (length < absl::Hours(2)) return FormatCount(minutes, "minute");
   if (length >= absl::Hours(72)) return fmt::format("{} days", minutes / (24 * 60));
   if (length >= absl::Hours(10) || minutes % 60 == 0) return fmt::format("{} hours", minutes / 60);
   return fmt::format("{} h {} min", minutes / 60, minutes % 60);

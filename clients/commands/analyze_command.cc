@@ -10,6 +10,7 @@
 #include "clients/dashboard/report.h"
 #include "clients/files/import.h"
 #include "hearth/v1/analysis.pb.h"
+#include "proto/amounts.h"
 #include "proto/times.h"
 
 namespace hearth::clients {
@@ -76,8 +77,7 @@ void PrintAnalysis(const Client& client, const v1::Analysis& analysis,
                      EnumWord(v1::BaselineState_descriptor(), resident.baseline_state()),
                      resident.observed_days())});
   }
-  fmt::print("{} resident{}, {} activations\n\n", rows.size(), rows.size() == 1 ? "" : "s",
-             activations);
+  fmt::print("{}, {} activations\n\n", FormatCount(std::ssize(rows), "resident"), activations);
   PrintTable({"Resident", "Activations", "From", "To", "Alerts", "Baseline"}, rows);
   for (const v1::AnalysedResident& resident : analysis.residents()) {
     if (resident.temporal_clusters().empty()) continue;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "absl/strings/ascii.h"
@@ -10,17 +9,15 @@
 #include "clients/commands/commands.h"
 #include "clients/commands/residents_view.h"
 #include "proto/times.h"
+#include "proto/weekdays.h"
 
 namespace hearth::clients {
 namespace {
 
 absl::StatusOr<int> WeekdayNamed(absl::string_view name) {
-  static constexpr std::array<absl::string_view, 7> kNames = {
-      "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
-  const auto found = std::ranges::find_if(kNames, [&](absl::string_view whole) {
-    return name.size() >= 2 && absl::StartsWithIgnoreCase(whole, name);
-  });
-  if (found != kNames.end()) return found - kNames.begin() + 1;
+  for (int day = 1; day <= 7; ++day) {
+    if (name.size() >= 2 && absl::StartsWithIgnoreCase(WeekdayName(day), name)) return day;
+  }
   return absl::InvalidArgumentError("\"" + std::string(name) +
                                     "\" is not a weekday; write mon,wed,fri or mon-fri");
 }

@@ -47,7 +47,7 @@ bool IsOtherDevice(std::string_view name, Format format);
 // What a database, a data frame or a spreadsheet writes for nothing: NULL, NaN, #N/A.
 bool IsPlaceholder(std::string_view cell);
 
-// "ann" for "logs/ann.csv.gz".
+// "flat-12" for "logs/flat-12.csv.gz".
 std::string ResidentOfFileName(const std::string& path);
 
 // "M003" or "BATP102", as CASAS numbers its sensors.

@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "proto/event_limits.h"
 
 namespace hearth::clients {
 namespace {
 
-// The server's limits: from 1990 to a little ahead of its clock.
-constexpr int64_t kEarliestMillis = int64_t{kEarliestDay} * kMillisPerDay;
-constexpr absl::Duration kFurthestAhead = absl::Minutes(10);
+static_assert(int64_t{kEarliestDay} * kMillisPerDay == kEarliestMillis);
+
 // Hubs log events a few seconds out of order. Only a longer step back is the clocks going back.
 constexpr int64_t kDisorderMillis = 5000;
 
@@ -87,7 +87,7 @@ std::string ImpossibleTime(int64_t millis, absl::TimeZone zone) {
 absl::Status PlaceEvents(const FileRows& file, std::span<const Route> routes, const RowSpool& spool,
                          absl::Time now, v1::ImportedFile& report, const VisitEvents& visit) {
   constexpr size_t kPiece = 8192;
-  const int64_t latest = absl::ToUnixMillis(now + kFurthestAhead);
+  const int64_t latest = absl::ToUnixMillis(now + kMostAhead);
   absl::flat_hash_map<uint32_t, HomeClock> clocks;
   absl::flat_hash_map<std::pair<uint32_t, uint16_t>, EntityState> entities;
   std::vector<PlacedEvent> events;

@@ -10,6 +10,7 @@
 #include "absl/time/clock.h"
 #include "clients/cli/output.h"
 #include "clients/simulator/feed.h"
+#include "proto/amounts.h"
 #include "proto/times.h"
 
 namespace hearth::clients {
@@ -130,8 +131,8 @@ absl::Status Simulate(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const std::vector<SimulatedResident> fleet, MakeFleet(arguments, zone, end));
   const Feed feed = {fleet, {start, end, !arguments.Has("--no-heartbeats")}};
   ASSIGN_OR_RETURN(const int64_t events, DeliverHistory(feed, client));
-  fmt::print(stderr, "Simulated {} events for {} resident{} in {}, from {} to {}.\n", events,
-             fleet.size(), fleet.size() == 1 ? "" : "s", zone.name(), FormatLocal(start, zone),
+  fmt::print(stderr, "Simulated {} events for {} in {}, from {} to {}.\n", events,
+             FormatCount(std::ssize(fleet), "resident"), zone.name(), FormatLocal(start, zone),
              FormatLocal(end, zone));
   return live ? GoOnLive(*client, feed) : absl::OkStatus();
 }

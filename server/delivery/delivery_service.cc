@@ -5,6 +5,7 @@
 #include <map>
 
 #include "hearth/v1/delivery.pb.h"
+#include "proto/amounts.h"
 #include "proto/enums.h"
 #include "proto/times.h"
 #include "server/api/api.h"
@@ -16,9 +17,7 @@ namespace {
 
 constexpr size_t kRoutePageBytes = 3 << 20;
 
-std::string ClockText(absl::Duration time) {
-  return absl::FormatTime("%H:%M", absl::UnixEpoch() + time, absl::UTCTimeZone());
-}
+std::string ClockText(absl::Duration time) { return FormatClock(absl::ToInt64Minutes(time)); }
 
 v1::Route DescribeRoute(const Outbox& outbox, const alerting::Route& route) {
   v1::Route shown;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "proto/event_limits.h"
 #include "proto/times.h"
 #include "server/api/text.h"
 #include "server/residents/validation.h"
@@ -12,10 +13,6 @@ namespace hearth::server {
 namespace {
 
 constexpr int kMostEventsInBatch = 50'000;
-// 1990. Anything earlier comes from a clock that was never set.
-constexpr int64_t kEarliestMillis = 631'152'000'000;
-// Hubs' clocks drift, but an event from further ahead would hide a silence.
-constexpr absl::Duration kMostAhead = absl::Minutes(10);
 // Far outside all possible times, and far from overflowing.
 constexpr int64_t kFarOff = int64_t{1} << 50;
 

@@ -1,0 +1,15 @@
+// The times that an event may have. The server refuses others, and file readers name their rows.
+#pragma once
+
+#include <cstdint>
+
+#include "absl/time/time.h"
+
+namespace hearth {
+
+// 1990. Anything earlier comes from a clock that was never set.
+inline constexpr int64_t kEarliestMillis = 631'152'000'000;
+// Hubs' clocks drift, but an event from further ahead would hide a silence.
+inline constexpr absl::Duration kMostAhead = absl::Minutes(10);
+
+}  // namespace hearth
