@@ -24,3 +24,11 @@ pkg_check_modules(mosquitto REQUIRED IMPORTED_TARGET libmosquitto)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(LINEAR_LIBRARY linear REQUIRED)
+
+# Summaries and gRPC make many small allocations, on one thread and freed on another, which glibc's
+# allocator is slow at. The sanitizers need their own.
+add_library(hearth_allocator INTERFACE)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
+  target_link_libraries(hearth_allocator INTERFACE PkgConfig::jemalloc)
+endif()

@@ -104,7 +104,7 @@ absl::StatusOr<v1::LearningStudy> GetLearningStudy(const CohortCall& call,
 
 }  // namespace
 
-void AddCohortService(Api& api, Backend& backend) {
+std::function<void()> AddCohortService(Api& api, Backend& backend) {
   const auto cache = std::make_shared<CohortModelCache>(backend);
   const auto add = [&]<typename Request, typename Response>(
                        absl::StatusOr<Response> (*handler)(const CohortCall&, const Request&)) {
@@ -119,6 +119,10 @@ void AddCohortService(Api& api, Backend& backend) {
   add(ListSimilarResidents);
   add(CompareCohortsWithGroups);
   add(GetLearningStudy);
+  return [&backend, cache] {
+    constexpr size_t kMostFittedAhead = 2000;
+    if (backend.residents.List().size() <= kMostFittedAhead) cache->All("", 0).IgnoreError();
+  };
 }
 
 }  // namespace hearth::server

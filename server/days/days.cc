@@ -20,6 +20,7 @@ using alerting::Home;
 constexpr size_t kShards = 4096;
 // Events are read for this many days at a time, which bounds memory.
 constexpr int kDaysPerRead = 32;
+constexpr size_t kParsedBytesPerByte = 8;
 constexpr absl::Duration kInstant = absl::Milliseconds(1);
 
 // The latest date whose summary can no longer change but by a late event.
@@ -131,9 +132,13 @@ absl::Status Days::Fill(const std::string& resident, absl::CivilDay first, absl:
     const auto load = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
       const size_t index = Key::LastDate(key) - first;
       if (index >= finals.size() || finals[index]) return index < finals.size();
-      auto summary = std::make_shared<v1::DaySummary>();
+      // A summary has hundreds of small parts, which an arena makes and frees at once.
+      google::protobuf::ArenaOptions sizes;
+      sizes.start_block_size = kParsedBytesPerByte * value.size();
+      const auto arena = std::make_shared<google::protobuf::Arena>(sizes);
+      auto* summary = google::protobuf::Arena::CreateMessage<v1::DaySummary>(arena.get());
       RETURN_IF_ERROR(ParseStored(value, *summary));
-      finals[index] = std::move(summary);
+      finals[index] = SummaryPtr(arena, summary);
       return true;
     };
     RETURN_IF_ERROR(store_.Scan({days, Key(days).Add(first + uncached)}, load));

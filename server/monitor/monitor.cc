@@ -80,6 +80,7 @@ absl::Status Monitor::StepChecks(absl::Time now) {
   // The second bound matters if the clock is set back.
   const bool in_grace = now < first_round_ && now >= first_round_ - 2 * kReconnectGrace;
   absl::Status status;
+  if (in_grace) rounds_.Prepare(now);
   if (!in_grace && std::exchange(last_round_, minute) != minute) status = rounds_.Round(minute);
   status.Update(rounds_.Recheck(now));
   return status;

@@ -1,5 +1,7 @@
 #include "server/monitor/safety_rounds.h"
 
+#include <tbb/parallel_for_each.h>
+
 #include <algorithm>
 
 #include "proto/status_macros.h"
@@ -16,7 +18,7 @@ constexpr absl::Duration kFullRoundEvery = absl::Minutes(5);
 constexpr absl::Duration kBacklogPause = absl::Seconds(2);
 constexpr absl::Duration kLongestBacklog = absl::Seconds(60);
 // In a large fleet the morning's learning is spread over several rounds, which keeps them on time.
-constexpr int kMostRenewalsInRound = 2000;
+constexpr int kMostRenewalsInRound = 1000;
 
 }  // namespace
 
@@ -99,6 +101,20 @@ absl::Status SafetyRounds::CheckFleet(absl::Time minute,
   return check.steps.empty() ? absl::OkStatus() : backend_.alerts.Apply(nullptr, check.steps);
 }
 
+// Learning is what takes time, so it uses every core. A home that fails is tried again in the
+// round.
+void SafetyRounds::Learn(absl::Time now, size_t most) {
+  std::vector<WatchedHome*> unlearned;
+  for (auto& [id, home] : homes_) {
+    if (home.watch() == nullptr && unlearned.size() < most) unlearned.push_back(&home);
+  }
+  tbb::parallel_for_each(unlearned, [&](WatchedHome* home) {
+    Guarded([&] { return home->Advance(now, now); }).IgnoreError();
+  });
+}
+
+void SafetyRounds::Prepare(absl::Time now) { Learn(now, kMostRenewalsInRound); }
+
 absl::Status SafetyRounds::Round(absl::Time minute) {
   absl::Status first_failure = CatchUp(minute);
   const absl::Time full_round = FloorTo(minute, kFullRoundEvery);
@@ -111,9 +127,12 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
   if (is_full) watches.reserve(homes_.size());
   absl::Time next_event = next_start_;
   int renewals = 0;
+  for (auto& [id, home] : homes_) {
+    if (home.IsStale(minute) && ++renewals <= kMostRenewalsInRound) home.Renew();
+  }
+  Learn(minute, SIZE_MAX);
   for (auto& entry : homes_) {
     WatchedHome& home = entry.second;
-    if (home.IsStale(minute) && ++renewals <= kMostRenewalsInRound) home.Renew();
     const absl::Status status = Guarded([&] { return home.Advance(minute, next_full_round); });
     if (!status.ok()) {
       first_failure.Update(status);

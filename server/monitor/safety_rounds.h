@@ -20,6 +20,9 @@ class SafetyRounds {
 
   void NoteEvents(const Days::Arrival& arrival);
 
+  // Gets some more homes ready for their first round.
+  void Prepare(absl::Time now);
+
   // Runs the round of a whole minute. One home's failure stops no other; the first is returned.
   absl::Status Round(absl::Time minute);
   // The next minute whose round has anything to do, unless events arrive before it.
@@ -37,6 +40,7 @@ class SafetyRounds {
 
   absl::Status CatchUp(absl::Time now);
   absl::Status FollowResidents(absl::Time now);
+  void Learn(absl::Time now, size_t most);
   void Disturb(const std::string& resident, absl::Time now);
   absl::Status CheckFleet(absl::Time minute, std::span<const alerting::HomeWatch* const> watches);
 

@@ -84,7 +84,7 @@ struct Server::Parts {
     AddEventService(api, backend, *ingest);
     AddHistoryService(api, backend);
     AddRoutineService(api, backend);
-    AddCohortService(api, backend);
+    fit_cohorts = AddCohortService(api, backend);
     AddAlertService(api, backend);
     AddCaseloadService(api, backend, sightings);
     AddDeliveryService(api, *outbox);
@@ -115,12 +115,14 @@ struct Server::Parts {
   Erasure erasure;
   Gate gate;
   Api api;
+  std::function<void()> fit_cohorts;
   std::unique_ptr<GrpcServer> in_process;
   std::unique_ptr<GrpcServer> grpc;
   std::unique_ptr<HttpServer> http;
   std::unique_ptr<HttpServer> metrics_http;
   std::jthread health_thread;
   std::jthread retention_thread;
+  std::jthread cohort_thread;
 };
 
 Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
@@ -188,6 +190,10 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
   });
   parts.retention_thread = Repeat("Deleting old data", std::chrono::hours(6),
                                   [&parts](const auto&) { return parts.ApplyRetention(); });
+  parts.cohort_thread = Repeat("Fitting cohorts", std::chrono::minutes(10), [&parts](const auto&) {
+    parts.fit_cohorts();
+    return absl::OkStatus();
+  });
   return listeners;
 }
 

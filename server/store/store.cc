@@ -116,6 +116,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   settings.merge_operator = std::make_shared<Concatenation>();
   settings.create_if_missing = true;
   settings.compression = options.temporary ? rocksdb::kNoCompression : rocksdb::kZSTD;
+  settings.compression_opts.level = 1;  // Higher levels gain little on columns of numbers.
   // The manifest and the detailed log quote keys, which hold residents' ids. So every change starts
   // a new manifest, and only errors are logged.
   settings.max_manifest_file_size = 1;

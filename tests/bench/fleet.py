@@ -3,7 +3,7 @@
     fleet.py BUILD [HOMES]
 
 The service starts shortly before 06:00, when every home's evaluation falls due at once. The load
-comes from this machine too. The store goes in TMPDIR, and takes about 200 kB a home.
+comes from this machine too. The store goes in TMPDIR, and takes about 400 kB a home.
 """
 import json
 import re
@@ -31,7 +31,8 @@ def start(*arguments):
 def measure(folder):
     began = time.time()
     server = start("serve", folder, LEAD)
-    grpc, http, metrics, offset, morning = server.stdout.readline().split()
+    ready = next(line for line in server.stdout if not line.startswith("["))  # Not of its log.
+    grpc, http, metrics, offset, morning = ready.split()
     print(f"Ready after {time.time() - began:.1f} s")
     token = folder / "admin.token"
 

@@ -20,7 +20,7 @@ inline constexpr char kExampleSmtp[] =
 // Writes the text to hearth.toml, beside two files of secrets, and loads it.
 inline absl::StatusOr<DeliveryConfig> LoadConfigText(const std::string& text) {
   const auto folder =
-      std::filesystem::path(testing::TempDir()) / ("hearth-config-" + std::to_string(getpid()));
+      std::filesystem::path(::testing::TempDir()) / ("hearth-config-" + std::to_string(getpid()));
   std::filesystem::create_directories(folder);
   std::ofstream(folder / "hearth.toml") << text;
   std::ofstream(folder / "smtp.password") << "hunter2\n";
