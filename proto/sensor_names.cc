@@ -34,7 +34,7 @@ constexpr RoomTerms kRoomTerms[] = {
     {"Utility Room", " utility utilityroom laundry laundryroom ", " washingmachine washer dryer "},
     {"Conservatory", " conservatory "},
     {"Garage", " garage "},
-    {"Garden", " garden "},
+    {"Garden", " garden ", " driveway patio yard backyard outdoor shed "},
     {"Basement", " basement cellar "},
     {"Hallway", " hallway hall corridor ", " landing stairs staircase stairway passage "},
 };

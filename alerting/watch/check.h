@@ -96,9 +96,8 @@ inline constexpr const WatchCheck* kWatchChecks[] = {
     &kBedroomAllDay, &kOneRoomStay,   &kOutAtNight,       &kDoorLeftOpen, &kHubOffline,
     &kSensorOffline, &kSensorStuck,   &kSensorChattering, &kSensorDead,   &kBatteryLow};
 
-// Whether the resident, who is marked away, has been seen at home. Movement up to `known_until` was
-// on record before the watch knew of the absence.
-bool IsBack(const Situation& situation, absl::Time known_until);
+// Whether the resident, who is marked away, has been seen at home.
+bool IsBack(const Situation& situation);
 
 absl::Time RaisedAt(const v1::Alert& alert);
 

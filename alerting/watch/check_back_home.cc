@@ -59,11 +59,10 @@ const WatchCheck kBackHome{.kind = "BACK_HOME",
                            .why_over = WhyBackHomeIsOver,
                            .worse = SeenAtHomeAgain};
 
-bool IsBack(const Situation& situation, absl::Time known_until) {
+bool IsBack(const Situation& situation) {
   const absl::Time gone = situation.absence->start + kTimeToSetOff;
   // A backdated start is a guess, and whoever recorded it knew that the home was empty by then.
-  if (situation.seen.last_movement > std::max(gone, known_until)) return true;
-  return situation.seen.last_movement > gone && situation.IsOngoing(kBackHome.kind);
+  return situation.seen.last_movement > std::max(gone, situation.absence->recorded);
 }
 
 }  // namespace hearth::alerting

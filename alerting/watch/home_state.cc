@@ -24,7 +24,8 @@ HomeState::HomeState(const History& history, const HabitDays& days)
     absences.push_back(
         {in_hospital, FromProto(event.start_time()),
          event.has_end_time() ? FromProto(event.end_time()) : never,
-         event.has_expected_return_time() ? FromProto(event.expected_return_time()) : never});
+         event.has_expected_return_time() ? FromProto(event.expected_return_time()) : never,
+         FromProto(event.record_time())});
   }
   std::ranges::sort(absences, std::ranges::greater(), &Absence::start);
 }
@@ -45,6 +46,10 @@ bool HomeState::MayBeOut() const {
 
 absl::Time HomeState::ExpectedSince(absl::Time now) const {
   absl::Time since = monitored_since;
+  // A home that was heard up to the start may have been silent, or in trouble, from before it.
+  if (seen.last_heard >= monitored_since - absl::Hours(1)) {
+    since = std::min(since, std::max(seen.resumed, seen.events_from));
+  }
   for (const Absence& absence : absences) {
     if (absence.end <= now) since = std::max(since, absence.end);
   }

@@ -17,6 +17,7 @@ struct Absence {
   absl::Time start;
   absl::Time end;
   absl::Time expected_return;
+  absl::Time recorded;
 };
 
 struct HomeState {
@@ -26,7 +27,7 @@ struct HomeState {
   const Absence* AbsenceAt(absl::Time now) const;
   // Whether the last movement was at an outside door, and not that of a carer leaving.
   bool MayBeOut() const;
-  // Since when the resident has been monitored and expected at home.
+  // Since when the resident has been in view or monitored, and expected at home.
   absl::Time ExpectedSince(absl::Time now) const;
 
   std::shared_ptr<const Home> home;

@@ -18,8 +18,6 @@ namespace hearth::alerting {
 namespace {
 
 constexpr size_t kCheckCount = std::size(kWatchChecks);
-// Movement this shortly before a new watch's first check may not have been checked by the old one.
-constexpr absl::Duration kHandover = absl::Minutes(5);
 // A shorter condition would be told again too often.
 constexpr absl::Duration kSoonestWorsening = absl::Hours(1);
 
@@ -121,7 +119,6 @@ struct HomeWatch::State {
   // Notes whether an outage hides the home, and whether someone who is away has come back.
   void Assess(const FleetView& fleet, Situation& situation) {
     const Sightings& seen = home.seen;
-    if (!known_until) known_until = std::min(seen.last_movement, situation.now - kHandover);
     if (fleet.unseen != nullptr) {
       const auto listed = fleet.unseen->find(home.home->resident.id());
       if (listed != fleet.unseen->end() && seen.last_heard < listed->second) {
@@ -138,15 +135,13 @@ struct HomeWatch::State {
       situation.blind_since = fleet.in_doubt_since;
     }
     situation.absence = home.AbsenceAt(situation.now);
-    situation.back = situation.absence != nullptr && IsBack(situation, *known_until);
+    situation.back = situation.absence != nullptr && IsBack(situation);
   }
 
   HomeState home;
   // The sightings before any event was observed.
   Sightings remembered;
   std::array<CheckSetting, kCheckCount> settings;
-  // Movement up to this time was on record at the first check.
-  std::optional<absl::Time> known_until;
   absl::Time fleet_outage_until = absl::InfinitePast();
 };
 

@@ -26,6 +26,7 @@ constexpr absl::Duration kFastGap = absl::Seconds(3);
 Place PlaceOf(std::string_view room) {
   if (room == "Bedroom") return Place::kBedroom;
   if (room == "Bathroom") return Place::kBathroom;
+  if (room == "Garden") return Place::kGarden;
   return room == "Lounge" ? Place::kLounge : Place::kOther;
 }
 

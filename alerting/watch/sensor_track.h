@@ -27,7 +27,7 @@ class Pulse {
 };
 
 // The rooms that the checks treat specially.
-enum class Place : uint8_t { kOther, kBedroom, kBathroom, kLounge };
+enum class Place : uint8_t { kOther, kBedroom, kBathroom, kLounge, kGarden };
 
 // Activations that follow one another closely or like clockwork.
 struct ActivationRun {
@@ -45,6 +45,8 @@ struct SensorTrack {
   void Activate(absl::Time time, absl::Time known_from);
   void End(absl::Time time);
 
+  // Outdoors it may have been a fox or a caller.
+  bool SeesResident() const { return place != Place::kGarden || outside_door; }
   bool IsChattering(absl::Time now) const;
   // Whether it is one that reports ends, and has not reported the end of its last activation.
   bool IsOn() const { return on && unended_bursts <= kMostUnendedBursts; }

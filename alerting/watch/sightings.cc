@@ -58,7 +58,7 @@ void Sightings::Observe(const Event& event) {
   const bool was_chatter = track.run.chatter;
   track.Activate(event.time, events_from);
   if (!track.run.chatter) {
-    Move(event.sensor, event.time);
+    if (track.SeesResident()) Move(event.sensor, event.time);
   } else if (!was_chatter) {
     RecallMovement();
   }
@@ -112,6 +112,7 @@ void Sightings::RecallMovement() {
   last_movement = last_outside_bedroom = last_outside_bathroom = last_door = absl::InfinitePast();
   last_sensor = -1;
   for (size_t i = 0; i < sensors.size(); ++i) {
+    if (!sensors[i].SeesResident()) continue;
     NotePlace(sensors[i], sensors[i].last_movement);
     if (sensors[i].last_movement <= last_movement) continue;
     last_movement = sensors[i].last_movement;
@@ -126,8 +127,8 @@ bool Sightings::EndedAtDoor() const {
 
 bool Sightings::SeesOutside(Place place) const {
   return std::ranges::any_of(sensors, [&](const SensorTrack& track) {
-    return track.place != place && !track.outside_door && !track.sensor->retired() &&
-           track.last_movement > absl::InfinitePast();
+    return track.place != place && track.SeesResident() && !track.outside_door &&
+           !track.sensor->retired() && track.last_movement > absl::InfinitePast();
   });
 }
 

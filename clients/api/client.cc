@@ -6,6 +6,7 @@
 #include <grpcpp/impl/rpc_method.h>
 #include <grpcpp/support/sync_stream.h>
 
+#include "absl/strings/strip.h"
 #include "proto/methods.h"
 
 namespace hearth::clients {
@@ -29,7 +30,8 @@ std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address) {
   return address.starts_with(kTlsPrefix)
              ? grpc::CreateCustomChannel(address.substr(kTlsPrefix.size()),
                                          grpc::SslCredentials({}), arguments)
-             : grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+             : grpc::CreateCustomChannel(std::string(absl::StripPrefix(address, "http://")),
+                                         grpc::InsecureChannelCredentials(), arguments);
 }
 
 absl::Status FromGrpc(const grpc::Status& status, const std::string& address) {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "clients/cli/output.h"
@@ -36,9 +38,14 @@ absl::Status SetDetails(const Arguments& arguments, v1::Resident& resident) {
 }
 
 absl::Status SetSensor(const Arguments& arguments, v1::Resident& resident) {
+  const std::string name = arguments.Text("SENSOR");
+  if (arguments.Has("--retired") &&
+      std::ranges::count(resident.sensors(), name, &v1::Sensor::name) == 0) {
+    return absl::NotFoundError("the home has no sensor \"" + name + "\"");
+  }
   resident.clear_sensors();
   v1::Sensor& sensor = *resident.add_sensors();
-  sensor.set_name(arguments.Text("SENSOR"));
+  sensor.set_name(name);
   sensor.set_room(arguments.Text("--room"));
   sensor.set_kind(EnumArgument<v1::SensorKind>(arguments, "--kind"));
   if (arguments.Has("--retired")) sensor.set_retired(arguments.Text("--retired") == "yes");

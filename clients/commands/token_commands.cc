@@ -20,10 +20,19 @@ absl::Status AddToken(const Invocation& invocation) {
   request.mutable_token()->set_resident(arguments.Text("--resident"));
   for (const std::string& team : arguments.List("--team")) request.mutable_token()->add_teams(team);
   request.mutable_token()->set_all_teams(arguments.Has("--all-teams"));
+  const std::string output = arguments.Text("--output");
+  if (std::error_code ignored; std::filesystem::exists(output, ignored)) {
+    return absl::AlreadyExistsError(output + " exists, and may hold the only copy of a secret");
+  }
   ASSIGN_OR_RETURN(const auto created, invocation.client->Call<v1::CreateTokenResponse>(request));
-  if (arguments.Has("--output")) {
-    return WritePrivateFile(std::filesystem::absolute(arguments.Text("--output")),
-                            created.secret() + "\n");
+  if (!output.empty()) {
+    absl::Status written = WritePrivateFile(output, created.secret() + "\n");
+    if (!written.ok()) {
+      v1::RevokeTokenRequest undo;
+      undo.set_name(created.token().name());
+      invocation.client->Call<v1::Token>(undo).IgnoreError();
+    }
+    return written;
   }
   if (!PrintedAsJson(invocation, created)) fmt::print("{}\n", created.secret());
   return absl::OkStatus();

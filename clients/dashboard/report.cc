@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "clients/cli/output.h"
@@ -87,6 +88,15 @@ absl::Status WriteReport(const Client& client, std::span<const std::string> resi
                          const std::string& path, const ReportPeriod& period) {
   const std::optional<Asset> page = FindAsset("report.html");
   if (!page) return absl::InternalError("this build lacks the report's page");
+
+  // A forgotten name makes the shell put the first file of events here.
+  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored) &&
+                               !std::filesystem::is_empty(path, ignored) &&
+                               !absl::EndsWithIgnoreCase(path, ".html") &&
+                               !path.starts_with("/dev/")) {
+    return absl::AlreadyExistsError(path +
+                                    " exists and is not an .html file, so it was left alone");
+  }
 
   ProgressBar progress("Writing the report");
   std::vector<std::string> reviews;

@@ -1,5 +1,7 @@
 #include "clients/files/import.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "clients/files/import_job.h"
@@ -28,6 +30,10 @@ absl::StatusOr<Imported> ImportFiles(const Client& client, std::span<const std::
                    ImportJob::Read(InputsAt(paths), arguments, &client, ImportJob::kTemporary));
   PrintReading(job.report(), stderr);
   RETURN_IF_ERROR(job.Store(client));
+  if (job.report().repeated() > 0) {
+    fmt::print(stderr, "Passed over {}: rows with the same time, sensor and value count once.\n",
+               Counted(job.report().repeated(), "repeat"));
+  }
   Imported imported;
   for (const v1::ImportedResident& resident : job.report().residents()) {
     if (resident.events() == 0) continue;

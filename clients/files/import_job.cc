@@ -196,6 +196,15 @@ std::string ImportJob::Refusal(const Arguments& arguments, Destination destinati
     return "every row names another resident; name the residents' column with --columns "
            "resident=NAME, or none with --columns resident=";
   }
+  if (const std::string id = TidyName(arguments.Text("--as-resident"));
+      !id.empty() && std::ranges::none_of(report_.residents(), [&](const auto& resident) {
+        return FoldName(resident.id()) == FoldName(id);
+      })) {
+    return fmt::format(
+        "the file names its own residents, and {} is not one; to put all of it under "
+        "that id, add --columns resident=",
+        Excerpt(id));
+  }
   if (destination == kTemporary) return "";
   for (const FileRows& file : files_) {
     if (file.resident_from_name && file.report.name() == "standard input") {

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "proto/consent.h"
 #include "proto/sensor_names.h"
 #include "proto/times.h"
 
@@ -211,6 +212,11 @@ absl::StatusOr<Plan> MakePlan(std::span<const FileRows> files, const PlanOptions
     resident.in_home_file = options.home && (home_id.empty() || home_id == id);
     const v1::Resident& home = resident.in_home_file ? *options.home : no_home;
     ASSIGN_OR_RETURN(const v1::Resident stored, StoredResident(options.client, id));
+    if (HasWithdrawnConsent(stored) && !channels.empty()) {
+      return absl::FailedPreconditionError(
+          fmt::format("resident {} has withdrawn consent; take their rows out. Nothing was stored",
+                      Excerpt(id)));
+    }
     resident.report.set_id(id);
     resident.report.set_is_new(stored.id().empty());
     RETURN_IF_ERROR(
@@ -236,6 +242,12 @@ absl::Status ApplyPlan(const Plan& plan, const Client& client) {
       create.mutable_resident()->set_timezone(planned.report.timezone());
       const absl::Status created = client.Call<v1::Resident>(create).status();
       if (created.ok()) continue;
+      if (absl::IsPermissionDenied(created)) {
+        return absl::PermissionDeniedError(fmt::format(
+            "you have no resident {}, and this token cannot add one by that id; add them in the "
+            "dashboard, then give --columns resident= --as-resident ID",
+            Excerpt(resident.id())));
+      }
       // Another import may have come first, which is no harm if it agrees on the zone.
       ASSIGN_OR_RETURN(const v1::Resident other, StoredResident(&client, resident.id()));
       if (other.timezone() != planned.report.timezone()) return created;

@@ -9,6 +9,7 @@
 #include "proto/enums.h"
 #include "server/access/mentions.h"
 #include "server/access/permissions.h"
+#include "server/alerts/alert_service.h"
 #include "server/api/scope.h"
 
 namespace hearth::server {
@@ -37,6 +38,10 @@ class Gate::CheckedCall : public Exchange {
           "a {} may not call {}", EnumWord(v1::Role_descriptor(), caller_.role()), method_.name()));
     }
     visit_.outcome = status.code();
+    if (caller_.role() == v1::ROLE_DEVICE) {
+      // Its token is often named after the home, and erasure must be able to find that name.
+      visit_ = {"a device", visit_.method, {caller_.resident()}, caller_.name(), visit_.outcome};
+    }
     if (was_refused_) {
       gate_.audit_.RecordOnce(visit_);
     } else if (entry_ && !status.ok()) {
@@ -86,10 +91,8 @@ class Gate::CheckedCall : public Exchange {
     const Residents& residents = gate_.backend_.residents;
     if (!mentions.alert.empty()) {
       ASSIGN_OR_RETURN(const v1::Alert alert, gate_.backend_.alerts.Get(mentions.alert));
-      if (!alert.resident().empty()) {
-        visit_.residents.push_back(alert.resident());
-        if (!residents.FindFor(caller_, alert.resident()).ok()) return UnknownAlert(mentions.alert);
-      }
+      if (!alert.resident().empty()) visit_.residents.push_back(alert.resident());
+      if (!Concerns(caller_, residents, alert)) return UnknownAlert(mentions.alert);
     }
     if (method_.input_type() == v1::CreateResidentRequest::descriptor()) visit_.residents.clear();
     if (SeesEveryone(caller_)) return absl::OkStatus();

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sodium.h>
 
+#include <algorithm>
+
 #include "proto/private_file.h"
 #include "proto/status_macros.h"
 #include "proto/times.h"
@@ -14,7 +16,7 @@ namespace {
 
 constexpr char kAdminName[] = "admin";
 constexpr int kMostTeams = 100;
-constexpr size_t kShortestPassword = 12;
+constexpr int kShortestPassword = 12;
 
 absl::Status CheckToken(const v1::Token& token) {
   RETURN_IF_ERROR(CheckName("the token's name", token.name()));
@@ -59,9 +61,10 @@ absl::StatusOr<std::string> Tokens::Load(const std::filesystem::path& admin_file
 
   absl::StatusOr<std::string> secret = ReadSmallFile(admin_file);
   if (secret.ok() ? Authenticate(*secret).ok() : !absl::IsNotFound(secret.status())) return secret;
-  if (hash_by_name_.contains(kAdminName)) RETURN_IF_ERROR(Revoke(kAdminName).status());
   v1::Token admin;
   admin.set_name(kAdminName);
+  // After a restore, programs still hold the earlier one.
+  for (int n = 2; Find(admin.name()); ++n) admin.set_name(fmt::format("{}-{}", kAdminName, n));
   admin.set_role(v1::ROLE_ADMINISTRATOR);
   ASSIGN_OR_RETURN(const v1::CreateTokenResponse created, Create(admin));
   RETURN_IF_ERROR(WritePrivateFile(admin_file, created.secret() + "\n"));
@@ -118,7 +121,8 @@ absl::StatusOr<v1::Token> Tokens::SetPassword(const std::string& name,
   RETURN_IF_ERROR(CheckName("the password", password));
   std::string hash;
   if (!password.empty()) {
-    if (password.size() < kShortestPassword) {
+    const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
+    if (std::ranges::count_if(password, starts_character) < kShortestPassword) {
       return absl::InvalidArgumentError(
           fmt::format("a password has at least {} characters", kShortestPassword));
     }

@@ -20,7 +20,7 @@ class Tokens {
   Tokens(const Clock& clock, Store& store) : clock_(clock), store_(store) {}
 
   // Loads the tokens, and returns the secret in `admin_file`. If that file is missing or holds no
-  // valid secret, the token "admin" gets a new one, which is written there.
+  // valid secret, a new administrator's token is made and written there.
   absl::StatusOr<std::string> Load(const std::filesystem::path& admin_file);
 
   absl::StatusOr<v1::Token> Authenticate(std::string_view secret) const;

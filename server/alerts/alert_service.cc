@@ -21,8 +21,10 @@ absl::Status CheckFilter(const Backend& backend, const std::string& resident) {
 }
 
 bool MaySee(const Backend& backend, const Caller& caller, const AlertBook::Brief& brief) {
-  return SeesEveryone(caller) || brief.resident.empty() ||
-         backend.residents.FindFor(caller, brief.resident).ok();
+  if (SeesEveryone(caller)) return true;
+  if (!brief.resident.empty()) return backend.residents.FindFor(caller, brief.resident).ok();
+  const absl::StatusOr<v1::Alert> alert = backend.alerts.Get(std::to_string(brief.number));
+  return alert.ok() && Concerns(caller, backend.residents, *alert);
 }
 
 absl::StatusOr<v1::Alert> InFull(const Backend& backend, const Caller& caller,
@@ -113,17 +115,37 @@ absl::StatusOr<v1::Alert> WorkAlert(Backend& backend, const Caller& caller,
   RETURN_IF_ERROR(CheckNote(request.note()));
   RETURN_IF_ERROR(CheckName("the assignee", request.assign()));
   return InFull(backend, caller, backend.alerts.Edit(request.alert(), [&](v1::Alert& alert) {
+    if (v1::Alert seen = alert; request.action_case() != v1::WorkAlertRequest::ACTION_NOT_SET &&
+                                HideOthersHomes(caller, backend.residents, seen)) {
+      return absl::PermissionDeniedError(
+          "this alert covers other teams' homes too, so you can only add a note");
+    }
     return alerting::Work(request, caller.name(), backend.clock.Now(), alert);
   }));
 }
 
 }  // namespace
 
-void HideOthersHomes(const Caller& caller, const Residents& residents, v1::Alert& alert) {
-  if (SeesEveryone(caller)) return;
+bool Concerns(const Caller& caller, const Residents& residents, const v1::Alert& alert) {
+  const auto is_theirs = [&](const std::string& id) { return residents.FindFor(caller, id).ok(); };
+  return SeesEveryone(caller) || is_theirs(alert.resident()) ||
+         std::ranges::any_of(alert.homes(), is_theirs);
+}
+
+bool HideOthersHomes(const Caller& caller, const Residents& residents, v1::Alert& alert) {
+  if (SeesEveryone(caller)) return false;
   auto& homes = *alert.mutable_homes();
   const auto is_hidden = [&](const std::string& id) { return !residents.FindFor(caller, id).ok(); };
-  homes.erase(std::remove_if(homes.begin(), homes.end(), is_hidden), homes.end());
+  const auto hidden = std::remove_if(homes.begin(), homes.end(), is_hidden);
+  if (hidden == homes.end()) return false;
+  homes.erase(hidden, homes.end());
+  alert.clear_assignee();
+  for (v1::AlertEntry& entry : *alert.mutable_history()) {
+    if (entry.author().empty() || entry.author() == caller.name()) continue;
+    entry.set_author("someone else");
+    entry.clear_text();
+  }
+  return true;
 }
 
 v1::GetDetectorPrecisionResponse CountOutcomes(

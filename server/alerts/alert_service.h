@@ -7,8 +7,11 @@ namespace hearth::server {
 
 void AddAlertService(Api& api, Backend& backend);
 
-// Everyone on the staff sees an alert about the fleet, but only their own homes in it.
-void HideOthersHomes(const Caller& caller, const Residents& residents, v1::Alert& alert);
+// Whether it is about a resident of the caller's, or lists the home of one.
+bool Concerns(const Caller& caller, const Residents& residents, const v1::Alert& alert);
+// Takes other teams' homes out of an alert about the fleet, and then what other people wrote on it.
+// Returns whether there were any.
+bool HideOthersHomes(const Caller& caller, const Residents& residents, v1::Alert& alert);
 
 v1::GetDetectorPrecisionResponse CountOutcomes(
     const AlertBook& alerts, const std::function<bool(const AlertBook::Brief&)>& counts_in);

@@ -143,7 +143,7 @@ absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(const Backend& backend,
   }
   for (const std::string_view team : teams) response.add_teams(std::string(team));
   for (v1::Alert& alert : triage.fleet_alerts) {
-    if (!alerting::IsActive(alert.state())) continue;
+    if (!alerting::IsActive(alert.state()) || !Concerns(caller, backend.residents, alert)) continue;
     HideOthersHomes(caller, backend.residents, alert);
     *response.add_fleet_alerts() = Abridged(std::move(alert));
   }

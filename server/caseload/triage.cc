@@ -49,16 +49,16 @@ int DaysObservedInThisHome(const Triaged& resident, absl::Time now) {
 Standing StandingWithoutAlerts(const Triaged& resident, absl::Time now) {
   const Sighting& seen = resident.sighting;
   const v1::Resident& person = resident.home->resident;
-  if (alerting::AbsenceAt(person, now) != nullptr) return Standing::kAway;
   const bool hub_is_unseen = std::ranges::any_of(resident.alerts, [](const Brief& alert) {
     return alert.category == v1::ALERT_CATEGORY_EQUIPMENT &&
            alert.severity == v1::ALERT_SEVERITY_URGENT;
   });
-  if (resident.in_fleet_outage || hub_is_unseen ||
-      now - seen.last_event > kLongestUnremarkedSilence) {
+  // Even for someone who is away, since their return would not be noticed.
+  if (resident.in_fleet_outage || hub_is_unseen) return Standing::kNoData;
+  if (alerting::AbsenceAt(person, now) != nullptr) return Standing::kAway;
+  if (!seen.last_activation || now - seen.last_event > kLongestUnremarkedSilence) {
     return Standing::kNoData;
   }
-  if (!seen.last_activation) return Standing::kNoData;
   if (now - seen.last_activation->time > kLongestUnremarkedSilence) return Standing::kNoMovement;
   const absl::CivilDay since =
       std::max(seen.evaluated_date.value_or(absl::CivilDay()),

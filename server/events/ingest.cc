@@ -32,7 +32,8 @@ Ingest::Ingest(Backend& backend, Announce announce)
                     .Add({})) {
   auto& rejected = Counters(backend.metrics, "hearth_events_rejected_total",
                             "Events in refused batches, by the reason for refusing.");
-  for (const char* reason : {"batch_size", "resident", "time", "value", "sensor", "store"}) {
+  for (const char* reason :
+       {"batch_size", "resident", "time", "value", "sensor", "day_size", "store"}) {
     rejected_[reason] = &rejected.Add({{"reason", reason}});
   }
 }
@@ -102,7 +103,9 @@ absl::StatusOr<v1::IngestEventsResponse> Ingest::Write(const Caller& caller,
     }
     arrivals.push_back(std::move(batch.arrival));
   }
-  RETURN_IF_ERROR(Reject("store", count, backend_.days.Append(arrivals)));
+  const absl::Status appended = backend_.days.Append(arrivals);
+  RETURN_IF_ERROR(
+      Reject(absl::IsInvalidArgument(appended) ? "day_size" : "store", count, appended));
 
   v1::IngestEventsResponse response;
   for (const Days::Arrival& arrival : arrivals) {

@@ -33,6 +33,9 @@ absl::StatusOr<v1::ListDaySummariesResponse> ListDaySummaries(
   }
   if (!request.end_date().empty()) {
     ASSIGN_OR_RETURN(const absl::CivilDay date, ParseDate(request.end_date()));
+    if (ParseDate(request.start_date()).value_or(date) > date) {
+      return absl::InvalidArgumentError("the first date is after the last");
+    }
     last = std::min(last, date);
   }
 

@@ -6,16 +6,15 @@
 #include <atomic>
 #include <future>
 #include <list>
-#include <nlohmann/json.hpp>
 #include <thread>
 
 #include "absl/strings/str_split.h"
-#include "proto/json.h"
+#include "server/http/json_errors.h"
+#include "server/http/json_exchange.h"
 
 namespace hearth::server {
 namespace {
 
-using google::protobuf::Message;
 using google::protobuf::MethodDescriptor;
 
 constexpr std::string_view kApiPath = "/api/v1/";
@@ -25,61 +24,6 @@ constexpr int kMostStreams = 2048;
 // Years of one home's events, as an upload. Without a valid token, a hub's message at most.
 constexpr size_t kMostUploadBytes = 256 << 20;
 constexpr size_t kMostAnonymousBytes = 1 << 20;
-
-int HttpStatusOf(absl::StatusCode code) {
-  using enum absl::StatusCode;
-  switch (code) {
-    case kInvalidArgument:
-    case kFailedPrecondition:
-    case kOutOfRange:
-      return 400;
-    case kUnauthenticated:
-      return 401;
-    case kPermissionDenied:
-      return 403;
-    case kNotFound:
-      return 404;
-    case kAlreadyExists:
-    case kAborted:
-      return 409;
-    case kResourceExhausted:
-      return 429;
-    case kUnimplemented:
-      return 501;
-    case kUnavailable:
-      return 503;
-    default:
-      return 500;
-  }
-}
-
-std::string ErrorJson(const absl::Status& status) {
-  const nlohmann::json error = {{"code", absl::StatusCodeToString(status.code())},
-                                {"message", std::string(status.message())}};
-  return error.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
-}
-
-// One request in, and each response as a line of JSON.
-class JsonExchange : public Exchange {
- public:
-  JsonExchange(std::string_view body, std::function<bool(const std::string&)> send,
-               std::function<bool()> is_cancelled)
-      : body_(body), send_(std::move(send)), is_cancelled_(std::move(is_cancelled)) {}
-
-  absl::StatusOr<bool> Read(Message& request) override {
-    if (std::exchange(was_read_, true)) return false;
-    if (!body_.empty()) RETURN_IF_ERROR(FromJson(body_, request));
-    return true;
-  }
-  bool Write(const Message& response) override { return send_(ToJson(response) + "\n"); }
-  bool IsCancelled() const override { return is_cancelled_(); }
-
- private:
-  std::string_view body_;
-  std::function<bool(const std::string&)> send_;
-  std::function<bool()> is_cancelled_;
-  bool was_read_ = false;
-};
 
 // httplib's own pool has a fixed size, which a few slow clients could fill.
 class ThreadPerConnection : public httplib::TaskQueue {

@@ -1,8 +1,11 @@
 #include "server/privacy/retention.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 
 #include "proto/status_macros.h"
+#include "proto/times.h"
 
 namespace hearth::server {
 
@@ -18,13 +21,19 @@ absl::Status DeleteOldData(int days, Backend& backend, const Sightings& sighting
   const absl::CivilDay first_kept =
       absl::ToCivilDay(std::min(newest, backend.clock.Now()), utc) - days;
 
+  int deleted = 0;
   for (const HomePtr& home : homes) {
     const auto hold = backend.residents.Hold();
     const std::string& id = home->resident.id();
     if (!backend.residents.Find(id).ok()) continue;
     Batch batch;
-    RETURN_IF_ERROR(backend.days.StageDeletion(id, first_kept, batch).status());
+    ASSIGN_OR_RETURN(const int count, backend.days.StageDeletion(id, first_kept, batch));
+    deleted += count;
     RETURN_IF_ERROR(backend.store.Write(batch, Durability::kDerived));
+  }
+  if (deleted > 0) {
+    spdlog::info("Retention deleted the events of {} resident-days before {}", deleted,
+                 FormatDate(first_kept));
   }
   Batch batch;
   RETURN_IF_ERROR(audit.StageDeletion(absl::FromCivil(first_kept, utc), batch));

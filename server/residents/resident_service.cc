@@ -134,16 +134,26 @@ absl::StatusOr<v1::Resident> SetLifeEvent(Backend& backend, const Caller& caller
   const absl::Time now = backend.clock.Now();
   v1::LifeEvent event = request.life_event();
   event.set_author(caller.name());
+  *event.mutable_record_time() = ToProto(now);
   if (!event.has_start_time()) *event.mutable_start_time() = ToProto(now);
   const bool has_moved = event.kind() == v1::LIFE_EVENT_KIND_MOVE && event.id().empty() &&
                          FromProto(event.start_time()) <= now;
   const auto edit = [&](v1::Resident& resident) -> absl::Status {
     if (event.id().empty()) {
+      if (event.has_end_time() && FromProto(event.end_time()) == FromProto(event.start_time())) {
+        return absl::InvalidArgumentError(
+            "the life event would end as it starts; give the times of day");
+      }
       event.set_id(resident.etag());  // Unique, since no etag comes twice.
       *resident.add_life_events() = event;
     } else {
       ASSIGN_OR_RETURN(const int index, IndexOfLifeEvent(resident, event.id()));
-      *resident.mutable_life_events(index) = event;
+      v1::LifeEvent& before = *resident.mutable_life_events(index);
+      if (before.kind() == event.kind() &&
+          FromProto(before.start_time()) == FromProto(event.start_time())) {
+        *event.mutable_record_time() = before.record_time();
+      }
+      before = event;
     }
     return absl::OkStatus();
   };

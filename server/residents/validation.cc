@@ -138,6 +138,11 @@ absl::Status CheckResident(const v1::Resident& resident) {
   }
   RETURN_IF_ERROR(CheckName("the display name", resident.display_name()));
   RETURN_IF_ERROR(CheckName("the team", resident.team()));
+  for (const std::string* name : {&resident.id(), &resident.team()}) {
+    if (name->starts_with(' ') || name->ends_with(' ')) {
+      return absl::InvalidArgumentError(fmt::format("\"{}\" starts or ends with a space", *name));
+    }
+  }
   if (resident.monitoring() == v1::MONITORING_UNSPECIFIED ||
       !v1::Monitoring_IsValid(resident.monitoring())) {
     return absl::InvalidArgumentError("monitoring must be not started, on or ended");

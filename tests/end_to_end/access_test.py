@@ -80,6 +80,12 @@ class SigningIn(unittest.TestCase):
         for path in (self.server.data_dir / "store").iterdir():
             self.assertNotIn(PASSWORD.encode(), path.read_bytes())
 
+    def test_a_secret_is_neither_overwritten_nor_left_without_a_holder(self):
+        add = ["tokens", "add", "second", "--role", "administrator", "--output"]
+        for path, cause in [(self.server.token_file, "exists"), (self.server.folder / "a/b", "No")]:
+            self.assertIn(cause, self.server.run(*add, path, check=False).stderr)
+        self.assertNotIn("second", self.server.run("tokens", "list").stdout)
+
     def test_guessing_is_stopped_whether_or_not_the_name_exists(self):
         for name in ("desk", "nobody"):
             statuses = [self.sign_in(name=name, password="wrong")[0] for _ in range(11)]

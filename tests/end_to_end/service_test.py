@@ -84,6 +84,31 @@ class Starting(unittest.TestCase):
         self.assertNotIn("Simulated", page + server.log())
 
 
+class Mistakes(unittest.TestCase):
+    def test_each_is_named_and_harms_nothing(self):
+        server = Server(self)
+        events, rows = server.folder / "events.csv", "resident,time,location\n"
+        rows += "a,2026-01-05 09:00,Hall\n" * 2 + "b,2026-01-05 09:00,Hall\n"
+        events.write_text(rows)
+        done = hearth("analyze", events, "--report", events, check=False)
+        self.assertRegex(done.stderr, "(?s)Passed over 1 repeat.*left alone")
+        self.assertEqual(events.read_text(), rows)
+
+        server.run("residents", "add", "b", "--timezone", "UTC")
+        importing = ["import", events, "--timezone", "UTC"]
+        self.assertIn("is not one", server.run(*importing, "--as-resident=c", check=False).stderr)
+        server.run("privacy", "consent", "b", "withdrawn")
+        for command, cause in [
+            (importing, "withdrawn consent"),
+            (["residents", "add", "b ", "--timezone", "UTC"], "space"),
+            (["residents", "sensor", "b", "M03", "--retired", "yes"], "no sensor"),
+            (["life", "add", "b", "away", "--from=2026-01-05", "--until=2026-01-05"], "as it"),
+            (["history", "days", "b", "--from", "2026-01-05", "--to", "2026-01-01"], "after"),
+        ]:
+            self.assertIn(cause, server.run(*command, check=False).stderr)
+        self.assertEqual([r["id"] for r in server.call("ListResidents")["residents"]], ["b"])
+
+
 class Durability(unittest.TestCase):
     def setUp(self):
         self.server = Server(self)
@@ -137,8 +162,10 @@ class Durability(unittest.TestCase):
             self.assertIn("damaged or cut short", done.stderr)
             self.assertEqual(os.listdir(server.data_dir), [])
         hearth("backup", "restore", backup, "--data-dir", server.data_dir)
+        earlier_token = server.token
         server.start()
         self.assertEqual(server.run("export", "a").stdout, events)
+        self.assertEqual(server.call("GetCaller", token=earlier_token)["name"], "admin")
 
 
 @needs_data

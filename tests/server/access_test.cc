@@ -139,7 +139,16 @@ TEST(Access, NoMethodRevealsAnotherTeamsResident) {
   const std::string own_alert = RaiseFor(server, own);
   const std::string other_alert = RaiseFor(server, other);
   const std::string fleet_alert = RaiseFor(server, "", {own, other});
+  Must(server.Call<v1::Alert, v1::WorkAlertRequest>("alert: '" + fleet_alert + "' note: 'hidden'"));
   const auto north = ClientWith(server, "name: 'n' role: ROLE_COORDINATOR teams: 'north'");
+  const auto acknowledge = [&](const std::string& alert) {
+    return north
+        .Call<v1::Alert>(Parse<v1::WorkAlertRequest>("acknowledge: true alert: '" + alert + "'"))
+        .status();
+  };
+  EXPECT_TRUE(absl::IsPermissionDenied(acknowledge(fleet_alert)));
+  EXPECT_TRUE(absl::IsNotFound(acknowledge(RaiseFor(server, "", {other}))));
+  EXPECT_TRUE(acknowledge(RaiseFor(server, "", {own})).ok());
 
   std::set<std::string> showing_own;
   for (const MethodDescriptor* method : EveryMethod()) {

@@ -218,6 +218,41 @@ TEST_F(MonitorInterrupted, OneFailedEvaluationStopsNoOtherAndIsShown) {
   EXPECT_EQ(EvaluationsRun(server_), 2 * fleet_.size());
 }
 
+std::vector<std::string> AlertKinds(const TestServer& server) {
+  std::vector<std::string> kinds;
+  for (const v1::Alert& alert : server.Alerts()) kinds.push_back(alert.kind());
+  return kinds;
+}
+
+TEST(Monitor, AReturnCountsFromWhenTheAbsenceWasRecordedHoweverLateItArrives) {
+  TestServer server;
+  server.AddResident("a");
+  server.Send("a", {{"Lounge", server.now() - absl::Minutes(4)}});
+  Must(server.Call<v1::Resident, v1::SetLifeEventRequest>(absl::StrCat(
+      "resident: 'a' life_event { kind: LIFE_EVENT_KIND_HOSPITAL start_time { seconds: ",
+      absl::ToUnixSeconds(server.now() - kWholeDay), " } }")));
+  server.RunUntil(server.now() + absl::Minutes(30));
+  EXPECT_THAT(AlertKinds(server), ::testing::IsEmpty());
+  server.Restart();
+  server.Send("a", {{"Lounge", server.now() - absl::Minutes(20)}});
+  server.RunUntil(server.now() + absl::Minutes(5));
+  EXPECT_THAT(AlertKinds(server), ::testing::ElementsAre("BACK_HOME"));
+}
+
+TEST(Monitor, ACollapseIsFoundThoughMonitoringStartsLateAndTheGardenIsBusy) {
+  TestServer server;
+  auto fleet = SimulatedFleet(1);
+  fleet[0].written = {Change::kCollapse, Utc("2026-03-01 10:30")};
+  AddFleet(server, fleet);
+  Must(clients::SendFeed({fleet, {server.now() - 20 * kWholeDay, server.now()}}, server.client(),
+                         /*history=*/true));
+  for (int i = 0; i < 20; ++i) {
+    server.Send(fleet[0].Id(), {{"Garden Motion", server.now() - absl::Minutes(i * i * 3 + 1)}});
+  }
+  server.RunUntil(server.now() + absl::Minutes(5));
+  EXPECT_THAT(AlertKinds(server), ::testing::ElementsAre("INACTIVITY"));
+}
+
 TEST(Monitor, OldHistoryAloneIsNotMonitored) {
   TestServer server;
   server.AddResident("a");

@@ -119,8 +119,11 @@ TEST(Privacy, AnExportHoldsEverythingAndAnErasureLeavesNothing) {
   SendLive(server, fleet, server.now() - absl::Hours(24 * 20), server.now());
   server.RunUntil(server.now() + absl::Minutes(5));
   Must(server.Call<v1::ListCohortModelsResponse, v1::ListCohortModelsRequest>());
-  Must(server.Call<v1::CreateTokenResponse, v1::CreateTokenRequest>(
+  const auto hub = Must(server.Call<v1::CreateTokenResponse, v1::CreateTokenRequest>(
       "token { name: 'hub of " + gone + "' role: ROLE_DEVICE " + naming + "}"));
+  EXPECT_FALSE(clients::Client(server.server().Channel(), hub.secret())
+                   .Call<v1::Token>(v1::GetCallerRequest())
+                   .ok());
   Must(server.Call<v1::Resident, v1::UpdateResidentRequest>("resident { id: '" + gone +
                                                             "' display_name: 'private words' }"));
   RaiseFor(server, "", {kept, gone});

@@ -51,7 +51,8 @@ TEST(Absence, ABackdatedStartEndsTheAlertAndEarlierMovementIsNoReturn) {
   flat.Erase(At(10, 15));
   WatchedFleet fleet = flat.Alone();
   fleet.RunUntil(At(11, 9));
-  *fleet.homes[0].Edit().add_life_events() = flat.MarkAway(At(10, 0));
+  v1::LifeEvent& away = *fleet.homes[0].Edit().add_life_events() = flat.MarkAway(At(10, 0));
+  *away.mutable_record_time() = ToProto(At(11, 9));
   fleet.RunUntil(At(15, 0));
   ASSERT_THAT(fleet.homes[0].alerts.Kinds(), ElementsAre("INACTIVITY"));
   EXPECT_THAT(fleet.homes[0].alerts.All()[0], EndedBetween(At(11, 9), At(11, 9, 5)));
