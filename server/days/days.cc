@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <mutex>
+#include <optional>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/node_hash_map.h"
 #include "alerting/history/summarize.h"
 #include "proto/status_macros.h"
 #include "proto/times.h"
@@ -16,8 +17,6 @@ namespace {
 using alerting::Event;
 using alerting::Home;
 
-// An edit waits for the disk with its shard locked, so there are far more shards than writers.
-constexpr size_t kShards = 4096;
 // Events are read for this many days at a time, which bounds memory.
 constexpr int kDaysPerRead = 32;
 constexpr size_t kParsedBytesPerByte = 8;
@@ -42,16 +41,16 @@ bool SameLayout(const v1::Resident& a, const v1::Resident& b) {
 
 // Derived data is computed unlocked, and stored only if the generation is still the one it began
 // in.
-struct Days::Shard {
+struct Days::Guard {
   std::mutex mutex;
   uint64_t generation = 0;
 
-  // What saves a write from reading the store, for each resident who has had one.
+  // What saves a write from reading the store. Unset until the first.
   struct Written {
     absl::CivilDay last_derived;  // Nothing derived is of a later date.
     EventLog::Tail tail;
   };
-  absl::flat_hash_map<std::string, Written> written;
+  std::optional<Written> written;
 
   uint64_t Generation() {
     const std::lock_guard lock(mutex);
@@ -59,16 +58,26 @@ struct Days::Shard {
   }
 };
 
+// One for each resident. None is removed, since a caller may hold it.
+struct Days::Guards {
+  std::mutex mutex;
+  absl::node_hash_map<std::string, Guard> by_resident;
+};
+
 Days::Days(const Clock& clock, Store& store, Residents& residents, const EventLog& events)
-    : clock_(clock), store_(store), residents_(residents), events_(events), shards_(kShards) {
-  for (auto& shard : shards_) shard = std::make_unique<Shard>();
+    : clock_(clock),
+      store_(store),
+      residents_(residents),
+      events_(events),
+      guards_(std::make_unique<Guards>()) {
   residents.SetWriter(std::bind_front(&Days::WriteEdit, this));
 }
 
 Days::~Days() = default;
 
-Days::Shard& Days::ShardOf(std::string_view resident) const {
-  return *shards_[std::hash<std::string_view>()(resident) % kShards];
+Days::Guard& Days::GuardOf(const std::string& resident) const {
+  const std::lock_guard lock(guards_->mutex);
+  return guards_->by_resident[resident];
 }
 
 absl::Time Days::KnownUntil(const Home& home, absl::CivilDay last) const {
@@ -116,8 +125,8 @@ absl::StatusOr<alerting::History> Days::Read(const HomePtr& home, absl::CivilDay
 
 absl::Status Days::Fill(const std::string& resident, absl::CivilDay first, absl::Time known_until,
                         std::span<SummaryPtr> summaries) {
-  Shard& shard = ShardOf(resident);
-  const uint64_t generation = shard.Generation();
+  Guard& guard = GuardOf(resident);
+  const uint64_t generation = guard.Generation();
   ASSIGN_OR_RETURN(HomePtr home, residents_.Find(resident));
   const std::span<SummaryPtr> finals = summaries.first(
       std::clamp<int64_t>(LastFinalDate(*home, known_until) - first + 1, 0, summaries.size()));
@@ -165,10 +174,10 @@ absl::Status Days::Fill(const std::string& resident, absl::CivilDay first, absl:
     }
   }
 
-  const std::lock_guard lock(shard.mutex);
-  if (shard.generation != generation) return absl::OkStatus();
+  const std::lock_guard lock(guard.mutex);
+  if (guard.generation != generation) return absl::OkStatus();
   cache_.Put(resident, first + uncached, finals.subspan(uncached));
-  Keep(shard, resident, first + (std::ssize(finals) - 1), batch);
+  Keep(guard, resident, first + (std::ssize(finals) - 1), batch);
   return absl::OkStatus();
 }
 
@@ -177,8 +186,8 @@ absl::Status Days::Memoize(const HomePtr& home, absl::CivilDay last, std::string
                            const std::function<absl::Status()>& compute) {
   const std::string& id = home->resident.id();
   if (last > LastFinalDate(*home, clock_.Now())) return compute();
-  Shard& shard = ShardOf(id);
-  const uint64_t generation = shard.Generation();
+  Guard& guard = GuardOf(id);
+  const uint64_t generation = guard.Generation();
   ASSIGN_OR_RETURN(const HomePtr current, residents_.Find(id));
   ASSIGN_OR_RETURN(const absl::Time observed_until, ObservedUntil(*home, last));
   const Key key =
@@ -189,18 +198,16 @@ absl::Status Days::Memoize(const HomePtr& home, absl::CivilDay last, std::string
   RETURN_IF_ERROR(compute());
   Batch batch;
   batch.Put(key, result);
-  const std::lock_guard lock(shard.mutex);
-  if (shard.generation == generation && current == home) Keep(shard, id, last, batch);
+  const std::lock_guard lock(guard.mutex);
+  if (guard.generation == generation && current == home) Keep(guard, id, last, batch);
   return absl::OkStatus();
 }
 
 // On a full disk derived data is still right, and is computed again next time.
-void Days::Keep(Shard& shard, const std::string& resident, absl::CivilDay last,
+void Days::Keep(Guard& guard, const std::string& resident, absl::CivilDay last,
                 const Batch& batch) {
   if (batch.empty()) return;
-  if (const auto found = shard.written.find(resident); found != shard.written.end()) {
-    found->second.last_derived = std::max(found->second.last_derived, last);
-  }
+  if (guard.written) guard.written->last_derived = std::max(guard.written->last_derived, last);
   if (!store_.Write(batch, Durability::kDerived).ok()) cache_.Forget(resident);
 }
 
@@ -225,11 +232,11 @@ absl::Status Days::Drop(Table table, std::string_view resident, absl::CivilDay f
 
 absl::StatusOr<int> Days::StageDeletion(const std::string& resident, absl::CivilDay date,
                                         Batch& batch) {
-  Shard& shard = ShardOf(resident);
-  const std::lock_guard lock(shard.mutex);
-  ++shard.generation;
+  Guard& guard = GuardOf(resident);
+  const std::lock_guard lock(guard.mutex);
+  ++guard.generation;
   cache_.Forget(resident);
-  shard.written.erase(resident);
+  guard.written.reset();
   RETURN_IF_ERROR(Drop(Table::kDay, resident, absl::CivilDay(0), date - 1, batch));
   RETURN_IF_ERROR(Drop(Table::kAsOf, resident, absl::CivilDay(0), date - 1, batch));
   return events_.StageDeletion(resident, absl::FromCivil(date, absl::UTCTimeZone()), batch);
@@ -247,34 +254,31 @@ absl::Status Days::DropOldResults() {
 }
 
 absl::Status Days::Append(std::vector<Arrival>& arrivals) {
-  std::vector<Shard*> shards;
-  shards.reserve(arrivals.size());
-  for (const Arrival& arrival : arrivals) shards.push_back(&ShardOf(arrival.home->resident.id()));
-  std::ranges::sort(shards);
+  std::vector<Guard*> guards;
+  guards.reserve(arrivals.size());
+  for (const Arrival& arrival : arrivals) guards.push_back(&GuardOf(arrival.home->resident.id()));
+  std::ranges::sort(guards);
   std::vector<std::unique_lock<std::mutex>> locks;
-  locks.reserve(shards.size());
-  for (Shard* shard : shards) {
-    if (locks.empty() || locks.back().mutex() != &shard->mutex) locks.emplace_back(shard->mutex);
-  }
+  locks.reserve(guards.size());
+  for (Guard* guard : guards) locks.emplace_back(guard->mutex);
 
   Batch batch;
   const absl::Time now = clock_.Now() + kInstant;
   for (Arrival& arrival : arrivals) {
     const std::string& id = arrival.home->resident.id();
     ASSIGN_OR_RETURN(const HomePtr home, residents_.Find(id));
-    Shard& shard = ShardOf(id);
-    auto written = shard.written.find(id);
-    if (written == shard.written.end()) {
+    Guard& guard = GuardOf(id);
+    if (!guard.written) {
       ASSIGN_OR_RETURN(const absl::CivilDay last_derived, ReadLastDerived(id));
-      written = shard.written.emplace(id, Shard::Written{last_derived}).first;
+      guard.written = {last_derived};
     }
-    auto& [last_derived, tail] = written->second;
+    auto& [last_derived, tail] = *guard.written;
     ASSIGN_OR_RETURN(arrival.events, events_.Stage(id, std::move(arrival.events), tail, batch));
     if (arrival.events.empty()) continue;
 
     const absl::CivilDay first = LastFinalDate(*home, arrival.events.front().time()) + 1;
     // Derived data is ahead of a clock that has been set back.
-    if (first <= last_derived || now >= home->MorningOf(first + 1)) ++shard.generation;
+    if (first <= last_derived || now >= home->MorningOf(first + 1)) ++guard.generation;
     if (first > last_derived) continue;
     cache_.Forget(id);
     const absl::CivilDay last = home->DateOf(arrival.events.back().time() + alerting::kSummaryLead);
@@ -290,9 +294,9 @@ absl::Status Days::Append(std::vector<Arrival>& arrivals) {
 absl::Status Days::WriteEdit(const Home& before, const Home& after,
                              const Residents::Commit& commit) {
   const std::string& id = before.resident.id();
-  Shard& shard = ShardOf(id);
-  const std::lock_guard lock(shard.mutex);
-  ++shard.generation;
+  Guard& guard = GuardOf(id);
+  const std::lock_guard lock(guard.mutex);
+  ++guard.generation;
   Batch batch;
   RETURN_IF_ERROR(Drop(Table::kAsOf, id, absl::CivilDay(0), absl::CivilDay(9999), batch));
   if (!SameLayout(before.resident, after.resident)) {

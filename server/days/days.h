@@ -58,15 +58,16 @@ class Days {
   absl::Status DropOldResults();
 
  private:
-  struct Shard;
-  Shard& ShardOf(std::string_view resident) const;
+  struct Guard;
+  struct Guards;
+  Guard& GuardOf(const std::string& resident) const;
   absl::Time KnownUntil(const alerting::Home& home, absl::CivilDay last) const;
   absl::StatusOr<absl::Time> ObservedUntil(const alerting::Home& home, absl::CivilDay last) const;
   absl::StatusOr<alerting::History> Read(const HomePtr& home, absl::CivilDay last, int count,
                                          absl::Time known_until, absl::Time observed_until);
   absl::Status Fill(const std::string& resident, absl::CivilDay first, absl::Time known_until,
                     std::span<SummaryPtr> summaries);
-  void Keep(Shard& shard, const std::string& resident, absl::CivilDay last, const Batch& batch);
+  void Keep(Guard& guard, const std::string& resident, absl::CivilDay last, const Batch& batch);
   absl::StatusOr<absl::CivilDay> ReadLastDerived(const std::string& resident) const;
   absl::Status Drop(Table table, std::string_view resident, absl::CivilDay first,
                     absl::CivilDay last, Batch& batch) const;
@@ -78,7 +79,7 @@ class Days {
   const Residents& residents_;
   const EventLog& events_;
   SummaryCache cache_;
-  std::vector<std::unique_ptr<Shard>> shards_;
+  const std::unique_ptr<Guards> guards_;
 };
 
 }  // namespace hearth::server

@@ -1,6 +1,9 @@
 #include "server/events/event_service.h"
 
+#include <google/protobuf/io/coded_stream.h>
+
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "proto/times.h"
@@ -30,12 +33,21 @@ void Describe(const v1::Resident& resident, StoredEvent event, v1::Event& descri
   if (event.battery_percent() >= 0) described.set_battery_percent(event.battery_percent());
 }
 
-template <typename Column, typename Function>
-void FillColumn(std::span<const StoredEvent> events, Column& column, Function cell) {
-  const int count = static_cast<int>(events.size());
-  column.Reserve(count);
-  auto* cells = column.AddNAlreadyReserved(count);
-  for (const StoredEvent event : events) *cells++ = cell(event);
+// Writes a packed field in its wire form, as an unknown field, which any reader takes for the field
+// itself. Protobuf would go over each column three times, and that was most of the cost of a read.
+template <typename Function>
+void WriteColumn(std::span<const StoredEvent> events, int field, v1::PackedEvents& packed,
+                 Function cell) {
+  using Wire = google::protobuf::io::CodedOutputStream;
+  if (events.empty()) return;
+  constexpr size_t kLongestCell = 7;  // Times have 43 bits.
+  const auto start = std::make_unique_for_overwrite<uint8_t[]>(events.size() * kLongestCell);
+  uint8_t* end = start.get();
+  for (const StoredEvent event : events) end = Wire::WriteVarint64ToArray(cell(event), end);
+  v1::PackedEvents::GetReflection()
+      ->MutableUnknownFields(&packed)
+      ->AddLengthDelimited(field)
+      ->assign(reinterpret_cast<const char*>(start.get()), end - start.get());
 }
 
 void Pack(const v1::Resident& resident, std::span<const StoredEvent> events,
@@ -43,17 +55,21 @@ void Pack(const v1::Resident& resident, std::span<const StoredEvent> events,
   for (const v1::Sensor& sensor : resident.sensors()) packed.add_sensors(sensor.name());
   const uint32_t hub = packed.sensors_size();
   packed.add_sensors("");
-  int64_t before = 0;
-  FillColumn(events, *packed.mutable_steps(),
-             [&](StoredEvent e) { return e.millis() - std::exchange(before, e.millis()); });
-  FillColumn(events, *packed.mutable_sensor_indexes(),
-             [&](StoredEvent e) { return std::min(e.sensor(), hub); });
+  using Packed = v1::PackedEvents;
+  const auto as_sint = [](int64_t n) { return static_cast<uint64_t>(n < 0 ? -2 * n - 1 : 2 * n); };
+  WriteColumn(events, Packed::kStepsFieldNumber, packed,
+              [&, before = int64_t{0}](StoredEvent e) mutable {
+                return as_sint(e.millis() - std::exchange(before, e.millis()));
+              });
+  WriteColumn(events, Packed::kSensorIndexesFieldNumber, packed,
+              [hub](StoredEvent e) { return std::min(e.sensor(), hub); });
   if (std::ranges::any_of(events, [](auto e) { return e.value() != alerting::Value::kActive; })) {
-    FillColumn(events, *packed.mutable_values(), [](StoredEvent e) { return ValueOf(e); });
+    WriteColumn(events, Packed::kValuesFieldNumber, packed,
+                [](StoredEvent e) { return ValueOf(e); });
   }
   if (std::ranges::any_of(events, [](StoredEvent e) { return e.battery_percent() >= 0; })) {
-    FillColumn(events, *packed.mutable_battery_percents(),
-               [](StoredEvent e) { return e.battery_percent(); });
+    WriteColumn(events, Packed::kBatteryPercentsFieldNumber, packed,
+                [&](StoredEvent e) { return as_sint(e.battery_percent()); });
   }
 }
 

@@ -4,6 +4,7 @@
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/merge_operator.h>
+#include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 
 #include <deque>
@@ -124,6 +125,8 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   // Spinning while another writer waits for the disk takes the CPU that the next batch needs.
   settings.enable_write_thread_adaptive_yield = false;
   settings.allow_concurrent_memtable_write = false;
+  // An append then finds its place beside the one before it, without a search.
+  settings.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewNoopTransform());
   settings.keep_log_file_num = 3;
   settings.max_open_files = 512;
   settings.avoid_flush_during_shutdown = options.temporary;

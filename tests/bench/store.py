@@ -190,10 +190,12 @@ def ingest_rate(target, events):
         [target.encode(own[i:i + BATCH]) for i in range(0, len(own), BATCH)]
         for _, own in grouped(events, lambda event: event[0] in half)
     ]
-    start = time.perf_counter()
+    warm_up = min(map(len, gateways)) // 4  # Both register each new sensor or series once.
     with ThreadPoolExecutor(2) as clients:
-        list(clients.map(lambda bodies: list(map(target.send, bodies)), gateways))
-    return len(events) / (time.perf_counter() - start) / 1e6
+        for part in (slice(warm_up), slice(warm_up, None)):
+            start = time.perf_counter()
+            list(clients.map(lambda bodies: list(map(target.send, bodies[part])), gateways))
+    return (len(events) - len(gateways) * warm_up * BATCH) / (time.perf_counter() - start) / 1e6
 
 
 def median_milliseconds(work):

@@ -78,6 +78,8 @@ class Starting(unittest.TestCase):
         server.run("residents", "add", "a", "--timezone", "UTC", "--name", "Simulated Name")
         send(server, 3)
         server.run("residents", "show", "Simulated Stranger", check=False)
+        packed = server.call("ListEvents", {"resident": "a", "packed": True})["packed"]
+        self.assertEqual(packed["sensorIndexes"], [0, 0, 0])
         page = server.scrape()
         subprocess.run(["promtool", "check", "metrics"], input=page, text=True, check=True)
         self.assertIn("hearth_events_stored_total 3\n", page)

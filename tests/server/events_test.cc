@@ -96,6 +96,20 @@ TEST(Events, EventsThatComeOneByOneAreStoredOnceAcrossRestarts) {
   EXPECT_EQ(events, std::vector(expected.begin(), expected.end()));
 }
 
+TEST(Events, PackedBatteryLevelsReadBack) {
+  TestServer server;
+  server.AddResident("a");
+  const auto sent = Parse<v1::IngestEventsRequest>(
+      "resident: 'a' packed { sensors: ['Hall', ''] steps: [1700000000000, 0, 7] "
+      "sensor_indexes: [0, 1, 0] values: [1, 3, 2] battery_percents: [100, -1, 0] }");
+  Must(server.client().Call<v1::IngestEventsResponse>(sent));
+  EXPECT_EQ(
+      Must(server.Call<v1::ListEventsResponse, v1::ListEventsRequest>("resident: 'a' packed: true"))
+          .packed()
+          .DebugString(),
+      sent.packed(0).DebugString());
+}
+
 TEST(Events, WritersToOneHomeAtOnceLoseNothing) {
   TestServer server;
   server.AddResident("a");
