@@ -19,7 +19,7 @@ using alerting::Home;
 
 // Events are read for this many days at a time, which bounds memory.
 constexpr int kDaysPerRead = 32;
-constexpr size_t kParsedBytesPerByte = 8;
+constexpr size_t kParsedBytesPerByte = 4;
 constexpr absl::Duration kInstant = absl::Milliseconds(1);
 
 // The latest date whose summary can no longer change but by a late event.

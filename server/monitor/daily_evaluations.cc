@@ -1,7 +1,9 @@
 #include "server/monitor/daily_evaluations.h"
 
 #include <prometheus/histogram.h>
+#include <sys/resource.h>
 #include <tbb/parallel_for.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -20,6 +22,8 @@ namespace {
 // alerts get the same ids on every run.
 constexpr size_t kGroupSize = 128;
 constexpr absl::Duration kRetryAfter = absl::Minutes(10);
+// About a tenth of a busy core, so that it still ends under any load.
+constexpr int kEvaluationNiceness = 10;
 constexpr size_t kRecentDays = 14;
 
 // Notes what triage shows of the whole days before today.
@@ -103,6 +107,7 @@ absl::Status DailyEvaluations::Run(std::span<Turn* const> turns, absl::Time now)
   const auto hold = backend_.residents.Hold();
   std::vector<Outcome> outcomes(turns.size());
   tbb::parallel_for(size_t{0}, turns.size(), [&](size_t i) {
+    if (gives_way_) setpriority(PRIO_PROCESS, gettid(), kEvaluationNiceness);
     const auto start = std::chrono::steady_clock::now();
     outcomes[i].status = Guarded([&] { return Evaluate(*turns[i], outcomes[i]); });
     duration_.Observe(

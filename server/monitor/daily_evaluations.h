@@ -23,6 +23,8 @@ class DailyEvaluations {
   DailyEvaluations(Backend& backend, Sightings& sightings);
 
   void TurnOff(std::set<std::string> detectors) { detectors_off_ = std::move(detectors); }
+  // Lowers the priority of each thread that evaluates, for good, so that ingest and views go first.
+  void GiveWay() { gives_way_ = true; }
 
   // Runs what is due at `now`, until `stop` says so. A resident whose evaluation fails is tried
   // again later, and the others go on; the first failure is returned.
@@ -46,6 +48,7 @@ class DailyEvaluations {
   Sightings& sightings_;
   Cohorts cohorts_;
   std::set<std::string> detectors_off_;
+  bool gives_way_ = false;
   std::vector<Turn> turns_;  // Each resident's next.
   uint64_t residents_version_ = 0;
   absl::Time last_run_ = absl::InfinitePast();

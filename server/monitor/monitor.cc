@@ -48,6 +48,7 @@ void Monitor::Start() {
   first_round_ = FirstRoundAfter(start);
   // Takes in the residents before any event can, so that the first events count as news.
   rounds_.Recheck(start).IgnoreError();
+  evaluations_.GiveWay();
   evaluation_thread_ =
       Repeat("A daily evaluation", kPollEvery, [this](const std::stop_token& stop) {
         return evaluations_.RunDue(backend_.clock.Now(), [&] { return stop.stop_requested(); });

@@ -127,6 +127,10 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   settings.allow_concurrent_memtable_write = false;
   // An append then finds its place beside the one before it, without a search.
   settings.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewNoopTransform());
+  // A large file that is synced all at once holds up the syncs of ingest.
+  settings.bytes_per_sync = 1 << 20;
+  settings.env->LowerThreadPoolCPUPriority(rocksdb::Env::LOW, rocksdb::CpuPriority::kLow)
+      .PermitUncheckedError();
   settings.keep_log_file_num = 3;
   settings.max_open_files = 512;
   settings.avoid_flush_during_shutdown = options.temporary;

@@ -1,4 +1,4 @@
-"""A large fleet's restart and morning, under 5,000 single events a second.
+"""A large fleet's restart and morning, under 5,000 events a second, in batches and then singly.
 
     fleet.py BUILD [HOMES]
 
@@ -6,7 +6,9 @@ The service starts shortly before 06:00, when every home's evaluation falls due 
 comes from this machine too. The store goes in TMPDIR, and takes about 400 kB a home.
 """
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,8 +19,8 @@ from pathlib import Path
 TOOL = Path(sys.argv[1]).resolve() / "tests/bench_service"
 HOMES = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
 RATE = 5000
-# The first round of safety checks comes 65 seconds after the start, and the morning a minute later.
-LEAD = 125
+# The first round of safety checks, at least a minute after the start, is that of 06:00.
+LEAD = 65
 LOCAL = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -28,7 +30,7 @@ def start(*arguments):
     )
 
 
-def measure(folder):
+def measure(folder, batch):
     began = time.time()
     server = start("serve", folder, LEAD)
     ready = next(line for line in server.stdout if not line.startswith("["))  # Not of its log.
@@ -47,11 +49,9 @@ def measure(folder):
         while not condition():
             time.sleep(1)
 
-    wait_until(lambda: gauge("last_check_timestamp_seconds") > 0)
-    print(f"Every home checked {time.time() - began:.0f} s after the start", flush=True)
     time.sleep(max(0, -since_morning() - 1))
 
-    feed, fed = start("feed", grpc, token, HOMES, offset, RATE), time.time()
+    feed, fed = start("feed", grpc, token, HOMES, offset, RATE, batch), time.time()
     wait_until(lambda: gauge("last_check_timestamp_seconds") >= int(morning))
     print(f"The safety round of 06:00 ended after {since_morning():.0f} s", flush=True)
     wait_until(lambda: gauge("next_evaluation_timestamp_seconds") > int(morning))
@@ -80,6 +80,13 @@ def measure(folder):
     server.communicate()
 
 
+def copy(source, target):
+    (os.link if source.endswith(".sst") else shutil.copy)(source, target)
+
+
 with tempfile.TemporaryDirectory(prefix="hearth-bench-") as scratch:
-    subprocess.run([TOOL, "load", scratch, str(HOMES)], check=True)
-    measure(Path(scratch))
+    loaded = Path(scratch) / "loaded"
+    subprocess.run([TOOL, "load", loaded, str(HOMES)], check=True)
+    for size in (50, 1):
+        print(f"\nEvents in batches of {size}")
+        measure(shutil.copytree(loaded, Path(scratch) / str(size), copy_function=copy), size)

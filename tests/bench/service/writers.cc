@@ -56,7 +56,7 @@ class Writer {
   // Returns whether the event has been answered.
   bool Complete(bool ok) {
     if (--awaited_ > 0 && ok) return false;
-    if (!ok || !status_.ok() || response_.stored() != 1) {
+    if (!ok || !status_.ok() || response_.stored() != request_.batch().events_size()) {
       throw std::runtime_error("an event was not stored " + status_.error_message());
     }
     return true;

@@ -1,4 +1,4 @@
-// Clients that each send one event and wait for its answer, as hubs do.
+// Clients that each send one batch and wait for its answer, as hubs do.
 #pragma once
 
 #include <functional>
@@ -15,13 +15,13 @@ struct Writers {
   std::string token;
   int count = 1;  // Each has a connection of its own.
   bool use_streams = true;
-  // Events a second from all together. With zero, each sends as soon as it has its answer.
+  // Batches a second from all together. With zero, each sends as soon as it has its answer.
   double rate = 0;
   std::function<void(int writer, v1::IngestEventsRequest&)> fill;
   std::function<bool()> is_done;
 };
 
-// Returns each event's latency in seconds. With a rate it counts from when the event was due, so
+// Returns each batch's latency in seconds. With a rate it counts from when the batch was due, so
 // that falling behind shows.
 std::vector<double> RunWriters(const Writers& writers);
 
