@@ -42,7 +42,7 @@ absl::StatusOr<TemporaryFolder> TemporaryFolder::Make() {
   // waits for this pipe to close, and removes it.
   FILE* remover = popen(R"(trap '' HUP INT TERM; folder=$(cat); rm -rf -- "$folder")", "we");
   if (remover == nullptr) {
-    const absl::Status failure = absl::ErrnoToStatus(errno, "cannot start a shell");
+    absl::Status failure = absl::ErrnoToStatus(errno, "cannot start a shell");
     rmdir(path.c_str());
     return failure;
   }

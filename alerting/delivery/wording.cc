@@ -94,7 +94,7 @@ std::string Occasion(const Notice& notice) {
   const v1::AlertEntryKind kind = alert.history(notice.entry).kind();
   if (alert.has_ended_at()) return "ended";
   if (!IsNews(kind)) return EnumWord(v1::AlertEntryKind_descriptor(), kind);
-  const std::string severity = EnumWord(v1::AlertSeverity_descriptor(), alert.severity());
+  std::string severity = EnumWord(v1::AlertSeverity_descriptor(), alert.severity());
   if (notice.escalated) return severity + ", not acknowledged";
   if (kind == v1::ALERT_ENTRY_KIND_WORSENED) return severity + ", worse";
   if (kind == v1::ALERT_ENTRY_KIND_RETURNED) return severity + ", still going on";

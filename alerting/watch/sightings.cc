@@ -48,7 +48,8 @@ void Sightings::Observe(const Event& event) {
   while (event.sensor >= sensors.size()) sensors.emplace_back(v1::Sensor::default_instance());
   SensorTrack& track = sensors[event.sensor];
   track.last_heard = event.time;
-  if (event.battery_percent != Event::kNoBattery) track.battery_percent = event.battery_percent;
+  if (event.battery_percent != Event::kNoBattery)
+    track.battery_percent = static_cast<uint8_t>(event.battery_percent);
   if (event.value == Value::kHeartbeat) return Beat(event, track.pulse);
   if (event.value == Value::kInactive) {
     if (track.outside_door && track.on && !track.run.chatter) last_door = event.time;

@@ -121,7 +121,7 @@ std::vector<std::string> EnumChoices(const google::protobuf::EnumDescriptor* typ
   return words;
 }
 
-ProgressBar::ProgressBar(std::string label)
+ProgressBar::ProgressBar(std::string_view label)
     : label_(Printable(label)),
       next_draw_(isatty(STDERR_FILENO) != 0 ? absl::Now() + absl::Milliseconds(300)
                                             : absl::InfiniteFuture()) {}

@@ -41,7 +41,7 @@ Enum EnumArgument(const Arguments& arguments, std::string_view name) {
 // Draws on standard error, only if that is a terminal and the work turns out to be long.
 class ProgressBar {
  public:
-  explicit ProgressBar(std::string label);
+  explicit ProgressBar(std::string_view label);
   ~ProgressBar();
   void Set(double fraction);
 

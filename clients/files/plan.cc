@@ -240,7 +240,7 @@ absl::Status ApplyPlan(const Plan& plan, const Client& client) {
       v1::CreateResidentRequest create;
       *create.mutable_resident() = resident;
       create.mutable_resident()->set_timezone(planned.report.timezone());
-      const absl::Status created = client.Call<v1::Resident>(create).status();
+      absl::Status created = client.Call<v1::Resident>(create).status();
       if (created.ok()) continue;
       if (absl::IsPermissionDenied(created)) {
         return absl::PermissionDeniedError(fmt::format(

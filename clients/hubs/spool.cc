@@ -54,7 +54,7 @@ absl::StatusOr<int> SendOrSetAside(const Client& client, const v1::IngestEventsR
                                    v1::IngestEventsRequest& refused) {
   const int count = request.events_size();
   if (count == 0) return 0;
-  const absl::Status sent = client.Call<v1::IngestEventsResponse>(request).status();
+  absl::Status sent = client.Call<v1::IngestEventsResponse>(request).status();
   if (sent.ok()) return count;
   if (!absl::IsInvalidArgument(sent)) return sent;
   if (count == 1) {

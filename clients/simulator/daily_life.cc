@@ -202,7 +202,7 @@ class LivedDay {
   }
 
   absl::Time TimeAt(double minutes) const {
-    return midnight_ + absl::Milliseconds(static_cast<int64_t>(minutes * 60'000 + 0.5));
+    return midnight_ + absl::Milliseconds(std::llround(minutes * 60'000));
   }
 
   Habits habits_;

@@ -7,6 +7,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 TEST(Formats, EveryWayOfSavingATableGivesTheSameEvents) {
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): long tables are split over lines.
   const std::string tables[] = {
       "resident,time,location,value\nann,2024-03-01 08:00:01,Kitchen,on\nann,2024-03-14 "
       "18:10:00,Lounge,off",
@@ -57,6 +58,7 @@ TEST(Formats, EveryWayOfSavingATableGivesTheSameEvents) {
       "18:10,Lounge\n",
       ",2024-03-01,08:00:01,Kitchen,ON\n,2024-03-14,18:10:00,Lounge,OFF\n",
   };
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   for (const std::string& table : tables) {
     const v1::ImportReport report = Read(table);
     EXPECT_THAT(Events(report), ElementsAre("ann 2024-03-01 08:00:01 Kitchen active",
