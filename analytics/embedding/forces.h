@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "analytics/embedding/points.h"
@@ -25,24 +26,49 @@ using UmapOffsets = std::array<size_t, 5>;
 // Moves each point i away from the point i + offset of `others`, for every offset.
 void UmapPush(Layout& layout, const Layout& others, const UmapOffsets& offsets, float rate);
 
-// A point's affinities to a run of consecutive points, 0 for those that are not its neighbours.
-// Reading a run is several times faster than gathering scattered points.
-struct AffinityRun {
-  static constexpr size_t kLength = 8;
+// Sets each weight to exp(-gap / width), and returns the entropy of their shares. There is a
+// PaddedSize of gaps, and one of them is 0.
+float TsneWeigh(std::span<const float> gaps, float width, std::span<float> weights);
 
-  uint32_t first = 0;  // A multiple of kLength.
-  std::array<float, kLength> weights{};
+// t-SNE moves a group of consecutive points at once, each in its own lane.
+inline constexpr size_t kGroupSize = 8;
+
+// Where to halve more than a group of points, so that only the last group can be short.
+constexpr size_t WholeGroupsInHalf(size_t count) {
+  return (count / 2 + kGroupSize - 1) / kGroupSize * kGroupSize;
+}
+
+// What acts on each group: the entries [starts[g], starts[g + 1]) on group g.
+template <typename Entry>
+struct GroupLists {
+  std::vector<size_t> starts = {0};
+  std::vector<Entry> entries;
+
+  size_t groups() const { return starts.size() - 1; }
+  std::span<const Entry> operator[](size_t group) const {
+    return {entries.data() + starts[group], entries.data() + starts[group + 1]};
+  }
 };
 
-// The runs of point i are [starts[i], starts[i + 1]).
-struct AffinityRuns {
-  std::vector<size_t> starts;
-  std::vector<AffinityRun> runs;
+// A point's affinity to each member of a group, 0 for those that are not its neighbours.
+struct Affinity {
+  uint32_t point = 0;
+  std::array<float, kGroupSize> weights{};
 };
 
-// Sets `gradient` to that of t-SNE's cost, exactly: every pair of points counts. The layout's
-// padding lies far from its points.
-void TsneGradient(const Layout& layout, const AffinityRuns& affinities, float exaggeration,
-                  Layout& gradient);
+// Sets each point's sum of p q (own place - other's place), where q is 1 / (1 + distance^2).
+void TsneAttract(const Layout& layout, const GroupLists<Affinity>& affinities, Layout& attraction);
+
+// One point, or several at their centre.
+struct Body {
+  float x = 0;
+  float y = 0;
+  float mass = 0;
+};
+
+// Sets each point's sum of mass q^2 (own place - body's place) over the bodies that its group
+// lists. Returns the sum of mass q over all of them.
+float TsneRepel(const Layout& layout, std::span<const Body> bodies,
+                const GroupLists<uint32_t>& lists, Layout& repulsion);
 
 }  // namespace hearth::analytics

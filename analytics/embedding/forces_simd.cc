@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <cmath>
 
 #include "analytics/embedding/forces.h"
 
@@ -6,6 +6,8 @@
 #define HWY_TARGET_INCLUDE "analytics/embedding/forces_simd.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+// After highway.h, for each instruction set.
+#include <hwy/contrib/math/math-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace hearth::analytics::HWY_NAMESPACE {
@@ -50,15 +52,30 @@ HWY_INLINE Vector SquaredLength(Vector dx, Vector dy, float plus) {
 // Keeps the squared distance between equal points above zero.
 constexpr float kTiny = 1e-12f;
 
+// AVX2's own gather is slower than eight loads on AMD's processors.
+HWY_INLINE Vector Gathered(const float* values, const int32_t* indexes) {
+#if HWY_TARGET == HWY_AVX2
+  const hn::Half<Floats> half;
+  const auto four = [&](const int32_t* at) HWY_ATTR {
+    auto lanes = hn::Set(half, values[at[0]]);
+    lanes = hn::InsertLane(lanes, 1, values[at[1]]);
+    lanes = hn::InsertLane(lanes, 2, values[at[2]]);
+    return hn::InsertLane(lanes, 3, values[at[3]]);
+  };
+  return hn::Combine(kF, four(indexes + 4), four(indexes));
+#else
+  return hn::GatherIndex(kF, values, hn::LoadU(kI, indexes));
+#endif
+}
+
 void Pull(Layout& layout, const int32_t* neighbours, float rate) {
   float* const xs = layout.x.data();
   float* const ys = layout.y.data();
   for (size_t i = 0, end = layout.size(); i < end; i += hn::Lanes(kF)) {
-    const auto others = hn::LoadU(kI, neighbours + i);
     const Vector x = hn::LoadU(kF, xs + i);
     const Vector y = hn::LoadU(kF, ys + i);
-    const Vector dx = hn::Sub(hn::GatherIndex(kF, xs, others), x);
-    const Vector dy = hn::Sub(hn::GatherIndex(kF, ys, others), y);
+    const Vector dx = hn::Sub(Gathered(xs, neighbours + i), x);
+    const Vector dy = hn::Sub(Gathered(ys, neighbours + i), y);
     const Vector squared = SquaredLength(dx, dy, kTiny);
     const Vector power = PowerB(squared);
     const Vector force = hn::Div(hn::Mul(All(2 * kA * kB), power),
@@ -89,72 +106,70 @@ void Push(Layout& layout, const Layout& others, const UmapOffsets& offsets, floa
   }
 }
 
-HWY_INLINE float Total(Vector values) { return hn::GetLane(hn::SumOfLanes(kF, values)); }
-
-// Adds each point's repulsion, visiting a pair once. Returns the sum of all similarities.
-float Repel(const Layout& layout, size_t count, Layout& repulsion) {
-  const size_t lanes = hn::Lanes(kF);
-  const float* const xs = layout.x.data();
-  const float* const ys = layout.y.data();
-  float* const out_xs = repulsion.x.data();
-  float* const out_ys = repulsion.y.data();
-  Vector similarities = All(0);
-  for (size_t i = 0; i < count; ++i) {
-    const Vector x = All(xs[i]);
-    const Vector y = All(ys[i]);
-    Vector sum = All(0), sum_x = All(0), sum_y = All(0);
-    const auto meet = [&](size_t j, size_t skipped) HWY_ATTR {
-      const Vector dx = hn::Sub(x, hn::LoadU(kF, xs + j));
-      const Vector dy = hn::Sub(y, hn::LoadU(kF, ys + j));
-      Vector similarity = hn::ApproximateReciprocal(SquaredLength(dx, dy, 1));
-      if (skipped > 0) similarity = hn::IfThenZeroElse(hn::FirstN(kF, skipped), similarity);
-      const Vector force = hn::Mul(similarity, similarity);
-      sum = hn::Add(sum, similarity);
-      sum_x = hn::MulAdd(force, dx, sum_x);
-      sum_y = hn::MulAdd(force, dy, sum_y);
-      hn::StoreU(hn::NegMulAdd(force, dx, hn::LoadU(kF, out_xs + j)), kF, out_xs + j);
-      hn::StoreU(hn::NegMulAdd(force, dy, hn::LoadU(kF, out_ys + j)), kF, out_ys + j);
-    };
-    const size_t own = i / lanes * lanes;
-    meet(own, i - own + 1);
-    for (size_t j = own + lanes; j < count; j += lanes) meet(j, 0);
-    similarities = hn::Add(similarities, sum);
-    out_xs[i] += Total(sum_x);
-    out_ys[i] += Total(sum_y);
+float Weigh(std::span<const float> gaps, float width, std::span<float> weights) {
+  // Beyond this a weight is nothing beside 1, and would soon be a slow, subnormal float.
+  constexpr float kMostExponent = 50;
+  Vector sums = All(0), energies = All(0);
+  for (size_t i = 0; i < gaps.size(); i += hn::Lanes(kF)) {
+    const Vector exponent =
+        hn::Min(hn::Div(hn::LoadU(kF, &gaps[i]), All(width)), All(kMostExponent));
+    const Vector weight = hn::Exp(kF, hn::Neg(exponent));
+    hn::StoreU(weight, kF, &weights[i]);
+    sums = hn::Add(sums, weight);
+    energies = hn::MulAdd(exponent, weight, energies);
   }
-  return 2 * Total(similarities);
+  const float sum = hn::GetLane(hn::SumOfLanes(kF, sums));
+  return std::log(sum) + hn::GetLane(hn::SumOfLanes(kF, energies)) / sum;
 }
 
-void Gradient(const Layout& layout, const AffinityRuns& affinities, float exaggeration,
-              Layout& gradient) {
-  constexpr hn::CappedTag<float, AffinityRun::kLength> kRun;
-  const size_t count = affinities.starts.size() - 1;
-  std::ranges::fill(gradient.x, 0);
-  std::ranges::fill(gradient.y, 0);
-  const float share = 1 / Repel(layout, count, gradient);
+constexpr hn::CappedTag<float, kGroupSize> kGroup;
+
+void Attract(const Layout& layout, const GroupLists<Affinity>& affinities, Layout& attraction) {
   const float* const xs = layout.x.data();
   const float* const ys = layout.y.data();
-  const auto one = hn::Set(kRun, 1);
-  for (size_t i = 0; i < count; ++i) {
-    const auto x = hn::Set(kRun, xs[i]);
-    const auto y = hn::Set(kRun, ys[i]);
-    auto sum_x = hn::Zero(kRun), sum_y = hn::Zero(kRun);
-    for (size_t index = affinities.starts[i]; index < affinities.starts[i + 1]; ++index) {
-      const AffinityRun& run = affinities.runs[index];
-      for (size_t lane = 0; lane < AffinityRun::kLength; lane += hn::Lanes(kRun)) {
-        const auto dx = hn::Sub(x, hn::LoadU(kRun, xs + run.first + lane));
-        const auto dy = hn::Sub(y, hn::LoadU(kRun, ys + run.first + lane));
-        const auto force = hn::Div(hn::LoadU(kRun, &run.weights[lane]),
-                                   hn::MulAdd(dx, dx, hn::MulAdd(dy, dy, one)));
-        sum_x = hn::MulAdd(force, dx, sum_x);
-        sum_y = hn::MulAdd(force, dy, sum_y);
-      }
+  const auto one = hn::Set(kGroup, 1);
+  for (size_t i = 0; i < affinities.groups() * kGroupSize; i += hn::Lanes(kGroup)) {
+    const auto x = hn::LoadU(kGroup, xs + i);
+    const auto y = hn::LoadU(kGroup, ys + i);
+    auto sum_x = hn::Zero(kGroup), sum_y = hn::Zero(kGroup);
+    for (const Affinity& affinity : affinities[i / kGroupSize]) {
+      const auto dx = hn::Sub(x, hn::Set(kGroup, xs[affinity.point]));
+      const auto dy = hn::Sub(y, hn::Set(kGroup, ys[affinity.point]));
+      const auto force = hn::Div(hn::LoadU(kGroup, &affinity.weights[i % kGroupSize]),
+                                 hn::MulAdd(dx, dx, hn::MulAdd(dy, dy, one)));
+      sum_x = hn::MulAdd(force, dx, sum_x);
+      sum_y = hn::MulAdd(force, dy, sum_y);
     }
-    const float pull_x = hn::GetLane(hn::SumOfLanes(kRun, sum_x));
-    const float pull_y = hn::GetLane(hn::SumOfLanes(kRun, sum_y));
-    gradient.x[i] = 4 * (exaggeration * pull_x - share * gradient.x[i]);
-    gradient.y[i] = 4 * (exaggeration * pull_y - share * gradient.y[i]);
+    hn::StoreU(sum_x, kGroup, &attraction.x[i]);
+    hn::StoreU(sum_y, kGroup, &attraction.y[i]);
   }
+}
+
+float Repel(const Layout& layout, std::span<const Body> bodies, const GroupLists<uint32_t>& lists,
+            Layout& repulsion) {
+  const auto one = hn::Set(kGroup, 1);
+  auto total = hn::Zero(kGroup);
+  for (size_t i = 0; i < lists.groups() * kGroupSize; i += hn::Lanes(kGroup)) {
+    const auto x = hn::LoadU(kGroup, &layout.x[i]);
+    const auto y = hn::LoadU(kGroup, &layout.y[i]);
+    auto sum = hn::Zero(kGroup), sum_x = hn::Zero(kGroup), sum_y = hn::Zero(kGroup);
+    for (const uint32_t index : lists[i / kGroupSize]) {
+      const Body& body = bodies[index];
+      const auto dx = hn::Sub(x, hn::Set(kGroup, body.x));
+      const auto dy = hn::Sub(y, hn::Set(kGroup, body.y));
+      const auto similarity =
+          hn::ApproximateReciprocal(hn::MulAdd(dx, dx, hn::MulAdd(dy, dy, one)));
+      const auto weighted = hn::Mul(similarity, hn::Set(kGroup, body.mass));
+      const auto force = hn::Mul(weighted, similarity);
+      sum = hn::Add(sum, weighted);
+      sum_x = hn::MulAdd(force, dx, sum_x);
+      sum_y = hn::MulAdd(force, dy, sum_y);
+    }
+    total = hn::Add(total, sum);
+    hn::StoreU(sum_x, kGroup, &repulsion.x[i]);
+    hn::StoreU(sum_y, kGroup, &repulsion.y[i]);
+  }
+  return hn::GetLane(hn::SumOfLanes(kGroup, total));
 }
 
 }  // namespace hearth::analytics::HWY_NAMESPACE
@@ -165,7 +180,9 @@ namespace hearth::analytics {
 
 HWY_EXPORT(Pull);
 HWY_EXPORT(Push);
-HWY_EXPORT(Gradient);
+HWY_EXPORT(Weigh);
+HWY_EXPORT(Attract);
+HWY_EXPORT(Repel);
 
 void UmapPull(Layout& layout, const int32_t* neighbours, float rate) {
   HWY_DYNAMIC_DISPATCH(Pull)(layout, neighbours, rate);
@@ -175,9 +192,17 @@ void UmapPush(Layout& layout, const Layout& others, const UmapOffsets& offsets, 
   HWY_DYNAMIC_DISPATCH(Push)(layout, others, offsets, rate);
 }
 
-void TsneGradient(const Layout& layout, const AffinityRuns& affinities, float exaggeration,
-                  Layout& gradient) {
-  HWY_DYNAMIC_DISPATCH(Gradient)(layout, affinities, exaggeration, gradient);
+float TsneWeigh(std::span<const float> gaps, float width, std::span<float> weights) {
+  return HWY_DYNAMIC_DISPATCH(Weigh)(gaps, width, weights);
+}
+
+void TsneAttract(const Layout& layout, const GroupLists<Affinity>& affinities, Layout& attraction) {
+  HWY_DYNAMIC_DISPATCH(Attract)(layout, affinities, attraction);
+}
+
+float TsneRepel(const Layout& layout, std::span<const Body> bodies,
+                const GroupLists<uint32_t>& lists, Layout& repulsion) {
+  return HWY_DYNAMIC_DISPATCH(Repel)(layout, bodies, lists, repulsion);
 }
 
 }  // namespace hearth::analytics

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "analytics/cohorts/moments.h"
+#include "analytics/embedding/barnes_hut.h"
 #include "analytics/embedding/forces.h"
 #include "analytics/embedding/neighbours.h"
 
@@ -14,8 +16,8 @@ namespace {
 constexpr float kExaggeration = 12;
 constexpr int kExaggeratedIterations = 250;
 constexpr float kStartDeviation = 1e-4;
-// Far enough that padding repels nothing, and near enough that its forces stay normal floats.
-constexpr float kFarAway = 1e6;
+// Of the affinities of an average point. Fainter ones are many, and together move nothing.
+constexpr float kFaintestShare = 0.001;
 
 Graph Affinities(const Points& points, float perplexity) {
   const size_t count = points.size();
@@ -23,50 +25,47 @@ Graph Affinities(const Points& points, float perplexity) {
   const size_t per_point = std::min(count - 1, static_cast<size_t>(3 * perplexity + 1));
   const Neighbours nearest = FindNeighbours(points, per_point);
   std::vector<float> weights(nearest.indexes.size());
+  // The padding is too far to weigh anything.
+  std::vector<float> gaps(PaddedSize(per_point), std::numeric_limits<float>::max());
+  std::vector<float> row(gaps.size());
   for (size_t first = 0; first < weights.size(); first += per_point) {
     const std::span squared(&nearest.squared_distances[first], per_point);
-    const std::span row(&weights[first], per_point);
-    const float range = squared.back() - squared.front();
-    float sum = 0;
-    BisectScale(range > 0 ? range : 1, 1e-4, [&](float width) {
-      float energy = sum = 0;
-      for (size_t i = 0; i < per_point; ++i) {
-        const float exponent = (squared[i] - squared.front()) / width;
-        sum += row[i] = std::exp(-exponent);
-        energy += exponent * row[i];
-      }
-      return std::log(sum / perplexity) + energy / sum;
-    });
-    for (float& weight : row) weight /= sum * 2 * static_cast<float>(count);
+    for (size_t i = 0; i < per_point; ++i) gaps[i] = squared[i] - squared.front();
+    const float range = gaps[per_point - 1];
+    BisectScale(range > 0 ? range : 1, 1e-4,
+                [&](float width) { return TsneWeigh(gaps, width, row) - std::log(perplexity); });
+    const float sum = std::reduce(row.begin(), row.end()) * 2 * static_cast<float>(count);
+    for (size_t i = 0; i < per_point; ++i) weights[first + i] = row[i] / sum;
   }
   return Symmetrise(nearest, weights, [](float a, float b) { return a + b; });
 }
 
-AffinityRuns InRuns(const Graph& graph) {
-  constexpr size_t kLength = AffinityRun::kLength;
-  AffinityRuns packed{.starts = {0}};
-  // For each run of points, where it was last added, counted from 1.
-  std::vector<size_t> added(graph.size() / kLength + 1);
+GroupLists<Affinity> InGroups(const Graph& graph) {
+  const float faintest = kFaintestShare / static_cast<float>(graph.size());
+  GroupLists<Affinity> lists;
+  // For each point, where it was last listed, counted from 1.
+  std::vector<size_t> listed(graph.size());
   for (size_t point = 0; point < graph.size(); ++point) {
     for (size_t edge = graph.starts[point]; edge < graph.starts[point + 1]; ++edge) {
-      const size_t target = graph.targets[edge];
-      size_t& place = added[target / kLength];
-      if (place <= packed.starts.back()) {
-        packed.runs.push_back({.first = static_cast<uint32_t>(target / kLength * kLength)});
-        place = packed.runs.size();
+      if (graph.weights[edge] < faintest) continue;
+      size_t& place = listed[graph.targets[edge]];
+      if (place <= lists.starts.back()) {
+        lists.entries.push_back({.point = static_cast<uint32_t>(graph.targets[edge])});
+        place = lists.entries.size();
       }
-      packed.runs[place - 1].weights[target % kLength] = graph.weights[edge];
+      lists.entries[place - 1].weights[point % kGroupSize] = graph.weights[edge];
     }
-    packed.starts.push_back(packed.runs.size());
+    if ((point + 1) % kGroupSize == 0 || point + 1 == graph.size()) {
+      lists.starts.push_back(lists.entries.size());
+    }
   }
-  return packed;
+  return lists;
 }
 
-// Halves the points along their widest feature, again and again, so that a point's neighbours fill
-// few runs.
+// Halves the points along their widest feature, again and again, so that the members of a group
+// share most of their neighbours.
 void OrderByNearness(const Points& points, std::span<size_t> order) {
-  constexpr size_t kLength = AffinityRun::kLength;
-  if (order.size() <= kLength) return;
+  if (order.size() <= kGroupSize) return;
   size_t widest = 0;
   double most = 0;
   for (size_t axis = 0; axis < points.dimensions; ++axis) {
@@ -74,7 +73,7 @@ void OrderByNearness(const Points& points, std::span<size_t> order) {
     for (const size_t point : order) values.Add(points[point][axis]);
     if (values.deviation() > most) most = values.deviation(), widest = axis;
   }
-  const size_t half = (order.size() / 2 + kLength - 1) / kLength * kLength;
+  const size_t half = WholeGroupsInHalf(order.size());
   std::ranges::nth_element(order, order.begin() + static_cast<ptrdiff_t>(half), {},
                            [&](size_t point) { return points[point][widest]; });
   OrderByNearness(points, order.first(half));
@@ -118,16 +117,26 @@ Layout TsneInOrder(const Points& points, const TsneOptions& options) {
   if (count < 3 || deviation == 0) return layout;
   for (std::vector<float>* axis : {&layout.x, &layout.y}) {
     for (float& value : *axis) value *= kStartDeviation / deviation;
-    axis->resize(PaddedSize(count), kFarAway);
+    axis->resize(PaddedSize(count));
   }
 
-  const AffinityRuns affinities = InRuns(Affinities(points, options.perplexity));
+  const GroupLists<Affinity> affinities = InGroups(Affinities(points, options.perplexity));
+  BarnesHut tree(count);
+  Layout attraction = layout;
+  Layout repulsion = layout;
   Layout gradient = layout;
   const auto descend = [&](int iterations, float exaggeration, float momentum) {
     AxisDescent across(count, momentum);
     AxisDescent up(count, momentum);
     for (int iteration = 0; iteration < iterations; ++iteration) {
-      TsneGradient(layout, affinities, exaggeration, gradient);
+      TsneAttract(layout, affinities, attraction);
+      const float share = 1 / tree.Repel(layout, repulsion);
+      for (const auto axis : {&Layout::x, &Layout::y}) {
+        for (size_t i = 0; i < count; ++i) {
+          (gradient.*axis)[i] =
+              4 * (exaggeration * (attraction.*axis)[i] - share * (repulsion.*axis)[i]);
+        }
+      }
       across.Step(gradient.x, layout.x);
       up.Step(gradient.y, layout.y);
     }

@@ -1,5 +1,5 @@
 // t-SNE (van der Maaten and Hinton, 2008), on scikit-learn's schedule. It uses no random numbers.
-// Repulsion is exact, so the time grows with the square of the number of points.
+// Repulsion is by Barnes and Hut's tree, so the time grows as n log n.
 #pragma once
 
 #include "analytics/embedding/points.h"

@@ -23,7 +23,7 @@ using analytics::DayList;
 
 // Three years of a busy room, which keeps a response under 4 MB.
 constexpr size_t kMostMapPoints = 40'000;
-// t-SNE is quadratic, and takes some seconds here.
+// t-SNE takes about a second here, and is only a cross-check.
 constexpr size_t kMostTsnePoints = 10'000;
 // With fewer days on a side, even a total change could be chance.
 constexpr size_t kFewestComparedDays = 4;

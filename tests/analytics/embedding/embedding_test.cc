@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 
+#include "analytics/embedding/barnes_hut.h"
 #include "analytics/embedding/trustworthiness.h"
 #include "analytics/embedding/tsne.h"
 #include "analytics/embedding/umap.h"
@@ -52,6 +53,35 @@ INSTANTIATE_TEST_SUITE_P(, Embedding,
                              +[](const Points& points) { return Umap(points); },
                              +[](const Points& points) { return Tsne(points); }),
                          [](const auto& test) { return test.index == 0 ? "Umap" : "Tsne"; });
+
+TEST(BarnesHut, IsCloseToTheSumOverAllPairsAsPointsMove) {
+  constexpr size_t kCount = 1003;
+  std::mt19937 random(1);
+  std::normal_distribution<float> normal;
+  BarnesHut tree(kCount);
+  for (const float spread : {0.01f, 3.0f, 30.0f}) {
+    Layout layout{std::vector<float>(kCount), std::vector<float>(kCount)};
+    Layout repulsion = layout;
+    for (float& x : layout.x) x = spread * normal(random);
+    for (float& y : layout.y) y = spread * normal(random);
+    const float similarities = tree.Repel(layout, repulsion);
+    double exact = 0, error = 0, size = 0;
+    for (size_t i = 0; i < kCount; ++i) {
+      double x = 0, y = 0;
+      for (size_t j = 0; j < kCount; ++j) {
+        const double dx = layout.x[i] - layout.x[j], dy = layout.y[i] - layout.y[j];
+        const double q = i == j ? 0 : 1 / (1 + dx * dx + dy * dy);
+        exact += q;
+        x += q * q * dx;
+        y += q * q * dy;
+      }
+      error += std::hypot(repulsion.x[i] - x, repulsion.y[i] - y);
+      size += std::hypot(x, y);
+    }
+    EXPECT_NEAR(similarities / exact, 1, 0.02) << spread;
+    EXPECT_LT(error / size, 0.04) << spread;
+  }
+}
 
 TEST(FuzzyGraph, JoinsEachPointFullyToItsNearest) {
   const Graph graph = FuzzyGraph({1, {0, 1, 3, 7}}, 3);
