@@ -3,4 +3,4 @@ target_compile_options(hearth_analytics PRIVATE -O3 -fno-math-errno)
 target_link_libraries(
   hearth_analytics
   PUBLIC absl::statusor absl::time
-  PRIVATE Eigen3::Eigen Spectra::Spectra hwy::hwy nanoflann::nanoflann ${LINEAR_LIBRARY})
+  PRIVATE Eigen3::Eigen Spectra::Spectra hwy::hwy nanoflann::nanoflann)

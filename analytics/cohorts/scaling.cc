@@ -27,7 +27,12 @@ Scaling Scaling::Fit(const Matrix& features) {
     const double low = std::log1p(values[clipped]);
     const double high = std::log1p(values[values.size() - 1 - clipped]);
     Moments moments;
-    for (const double value : values) moments.Add(std::clamp(std::log1p(value), low, high));
+    // Counts repeat, and the logarithm is most of the work.
+    double logarithm = 0;
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (i == 0 || values[i] != values[i - 1]) logarithm = std::log1p(values[i]);
+      moments.Add(std::clamp(logarithm, low, high));
+    }
     scaling.low[column] = low;
     scaling.high[column] = high;
     scaling.mean[column] = moments.mean();

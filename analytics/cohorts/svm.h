@@ -1,4 +1,4 @@
-// A linear support vector machine, by LIBLINEAR.
+// A linear support vector machine for a few features.
 #pragma once
 
 #include <span>
@@ -9,7 +9,7 @@
 namespace hearth::analytics {
 
 // Trains one class against the rest (squared hinge loss, C = 1, with an intercept), and returns the
-// predicted label of each row of `test`.
+// predicted label of each row of `test`. There must be a row to train on.
 std::vector<int> ClassifyBySvm(const Matrix& training, std::span<const int> labels,
                                const Matrix& test);
 

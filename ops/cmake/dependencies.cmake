@@ -23,7 +23,6 @@ pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(mosquitto REQUIRED IMPORTED_TARGET libmosquitto)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 find_library(CSV_LIBRARY csv REQUIRED)
-find_library(LINEAR_LIBRARY linear REQUIRED)
 
 # Summaries and gRPC make many small allocations, on one thread and freed on another, which glibc's
 # allocator is slow at. The sanitizers need their own.

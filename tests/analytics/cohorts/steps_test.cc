@@ -9,6 +9,7 @@
 #include "analytics/cohorts/pca.h"
 #include "analytics/cohorts/sammon.h"
 #include "analytics/cohorts/som.h"
+#include "analytics/cohorts/svm.h"
 #include "analytics/cohorts/validity.h"
 #include "tests/analytics/cohorts/made_fleet.h"
 
@@ -18,6 +19,14 @@ namespace {
 using testing::DoubleNear;
 using testing::ElementsAre;
 using testing::UnorderedElementsAre;
+
+TEST(Svm, PutsItsBoundaryWhereTheLossIsLeast) {
+  // With 0 and 2 inside the margin, and 9 beyond it, the weight is 20/29 and the intercept -16/29.
+  const Matrix training({0, 2, 9}, 1);
+  const Matrix test({0.799, 0.801}, 1);
+  EXPECT_THAT(ClassifyBySvm(training, std::vector{5, 3, 3}, test), ElementsAre(5, 3));
+  EXPECT_THAT(ClassifyBySvm(training, std::vector{4, 4, 4}, test), ElementsAre(4, 4));
+}
 
 TEST(PrincipalComponents, DropConstantAndCorrelatedColumns) {
   // The columns: a, a constant, -a, and b, whose correlation with a is 0.5.
