@@ -31,6 +31,8 @@ Density SweepKernels(std::span<const double> points, double bandwidth) {
   constexpr double kNever = std::numeric_limits<double>::infinity();
   Density density;
   density.pieces.reserve(2 * points.size() + 1);
+  density.peaks.reserve(points.size());
+  density.troughs.reserve(points.size() + 1);
   size_t entered = 0;
   size_t left = 0;
   const auto next_entry = [&] {
@@ -78,6 +80,7 @@ std::vector<double> BasesOnOneSide(const Density& density, bool from_left) {
   const auto height = [&](size_t peak) { return density.pieces[density.peaks[peak]].top; };
   std::vector<double> bases(count);
   std::vector<size_t> higher;
+  higher.reserve(count);
   for (size_t step = 0; step < count; ++step) {
     const size_t peak = from_left ? step : count - 1 - step;
     bases[peak] = density.troughs[from_left ? peak : peak + 1];

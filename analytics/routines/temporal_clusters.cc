@@ -35,6 +35,17 @@ double SquaredDeviations(std::span<const double> values) {
   return sum;
 }
 
+// std::partition_point, without the branch that it mispredicts at every other step. Not for an
+// empty range.
+template <typename Test>
+size_t CountLeading(std::span<const double> values, Test test) {
+  size_t first = 0;
+  for (size_t size = values.size(); size > 1; size -= size / 2) {
+    first += test(values[first + size / 2 - 1]) * (size / 2);
+  }
+  return first + test(values[first]);
+}
+
 double BandwidthFor(std::span<const double> seconds) {
   const auto count = static_cast<double>(seconds.size());
   const double deviation = std::sqrt(SquaredDeviations(seconds) / (count - 1));
@@ -56,8 +67,8 @@ std::vector<TemporalCluster> FindTemporalClusters(std::span<const absl::Time> ti
 
   std::vector<TemporalCluster> clusters;
   for (const PeakSpan& span : HalfProminenceSpans(seconds, BandwidthFor(seconds))) {
-    const size_t begin = first + (std::ranges::lower_bound(seconds, span.left) - seconds.begin());
-    const size_t end = first + (std::ranges::upper_bound(seconds, span.right) - seconds.begin());
+    const size_t begin = first + CountLeading(seconds, [&](double at) { return at < span.left; });
+    const size_t end = first + CountLeading(seconds, [&](double at) { return at <= span.right; });
     if (end >= begin + 2 && times[end - 1] - times[begin] >= kMinClusterLength) {
       clusters.push_back({.begin = begin, .end = end});
     }
