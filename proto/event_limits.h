@@ -1,4 +1,5 @@
-// The times that an event may have. The server refuses others, and file readers name their rows.
+// The times that an event may have, and the sensors that a home may. The server refuses others, and
+// file readers say so before anything is stored.
 #pragma once
 
 #include <cstdint>
@@ -11,5 +12,7 @@ namespace hearth {
 inline constexpr int64_t kEarliestMillis = 631'152'000'000;
 // Hubs' clocks drift, but an event from further ahead would hide a silence.
 inline constexpr absl::Duration kMostAhead = absl::Minutes(10);
+
+inline constexpr int kMostSensors = 1000;
 
 }  // namespace hearth

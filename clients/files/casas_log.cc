@@ -10,7 +10,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "clients/files/formats.h"
+#include "clients/files/states.h"
 
 namespace hearth::clients {
 namespace {
@@ -23,6 +25,8 @@ class CasasRow {
     for (const std::string_view cell : cells) {
       if (!cell.empty()) (text_ += cell) += '\t';
     }
+    // No-break spaces, as in a log that was copied from a web page.
+    if (text_.find('\xA0') != std::string::npos) absl::StrReplaceAll({{"\u00A0", " "}}, &text_);
     std::string_view rest = text_;
     const std::optional<Stamp> found = ConsumeStamp(rest, order);
     if (!found || !found->day || !found->clock ||

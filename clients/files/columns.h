@@ -10,7 +10,6 @@
 
 #include "absl/status/statusor.h"
 #include "clients/files/table.h"
-#include "hearth/v1/event.pb.h"
 
 namespace hearth::clients {
 
@@ -57,6 +56,9 @@ struct Columns {
 
   std::vector<std::string> header;
   std::array<size_t, kRoleCount> index;
+  // Columns that repeat the date of the time and of the end, and must agree with it.
+  size_t second_date = kNone;
+  size_t second_end_date = kNone;
   Format format = Format::kCsv;
   // For times that have no offset of their own: the milliseconds to add for UTC, if the header or
   // the format says.
@@ -71,10 +73,5 @@ bool IsHeader(Cells cells, const NamedColumns& named);
 using Sample = std::vector<std::vector<std::string>>;
 absl::StatusOr<Columns> ChooseColumns(std::vector<std::string> header, const Sample& sample,
                                       const NamedColumns& named);
-
-// ParseEventValue, and also 1.0, 0,0 and 1.00E+00, as a spreadsheet or a data frame writes them.
-std::optional<v1::EventValue> ParseState(std::string_view text);
-// The same, and also a phrase such as "Door opened" or "No motion".
-std::optional<v1::EventValue> ParseStatePhrase(std::string_view text);
 
 }  // namespace hearth::clients

@@ -6,14 +6,12 @@
 #include <set>
 
 #include "proto/consent.h"
+#include "proto/event_limits.h"
 #include "proto/sensor_names.h"
 #include "proto/times.h"
 
 namespace hearth::clients {
 namespace {
-
-// The server's limit.
-constexpr size_t kMaxSensorsOfHome = 1000;
 
 // Picks one spelling for names that differ only as "Kitchen" and "KITCHEN" do: one that is stored
 // already, or else the commonest.
@@ -148,11 +146,11 @@ absl::Status ChooseSensors(const v1::Resident& stored, const v1::Resident& home,
     planned.in_home_file = true;
     MergeSensor(sensor, /*overrule=*/true, planned);
   }
-  if (resident.sensors.size() <= kMaxSensorsOfHome) return absl::OkStatus();
+  if (resident.sensors.size() <= kMostSensors) return absl::OkStatus();
   return absl::InvalidArgumentError(fmt::format(
       "resident {} would have {} sensors, and the limit is {}; if the wrong column was read as the "
       "sensor, name the right one with --columns",
-      Excerpt(resident.report.id()), resident.sensors.size(), kMaxSensorsOfHome));
+      Excerpt(resident.report.id()), resident.sensors.size(), kMostSensors));
 }
 
 absl::StatusOr<v1::Resident> StoredResident(const Client* client, const std::string& id) {

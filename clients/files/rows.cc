@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "clients/files/channel.h"
+#include "clients/files/states.h"
 
 namespace hearth::clients {
 namespace {
@@ -45,6 +46,25 @@ std::string NotATime(std::string_view time, std::string_view date) {
          " is not a date and time";
 }
 
+// Whether a cell gives another day than the time's own. Beside a time that is not local, it may
+// give the local date, which is a day off at most.
+bool IsAnotherDay(std::string_view date, std::string_view time, DateOrder order, bool is_local) {
+  if (time.starts_with(date)) return false;
+  const std::optional<Stamp> a = ParseStamp(date, order);
+  const std::optional<Stamp> b = ParseStamp(time, order);
+  if (!a || !b || a->day < kEarliestDay || b->day < kEarliestDay) return false;
+  const int slack = is_local && !a->absolute && !b->absolute ? 0 : 1;
+  const auto readings = [](const Stamp& s) {
+    return std::array{*s.day, s.order == DateOrder::kEither ? SwapDayAndMonth(*s.day) : *s.day};
+  };
+  for (const int32_t one : readings(*a)) {
+    for (const int32_t other : readings(*b)) {
+      if (std::abs(one - other) <= slack) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 void CountSkipped(v1::ImportedFile& report, std::string_view reason, int64_t line) {
@@ -79,6 +99,11 @@ void RowReader::SetColumns(Columns columns) {
       "CSV",        "TIHM",         "CASAS log", "Home Assistant history", "start-and-end table",
       "JSON Lines", "Hearth export"};
   columns_ = std::move(columns);
+  fields_ = {};
+  roles_.clear();
+  for (int role = 0; role < kRoleCount; ++role) {
+    if (columns_.index[role] != Columns::kNone) roles_.push_back(static_cast<Role>(role));
+  }
   file_.format = columns_.format;
   file_.resident_from_name = !columns_.Has(kResident) && options_.resident.empty();
   v1::ImportedFile& report = file_.report;
@@ -96,14 +121,15 @@ void RowReader::SetColumns(Columns columns) {
   }
 }
 
-std::optional<Stamp> RowReader::ReadStamp(std::string_view time, std::string_view date) const {
+std::optional<Stamp> RowReader::ReadStamp(std::string_view time, std::string_view date,
+                                          Role date_role) const {
   std::optional<Stamp> stamp = ParseStamp(time, options_.date_order);
-  if (stamp && stamp->day < kEarliestDay) {
-    const std::optional<Stamp> day = ParseStamp(date, options_.date_order);
-    if (day) {
-      stamp->day = day->day;
-      stamp->order = day->order;
-    }
+  // A date's column that the user chose overrules the time's own date.
+  if (stamp && !date.empty() &&
+      (stamp->day < kEarliestDay || options_.columns.contains(date_role))) {
+    const Stamp day = ParseStamp(date, options_.date_order).value_or(Stamp{});
+    stamp->day = day.day;
+    stamp->order = day.order;
   }
   // A spreadsheet's serial number for midnight has no decimals.
   if (stamp && !stamp->clock && time.size() == 5) stamp->clock = 0;
@@ -127,6 +153,19 @@ bool RowReader::RejectRow(Cells cells, std::string_view why, int64_t line) {
   return true;
 }
 
+bool RowReader::CheckDate(Cells cells, size_t column, std::string_view time, Role role,
+                          int64_t line) {
+  if (column >= cells.size()) return true;
+  const std::string_view date = Trimmed(cells[column]);
+  if (!IsAnotherDay(date, time, options_.date_order, !columns_.to_utc)) return true;
+  Unreadable(fmt::format("{0} is not on {1}; give --columns {2}={3} to go by the date's column, or "
+                         "--columns {2}= to go by the time's",
+                         Excerpt(time), Excerpt(date), kRoleNames[role],
+                         ColumnKey(columns_.header[column])),
+             line);
+  return false;
+}
+
 bool RowReader::AddRow(Cells cells, int64_t line, bool cut_short) {
   if (cells.empty()) {
     Skip(kSkippedBlank, line);
@@ -143,10 +182,10 @@ bool RowReader::AddRow(Cells cells, int64_t line, bool cut_short) {
         fmt::format("it has {} cells, and the header has {}", cells.size(), columns_.header.size()),
         line);
   }
-  Fields fields;
-  for (int role = 0; role < kRoleCount; ++role) {
-    if (columns_.index[role] >= cells.size()) continue;
-    const std::string_view cell = cells[columns_.index[role]];
+  Fields& fields = fields_;
+  for (const Role role : roles_) {
+    const size_t column = columns_.index[role];
+    const std::string_view cell = column < cells.size() ? cells[column] : "";
     const bool is_name = role == kResident || role == kSensor || role == kLocation;
     fields[role] = is_name && file_.format == Format::kExport ? cell : Trimmed(cell);
   }
@@ -154,25 +193,24 @@ bool RowReader::AddRow(Cells cells, int64_t line, bool cut_short) {
     joined_time_ = fmt::format("{} {} {}", fields[kTime], fields[kHalfOfDay], fields[kOffset]);
     fields[kTime] = Trimmed(joined_time_);
   }
-  const std::optional<Stamp> start = ReadStamp(fields[kTime], fields[kDate]);
+  const std::optional<Stamp> start = ReadStamp(fields[kTime], fields[kDate], kDate);
   if (!start) return RejectRow(cells, NotATime(fields[kTime], fields[kDate]), line);
   // A row that was commented out. A resident called "#12" has no space after the sign.
   if (cells.front().starts_with("# ") && file_.format != Format::kExport) {
     Skip(kSkippedTitle, line);
-  } else {
+  } else if (CheckDate(cells, columns_.second_date, fields[kTime], kDate, line) &&
+             CheckDate(cells, columns_.second_end_date, fields[kEndTime], kEndDate, line)) {
     AddFields(fields, *start, line);
   }
   return true;
 }
 
 uint32_t RowReader::FindChannel(const Fields& fields, int64_t line) {
-  key_.clear();
-  for (const Role role : {kResident, kSensor, kLocation, kKind, kTimezone}) {
-    if (!fields[role].empty()) key_ += fields[role];
-    key_ += '\n';
-  }
-  if (const auto found = channel_of_.find(key_); found != channel_of_.end()) return found->second;
-  if (!DecodedCleanly(key_)) {
+  const ChannelIndex::Names spelled = {fields[kResident], fields[kSensor], fields[kLocation],
+                                       fields[kKind], fields[kTimezone]};
+  const uint32_t number = channel_index_.NumberOf(spelled);
+  if (number < file_.channels.size()) return number;
+  if (!std::ranges::all_of(spelled, DecodedCleanly)) {
     lines_.Fail(fmt::format(
         "line {} is not UTF-8; save the file as CSV UTF-8, or give its --encoding, such as "
         "windows-1252",
@@ -195,7 +233,7 @@ uint32_t RowReader::FindChannel(const Fields& fields, int64_t line) {
   if (const auto named = legend_.find(names.sensor); named != legend_.end())
     names.sensor = named->second;
   file_.channels.push_back(MakeChannel(std::move(names), file_.format));
-  return channel_of_[key_] = file_.channels.size() - 1;
+  return number;
 }
 
 void RowReader::AddFields(const Fields& fields, const Stamp& start, int64_t line) {
@@ -250,7 +288,7 @@ void RowReader::AddFields(const Fields& fields, const Stamp& start, int64_t line
       end->day = start.day;
       end->order = start.order;
       if (end->clock < start.clock) *end->clock += kMillisPerDay;
-    } else if (end = ReadStamp(time, own_date); !end) {
+    } else if (end = ReadStamp(time, own_date, kEndDate); !end) {
       return Unreadable(NotATime(time, own_date), line);
     }
   }

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "clients/files/channel.h"
+#include "clients/files/channel_index.h"
 #include "clients/files/columns.h"
 #include "clients/files/spool.h"
 #include "clients/files/stamp.h"
@@ -72,7 +72,10 @@ class RowReader {
   absl::StatusOr<FileRows> Finish() &&;
 
  private:
-  std::optional<Stamp> ReadStamp(std::string_view time, std::string_view date) const;
+  std::optional<Stamp> ReadStamp(std::string_view time, std::string_view date,
+                                 Role date_role) const;
+  // False, with the row counted as unreadable, if the column gives another day than `time` does.
+  bool CheckDate(Cells cells, size_t column, std::string_view time, Role role, int64_t line);
   bool RejectRow(Cells cells, std::string_view why, int64_t line);
   uint32_t FindChannel(const Fields& fields, int64_t line);
   void Store(SpooledRow row, const Stamp& stamp);
@@ -81,10 +84,12 @@ class RowReader {
   const ReadOptions& options_;
   RowSpool& spool_;
   Columns columns_;
+  // Those that have a column. Only their fields are written for each row.
+  std::vector<Role> roles_;
+  Fields fields_;
   FileRows file_;
   std::map<std::string, std::string> legend_;
-  absl::flat_hash_map<std::string, uint32_t> channel_of_;
-  std::string key_;
+  ChannelIndex channel_index_;
   std::string joined_time_;
   // The first line with each DateOrder.
   std::array<int64_t, 5> order_lines_ = {};

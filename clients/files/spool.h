@@ -33,7 +33,10 @@ struct SpooledRow {
 class RowSpool {
  public:
   // 32 MB.
-  explicit RowSpool(size_t block_rows = 2 << 20) : block_rows_(block_rows) {}
+  explicit RowSpool(size_t block_rows = 2 << 20) : block_rows_(block_rows) {
+    // Memory is taken only as rows fill it, and growing would copy them.
+    newest_.reserve(block_rows);
+  }
 
   // A failure to write comes back from Read.
   void Add(const SpooledRow& row) {

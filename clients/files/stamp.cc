@@ -38,7 +38,9 @@ int32_t Thousandths(Digits decimals) {
   return kept <= 3 ? decimals.value * PowerOfTen(3 - kept) : decimals.value / PowerOfTen(kept - 3);
 }
 
-std::optional<int32_t> DayNumber(Digits year, int64_t month, int64_t day) {
+// Inlined, since every row comes here and most of it then folds away.
+[[gnu::always_inline]] inline std::optional<int32_t> DayNumber(Digits year, int64_t month,
+                                                               int64_t day) {
   if ((year.count != 2 && year.count != 4) || month > 12 || day > 31) return std::nullopt;
   if (year.count == 2) year.value += year.value < 90 ? 2000 : 1900;
   const auto date = std::chrono::year(year.value) / static_cast<int>(month) / static_cast<int>(day);
@@ -205,9 +207,16 @@ bool HasUsualShape(std::string_view text) {
 
 std::optional<Stamp> ConsumeUsualShape(std::string_view& text) {
   const auto two = [&](int at) { return (text[at] - '0') * 10 + (text[at + 1] - '0'); };
-  std::optional<Stamp> stamp = Stamp{.day = DayNumber({two(0) * 100 + two(2), 4}, two(5), two(8))};
-  StampScanner rest(text.substr(kUsualShape.size()));
-  if (!stamp->day || !FinishClock(rest, two(11), two(14), two(17), *stamp)) stamp.reset();
+  const std::optional<int32_t> day = DayNumber({two(0) * 100 + two(2), 4}, two(5), two(8));
+  const int hour = two(11), minute = two(14), second = two(17);
+  text.remove_prefix(kUsualShape.size());
+  if (!day) return std::nullopt;
+  if (text.empty() && hour < 24 && minute < 60 && second < 60) {
+    return Stamp{.day = *day, .clock = ((hour * 60 + minute) * 60 + second) * 1000};
+  }
+  Stamp stamp{.day = day};
+  StampScanner rest(text);
+  if (!FinishClock(rest, hour, minute, second, stamp)) return std::nullopt;
   text = rest.rest();
   return stamp;
 }
@@ -283,6 +292,7 @@ std::optional<Stamp> ConsumeStamp(std::string_view& text, DateOrder order) {
 }
 
 std::optional<Stamp> ParseStamp(std::string_view text, DateOrder order) {
+  if (text.size() == kUsualShape.size() && HasUsualShape(text)) return ConsumeUsualShape(text);
   // An apostrophe keeps a spreadsheet from rewriting a cell.
   if (text.starts_with('\'')) text.remove_prefix(1);
   std::optional<Stamp> stamp = ConsumeStamp(text, order);

@@ -85,8 +85,10 @@ class Lines {
 absl::Status ForEachText(const Input& input, const std::function<absl::Status(Lines&)>& read);
 
 // Without the spaces and NULs around it.
-inline std::string_view Trimmed(std::string_view text) {
-  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\0'; };
+[[gnu::always_inline]] inline std::string_view Trimmed(std::string_view text) {
+  const auto is_blank = [](char c) {
+    return c <= ' ' && (c == ' ' || c == '\t' || c == '\n' || c == '\0');
+  };
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;

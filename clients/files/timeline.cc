@@ -76,54 +76,115 @@ class EntityState {
   uint8_t value_ = 0;
 };
 
-std::string ImpossibleTime(int64_t millis, absl::TimeZone zone) {
-  return fmt::format("{} is {}",
-                     absl::FormatTime("%Y-%m-%d %H:%M %Z", absl::FromUnixMillis(millis), zone),
-                     millis < kEarliestMillis ? "before 1990" : "in the future");
-}
+// Turns the rows of one file into events.
+class RowPlacer {
+ public:
+  RowPlacer(const FileRows& file, std::span<const Route> routes, absl::Time now,
+            v1::ImportedFile& report)
+      : file_(file),
+        routes_(routes),
+        latest_(absl::ToUnixMillis(now + kMostAhead)),
+        report_(report) {}
+
+  // Oldest first. A start and its end stand or fall together, so one waits for the other.
+  void Add(const SpooledRow& row) {
+    if (file_.newest_first && !row.is_end) {
+      Place(row, waiting_ ? &*waiting_ : nullptr);
+      waiting_.reset();
+    } else if (!file_.newest_first && row.is_end) {
+      Place(*waiting_, &row);
+      waiting_.reset();
+    } else {
+      Finish();
+      waiting_ = row;
+    }
+  }
+
+  void Finish() {
+    if (waiting_) Place(*waiting_, nullptr);
+  }
+
+  std::vector<PlacedEvent> events;
+
+ private:
+  int64_t MillisOf(const SpooledRow& row, const Route& route) {
+    const int64_t day = row.swappable && file_.month_first ? SwapDayAndMonth(row.day) : row.day;
+    const int64_t millis = day * kMillisPerDay + row.clock;
+    if (row.absolute || millis <= 0) return millis;
+    if (clock_ == nullptr || route.resident != resident_) {
+      resident_ = route.resident;
+      clock_ = &clocks_[resident_];
+    }
+    return clock_->Place(millis, route.zone, row.is_end);
+  }
+
+  void Place(const SpooledRow& row, const SpooledRow* end_row) {
+    if (file_.channels[row.channel].IsMeter())
+      return CountSkipped(report_, kSkippedReading, row.line);
+    const Route& route = routes_[row.channel];
+    const int64_t start = MillisOf(row, route);
+    const int64_t end = end_row != nullptr ? MillisOf(*end_row, route) : start;
+    if (start < kEarliestMillis || end < start || end > latest_) {
+      return CountUnreadable(report_, WhyImpossible(start, end, route.zone), row.line);
+    }
+    AddEvent(row, route, start);
+    if (end_row != nullptr) AddEvent(*end_row, route, end);
+  }
+
+  void AddEvent(const SpooledRow& row, const Route& route, int64_t millis) {
+    if (file_.format == Format::kHomeAssistant) {
+      const std::string_view reason =
+          entities_[{route.resident, route.sensor}].Update(millis, row.value);
+      if (!reason.empty()) return CountSkipped(report_, reason, row.line);
+    }
+    PlacedEvent& event = events.emplace_back();
+    event = {millis, route.resident, route.sensor, static_cast<uint8_t>(row.value),
+             static_cast<uint8_t>(row.battery)};
+  }
+
+  std::string WhyImpossible(int64_t start, int64_t end, absl::TimeZone zone) const {
+    const auto spelled = [&](const char* format, int64_t millis) {
+      return absl::FormatTime(format, absl::FromUnixMillis(millis), zone);
+    };
+    for (const int64_t millis : {start, end}) {
+      if (millis >= kEarliestMillis && millis <= latest_) continue;
+      return fmt::format("{} is {}", spelled("%Y-%m-%d %H:%M %Z", millis),
+                         millis < kEarliestMillis ? "before 1990" : "in the future");
+    }
+    return fmt::format("it ends at {}, before its start at {}", spelled("%Y-%m-%d %H:%M:%E*S", end),
+                       spelled("%Y-%m-%d %H:%M:%E*S", start));
+  }
+
+  const FileRows& file_;
+  std::span<const Route> routes_;
+  int64_t latest_;
+  v1::ImportedFile& report_;
+  std::optional<SpooledRow> waiting_;
+  absl::flat_hash_map<uint32_t, HomeClock> clocks_;
+  // Of the last row, since the next is usually from the same home.
+  uint32_t resident_ = 0;
+  HomeClock* clock_ = nullptr;
+  absl::flat_hash_map<std::pair<uint32_t, uint16_t>, EntityState> entities_;
+};
 
 }  // namespace
 
 absl::Status PlaceEvents(const FileRows& file, std::span<const Route> routes, const RowSpool& spool,
                          absl::Time now, v1::ImportedFile& report, const VisitEvents& visit) {
   constexpr size_t kPiece = 8192;
-  const int64_t latest = absl::ToUnixMillis(now + kMostAhead);
-  absl::flat_hash_map<uint32_t, HomeClock> clocks;
-  absl::flat_hash_map<std::pair<uint32_t, uint16_t>, EntityState> entities;
-  std::vector<PlacedEvent> events;
-  uint32_t rejected_line = 0;
-
-  const auto place = [&](const SpooledRow& row) {
-    if (file.channels[row.channel].IsMeter())
-      return CountSkipped(report, kSkippedReading, row.line);
-    const Route& route = routes[row.channel];
-    const int64_t day = row.swappable && file.month_first ? SwapDayAndMonth(row.day) : row.day;
-    int64_t millis = day * kMillisPerDay + row.clock;
-    if (!row.absolute && millis > 0)
-      millis = clocks[route.resident].Place(millis, route.zone, row.is_end);
-    if (millis < kEarliestMillis || millis > latest) {
-      if (std::exchange(rejected_line, row.line) == row.line) return;
-      return CountUnreadable(report, ImpossibleTime(millis, route.zone), row.line);
-    }
-    if (file.format == Format::kHomeAssistant) {
-      const std::string_view reason =
-          entities[{route.resident, route.sensor}].Update(millis, row.value);
-      if (!reason.empty()) return CountSkipped(report, reason, row.line);
-    }
-    events.push_back({millis, route.resident, route.sensor, static_cast<uint8_t>(row.value),
-                      static_cast<uint8_t>(row.battery)});
-  };
+  RowPlacer placer(file, routes, now, report);
   RETURN_IF_ERROR(
       spool.Read(file.begin, file.end, file.newest_first, [&](std::span<const SpooledRow> rows) {
         for (size_t i = 0; i < rows.size(); ++i) {
-          place(rows[file.newest_first ? rows.size() - 1 - i : i]);
-          if (events.size() < kPiece) continue;
-          RETURN_IF_ERROR(visit(events));
-          events.clear();
+          placer.Add(rows[file.newest_first ? rows.size() - 1 - i : i]);
+          if (placer.events.size() < kPiece) continue;
+          RETURN_IF_ERROR(visit(placer.events));
+          placer.events.clear();
         }
         return absl::OkStatus();
       }));
-  return visit(events);
+  placer.Finish();
+  return visit(placer.events);
 }
 
 void FillEvent(const PlacedEvent& placed, const Plan& plan, v1::Event& event) {

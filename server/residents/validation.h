@@ -4,10 +4,9 @@
 #include "absl/status/status.h"
 #include "hearth/v1/resident.pb.h"
 #include "proto/consent.h"
+#include "proto/event_limits.h"
 
 namespace hearth::server {
-
-inline constexpr int kMostSensors = 1000;
 
 absl::Status CheckSensorCount(size_t count);
 

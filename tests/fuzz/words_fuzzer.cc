@@ -4,6 +4,7 @@
 #include "clients/files/columns.h"
 #include "clients/files/home_file.h"
 #include "clients/files/stamp.h"
+#include "clients/files/states.h"
 #include "proto/sensor_names.h"
 #include "proto/times.h"
 #include "tests/fuzz/require.h"

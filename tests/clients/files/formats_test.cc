@@ -92,6 +92,17 @@ TEST(Formats, TihmHasSeveralDateColumns) {
   }
 }
 
+TEST(Formats, ALogMayHaveNoBreakSpaces) {
+  EXPECT_THAT(Events(Read("2011-01-04\u00A000:03:50\u00A0M003\u00A0ON\u00A0Sleeping begin\n")),
+              ElementsAre("ann 2011-01-04 00:03:50 M003 active"));
+}
+
+TEST(Formats, NamesThatDifferOnlyInTheMiddleStayApart) {
+  EXPECT_THAT(Sensors(Read("time,sensor\n2024-03-01 08:00,M101\n2024-03-01 08:01,M201\n"
+                           "2024-03-01 08:02,M101\n")),
+              ElementsAre("M101:  motion", "M201:  motion"));
+}
+
 TEST(Formats, CasasLayouts) {
   const v1::ImportReport codes = Read(
       "2011-01-04 00:01:00.1 T002 21.5\n"

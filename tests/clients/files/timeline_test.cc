@@ -51,6 +51,55 @@ TEST(RepeatedHour, AnEndComesAfterItsStart) {
       ElementsAre("ann 2024-10-27 00:50:00 Bed active", "ann 2024-10-27 01:05:00 Bed inactive"));
 }
 
+TEST(Ends, OneBeforeItsStartMakesItsRowUnreadable) {
+  std::vector<std::string> rows = {
+      "03/02/2024 08:00,03/02/2024 08:00,Bed\n", "03/02/2024 09:00,03/02/2024 08:59,Bed\n",
+      "03/02/2024 10:00,,Bed\n", "03/02/2024 11:00,04/01/2024 08:00,Bed\n",
+      "04/13/2024 08:00,04/13/2999 08:00,Bed\n"};
+  for (const int first_line : {3, 2}) {
+    const v1::ImportReport report = Read(fmt::format("start,end,name\n{}", fmt::join(rows, "")));
+    EXPECT_THAT(
+        Events(report),
+        ElementsAre("ann 2024-03-02 08:00:00 Bed active", "ann 2024-03-02 08:00:00 Bed inactive",
+                    "ann 2024-03-02 10:00:00 Bed active", "ann 2024-03-02 11:00:00 Bed active",
+                    "ann 2024-04-01 08:00:00 Bed inactive"));
+    const v1::ImportedFile& file = report.files(0);
+    ASSERT_EQ(file.unreadable_count(), 2);
+    EXPECT_EQ(file.unreadable(0).line(), first_line);
+    EXPECT_EQ(file.unreadable(first_line == 3 ? 0 : 1).reason(),
+              "it ends at 2024-03-02 08:59:00, before its start at 2024-03-02 09:00:00");
+    std::ranges::reverse(rows);
+  }
+}
+
+TEST(TwoDates, ThatDisagreeAreNotGuessedBetween) {
+  const std::string text = "Date,Time,Room\n2024-03-14,2024-06-01 08:00,Hall\n";
+  EXPECT_THAT(WhyRefused(text), HasSubstr("line 2: \"2024-06-01 08:00\" is not on \"2024-03-14\"; "
+                                          "give --columns date=date"));
+  EXPECT_THAT(Events(Read(text, {{"--columns", "date=date"}})),
+              ElementsAre("ann 2024-03-14 08:00:00 Hall active"));
+  EXPECT_THAT(Events(Read(text, {{"--columns", "date="}})),
+              ElementsAre("ann 2024-06-01 08:00:00 Hall active"));
+  EXPECT_THAT(WhyRefused("date,time,room\n2024-03-14,2024-03-15 08:00,Hall\n"),
+              HasSubstr("is not on"));
+  EXPECT_THAT(
+      WhyRefused("start,end date,end,name\n2024-03-14 08:00,2024-03-15,2024-03-14 09:00,Bed\n"),
+      HasSubstr("--columns end-date=enddate"));
+}
+
+TEST(TwoDates, MayDifferInSpellingZoneOrSubject) {
+  for (const char* text : {"date,time,room\n03/01/2024,2024-03-01 23:30,Hall\n",
+                           "date,time,room\n01/03/2024,2024-03-01 23:30,Hall\n",
+                           "date,time,room\n,2024-03-01 23:30,Hall\n",
+                           "date,time,room\n2024-03-02,2024-03-01T23:30Z,Hall\n",
+                           "date,time_utc,room\n2024-03-02,2024-03-01 23:30,Hall\n",
+                           "date (UTC),time,room\n2024-03-02,2024-03-01 23:30,Hall\n",
+                           "day,time,room\n12,2024-03-01 23:30,Hall\n",
+                           "created,time,room\n2024-06-01,2024-03-01 23:30,Hall\n"}) {
+    EXPECT_THAT(Events(Read(text)), ElementsAre("ann 2024-03-01 23:30:00 Hall active")) << text;
+  }
+}
+
 TEST(Zones, AHeaderOrAColumnMaySayWhatTimesAreIn) {
   const Flags london = {{"--timezone", "Europe/London"}};
   const auto expected = ElementsAre("ann 2024-07-01 08:00:00 Hall active");
