@@ -6,19 +6,25 @@ Hearth's time is that of the whole command `hearth import --dry-run`, which star
 format, checks every row and places it in the home's zone. pandas is already loaded, is told the
 format, and only reads the rows and turns their times into instants. Each time is the fastest of a
 few runs. The files are made up: 2 million rows by default.
+
+A second table shows how the time grows with the rows, for an import into a new service and for the
+export of what it stored. 42,000 rows are 12 weeks of a usual home.
 """
 import gzip
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import time
+import unittest
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 REPEATS = 3
+SIZES = (420, 42_000, 420_000)
 ZONE = "Europe/London"
 ROOMS = np.array(["Kitchen", "Bathroom", "Bedroom", "Lounge", "Hallway", "FrontDoor"])
 
@@ -103,6 +109,49 @@ def fastest(work, path):
     return min(times), result
 
 
+def time_in_service(harness, path):
+    """The fastest import into an empty store, then the fastest export as CSV and as JSON Lines."""
+    imports = []
+    owner = unittest.TestCase()
+    try:
+        for _ in range(REPEATS):
+            owner.doCleanups()
+            server = harness.Server(owner)
+            start = time.perf_counter()
+            server.run("import", path, "--timezone", ZONE, "--as-resident", "home",
+                       "--columns", "resident=" if path.suffix != ".txt" else "")
+            imports.append(time.perf_counter() - start)
+
+        def export(options):
+            subprocess.run([harness.HEARTH, "export", "home", *options, *server.flags],
+                           stdout=subprocess.DEVNULL, check=True)
+
+        is_first = path.name == FORMATS[0][1]
+        return [min(imports)] + [fastest(export, options)[0]
+                                 for options in ([], ["--json"]) if is_first]
+    finally:
+        owner.doCleanups()
+
+
+def report_growth(build):
+    os.environ["HEARTH"] = str(Path(build).resolve() / "hearth")
+    sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+    from end_to_end import harness
+
+    times = {}
+    for rows in SIZES:
+        with tempfile.TemporaryDirectory(prefix="hearth-bench-") as folder:
+            write_files(Path(folder), rows)
+            for label, name, _ in FORMATS:
+                works = (f"Import: {label}", "Export: CSV", "Export: JSON Lines")
+                for work, seconds in zip(works, time_in_service(harness, Path(folder) / name)):
+                    times.setdefault(work, []).append(seconds)
+    print(f"\n{'With a service, ms':38}{''.join(f'{rows:>10,}' for rows in SIZES)}  Last step")
+    for work, found in sorted(times.items()):
+        print(f"{work:38}{''.join(f'{seconds * 1000:10.0f}' for seconds in found)}"
+              f"{found[-1] / found[-2]:10.1f}x")
+
+
 def main(build, rows=2_000_000):
     def hearth(path):
         command = [Path(build) / "hearth", "import", path, "--timezone", ZONE, "--dry-run"]
@@ -121,6 +170,7 @@ def main(build, rows=2_000_000):
                 sys.exit(f"{label}: Hearth read {read} times, and pandas {len(instants)}")
             print(f"{label:32}{ours * 1000:11.0f}{theirs * 1000:12.0f}{theirs / ours:7.1f}x",
                   flush=True)
+    report_growth(build)
 
 
 if __name__ == "__main__":

@@ -38,13 +38,13 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, seconds=30):
+def wait_for(condition, seconds=30, pause=0.05):
     """Returns the first true result of `condition`."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise AssertionError(f"nothing happened in {seconds} s")
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 
@@ -84,7 +84,8 @@ class Server:
                 [HEARTH, "serve", "--data-dir", self.data_dir, "--grpc-listen", self.grpc,
                  "--http-listen", self.http, "--metrics-listen", self.metrics, *self.options],
                 stdout=log, stderr=log)
-        wait_for(lambda: "admin.token" in self.log() or self.process.poll() is not None)
+        wait_for(lambda: "admin.token" in self.log() or self.process.poll() is not None,
+                 pause=0.005)
         found = re.search(r"gRPC\D+(\S+)\s+Dashboard\D+([\d.:]+)/\s+Metrics\D+([\d.:]+)",
                           self.log())
         if not found:
