@@ -15,7 +15,8 @@ absl::StatusOr<server::HttpResponse> ServeAsset(const server::HttpRequest& reque
   if (!asset) return absl::NotFoundError("nothing is at " + request.path);
   return server::HttpResponse{.content_type = std::string(asset->content_type),
                               .body = std::string(asset->body),
-                              .never_changes = asset->never_changes};
+                              .never_changes = asset->never_changes,
+                              .gzipped = asset->gzipped};
 }
 
 // The query holds the file's `name`, and options of `hearth import` without their dashes.

@@ -10,6 +10,8 @@ namespace hearth::clients {
 struct Asset {
   std::string_view content_type;
   std::string_view body;
+  // Empty for what is not worth compressing.
+  std::string_view gzipped;
   // Its name holds a hash of its body.
   bool never_changes = false;
 };

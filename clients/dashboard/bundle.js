@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { argv } from "node:process";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
 const source = "clients/dashboard/src";
@@ -62,12 +63,17 @@ function reportPage({ outputFiles, metafile }) {
   );
 }
 
-function cppEntry([name, contents, hashed = false]) {
+function cppBytes(contents) {
   const bytes = Buffer.from(contents);
   const escaped = bytes
     .toString("latin1")
     .replace(/[^ -~]|["\\?]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
-  return `{"${name}", {"${contentTypes[extname(name)]}", {"${escaped}", ${bytes.length}}, ${hashed}}},`;
+  return `{"${escaped}", ${bytes.length}}`;
+}
+
+function cppEntry([name, contents, hashed = false]) {
+  const gzipped = /\.(css|js)$/.test(name) ? gzipSync(contents, { level: 9 }) : "";
+  return `{"${name}", {"${contentTypes[extname(name)]}", ${cppBytes(contents)}, ${cppBytes(gzipped)}, ${hashed}}},`;
 }
 
 const [dashboard, report] = await Promise.all([

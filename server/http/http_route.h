@@ -30,6 +30,8 @@ struct HttpResponse {
   std::optional<std::string> session;
   // Lets browsers keep it. Only for what is public.
   bool never_changes = false;
+  // The body as gzip, if that was made ahead. It is sent to clients that accept it.
+  std::string_view gzipped;
 };
 
 struct HttpRoute {

@@ -8,6 +8,7 @@
 #include <list>
 #include <thread>
 
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "server/http/json_errors.h"
 #include "server/http/json_exchange.h"
@@ -49,6 +50,18 @@ struct ListeningSocket : httplib::Server {
     ::listen(server.*&ListeningSocket::svr_sock_, SOMAXCONN);
   }
 };
+
+bool AcceptsGzip(const httplib::Request& request) {
+  const std::string accepted =
+      absl::StrReplaceAll(request.get_header_value("Accept-Encoding"), {{" ", ""}});
+  for (absl::string_view coding : absl::StrSplit(accepted, ',')) {
+    if (coding == "gzip") return true;
+    // A weight of zero is a refusal.
+    if (absl::ConsumePrefix(&coding, "gzip;q="))
+      return coding.find_first_not_of("0.") != coding.npos;
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -110,8 +123,6 @@ class HttpServer::Engine {
                                   {"Cache-Control", "no-store"}});
     server_->set_pre_routing_handler(
         [this](const httplib::Request& request, httplib::Response& response) {
-          // httplib would compress with Brotli at its slowest setting, about a second per megabyte.
-          const_cast<httplib::Request&>(request).headers.erase("Accept-Encoding");
           if (request.method == "POST" &&
               (request.has_header("Content-Length") || request.has_header("Transfer-Encoding"))) {
             return httplib::Server::HandlerResponse::Unhandled;
@@ -128,6 +139,8 @@ class HttpServer::Engine {
   void Respond(const httplib::Request& request, const httplib::ContentReader* reader,
                httplib::Response& response) {
     const absl::Status status = Route(request, reader, response);
+    // httplib would compress with Brotli at its slowest setting, about a second per megabyte.
+    const_cast<httplib::Request&>(request).headers.erase("Accept-Encoding");
     if (status.ok()) return;
     response.status = HttpStatusOf(status.code());
     response.set_content(ErrorJson(status), "application/json");
@@ -206,7 +219,15 @@ class HttpServer::Engine {
       response.headers.erase("Cache-Control");
       response.set_header("Cache-Control", "max-age=31536000, immutable");
     }
-    response.set_content(answer.body, answer.content_type);
+    std::string_view content = answer.body;
+    if (!answer.gzipped.empty()) {
+      response.set_header("Vary", "Accept-Encoding");
+      if (AcceptsGzip(request)) {
+        response.set_header("Content-Encoding", "gzip");
+        content = answer.gzipped;
+      }
+    }
+    response.set_content(content.data(), content.size(), answer.content_type);
     return absl::OkStatus();
   }
 
