@@ -139,6 +139,7 @@ bool HideOthersHomes(const Caller& caller, const Residents& residents, v1::Alert
   const auto hidden = std::remove_if(homes.begin(), homes.end(), is_hidden);
   if (hidden == homes.end()) return false;
   homes.erase(hidden, homes.end());
+  alert.set_shared(true);
   alert.clear_assignee();
   for (v1::AlertEntry& entry : *alert.mutable_history()) {
     if (entry.author().empty() || entry.author() == caller.name()) continue;

@@ -107,6 +107,7 @@ void AddDeliveryService(Api& api, Outbox& outbox) {
         if (caller.role() == v1::ROLE_ADMINISTRATOR) return health;
         // The details name other teams' people.
         v1::DeliveryHealth told;
+        told.set_routes(health.routes());
         if (!health.problems().empty()) {
           told.add_problems("Some alerts are not being sent to anyone. Tell whoever runs Hearth.");
         }

@@ -147,6 +147,12 @@ TEST(Access, NoMethodRevealsAnotherTeamsResident) {
         .status();
   };
   EXPECT_TRUE(absl::IsPermissionDenied(acknowledge(fleet_alert)));
+  const auto is_shared = [&](const std::string& alert) {
+    return Must(north.Call<v1::Alert>(Parse<v1::GetAlertRequest>("alert: '" + alert + "'")))
+        .shared();
+  };
+  EXPECT_TRUE(is_shared(fleet_alert));
+  EXPECT_FALSE(is_shared(own_alert));
   EXPECT_TRUE(absl::IsNotFound(acknowledge(RaiseFor(server, "", {other}))));
   EXPECT_TRUE(acknowledge(RaiseFor(server, "", {own})).ok());
 

@@ -54,27 +54,45 @@ export function AlertActions({ alert }: { alert: Alert }) {
       await send({ snoozeUntil: new Date(Date.parse(time!) + hours * 3_600_000).toISOString() });
     });
   };
+  const noteField = (
+    <div class="stack tight">
+      <Field
+        label="Note"
+        hint={alert.shared ? undefined : "It is saved with whatever you do next."}
+      >
+        <textarea
+          rows={3}
+          maxLength={2000}
+          value={note}
+          onInput={(event) => setNote(event.currentTarget.value)}
+        />
+      </Field>
+      <button disabled={!note.trim()} onClick={() => work({})}>
+        Add the note
+      </button>
+    </div>
+  );
+  const problem = action.error && <Problem>{action.error.message}</Problem>;
+  if (alert.shared) {
+    return (
+      <Card
+        title="Add a note"
+        hint="This alert covers other teams’ homes too. Someone who sees them all can acknowledge or close it."
+      >
+        {problem}
+        {noteField}
+      </Card>
+    );
+  }
   return (
     <Card title="Act on it">
-      {action.error && <Problem>{action.error.message}</Problem>}
+      {problem}
       {isActive(alert) && alert.state !== "ALERT_STATE_ACKNOWLEDGED" && (
         <button class="primary" onClick={() => work({ acknowledge: true })}>
           <Check /> Acknowledge
         </button>
       )}
-      <div class="stack tight">
-        <Field label="Note" hint="It is saved with whatever you do next.">
-          <textarea
-            rows={3}
-            maxLength={2000}
-            value={note}
-            onInput={(event) => setNote(event.currentTarget.value)}
-          />
-        </Field>
-        <button disabled={!note.trim()} onClick={() => work({})}>
-          Add the note
-        </button>
-      </div>
+      {noteField}
       {isActive(alert) && (
         <>
           <form class="with-button" onSubmit={assign}>
@@ -115,7 +133,7 @@ export function AlertActions({ alert }: { alert: Alert }) {
             </button>
           ))}
         </div>
-        <p class="hint">“Expected” is true, but known about already.</p>
+        <p class="hint">Choose “Expected” if it was true, but you knew already.</p>
       </fieldset>
       {alert.category === "ALERT_CATEGORY_BEHAVIOUR" && !alert.endedAt && (
         <button onClick={() => work({ acceptAsNormal: true })}>Accept as the new normal</button>
