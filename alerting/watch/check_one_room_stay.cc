@@ -40,7 +40,7 @@ void FindOneRoomStay(const Situation& situation, std::vector<Finding>& findings)
                   "a sensor may be at fault: check on them now.",
                   room, SayLength(situation.now - seen.in_room_since),
                   SayTime(*situation.state.home, seen.in_room_since)),
-      {.measure = "Longest stay in one room, bedroom and bathroom apart",
+      {.measure = "Longest stay in one room other than the bedroom or bathroom",
        .value = hours,
        .limit = limit,
        .usual = &usual}));

@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { after, before, describe, it } from "node:test";
-import { startBrowser, startServer } from "./harness.js";
-import { assertAccessible, button, field, go, link, sees, visit } from "./visitor.js";
+import { hearth, startBrowser, startServer } from "./harness.js";
+import { amend, assertAccessible, button, field, go, link, sees, visit } from "./visitor.js";
 
 const markup = "<script>alert(1)</script>";
 
@@ -35,7 +35,7 @@ describe("the dashboard", () => {
     await sees(page, /\d+ residents need attention/);
     await sees(page, /cannot be seen/);
     assert.equal(
-      await page.getByRole("main").getByRole("listitem").count(),
+      await page.locator(".group").getByRole("listitem").count(),
       (await caseload()).length,
     );
     assert.equal(page.url(), `${server.url}#/`);
@@ -53,6 +53,63 @@ describe("the dashboard", () => {
     await page.reload();
     const caching = (await Promise.all(answers)).map((answer) => answer.headers()["cache-control"]);
     assert.deepEqual(caching, ["no-store", "max-age=31536000, immutable", "no-store"]);
+  });
+
+  it("compresses its script only for a browser that accepts that", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    const script = await page.locator("script").evaluate(({ src }) => src);
+    const get = (coding) => page.request.get(script, { headers: { "Accept-Encoding": coding } });
+    const [packed, plain] = [await get("br, gzip;q=0.5"), await get("br, gzip;q=0")];
+    assert.equal(packed.headers()["content-encoding"], "gzip");
+    assert.equal(plain.headers()["content-encoding"], undefined);
+    assert.ok(packed.headers()["content-length"] < plain.headers()["content-length"] / 2);
+    assert.equal(await packed.text(), await plain.text());
+  });
+
+  it("tells having no route from a route that fails", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    await sees(page, "Alerts show here only");
+    await amend(page, "GetDeliveryHealth", { routes: 1 });
+    await page.reload();
+    await sees(page, "Some alerts are reaching nobody");
+  });
+
+  it("offers only a note on an alert that is shared with other teams, and names its homes", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    await amend(page, "GetAlert", { resident: "", homes: [changed.resident], shared: true });
+    await go(page, `alerts/${changed.alert.id}`);
+    await link(page, markup).waitFor();
+    const actions = page.getByRole("complementary").getByRole("button");
+    assert.deepEqual(await actions.allTextContents(), ["Add the note"]);
+  });
+
+  it("keeps what a safety alert first said beside its reminder, and says when it is over", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    const alert = {
+      category: "ALERT_CATEGORY_SAFETY",
+      summary: "May be out in the night.",
+      latestSummary: "Still no movement indoors.",
+    };
+    const heading = page.locator(".page-head");
+    await amend(page, "GetAlert", alert);
+    await go(page, `alerts/${changed.alert.id}`);
+    await sees(heading, alert.latestSummary);
+    await sees(heading, `The alert said: ${alert.summary}`);
+
+    const endedAt = changed.alert.raisedAt;
+    await amend(page, "GetAlert", { ...alert, state: "ALERT_STATE_ENDED", endedAt });
+    await page.reload();
+    await sees(heading, "This has been over since");
+    assert.doesNotMatch(await heading.textContent(), /Still/);
+  });
+
+  it("leads from a resident's state to its reason, and from a wrong address to Today", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    await go(page, `residents/${changed.resident}/day`);
+    await page.getByRole("link", { name: /^See the alert/ }).click();
+    await page.waitForURL(`**/alerts/${changed.alert.id}`);
+    await page.goto(`${server.url}#/residents/nobody`);
+    await link(page.getByRole("alert"), "Go to Today").waitFor();
   });
 
   it("shows every page without fault, wide and on a phone", async (test) => {
@@ -262,6 +319,21 @@ describe("the dashboard", () => {
 
     await server.call("RevokeToken", { name: "viewer" });
     await sees(page, "Your session has ended");
+  });
+
+  it("draws a monitored home's silence up to today", async (test) => {
+    const until = new Date(Date.now() - 5 * 86_400_000).toISOString();
+    await hearth("simulate", "--residents=1", "--days=10", `--until=${until}`, ...server.flags);
+    const [{ resident: id, timezone }] = await caseload({ query: "simulated-1-" });
+    const resident = { id, monitoring: "MONITORING_ON" };
+    await server.call("UpdateResident", { resident, updateMask: "monitoring" });
+    const page = await visit(test, browser, signInLink);
+    await go(page, `residents/${id}`);
+    const today = new Date().toLocaleDateString("en-GB", {
+      timeZone: timezone,
+      dateStyle: "medium",
+    });
+    await page.getByRole("img", { name: ` to ${today}.` }).waitFor();
   });
 
   it("says so when the server goes", async (test) => {

@@ -1,4 +1,5 @@
 // The care review that `hearth analyze --report` writes, opened from the disk.
+/* global getComputedStyle, matchMedia */
 import assert from "node:assert/strict";
 import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -58,6 +59,26 @@ describe("the report", () => {
     await sees(page.getByRole("row", { name: /Bathroom visits at night/ }), /^\+3\.\d visits$/);
     await sees(page.locator(".reviewed-alert"), /bathroom/i);
     await assertAccessible(page);
+  });
+
+  it("fills the paper from a phone, and names the resident on each page", async (test) => {
+    await analyze("--report", report);
+    const page = await visit(test, browser, pathToFileURL(report).href);
+    await page.setViewportSize({ width: 375, height: 800 });
+    await link(page, markup).click();
+    const map = page.getByRole("img", { name: /^Activity by day and hour/ });
+    const paper = await map.evaluateHandle((chart) => {
+      const paper = {};
+      matchMedia("print").addEventListener("change", ({ matches }) => {
+        if (matches) paper.chartWidth = +chart.firstChild.getAttribute("width");
+      });
+      paper.footer = getComputedStyle(chart).getPropertyValue("--page-footer");
+      return paper;
+    });
+    await page.pdf({ format: "A4" });
+    const { chartWidth, footer } = await paper.jsonValue();
+    assert.ok(chartWidth > 600, `the map is ${chartWidth} pixels wide`);
+    assert.equal(footer.replaceAll("\\", ""), `"Care review of ${markup}"`);
   });
 
   it("ends where the replay does", async (test) => {

@@ -38,6 +38,18 @@ export async function go(page, address) {
   await page.waitForFunction(isReady);
 }
 
+/** Changes fields of the server's answers to `method`, for a state that takes hours to come about. */
+export function amend(page, method, fields) {
+  return page.route(`**/${method}`, async (route) => {
+    try {
+      const response = await route.fetch();
+      await route.fulfill({ response, json: { ...(await response.json()), ...fields } });
+    } catch {
+      // The page has moved on, or closed.
+    }
+  });
+}
+
 export const button = (within, name) => within.getByRole("button", { name, exact: true });
 export const link = (within, name) => within.getByRole("link", { name, exact: true });
 export const field = (within, label) => within.getByLabel(label, { exact: true });

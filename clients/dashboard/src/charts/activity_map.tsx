@@ -1,9 +1,9 @@
 // Activations by day and hour.
 import * as Plot from "@observablehq/plot";
 import type { ActivityDay } from "../api/types";
-import { addDays, formatDate, formatDates, formatMinute, toField } from "../text/times";
+import { dayMs, formatDate, formatDates, formatMinute, toField } from "../text/times";
 import { count } from "../text/values";
-import { Chart, colours, dateAxis, Key, Legend, ramp, RampKey, tipText } from "./chart";
+import { Chart, colours, dateAxis, Key, Legend, RampKey, shades, tipText } from "./chart";
 
 /** The stretches of days that were not observed, in hours, each with its fill. The future is blank. */
 export function unseenSpans(days: ActivityDay[], zone: string) {
@@ -40,23 +40,28 @@ function describe(day: ActivityDay) {
 export function ActivityMap({
   days,
   zone,
+  divide,
   onPick,
 }: {
   days: ActivityDay[];
   zone: string;
+  /** The day between two periods. */
+  divide?: string;
   onPick?: (day: ActivityDay) => void;
 }) {
   const [first, last] = [days[0]!.date, days.at(-1)!.date];
+  const divided = divide !== undefined && first <= divide;
   const options = (width: number): Plot.PlotOptions => {
     const hours = Array.from({ length: 24 }, (_, hour) =>
       days.map((day) => day.activations[hour] ?? 0),
     ).flat();
-    const [start, end] = [new Date(first), new Date(addDays(last, 1))];
     const busy = busyLevel(hours);
+    // A date is the middle of its column, where its label goes.
     const column = {
-      x1: (day: { date: string }) => new Date(day.date),
-      x2: (day: { date: string }) => new Date(addDays(day.date, 1)),
+      x1: (day: { date: string }) => Date.parse(day.date) - dayMs / 2,
+      x2: (day: { date: string }) => Date.parse(day.date) + dayMs / 2,
     };
+    const [start, end] = [column.x1({ date: first }), column.x2({ date: last })];
     return {
       height: 274,
       marginLeft: 44,
@@ -73,18 +78,20 @@ export function ActivityMap({
       },
       marks: [
         // One image, because three years would be 26,000 rectangles.
-        Plot.raster(
-          hours.map((value) => Math.sqrt(Math.min(1, value / busy))),
-          {
-            width: days.length,
-            height: 24,
-            x1: +start,
-            x2: +end,
-            y1: 0,
-            y2: 24,
-            imageRendering: "pixelated",
+        Plot.raster(hours, {
+          fill: {
+            value: (activations: number) =>
+              shades[Math.round((shades.length - 1) * Math.sqrt(Math.min(1, activations / busy)))],
+            scale: null,
           },
-        ),
+          width: days.length,
+          height: 24,
+          x1: start,
+          x2: end,
+          y1: 0,
+          y2: 24,
+          imageRendering: "pixelated",
+        }),
         Plot.rect(unseenSpans(days, zone), {
           ...column,
           y1: "from",
@@ -92,13 +99,20 @@ export function ActivityMap({
           fill: { value: "fill", scale: null },
           shapeRendering: "crispEdges",
         }),
+        divided
+          ? Plot.ruleX([column.x2({ date: divide })], {
+              stroke: colours.ink,
+              strokeWidth: 2,
+              strokeDasharray: "4 3",
+              insetTop: -8,
+            })
+          : null,
         Plot.rect(days, Plot.pointerX({ ...column, stroke: colours.ink })),
         Plot.tip(
           days,
           Plot.pointerX({ ...column, ...tipText(days, describe), frameAnchor: "top" }),
         ),
       ],
-      color: { type: "linear", domain: [0, 1], range: ramp, interpolate: "rgb" },
     };
   };
   const observed = days.filter((day) => day.observed).length;
@@ -107,12 +121,13 @@ export function ActivityMap({
       <Chart
         label={`Activity by day and hour, ${formatDates(first, last)}. ${observed} of ${count(days.length, "day")} observed.`}
         {...{ options, onPick }}
-        inputs={[days]}
+        inputs={[days, divide]}
       />
       <Legend>
         <RampKey from="Quiet" to="Busy" />
         <Key shape="unobserved">Not observed</Key>
         <Key shape="away">Away</Key>
+        {divided && <Key shape="divide">This period starts</Key>}
       </Legend>
     </>
   );

@@ -19,6 +19,12 @@ export const colours = {
 /** From quiet to busy. Plot interpolates these, so they cannot be CSS variables. */
 export const ramp = ["#f3f1e7", "#bcdccd", "#6db3a5", "#2a7c78", "#123f4a"];
 
+const rampScale = Plot.scale({
+  color: { type: "linear", domain: [0, 63], range: ramp, interpolate: "rgb" },
+});
+/** The ramp in even steps, for an image with too many cells to put each through a scale. */
+export const shades = Array.from({ length: 64 }, (_, step) => rampScale.apply(step) as string);
+
 interface ChartProps<T> {
   /** What the chart shows, for those who cannot see it. */
   label: string;
@@ -53,7 +59,13 @@ export function Chart<T>({ label, options, inputs, onPick }: ChartProps<T>) {
     draw();
     const observer = new ResizeObserver(draw);
     observer.observe(element);
-    return () => observer.disconnect();
+    // A page is laid out again for paper, and no observer is told.
+    const printing = matchMedia("print");
+    printing.addEventListener("change", draw);
+    return () => {
+      observer.disconnect();
+      printing.removeEventListener("change", draw);
+    };
     // eslint-disable-next-line react-hooks/exhaustive-deps -- the caller lists them
   }, inputs);
   return (
@@ -128,10 +140,13 @@ export function Legend({ children }: { children: ComponentChildren }) {
 const keyShapes = {
   dot: <circle cx="9" cy="7" r="3" fill={colours.data} opacity="0.6" />,
   line: <path d="M0 7h18" stroke={colours.data} stroke-width="2" />,
+  spread: <path d="M1 9l3-7 3 10 3-8 3 9 4-10" fill="none" stroke={colours.data} opacity="0.4" />,
   band: <rect width="18" height="14" fill={colours.band} />,
   divide: <path d="M9 0v14" stroke={colours.ink} stroke-dasharray="3 2" />,
   changed: <path d="M9 2l5 5-5 5-5-5z" fill={colours.change} />,
   bars: <path d="M3 14V8m6 6V1m6 13V6" stroke={colours.data} stroke-width="4" />,
+  days: <path class="fortnight" d="M0 14V5h5v9zm6.5 0V1h5v13zm6.5 0V4h5v10z" />,
+  gap: <circle cx="9" cy="7" r="2.3" fill="none" stroke="var(--edge)" />,
   cluster: <rect y="4" width="18" height="6" rx="3" fill="var(--gold)" />,
   out: <rect width="18" height="14" fill="var(--slate-wash)" />,
   unobserved: <rect width="18" height="14" fill={colours.unobserved} />,

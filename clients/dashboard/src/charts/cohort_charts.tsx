@@ -24,6 +24,7 @@ export function CohortSymbol({ index }: { index: number }) {
 
 /** With more residents than this, the map names only those who have moved. */
 const mostNames = 60;
+const mostRows = 32;
 const [nameSize, longestName] = [11, 22];
 
 interface Box {
@@ -66,11 +67,14 @@ function placeMembers(members: CohortMember[], width: number, size: number) {
   // A model with one component puts everyone on a line, where marks are stacked to be seen.
   const stacked = y.size * scale < size;
   if (stacked) {
-    for (const cohort of new Set(members.map((member) => member.cohort))) {
-      const own = marks.filter((mark) => mark.member.cohort === cohort).sort((a, b) => a.x - b.x);
-      const rows = Math.min(own.length, 14);
-      own.forEach((mark, index) => (mark.y = ((index % rows) - (rows - 1) / 2) * 24));
-    }
+    const inOrder = [...marks].sort((a, b) => a.x - b.x);
+    // A few get a row each. Many are scattered evenly, by the golden ratio, so no false groups form.
+    inOrder.forEach((mark, index) => {
+      mark.y =
+        marks.length <= mostRows
+          ? (index - (marks.length - 1) / 2) * 16
+          : (((index * 0.618034) % 1) - 0.5) * 400;
+    });
   }
   const reach = Math.max(...marks.map((mark) => Math.abs(mark.y)));
   return { marks, stacked, height: Math.max(260, 2 * (margin + reach)) };
@@ -82,7 +86,7 @@ function placeNames(named: (Box & { member: CohortMember })[], marks: Box[], wid
   for (const { member, x, y } of named) {
     const text = shortName(member);
     const size = { width: text.length * nameSize * 0.56, height: nameSize + 1 };
-    const side = size.width / 2 + 14;
+    const side = size.width / 2 + 16;
     const box = [
       { x: x + side, y },
       { x: x - side, y },
@@ -126,7 +130,7 @@ export function SammonMap({
       symbol: { domain: cohorts, range: looks.map((look) => look.symbol) },
       marks: [
         Plot.frame({ fill: "var(--paper)", rx: 10 }),
-        Plot.text(stacked ? ["Here, only left and right matter"] : [], {
+        Plot.text(stacked ? ["Only left and right matter on this map"] : [], {
           frameAnchor: "bottom",
           dy: -8,
         }),

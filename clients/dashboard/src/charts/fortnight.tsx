@@ -1,4 +1,5 @@
 import { count, formatNumber } from "../text/values";
+import { Key, Legend } from "./chart";
 
 const [days, step, height] = [14, 8, 26];
 
@@ -22,5 +23,14 @@ export function Fortnight({ activations }: { activations: number[] }) {
       <path d={marks.filter((_, day) => activations[day]! >= 0).join("")} />
       <path class="gap" d={marks.filter((_, day) => activations[day]! < 0).join("")} />
     </svg>
+  );
+}
+
+export function FortnightLegend() {
+  return (
+    <Legend>
+      <Key shape="days">Movement on each of the last 14 days</Key>
+      <Key shape="gap">A day that was not observed</Key>
+    </Legend>
   );
 }

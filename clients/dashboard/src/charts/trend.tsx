@@ -1,19 +1,30 @@
 // A measure by day, against its usual range.
 import * as Plot from "@observablehq/plot";
 import type { Evidence, MeasureSeries } from "../api/types";
-import { addDays, daysBetween, formatDate, formatDates } from "../text/times";
+import { dayMs, daysBetween, formatDate, formatDates } from "../text/times";
 import { formatNumber, formatRange, formatValue } from "../text/values";
 import { Chart, colours, dateAxis, Key, Legend, tipText } from "./chart";
 
 type Day = MeasureSeries["days"][number];
 const at = { x: (day: Day) => new Date(day.date), y: "value" };
 
-/** Every date in a range. One that was not observed has no value, which breaks a line. */
-function withGaps(days: Day[], first: string, last: string): Day[] {
-  const values = new Map(days.map((day) => [day.date, day.value]));
-  return Array.from({ length: daysBetween(first, last) + 1 }, (_, index) => {
-    const date = addDays(first, index);
-    return { date, value: values.get(date) ?? NaN };
+/** A value for every date in a range. It is NaN for one that was not observed, which breaks a line. */
+function withGaps(days: Day[], first: string, last: string) {
+  const values = new Float64Array(daysBetween(first, last) + 1).fill(NaN);
+  for (const { date, value } of days) values[daysBetween(first, date)] = value;
+  return values;
+}
+
+/** Each observed day's mean with the observed days within `reach` of it. */
+function movingAverage(values: Float64Array, reach: number) {
+  return values.map((value, index) => {
+    let [sum, observed] = [0, 0];
+    for (const near of values.subarray(Math.max(0, index - reach), index + reach + 1)) {
+      if (isNaN(near)) continue;
+      sum += near;
+      observed++;
+    }
+    return isNaN(value) ? NaN : sum / observed;
   });
 }
 
@@ -80,38 +91,42 @@ function dayTip(days: Day[], unit: string) {
 /** With more days than this, they are too close to tell apart, and only their spread is drawn. */
 const mostDots = 200;
 
-/** The line is an average over this many days, so that a long period stays legible. */
-export function averagedDays(first: string, last: string) {
-  return daysBetween(first, last) > mostDots ? 29 : 7;
+/** The line is an average over `averaged` days, so that a long period stays legible. */
+export function trendStyle(first: string, last: string) {
+  return daysBetween(first, last) > mostDots
+    ? { dots: false, averaged: 29 }
+    : { dots: true, averaged: 7 };
 }
 
 type TrendProps = Omit<MeasureSeries, "id"> & { first: string; last: string; divide?: string };
 
 export function TrendChart({ label, unit, usual, days, first, last, divide }: TrendProps) {
   const options = (width: number): Plot.PlotOptions => {
-    const series = withGaps(days, first, last);
-    const reach = averagedDays(first, last) >> 1;
-    const averaged = series.map(({ date, value }, index) => {
-      const near = series
-        .slice(Math.max(0, index - reach), index + reach + 1)
-        .filter((day) => !isNaN(day.value));
-      const mean = near.reduce((sum, day) => sum + day.value, 0) / near.length;
-      return { date, value: isNaN(value) ? NaN : mean };
-    });
+    const values = withGaps(days, first, last);
+    const { dots, averaged } = trendStyle(first, last);
+    const averages = movingAverage(values, averaged >> 1);
+    const start = Date.parse(first);
+    const x = Array.from(values, (_, index) => new Date(start + index * dayMs));
     return {
       height: 160,
       marginLeft: 50,
       marginTop: 16,
       marginRight: 18,
       marginBottom: 24,
-      x: dateAxis(first, last, width),
+      x: { ...dateAxis(first, last, width), domain: [x[0], x.at(-1)] },
       y: valueAxis(unit, 4, highest(days, usual?.high)),
       marks: [
         usual && usualBand(usual.low, usual.high),
-        days.length > mostDots
-          ? Plot.line(series, { ...at, stroke: colours.data, strokeWidth: 0.5, strokeOpacity: 0.3 })
-          : Plot.dot(days, { ...at, r: 1.8, fill: colours.data, fillOpacity: 0.5 }),
-        Plot.line(averaged, { ...at, stroke: colours.data, strokeWidth: 1.75 }),
+        dots
+          ? Plot.dot(days, { ...at, r: 1.8, fill: colours.data, fillOpacity: 0.5 })
+          : Plot.line(x, {
+              x,
+              y: values,
+              stroke: colours.data,
+              strokeWidth: 0.5,
+              strokeOpacity: 0.3,
+            }),
+        Plot.line(x, { x, y: averages, stroke: colours.data, strokeWidth: 1.75 }),
         divide ? divider(new Date(divide)) : null,
         dayTip(days, unit),
       ],
@@ -166,7 +181,7 @@ function DailyEvidence({
         strokeOpacity: 0.3,
       }),
       Plot.dot(before, { ...at, r: width < 500 ? 2 : 2.8, fill: colours.data, fillOpacity: 0.75 }),
-      changeDate ? divider(new Date(Date.parse(since) - 43_200_000)) : null,
+      changeDate ? divider(new Date(Date.parse(since) - dayMs / 2)) : null,
       Plot.text([new Date(since)], {
         x: (date: Date) => date,
         text: () => `${changeDate ? "Since " : ""}${formatDate(since, "day")}`,

@@ -7,7 +7,8 @@ import type { Alert, Evidence, Resident } from "../api/types";
 import { EvidenceChart } from "../charts/trend";
 import { browserZone, dateOf, formatDate, formatDates, formatTime } from "../text/times";
 import { count, formatRange, formatValue, inWords, nameOf, splitSentence } from "../text/values";
-import { AlertBadge, sentenceOf, standing } from "../ui/badges";
+import { residentsById } from "../ui/alert_list";
+import { AlertBadge, originOf, sentenceOf, standing } from "../ui/badges";
 import { History } from "../ui/history";
 import { Card, Fact, Facts, Loaded, Note } from "../ui/layout";
 import { link, residentLink, useTitle } from "../ui/route";
@@ -81,7 +82,7 @@ function Deliveries({ alert, zone }: { alert: Alert; zone: string }) {
         <p>
           Nobody.{" "}
           {alert.deliveries.length ? (
-            <a href={link(["set-up", "messages"])}>No route matches this alert.</a>
+            <a href={link(["set-up", "messages"])}>No messages are set up for this alert.</a>
           ) : (
             "No message has been sent about this alert."
           )}
@@ -112,13 +113,19 @@ function Deliveries({ alert, zone }: { alert: Alert; zone: string }) {
   );
 }
 
+/** Each name is a request. Any further homes are listed by id. */
+const mostNamedHomes = 100;
+
 function Homes({ homes }: { homes: string[] }) {
+  const { data: residents } = useQuery(homes, (signal) =>
+    residentsById(homes.slice(0, mostNamedHomes), signal),
+  );
   return (
     <Card title={`${count(homes.length, "home")} that could not be seen`}>
       <ul class="tools">
         {homes.map((home) => (
           <li key={home}>
-            <a href={residentLink(home)}>{home}</a>
+            <a href={residentLink(home)}>{residents?.get(home)?.displayName || home}</a>
           </li>
         ))}
       </ul>
@@ -130,7 +137,7 @@ function ResidentNow({ alert, resident: { id, timezone } }: { alert: Alert; resi
   const { mayAct } = useCaller();
   const links = [
     ["Overview", residentLink(id)],
-    alert.category === "ALERT_CATEGORY_BEHAVIOUR" && ["Trends since", residentLink(id, "trends")],
+    alert.category === "ALERT_CATEGORY_BEHAVIOUR" && ["Trends", residentLink(id, "trends")],
     alert.category === "ALERT_CATEGORY_EQUIPMENT" && ["Sensors", residentLink(id, "sensors")],
     ["The alert’s day", residentLink(id, "day", { date: dateOf(alert.raisedAt!, timezone) })],
     mayAct && ["Mark as away", residentLink(id, "set-up")],
@@ -156,6 +163,7 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
   const who = resident ? nameOf(resident) : "Several homes";
   const [main, ...more] = evidenceOf(alert);
   const [first, rest] = splitSentence(sentenceOf(alert));
+  const lede = originOf(alert) || rest;
   const { mayAct } = useCaller();
   useTitle(`Alert: ${who}`);
   return (
@@ -164,17 +172,23 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
         <a class="back" href="#/">
           <ChevronLeft /> Today
         </a>
+        {alert.endedAt && (
+          <Note>
+            <strong>This has been over since {formatTime(alert.endedAt, zone)}.</strong>{" "}
+            {alert.history.findLast(({ kind }) => kind === "ALERT_ENTRY_KIND_ENDED")?.text} Below is
+            what Hearth said at the time.
+          </Note>
+        )}
         <h1 class="sentence">
           <strong>{who}</strong> {first}
         </h1>
-        {rest && <p class="lede">{rest}</p>}
+        {lede && <p class="lede">{lede}</p>}
         <p class="byline" role="status">
           <AlertBadge alert={alert} />
           {[
             standing(alert, zone),
             alert.assignee && `With ${alert.assignee}`,
             `Raised ${formatTime(alert.raisedAt!, zone)}`,
-            alert.endedAt && `Over since ${formatTime(alert.endedAt, zone)}`,
           ]
             .filter(Boolean)
             .join(" · ")}
@@ -183,9 +197,11 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
       {alert.caveat && <Note>{alert.caveat}</Note>}
       <div class="columns alert-columns">
         <div class="stack">
-          {main && <EvidenceCard {...main} zone={zone} />}
-
-          {alert.homes.length > 0 && <Homes homes={alert.homes} />}
+          {alert.homes.length > 0 ? (
+            <Homes homes={alert.homes} />
+          ) : (
+            main && <EvidenceCard {...main} zone={zone} />
+          )}
           {more.length > 0 && (
             <details>
               <summary>{count(more.length, "more chart")}</summary>
@@ -196,7 +212,6 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
               </div>
             </details>
           )}
-          {resident && <ResidentNow alert={alert} resident={resident} />}
         </div>
         <aside aria-label="Actions">
           {mayAct ? (
@@ -206,6 +221,7 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
           )}
         </aside>
         <div class="stack">
+          {resident && <ResidentNow alert={alert} resident={resident} />}
           <Card
             title="History"
             hint={`Times are in ${resident ? "the home’s" : "your"} zone, ${zone}.`}

@@ -8,7 +8,7 @@ import type { Alert, Case } from "../api/types";
 import { Fortnight } from "../charts/fortnight";
 import { formatAgo, formatTime } from "../text/times";
 import { capitalise, count, nameOf, splitSentence } from "../text/values";
-import { AlertBadge, standing } from "../ui/badges";
+import { AlertBadge, originOf, standing } from "../ui/badges";
 import { Problem } from "../ui/layout";
 import { link, residentLink } from "../ui/route";
 
@@ -34,6 +34,7 @@ function LastMovement({ item: { lastMovementTime, timezone }, now }: CaseProps) 
 function Why({ item, now }: CaseProps) {
   const { alert } = item;
   const [first, rest] = splitSentence(item.reason);
+  const more = (alert && originOf(alert)) || rest;
   return (
     <div class="why">
       {alert ? (
@@ -46,7 +47,7 @@ function Why({ item, now }: CaseProps) {
             )}
           </p>
           <a href={link(["alerts", alert.id])}>{first}</a>
-          {rest && <p class="hint">{rest}</p>}
+          {more && <p class="hint">{more}</p>}
         </>
       ) : (
         <p>{item.reason}</p>

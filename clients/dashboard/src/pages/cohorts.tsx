@@ -31,7 +31,7 @@ function Marks({ model, members }: { model: CohortModel; members: CohortMember[]
             <ul>
               {marks.slice(0, 3).map(({ label, value, fleetValue, unit }) => (
                 <li key={label}>
-                  {label}
+                  {label}: <strong>{value < fleetValue ? "lower" : "higher"}</strong>
                   <span class="hint">
                     {formatValue(value, unit)}, against{" "}
                     {formatValue(fleetValue, unit === "activations" ? "" : unit)} for everyone
@@ -84,7 +84,7 @@ function Quality({ model }: { model: CohortModel }) {
       <Facts>
         <Fact
           label="Separation"
-          detail={`Silhouette ${model.silhouette?.toFixed(2)} of 1. Dunn index ${model.dunn?.toFixed(2)}.`}
+          detail={`How far apart the cohorts stand. Silhouette ${model.silhouette?.toFixed(2)} of 1. Dunn index ${model.dunn?.toFixed(2)}.`}
         >
           {model.silhouette! < distinctSilhouette
             ? "Weak"
@@ -93,7 +93,10 @@ function Quality({ model }: { model: CohortModel }) {
               : "Strong"}
         </Fact>
         {model.repeatability !== undefined && (
-          <Fact label="Repeatability" detail="Placed in the same cohort from other days.">
+          <Fact
+            label="Repeatability"
+            detail="The share of residents who stay in their cohort when other days are used."
+          >
             {percent(model.repeatability)}
           </Fact>
         )}
@@ -143,7 +146,6 @@ function Model({ model }: { model: CohortModel }) {
             </div>
             <Marks model={model} members={members} />
             <div class="columns">
-              {" "}
               <Card
                 title="Pair by pair"
                 hint={`The similarity matrix${rows.length < members.length ? `, for ${rows.length} of ${count(members.length, "resident")}` : ""}. A dark block is a cohort whose members are much alike.`}
@@ -151,7 +153,7 @@ function Model({ model }: { model: CohortModel }) {
                 <SimilarityMatrix rows={rows} cohorts={cohorts} />
               </Card>
               <Quality model={model} />
-            </div>{" "}
+            </div>
           </>
         );
       }}

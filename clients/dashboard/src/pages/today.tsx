@@ -5,6 +5,7 @@ import { pages } from "../api/client";
 import { useCall, useQuery } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Answer, Case } from "../api/types";
+import { FortnightLegend } from "../charts/fortnight";
 import { browserZone, formatIn } from "../text/times";
 import { count, formatNumber } from "../text/values";
 import { caseLooks, sentenceOf } from "../ui/badges";
@@ -67,13 +68,16 @@ function Heading({ caseload }: { caseload: Caseload }) {
   );
 }
 
+/** Having no route may be a choice, as in the demo. A route that fails never is. */
 function DeliveryProblems() {
-  const problems = useCall("GetDeliveryHealth", {}, { live: true }).data?.problems ?? [];
-  return problems.length ? (
-    <a class="badge slate" href={link(["set-up", "messages"])}>
-      <BellOff /> Alerts may not be reaching anyone
+  const health = useCall("GetDeliveryHealth", {}, { live: true }).data;
+  if (!health?.problems.length) return null;
+  return (
+    <a class={health.routes ? "badge ember" : "badge grey"} href={link(["set-up", "messages"])}>
+      <BellOff />
+      {health.routes ? "Some alerts are reaching nobody" : "Alerts show here only: none are sent"}
     </a>
-  ) : null;
+  );
 }
 
 function Filters({ caseload }: { caseload: Caseload }) {
@@ -223,6 +227,7 @@ export function TodayPage() {
                 now={first.time!}
               />
             ))}
+            {cases.length > 0 && <FortnightLegend />}
             {!cases.length && (
               <Empty title="Nobody matches">
                 <a href="#/">Clear the search and filters</a>

@@ -1,5 +1,6 @@
 // The care review: one period against the one before. The dashboard and the report file both show it.
 import { Printer } from "lucide-preact";
+import { useLayoutEffect } from "preact/hooks";
 import type { ActivityDay, Alert, Answer, Resident } from "../api/types";
 import { ActivityMap } from "../charts/activity_map";
 import { EvidenceChart } from "../charts/trend";
@@ -76,8 +77,18 @@ function ReviewedAlert({ alert, zone }: { alert: Alert; zone: string }) {
   );
 }
 
+/** Printed pages come apart, so each says whose it is. */
+function usePageFooter(text: string) {
+  useLayoutEffect(() => {
+    const { style } = document.documentElement;
+    style.setProperty("--page-footer", `"${CSS.escape(text)}"`);
+    return () => void style.removeProperty("--page-footer");
+  }, [text]);
+}
+
 export function CareReview({ review }: { review: Review }) {
   const { resident, measures } = review;
+  usePageFooter(`Care review of ${nameOf(resident)}`);
   const zone = resident.timezone;
   const periods = periodsOf(review);
   if (!periods)
@@ -143,15 +154,14 @@ export function CareReview({ review }: { review: Review }) {
       </Card>
       {periods.compared && (
         <Card title="This period against the one before">
-          {" "}
-          <Effects effects={periods.effects} before="Before" after="This period" />{" "}
+          <Effects effects={periods.effects} before="Before" after="This period" />
         </Card>
       )}
       <Card
         title="Activity and coverage"
         hint="Each column is a day. Hours that were not observed are left out of every figure."
       >
-        <ActivityMap zone={zone} days={review.activity.days} />
+        <ActivityMap zone={zone} days={review.activity.days} divide={periods.date} />
       </Card>
       <Card
         title="Alerts, and what was done"

@@ -25,11 +25,11 @@ export function useSpan() {
 /** The length of the two periods of a comparison, and the menu that changes it. */
 export function usePeriodLength() {
   return useDays("Length of each period", "28", [
-    ["14", "2 weeks"],
-    ["28", "4 weeks"],
-    ["56", "8 weeks"],
-    ["84", "12 weeks"],
-    ["182", "6 months"],
+    ["14", "Periods of 2 weeks"],
+    ["28", "Periods of 4 weeks"],
+    ["56", "Periods of 8 weeks"],
+    ["84", "Periods of 12 weeks"],
+    ["182", "Periods of 6 months"],
   ]);
 }
 

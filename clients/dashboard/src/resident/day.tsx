@@ -91,7 +91,9 @@ export function DayTab({ resident }: { resident: Resident }) {
               <Facts>
                 <Fact label="First movement">{clock(summary.firstActivationTime)}</Fact>
                 <Fact label="Last movement">{clock(summary.lastActivationTime)}</Fact>
-                <Fact label="Activations">{formatNumber(summary.activations)}</Fact>
+                <Fact label="Activations" detail="Times that a sensor fired">
+                  {formatNumber(summary.activations)}
+                </Fact>
                 {picked && <Fact label={`This visit: ${picked.room}`}>{picked.when}</Fact>}
               </Facts>
               <Timeline zone={resident.timezone} {...{ summary, coverage, visits, picked }} />

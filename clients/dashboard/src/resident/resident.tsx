@@ -35,7 +35,7 @@ export function ResidentPage({ id }: { id: string }) {
         <>
           <header class="page-head">
             <h1>{nameOf(resident)}</h1>
-            <Standing resident={id} />
+            <Standing resident={id} why />
           </header>
           <Tabs
             label="Resident"

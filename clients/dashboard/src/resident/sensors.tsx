@@ -4,7 +4,7 @@ import { useCall } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Resident, Sensor } from "../api/types";
 import { formatTime } from "../text/times";
-import { count, formatNumber } from "../text/values";
+import { count, formatNumber, splitSentence } from "../text/values";
 import { AlertBadge, sentenceOf } from "../ui/badges";
 import { type Choices, Form, Options, type Values } from "../ui/forms";
 import { Card, Empty, Loaded, Note, Table } from "../ui/layout";
@@ -49,7 +49,8 @@ function Health({ resident }: { resident: Resident }) {
     >
       {faults.map((alert) => (
         <p key={alert.id}>
-          <AlertBadge alert={alert} /> <a href={link(["alerts", alert.id])}>{sentenceOf(alert)}</a>
+          <AlertBadge alert={alert} /> {splitSentence(sentenceOf(alert))[0]}{" "}
+          <a href={link(["alerts", alert.id])}>See the alert</a>
         </p>
       ))}
       <Loaded query={query}>

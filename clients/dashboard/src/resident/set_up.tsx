@@ -15,7 +15,7 @@ const safetyChecks = {
   MORNING_INACTIVITY: "Not up by the usual time",
   LONG_BATHROOM_STAY: "A long stay in the bathroom",
   BEDROOM_ALL_DAY: "Not leaving the bedroom",
-  ONE_ROOM_STAY: "Not leaving another room",
+  ONE_ROOM_STAY: "Not leaving any other room, such as the lounge",
   OUT_AT_NIGHT: "Out at night, and not back",
   DOOR_LEFT_OPEN: "An outside door left open",
 };

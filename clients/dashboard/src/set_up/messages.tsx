@@ -77,8 +77,13 @@ export function Messages() {
   return (
     <>
       <Loaded query={query}>
-        {({ problems }) =>
-          problems.length ? (
+        {({ routes, problems }) =>
+          !routes ? (
+            <Note>
+              No emails or other messages are set up, so nobody hears of an alert until they open
+              Hearth.
+            </Note>
+          ) : problems.length ? (
             problems.map((problem) => <Problem key={problem}>{problem}</Problem>)
           ) : (
             <Note>Hearth knows of no problem with sending alerts.</Note>
@@ -86,7 +91,10 @@ export function Messages() {
         }
       </Loaded>
       {isAdministrator && <Routes />}
-      <p class="hint">Whoever runs Hearth sets routes and recipients in its config file.</p>
+      <p class="hint">
+        Whoever runs Hearth sets routes and recipients in the file that they give to{" "}
+        <code>hearth serve --config</code>.
+      </p>
     </>
   );
 }

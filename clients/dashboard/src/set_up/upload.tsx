@@ -187,7 +187,7 @@ function Preview({ file, options }: Choice) {
             )}
             <FirstEvents report={query.data!} />
             {action.error && <Problem>{action.error.message}</Problem>}
-            <div>
+            <div class="tools">
               <button
                 class="primary"
                 disabled={!!obstacle || action.busy}
@@ -195,6 +195,7 @@ function Preview({ file, options }: Choice) {
               >
                 {action.busy ? "Importing…" : "Import"}
               </button>
+              {obstacle && <span class="hint">First put right what is marked above.</span>}
             </div>
           </>
         )}

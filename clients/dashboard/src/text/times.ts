@@ -1,7 +1,7 @@
 // A date is a home's local date, "2019-06-30". A time is RFC 3339, and is shown in the home's zone.
 import { TZDate } from "@date-fns/tz/date";
 
-const dayMs = 86_400_000;
+export const dayMs = 86_400_000;
 export const weekdays = [
   "Monday",
   "Tuesday",
@@ -55,6 +55,8 @@ export function formatMinute(minute: number) {
 export function formatLength(minutes: number) {
   const whole = Math.round(minutes);
   if (whole < 60) return `${whole} min`;
+  const hours = Math.round(whole / 60);
+  if (hours >= 72) return `${Math.floor(hours / 24)} days${hours % 24 ? ` ${hours % 24} h` : ""}`;
   return `${Math.floor(whole / 60)} h${whole % 60 ? ` ${whole % 60} min` : ""}`;
 }
 

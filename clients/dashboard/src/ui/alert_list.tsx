@@ -4,11 +4,11 @@ import { useQuery } from "../api/query";
 import type { Question, Resident } from "../api/types";
 import { browserZone, formatTime } from "../text/times";
 import { nameOf, splitSentence } from "../text/values";
-import { AlertBadge, sentenceOf, standing } from "./badges";
+import { AlertBadge, originOf, sentenceOf, standing } from "./badges";
 import { Empty, Loaded } from "./layout";
 import { link } from "./route";
 
-async function residentsById(ids: string[], signal: AbortSignal) {
+export async function residentsById(ids: string[], signal: AbortSignal) {
   const distinct = [...new Set(ids)].filter(Boolean);
   const residents = await Promise.all(
     distinct.map((resident) => call("GetResident", { resident }, signal)),
@@ -51,6 +51,7 @@ export function AlertList({ request, none }: { request: Question<"ListAlerts">; 
                     {formatTime(alert.raisedAt!, zone)} · {standing(alert, zone)}
                   </p>
                   <a href={link(["alerts", alert.id])}>{splitSentence(sentenceOf(alert))[0]}</a>
+                  {originOf(alert) && <p class="hint">{originOf(alert)}</p>}
                 </li>
               );
             })}

@@ -83,6 +83,16 @@ export function standing(alert: Alert, zone: string) {
   return `${state}: ${inWords(alert.outcome, "ALERT_OUTCOME_").toLowerCase()}`;
 }
 
+/** A safety alert's later sentences are reminders ("Still no movement"), which cannot stand alone. */
+function hasReminder({ category, summary, latestSummary }: Alert) {
+  return category === "ALERT_CATEGORY_SAFETY" && !!latestSummary && latestSummary !== summary;
+}
+
 export function sentenceOf(alert: Alert) {
-  return alert.latestSummary || alert.summary;
+  return (hasReminder(alert) && !isActive(alert) ? "" : alert.latestSummary) || alert.summary;
+}
+
+/** What an alert first said, if its sentence is now a reminder. It says what to do as well. */
+export function originOf(alert: Alert) {
+  return hasReminder(alert) && isActive(alert) ? `The alert said: ${alert.summary}` : "";
 }

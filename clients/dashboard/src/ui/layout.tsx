@@ -64,10 +64,15 @@ export function Loaded<T>({
     <div class="stack" aria-busy={loading}>
       {error && (
         <Problem>
-          {capitalise(error.message)} {data !== undefined && "What you see may be out of date. "}
-          <button class="plain" onClick={retry}>
-            Try again
-          </button>
+          {capitalise(error.message).replace(/[^.]$/, "$&.")}{" "}
+          {data !== undefined && "What you see may be out of date. "}
+          {"code" in error && error.code === "NOT_FOUND" ? (
+            <a href="#/">Go to Today</a>
+          ) : (
+            <button class="plain" onClick={retry}>
+              Try again
+            </button>
+          )}
         </Problem>
       )}
       {data !== undefined

@@ -2,7 +2,7 @@
 import { ArrowDown, ArrowUp, Download } from "lucide-preact";
 import type { Answer, MeasureEffect } from "../api/types";
 import { Key, Legend } from "../charts/chart";
-import { averagedDays, TrendChart } from "../charts/trend";
+import { TrendChart, trendStyle } from "../charts/trend";
 import { measuresCsv } from "../text/csv";
 import { count, formatDifference, formatRange, formatValue } from "../text/values";
 import { Badge } from "./badges";
@@ -18,14 +18,16 @@ export function MeasureCharts({
   divide?: { date: string; label: string };
 }) {
   const seen = measures.measures.filter((measure) => measure.days.length);
+  const { dots, averaged } = trendStyle(measures.startDate, measures.endDate);
+  const divider = divide && divide.date >= measures.startDate ? divide : undefined;
   if (!seen.length) return <Empty title="No whole day was observed in this period" />;
   return (
     <>
       <Legend>
-        <Key shape="dot">One day</Key>
-        <Key shape="line">Average of {averagedDays(measures.startDate, measures.endDate)} days</Key>
+        <Key shape={dots ? "dot" : "spread"}>Each day</Key>
+        <Key shape="line">Average of {averaged} days</Key>
         <Key shape="band">Usual range: 8 days in 10, over the last 12 weeks</Key>
-        {divide && <Key shape="divide">{divide.label}</Key>}
+        {divider && <Key shape="divide">{divider.label}</Key>}
       </Legend>
       <div class="multiples">
         {seen.map(({ id, label, unit, usual, days }) => (
@@ -40,7 +42,7 @@ export function MeasureCharts({
               {...{ label, unit, usual, days }}
               first={measures.startDate}
               last={measures.endDate}
-              divide={divide?.date}
+              divide={divider?.date}
             />
           </div>
         ))}
@@ -99,14 +101,19 @@ export function Effects({
     return <Empty title="Too few days to compare">Each period needs seven observed days.</Empty>;
   }
   return (
-    <Table
-      label="Daily averages in both periods"
-      columns={["Daily average", before, after, "Change", "Likely change (95%)"]}
-    >
-      {effects.map((effect) => (
-        <EffectRow key={effect.id} effect={effect} />
-      ))}
-    </Table>
+    <>
+      <Table
+        label="Daily averages in both periods"
+        columns={["Daily average", before, after, "Change", "Likely range of the change"]}
+      >
+        {effects.map((effect) => (
+          <EffectRow key={effect.id} effect={effect} />
+        ))}
+      </Table>
+      <p class="hint">
+        A change is clear when the ups and downs from day to day are too small to explain it.
+      </p>
+    </>
   );
 }
 

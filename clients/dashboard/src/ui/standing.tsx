@@ -1,9 +1,11 @@
 import { useCall } from "../api/query";
 import { browserZone, formatAgo, formatIn } from "../text/times";
+import { splitSentence } from "../text/values";
 import { Badge, caseLooks } from "./badges";
+import { link } from "./route";
 
-/** How a resident is at this moment, in one line. */
-export function Standing({ resident }: { resident: string }) {
+/** How a resident is at this moment and, with `why`, the reason unless all is well. */
+export function Standing({ resident, why }: { resident: string; why?: boolean }) {
   const { data } = useCall("ListCaseload", { resident }, { live: true });
   const item = data?.cases[0];
   if (!item) return <p class="standing" />;
@@ -16,10 +18,23 @@ export function Standing({ resident }: { resident: string }) {
       `It is ${formatIn(data.time!, timezone, "clock")} there (${timezone.replaceAll("_", " ")})`,
     item.caveat,
   ];
+  const [reason] = splitSentence(item.reason);
   return (
-    <p class="byline standing">
-      <Badge {...caseLooks[item.state]} />
-      {facts.filter(Boolean).join(" · ")}
-    </p>
+    <div class="standing stack tight">
+      <p class="byline">
+        <Badge {...caseLooks[item.state]} />
+        {facts.filter(Boolean).join(" · ")}
+      </p>
+      {why && item.state !== "CASE_STATE_FINE" && (
+        <p>
+          {reason}{" "}
+          {item.alert && (
+            <a href={link(["alerts", item.alert.id])}>
+              See the alert of {formatIn(item.alert.raisedAt!, timezone, "day")}
+            </a>
+          )}
+        </p>
+      )}
+    </div>
   );
 }
