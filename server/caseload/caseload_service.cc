@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "absl/strings/ascii.h"
@@ -19,7 +20,15 @@ namespace {
 
 v1::Alert Abridged(v1::Alert alert) {
   alert.clear_evidence();
+  std::optional<v1::AlertEntry> worsened;
+  for (v1::AlertEntry& entry : *alert.mutable_history()) {
+    if (entry.kind() == v1::ALERT_ENTRY_KIND_WORSENED) worsened = std::move(entry);
+  }
   alert.clear_history();
+  if (worsened) {
+    worsened->clear_evidence();
+    *alert.add_history() = std::move(*worsened);
+  }
   return alert;
 }
 

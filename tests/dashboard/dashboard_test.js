@@ -103,6 +103,18 @@ describe("the dashboard", () => {
     assert.doesNotMatch(await heading.textContent(), /Still/);
   });
 
+  it("dates a sentence that is newer than its alert, and leads with what was seen", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    const { time } = await server.call("ListCaseload");
+    const history = [{ time: new Date(Date.parse(time) - 8.5 * 3_600_000).toISOString() }];
+    const reason = "Markedly worse. Less movement by day. It has fallen slowly.";
+    const cases = [{ ...changed, reason, alert: { ...changed.alert, history } }];
+    await amend(page, "ListCaseload", { cases });
+    await page.reload();
+    await sees(page, /Raised .*, updated 8 h ago/);
+    await page.getByRole("link", { name: "Markedly worse. Less movement by day." }).waitFor();
+  });
+
   it("leads from a resident's state to its reason, and from a wrong address to Today", async (test) => {
     const page = await visit(test, browser, signInLink);
     await go(page, `residents/${changed.resident}/day`);

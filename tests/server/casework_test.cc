@@ -191,6 +191,9 @@ TEST_F(Casework, AClosedAlertComesBackWhenItWorsensAndASnoozedOneThatEndsDoesNot
   Pass(absl::Minutes(40));
   EXPECT_THAT(OpenKinds(), ElementsAre("INACTIVITY"));
   EXPECT_EQ(Alert().outcome(), v1::ALERT_OUTCOME_UNSPECIFIED);
+  const v1::Alert abridged = Case().alert();
+  ASSERT_EQ(abridged.history_size(), 1);
+  EXPECT_EQ(abridged.history(0).text(), abridged.latest_summary());
 
   Must(Work("snooze_until " + In(absl::Minutes(90))));
   LiveFor(2);

@@ -34,6 +34,7 @@ function LastMovement({ item: { lastMovementTime, timezone }, now }: CaseProps) 
 function Why({ item, now }: CaseProps) {
   const { alert } = item;
   const [first, rest] = splitSentence(item.reason);
+  const [worsened] = alert?.history ?? [];
   const more = (alert && originOf(alert)) || rest;
   return (
     <div class="why">
@@ -41,7 +42,10 @@ function Why({ item, now }: CaseProps) {
         <>
           <p class="byline">
             <AlertBadge alert={alert} />
-            <span>Raised {formatAgo(alert.raisedAt!, now, item.timezone)}</span>
+            <span>
+              Raised {formatAgo(alert.raisedAt!, now, item.timezone)}
+              {worsened && `, updated ${formatAgo(worsened.time!, now, item.timezone)}`}
+            </span>
             {item.activeAlerts > 1 && (
               <a href={residentLink(item.resident)}>{count(item.activeAlerts - 1, "more alert")}</a>
             )}

@@ -54,8 +54,9 @@ export function nameOf(who: { displayName: string } & ({ id: string } | { reside
 
 /** An alert's first sentence says what was seen, and the rest what to make of it. */
 export function splitSentence(text: string): [first: string, rest: string] {
-  // A full stop inside quotation marks belongs to a name.
-  const first = /^(?:"[^"]*"|[^"])*?\.(?= \p{Lu})/u.exec(text)?.[0] ?? text;
+  // A full stop inside quotation marks belongs to a name. Two words, as in "Markedly worse.", only
+  // introduce the sentence that follows.
+  const first = /^(?:\p{L}+ \p{L}+\. )?(?:"[^"]*"|[^"])*?\.(?= \p{Lu}|$)/u.exec(text)?.[0] ?? text;
   // A length of time is not broken over two lines.
   return [
     first.replace(/(?<=\d) (?=h\b|min\b)|(?<=\d h) (?=\d)/g, "\u00a0"),
