@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "absl/strings/numbers.h"
@@ -66,6 +67,15 @@ absl::Status CheckNoTotals(const ColumnDraft& draft) {
   return absl::OkStatus();
 }
 
+bool ReadsLikeASensor(std::string_view name) {
+  v1::Sensor sensor;
+  sensor.set_name(std::string(name));
+  CompleteSensor(sensor);
+  // One letter and a number could as well be a resident's code.
+  return sensor.kind() != v1::SENSOR_KIND_UNSPECIFIED &&
+         (!sensor.room().empty() || NamesOnlyAKind(WordsOfName(name).front()));
+}
+
 void ChooseNames(ColumnDraft& draft) {
   draft.Choose(kResident, kResidentKeys);
   draft.Choose(kSensor, kSensorKeys);
@@ -77,13 +87,12 @@ void ChooseNames(ColumnDraft& draft) {
     if (!draft.Has(kLocation) && (draft.keys()[column] == "name" || draft.Has(kResident) ||
                                   draft.Has(kEndTime) || !draft.Free(kValueKeys).empty()))
       return true;
-    return draft.Share(column, [](std::string_view cell) {
-      v1::Sensor sensor;
-      sensor.set_name(std::string(cell));
-      CompleteSensor(sensor);
-      // One letter and a number could as well be a resident's code.
-      return sensor.kind() != v1::SENSOR_KIND_UNSPECIFIED &&
-             (!sensor.room().empty() || NamesOnlyAKind(WordsOfName(cell).front()));
+    // Reading a name is slow, and a column of residents repeats a few.
+    std::map<std::string_view, bool> known;
+    return draft.Share(column, [&](std::string_view cell) {
+      const auto [entry, added] = known.emplace(cell, false);
+      if (added) entry->second = ReadsLikeASensor(cell);
+      return entry->second;
     }) > 0.5;
   });
   draft.Choose(kResident, {"id"}, [&](size_t column) { return !CountsRows(draft, column); });

@@ -212,7 +212,7 @@ std::optional<Stamp> ConsumeUsualShape(std::string_view& text) {
   text.remove_prefix(kUsualShape.size());
   if (!day) return std::nullopt;
   if (text.empty() && hour < 24 && minute < 60 && second < 60) {
-    return Stamp{.day = *day, .clock = ((hour * 60 + minute) * 60 + second) * 1000};
+    return Stamp{.day = day, .clock = ((hour * 60 + minute) * 60 + second) * 1000};
   }
   Stamp stamp{.day = day};
   StampScanner rest(text);
