@@ -3,12 +3,12 @@
 #include <csv.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
-#include <map>
 #include <utility>
-#include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "clients/files/channel.h"
 #include "clients/files/stamp.h"
 #include "proto/event_values.h"
@@ -18,8 +18,7 @@
 namespace hearth::clients {
 namespace {
 
-constexpr int kJsonExportPage = 10'000;
-constexpr int kCsvExportPage = 100'000;
+constexpr int kExportPage = 100'000;
 
 std::string ExportCell(std::string text) {
   if (!text.empty() && kFormulaStarts.find(text.front()) != std::string_view::npos)
@@ -31,43 +30,12 @@ std::string ExportCell(std::string text) {
   return quoted;
 }
 
-// Writes one resident's rows, in the order of kExportHeader.
-class ExportRows {
+// Writes "2024-03-01T08:00:01.250", in UTC.
+class ExportTimes {
  public:
-  explicit ExportRows(const v1::Resident& resident)
-      : start_(ExportCell(resident.id()) + ","), end_("," + resident.timezone() + "\n") {
-    for (const v1::Sensor& sensor : resident.sensors()) sensors_[sensor.name()] = sensor;
-  }
-
-  void Append(const v1::PackedEvents& events, std::string& text) {
-    // The cells between the time and the battery level, by sensor and value.
-    std::vector<std::array<std::string, v1::EventValue_ARRAYSIZE>> middles;
-    for (const std::string& name : events.sensors()) {
-      const v1::Sensor& sensor = sensors_[name];
-      auto& middle = middles.emplace_back();
-      for (size_t value = 0; value < middle.size(); ++value) {
-        middle[value] = fmt::format("Z,{},{},{},{},", ExportCell(sensor.room()),
-                                    EventValueWord(static_cast<v1::EventValue>(value)),
-                                    ExportCell(name), KindWord(sensor.kind()));
-      }
-    }
-    int64_t millis = 0;
-    for (int i = 0; i < events.steps_size(); ++i) {
-      millis += events.steps(i);
-      AppendStart(millis, text);
-      text +=
-          middles.at(events.sensor_indexes(i)).at(events.values().empty() ? 0 : events.values(i));
-      if (!events.battery_percents().empty() && events.battery_percents(i) >= 0) {
-        text += std::to_string(events.battery_percents(i));
-      }
-      text += end_;
-    }
-  }
-
- private:
-  void AppendStart(int64_t millis, std::string& text) {
+  void Append(int64_t millis, std::string& text) {
     if (const int64_t day = millis / kMillisPerDay; std::exchange(day_, day) != day) {
-      dated_start_ = start_ + FormatDate(absl::CivilDay() + day) + "T";
+      date_ = FormatDate(absl::CivilDay() + day) + "T";
     }
     const auto digit = [clock = static_cast<int>(millis % kMillisPerDay)](int unit, int base = 10) {
       return static_cast<char>('0' + clock / unit % base);
@@ -85,15 +53,68 @@ class ExportRows {
                           digit(100),
                           digit(10),
                           digit(1)};
-    (text += dated_start_).append(clock, sizeof clock);
+    (text += date_).append(clock, sizeof clock);
   }
 
-  std::string start_;
-  std::string end_;
-  std::map<std::string, v1::Sensor> sensors_;
+ private:
   int64_t day_ = -1;
-  std::string dated_start_;
+  std::string date_;
 };
+
+// A line of the export, less its time.
+struct ExportLine {
+  std::string before;
+  std::string after;
+};
+
+// In the order of kExportHeader.
+ExportLine CsvLine(const v1::Resident& resident, const v1::Event& event) {
+  const auto known = std::ranges::find(resident.sensors(), event.sensor(), &v1::Sensor::name);
+  const v1::Sensor& sensor =
+      known == resident.sensors().end() ? v1::Sensor::default_instance() : *known;
+  return {
+      ExportCell(resident.id()) + ",",
+      fmt::format("Z,{},{},{},{},{},{}\n", ExportCell(sensor.room()), EventValueWord(event.value()),
+                  ExportCell(event.sensor()), KindWord(sensor.kind()),
+                  event.has_battery_percent() ? std::to_string(event.battery_percent()) : "",
+                  resident.timezone())};
+}
+
+ExportLine JsonLine(const v1::Resident& resident, v1::Event event) {
+  // No name can hold this, since its quotes would be escaped.
+  constexpr std::string_view kKey = R"("time":")";
+  event.set_resident(resident.id());
+  event.mutable_time();
+  const std::string json = ToJson(event);
+  const size_t time = json.find(kKey) + kKey.size();
+  return {json.substr(0, time), json.substr(json.find('Z', time)) + '\n'};
+}
+
+// Events differ in little but their times, so the rest of each kind of line is written once a page.
+void AppendLines(const v1::Resident& resident, const v1::PackedEvents& events, bool json,
+                 std::string& text) {
+  absl::flat_hash_map<std::array<int, 3>, ExportLine> lines;
+  ExportTimes times;
+  int64_t millis = 0;
+  for (int i = 0; i < events.steps_size(); ++i) {
+    const int sensor = events.sensor_indexes(i);
+    const int value = events.values().empty() ? v1::EVENT_VALUE_ACTIVE : events.values(i);
+    const int battery = events.battery_percents().empty() ? -1 : events.battery_percents(i);
+    const auto [entry, added] = lines.try_emplace({sensor, value, battery});
+    if (added) {
+      v1::Event event;
+      event.set_sensor(events.sensors().at(sensor));
+      event.set_value(static_cast<v1::EventValue>(value));
+      if (battery >= 0) event.set_battery_percent(battery);
+      entry->second = json ? JsonLine(resident, event) : CsvLine(resident, event);
+    }
+    millis += events.steps(i);
+    times.Append(millis, text += entry->second.before);
+    // Protobuf's JSON gives a whole second no decimals.
+    if (json && millis % 1000 == 0) text.erase(text.rfind('.'));
+    text += entry->second.after;
+  }
+}
 
 }  // namespace
 
@@ -102,19 +123,14 @@ absl::Status ExportEvents(const Client& client, const std::string& resident, boo
   v1::GetResidentRequest get;
   get.set_resident(resident);
   ASSIGN_OR_RETURN(const auto stored, client.Call<v1::Resident>(get));
-  ExportRows rows(stored);
   std::string text = json_lines ? "" : fmt::format("{}\n", fmt::join(kExportHeader, ","));
   v1::ListEventsRequest list;
   list.set_resident(resident);
-  list.set_packed(!json_lines);
-  list.set_page_size(json_lines ? kJsonExportPage : kCsvExportPage);
+  list.set_packed(true);
+  list.set_page_size(kExportPage);
   RETURN_IF_ERROR(
       client.ForEachPage<v1::ListEventsResponse>(list, [&](v1::ListEventsResponse& page) {
-        rows.Append(page.packed(), text);
-        for (v1::Event& event : *page.mutable_events()) {
-          event.set_resident(resident);
-          (text += ToJson(event)) += '\n';
-        }
+        AppendLines(stored, page.packed(), json_lines, text);
         std::fwrite(text.data(), 1, text.size(), out);
         text.clear();
       }));

@@ -65,6 +65,9 @@ class FilesTest(unittest.TestCase):
         self.assertCountEqual(second.run("export", "ann").stdout.split("\n"), exported.split("\n"))
         as_json = self.write("a.jsonl", first.run("export", "ann", "--json").stdout)
         self.assert_stores(first, as_json, 0, 4)
+        self.assertEqual(list(map(json.loads, as_json.read_text().splitlines())),
+                         [{**event, "resident": "ann"}
+                          for event in first.call("ListEvents", request)["events"]])
 
     def test_many_batches_of_interleaved_homes_come_back_whole(self):
         server = Server(self)
