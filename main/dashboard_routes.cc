@@ -50,10 +50,9 @@ absl::StatusOr<server::HttpResponse> ServeUpload(const clients::Client& client,
 }  // namespace
 
 std::vector<server::HttpRoute> DashboardRoutes(const server::Server& server) {
-  return {{"/", ServeAsset},
-          {"/upload", [channel = server.Channel()](const server::HttpRequest& request) {
-             return ServeUpload({channel, request.token}, request);
-           }}};
+  return {{"/", ServeAsset}, {"/upload", [&server](const server::HttpRequest& request) {
+                                return ServeUpload({server.Channel(), request.token}, request);
+                              }}};
 }
 
 }  // namespace hearth

@@ -7,6 +7,7 @@
 #include <grpcpp/support/sync_stream.h>
 
 #include "absl/strings/strip.h"
+#include "proto/grpc_log.h"
 #include "proto/methods.h"
 
 namespace hearth::clients {
@@ -19,8 +20,7 @@ constexpr std::string_view kTlsPrefix = "https://";
 constexpr std::chrono::minutes kCallDeadline(10);
 
 std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address) {
-  // Failures come back as statuses, and gRPC's own log lines would only bury them.
-  gpr_set_log_function([](gpr_log_func_args*) {});
+  SilenceGrpcLog();
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   // A bridge must be back within the grace that a restarted server allows.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "absl/cleanup/cleanup.h"
 #include "hearth/v1/event.pb.h"
 #include "proto/enums.h"
 #include "server/access/mentions.h"
@@ -14,75 +13,73 @@
 
 namespace hearth::server {
 
-// Stands between a handler and its caller.
-class Gate::CheckedCall : public Exchange {
+namespace {
+
+AuditTrail::Visit VisitBy(const Caller& caller, const google::protobuf::MethodDescriptor& method) {
+  // A device's token is often named after the home, and erasure must be able to find that name.
+  if (caller.role() == v1::ROLE_DEVICE) {
+    return {"a device", method.name(), {caller.resident()}, caller.name()};
+  }
+  return {caller.name(), method.name()};
+}
+
+}  // namespace
+
+// Holds one of the caller's open calls, which Admit has counted.
+class Gate::AuditedPass : public Pass {
  public:
-  CheckedCall(Gate& gate, const google::protobuf::MethodDescriptor& method, std::string_view token,
-              const Caller& caller, Exchange& inner)
+  AuditedPass(Gate& gate, const google::protobuf::MethodDescriptor& method, std::string_view token,
+              Caller caller)
       : gate_(gate),
         method_(method),
         action_(ActionOf(method)),
         token_(token),
-        caller_(caller),
-        inner_(inner),
-        visit_{.caller = caller.name(), .method = method.name()} {}
+        caller_(std::move(caller)),
+        visit_(VisitBy(caller_, method)) {}
+  AuditedPass(const AuditedPass&) = delete;
+  ~AuditedPass() override { gate_.quotas_.Leave(caller_); }
 
-  absl::Status Run(const Handler& handler) {
-    absl::Status status;
-    if (MayTake(caller_.role(), action_)) {
-      status = handler(caller_, *this);
-      if (absl::Status revoked = CheckStream(); !revoked.ok()) status = revoked;
-    } else {
-      was_refused_ = true;
-      status = absl::PermissionDeniedError(fmt::format(
-          "a {} may not call {}", EnumWord(v1::Role_descriptor(), caller_.role()), method_.name()));
-    }
-    visit_.outcome = status.code();
-    if (caller_.role() == v1::ROLE_DEVICE) {
-      // Its token is often named after the home, and erasure must be able to find that name.
-      visit_ = {"a device", visit_.method, {caller_.resident()}, caller_.name(), visit_.outcome};
-    }
-    if (was_refused_) {
-      gate_.audit_.RecordOnce(visit_);
-    } else if (entry_ && !status.ok()) {
-      gate_.audit_.Record(visit_, entry_);
-    }
-    return status;
+  const Caller& caller() const override { return caller_; }
+
+  absl::Status Check() const override {
+    return method_.server_streaming() ? gate_.Authenticate(token_).status() : absl::OkStatus();
   }
 
-  absl::StatusOr<bool> Read(google::protobuf::Message& request) override {
-    ASSIGN_OR_RETURN(const bool more, inner_.Read(request));
-    RETURN_IF_ERROR(CheckStream());
-    if (!more) return false;
+  absl::Status Receive(const google::protobuf::Message& request) override {
+    RETURN_IF_ERROR(Check());
     if (method_.client_streaming()) RETURN_IF_ERROR(gate_.quotas_.Spend(caller_));
     // A batch is too large to search, so ingest checks each of its residents itself.
     if (action_ == Action::kIngest) {
       NoteBatch(request);
-      return true;
+      return absl::OkStatus();
     }
-    if (absl::Status refusal = CheckMentions(request); !refusal.ok()) {
-      was_refused_ = true;
-      return refusal;
-    }
+    absl::Status status = CheckMentions(request);
+    was_refused_ = !status.ok();
     // Before the change, so that its write takes the entry to the disk with it.
-    if (action_ != Action::kView) entry_ = gate_.audit_.Record(visit_);
-    return true;
+    if (status.ok() && action_ != Action::kView) entry_ = gate_.audit_.Record(visit_);
+    return status;
   }
 
-  bool Write(const google::protobuf::Message& response) override {
-    if (!CheckStream().ok()) return false;
-    if (action_ != Action::kIngest) NoteAnswer(response);
-    return inner_.Write(response);
+  void NoteAnswer(const google::protobuf::Message& response) override {
+    AuditTrail::Visit shown = visit_;
+    if (shown.residents.empty()) shown.residents = MentionsIn(response).residents;
+    if (!entry_) {
+      gate_.audit_.RecordOnce(std::move(shown));
+    } else if (shown.residents != visit_.residents) {
+      gate_.audit_.Record(shown, entry_);
+    }
   }
 
-  bool IsCancelled() const override { return !CheckStream().ok() || inner_.IsCancelled(); }
+  void NoteEnd(const absl::Status& outcome) override {
+    visit_.outcome = outcome.code();
+    if (was_refused_) {
+      gate_.audit_.RecordOnce(visit_);
+    } else if (entry_ && !outcome.ok()) {
+      gate_.audit_.Record(visit_, entry_);
+    }
+  }
 
  private:
-  // A stream ends once its token is revoked or its session is over.
-  absl::Status CheckStream() const {
-    return method_.server_streaming() ? gate_.Authenticate(token_).status() : absl::OkStatus();
-  }
-
   // What lies outside the caseload gets the same answer as what does not exist.
   absl::Status CheckMentions(const google::protobuf::Message& request) {
     Mentions mentions = MentionsIn(request);
@@ -121,34 +118,29 @@ class Gate::CheckedCall : public Exchange {
     gate_.audit_.RecordOnce(visit_);
   }
 
-  void NoteAnswer(const google::protobuf::Message& response) {
-    AuditTrail::Visit shown = visit_;
-    if (shown.residents.empty()) shown.residents = MentionsIn(response).residents;
-    if (!entry_) {
-      gate_.audit_.RecordOnce(std::move(shown));
-    } else if (shown.residents != visit_.residents) {
-      gate_.audit_.Record(shown, entry_);
-    }
-  }
-
   Gate& gate_;
   const google::protobuf::MethodDescriptor& method_;
   const Action action_;
-  const std::string_view token_;
-  const Caller& caller_;
-  Exchange& inner_;
+  const std::string token_;
+  const Caller caller_;
   AuditTrail::Visit visit_;
   std::optional<uint64_t> entry_;  // Of a change.
   bool was_refused_ = false;
 };
 
-absl::Status Gate::Admit(const google::protobuf::MethodDescriptor& method, std::string_view token,
-                         Exchange& exchange, const Handler& handler) {
-  ASSIGN_OR_RETURN(const Caller caller, Authenticate(token));
+absl::StatusOr<std::unique_ptr<Pass>> Gate::Admit(const google::protobuf::MethodDescriptor& method,
+                                                  std::string_view token) {
+  ASSIGN_OR_RETURN(Caller caller, Authenticate(token));
   RETURN_IF_ERROR(quotas_.Spend(caller));
+  if (!MayTake(caller.role(), ActionOf(method))) {
+    AuditTrail::Visit refused = VisitBy(caller, method);
+    refused.outcome = absl::StatusCode::kPermissionDenied;
+    audit_.RecordOnce(std::move(refused));
+    return absl::PermissionDeniedError(fmt::format(
+        "a {} may not call {}", EnumWord(v1::Role_descriptor(), caller.role()), method.name()));
+  }
   RETURN_IF_ERROR(quotas_.Enter(caller));
-  const absl::Cleanup leave = [&] { quotas_.Leave(caller); };
-  return CheckedCall(*this, method, token, caller, exchange).Run(handler);
+  return std::make_unique<AuditedPass>(*this, method, token, std::move(caller));
 }
 
 }  // namespace hearth::server

@@ -18,11 +18,11 @@ class Gate : public AccessCheck {
   absl::StatusOr<Caller> Authenticate(std::string_view token) const override {
     return sessions_.Authenticate(token);
   }
-  absl::Status Admit(const google::protobuf::MethodDescriptor& method, std::string_view token,
-                     Exchange& exchange, const Handler& handler) override;
+  absl::StatusOr<std::unique_ptr<Pass>> Admit(const google::protobuf::MethodDescriptor& method,
+                                              std::string_view token) override;
 
  private:
-  class CheckedCall;
+  class AuditedPass;
 
   const Backend& backend_;
   const Sessions& sessions_;

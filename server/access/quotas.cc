@@ -21,7 +21,7 @@ Quota QuotaOf(v1::Role role) {
 
 // So many seconds' requests may come at once.
 constexpr std::chrono::seconds kBurst(10);
-// Each open call holds a thread. Administrators can always get in.
+// Each open call holds buffers, and most a thread. Administrators can always get in.
 constexpr int kMostOpen = 4096;
 
 }  // namespace

@@ -89,7 +89,7 @@ absl::Status AlertBook::Commit(std::span<Draft> drafts, Batch& batch) {
     }
   }
   // Without an alert the batch holds only an evaluation's progress, and that can be run again.
-  if (changed.empty()) return store_.Write(batch, Durability::kDerived);
+  if (changed.empty()) return store_.Write(batch, Durability::kUnsynced);
   if (status.ok()) status = store_.Write(batch);
   if (status.ok()) {
     const std::lock_guard lock(index_mutex_);

@@ -2,15 +2,19 @@
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/support/method_handler.h>
 #include <grpcpp/support/server_interceptor.h>
 
 #include <deque>
 
 #include "grpc/health/v1/health.pb.h"
+#include "proto/grpc_log.h"
 #include "proto/methods.h"
 #include "proto/private_file.h"
+#include "server/api/grpc_health.h"
+#include "server/api/grpc_wire.h"
+#include "server/api/request_size.h"
+#include "server/api/write_loop.h"
 
 namespace hearth::server {
 namespace {
@@ -18,19 +22,6 @@ namespace {
 using google::protobuf::Message;
 using google::protobuf::MethodDescriptor;
 using ByteStream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
-using Codec = grpc::SerializationTraits<Message>;
-
-grpc::Status ToGrpc(const absl::Status& status) {
-  // The message travels in a trailer, which clients limit to 8 KB once it is percent-encoded.
-  return {static_cast<grpc::StatusCode>(status.code()),
-          std::string(status.message().substr(0, 2000))};
-}
-
-std::string TokenOf(const grpc::ServerContextBase& context) {
-  const auto header = context.client_metadata().find("authorization");
-  if (header == context.client_metadata().end()) return "";
-  return TokenIn({header->second.data(), header->second.size()});
-}
 
 class GrpcExchange : public Exchange {
  public:
@@ -39,21 +30,17 @@ class GrpcExchange : public Exchange {
 
   absl::StatusOr<bool> Read(Message& request) override {
     grpc::ByteBuffer bytes;
-    const bool got = stream_.Read(&bytes);
-    if (!got && method_.client_streaming()) return false;
-    if (got && Codec::Deserialize(&bytes, &request).ok()) return true;
-    return absl::InvalidArgumentError("the request is not a " + method_.input_type()->name() +
-                                      " with its text in UTF-8");
+    if (!stream_.Read(&bytes) && method_.client_streaming()) return false;
+    RETURN_IF_ERROR(Deserialize(bytes, request));
+    return true;
   }
 
   bool Write(const Message& response) override {
-    grpc::ByteBuffer bytes;
-    bool owned = false;
-    if (!Codec::Serialize(response, &bytes, &owned).ok()) return false;
     // The last message leaves together with the status.
-    return stream_.Write(bytes, method_.server_streaming()
-                                    ? grpc::WriteOptions()
-                                    : grpc::WriteOptions().set_last_message().set_buffer_hint());
+    return stream_.Write(Serialize(response),
+                         method_.server_streaming()
+                             ? grpc::WriteOptions()
+                             : grpc::WriteOptions().set_last_message().set_buffer_hint());
   }
 
   bool IsCancelled() const override { return context_.IsCancelled(); }
@@ -68,20 +55,35 @@ class GrpcExchange : public Exchange {
 // directions, so one handler serves them all.
 class ApiService : public grpc::Service {
  public:
-  void Add(const Api& api, const MethodDescriptor& method) {
+  using Run = std::function<absl::Status(const std::string& token, Exchange&)>;
+
+  void Add(const MethodDescriptor& method, const Run& run) {
     using Handler =
         grpc::internal::BidiStreamingHandler<ApiService, grpc::ByteBuffer, grpc::ByteBuffer>;
-    const auto call = [&api, &method](ApiService*, grpc::ServerContext* context,
-                                      ByteStream* stream) {
+    const auto call = [run, &method](ApiService*, grpc::ServerContext* context,
+                                     ByteStream* stream) {
       GrpcExchange exchange(method, *context, *stream);
-      return ToGrpc(api.Call(method, TokenOf(*context), exchange));
+      return ToGrpc(run(TokenOf(*context), exchange));
     };
-    AddMethod(new grpc::internal::RpcServiceMethod(paths_.emplace_back(PathOf(method)).c_str(),
-                                                   grpc::internal::RpcMethod::BIDI_STREAMING,
-                                                   new Handler(call, this)));
+    Register(method, new Handler(call, this));
+  }
+
+  WriteLoop::Method AddWrite(const MethodDescriptor& method) {
+    const int index = static_cast<int>(paths_.size());
+    Register(method, nullptr);
+    MarkMethodRaw(index);
+    return {method, [this, index](auto& context, auto& stream, auto& queue, void* tag) {
+              RequestAsyncBidiStreaming(index, &context, &stream, &queue, &queue, tag);
+            }};
   }
 
  private:
+  void Register(const MethodDescriptor& method, grpc::internal::MethodHandler* handler) {
+    AddMethod(new grpc::internal::RpcServiceMethod(paths_.emplace_back(PathOf(method)).c_str(),
+                                                   grpc::internal::RpcMethod::BIDI_STREAMING,
+                                                   handler));
+  }
+
   std::deque<std::string> paths_;
 };
 
@@ -147,7 +149,9 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsFor(const Li
 
 struct GrpcServer::Parts {
   std::map<std::string, ApiService> services;
+  std::optional<GrpcHealth> health;
   std::unique_ptr<grpc::Server> server;
+  std::optional<WriteLoop> writes;
   int port = 0;
 };
 
@@ -159,18 +163,33 @@ GrpcServer::~GrpcServer() {
 
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
     const Api& api, const std::optional<Listener>& listener) {
-  grpc::EnableDefaultHealthCheckService(true);
-  // Links in the description that reflection needs of that service.
-  grpc::health::v1::HealthCheckRequest::descriptor();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  // Failures come back as statuses, and gRPC's own log lines would only bury them.
-  gpr_set_log_function([](gpr_log_func_args*) {});
+  SilenceGrpcLog();
 
   auto parts = std::make_unique<Parts>();
+  std::vector<WriteLoop::Method> writes;
+  std::set<std::string> names;
   for (const MethodDescriptor* method : api.Methods()) {
-    parts->services[method->service()->full_name()].Add(api, *method);
+    ApiService& service = parts->services[method->service()->full_name()];
+    names.insert(method->service()->full_name());
+    if (api.IsWrite(*method)) {
+      writes.push_back(service.AddWrite(*method));
+    } else {
+      service.Add(*method, [&api, method](auto& token, Exchange& exchange) {
+        return api.Call(*method, token, exchange);
+      });
+    }
+  }
+  const GrpcHealth& health = parts->health.emplace(std::move(names));
+  const auto& protocol = *grpc::health::v1::HealthCheckRequest::descriptor()->file()->service(0);
+  for (int i = 0; i < protocol.method_count(); ++i) {
+    const MethodDescriptor& method = *protocol.method(i);
+    parts->services[protocol.full_name()].Add(method, [&health, &method](auto&, auto& exchange) {
+      return health.Call(method, exchange);
+    });
   }
   grpc::ServerBuilder builder;
+  std::unique_ptr<grpc::ServerCompletionQueue> queue = builder.AddCompletionQueue();
   for (auto& [name, service] : parts->services) builder.RegisterService(&service);
   builder.SetMaxReceiveMessageSize(kMostRequestBytes);
   // Otherwise a second server could share the port and take half the events.
@@ -188,17 +207,13 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
   if (!parts->server) {
     return listener ? listener->WhyNotListening() : absl::InternalError("cannot start gRPC");
   }
-  for (const auto& [name, service] : parts->services) {
-    parts->server->GetHealthCheckService()->SetServingStatus(name, true);
-  }
+  parts->writes.emplace(api, std::move(queue), std::move(writes));
   return std::unique_ptr<GrpcServer>(new GrpcServer(std::move(parts)));
 }
 
 int GrpcServer::port() const { return parts_->port; }
 
-void GrpcServer::SetServing(bool serving) {
-  parts_->server->GetHealthCheckService()->SetServingStatus(serving);
-}
+void GrpcServer::SetServing(bool serving) { parts_->health->SetServing(serving); }
 
 std::shared_ptr<grpc::Channel> GrpcServer::InProcessChannel() const {
   grpc::ChannelArguments arguments;

@@ -9,9 +9,6 @@
 
 namespace hearth::server {
 
-// A full batch of events with the longest names fits.
-inline constexpr size_t kMostRequestBytes = 32 << 20;
-
 struct Listener {
   std::string host;  // Without brackets.
   int port = 0;      // 0 picks a free one.

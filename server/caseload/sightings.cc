@@ -4,29 +4,32 @@
 
 #include "proto/status_macros.h"
 #include "proto/times.h"
+#include "server/runtime/in_parallel.h"
 
 namespace hearth::server {
 
 Key ProgressKey(std::string_view resident) { return Key(Table::kProgress).Add(resident); }
 
 absl::Status Sightings::Load(const Backend& backend) {
+  const std::vector<HomePtr> homes = backend.residents.List();
+  return InParallel(homes.size(), [&](size_t i) { return Load(backend, homes[i]->resident.id()); });
+}
+
+absl::Status Sightings::Load(const Backend& backend, const std::string& resident) {
   const absl::Time end = backend.clock.Now() + absl::Milliseconds(1);
-  for (const HomePtr& home : backend.residents.List()) {
-    const std::string& id = home->resident.id();
-    Sighting sighting;
-    ASSIGN_OR_RETURN(const auto last, backend.events.Last(id, end));
-    if (last) {
-      sighting.last_event = last->time;
-      ASSIGN_OR_RETURN(sighting.last_activation, backend.events.Last(id, end, /*activation=*/true));
-    }
-    {
-      const std::lock_guard lock(mutex_);
-      sightings_[id] = sighting;
-    }
-    v1::Progress progress;
-    ASSIGN_OR_RETURN(const bool found, backend.store.Get(ProgressKey(id), progress));
-    if (found) NoteProgress(id, progress);
+  Sighting sighting;
+  RETURN_IF_ERROR(backend.events.VisitBackwards(resident, end, [&](StoredEvent event) {
+    sighting.last_event = std::max(sighting.last_event, event.time());
+    if (event.value() == alerting::Value::kActive) sighting.last_activation = event.ForDetectors();
+    return !sighting.last_activation;
+  }));
+  {
+    const std::lock_guard lock(mutex_);
+    sightings_[resident] = sighting;
   }
+  v1::Progress progress;
+  ASSIGN_OR_RETURN(const bool found, backend.store.Get(ProgressKey(resident), progress));
+  if (found) NoteProgress(resident, progress);
   return absl::OkStatus();
 }
 

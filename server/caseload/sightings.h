@@ -36,6 +36,8 @@ class Sightings {
   Sighting Of(const std::string& resident) const;
 
  private:
+  absl::Status Load(const Backend& backend, const std::string& resident);
+
   mutable std::mutex mutex_;
   absl::flat_hash_map<std::string, Sighting> sightings_;
 };

@@ -114,7 +114,7 @@ absl::StatusOr<std::vector<alerting::CohortPlacement>> Cohorts::Place(
   profile.mutable_features()->Assign(baseline.begin(), baseline.end());
   Batch batch;
   batch.Put(NightProfileKey(profile.resident()), profile);
-  RETURN_IF_ERROR(store_.Write(batch, Durability::kDerived));
+  RETURN_IF_ERROR(store_.Write(batch, Durability::kUnsynced));
 
   std::shared_ptr<const Model> model;
   {
@@ -166,7 +166,7 @@ absl::Status Cohorts::Refit(absl::Time now) {
   }
   Batch batch;
   batch.Put(NightModelKey(), stored);
-  RETURN_IF_ERROR(store_.Write(batch, Durability::kDerived));
+  RETURN_IF_ERROR(store_.Write(batch, Durability::kUnsynced));
   model_ = std::make_shared<const Model>(stored);
   return absl::OkStatus();
 }

@@ -10,6 +10,7 @@
 #include "analytics/cohorts/confusion.h"
 #include "proto/times.h"
 #include "server/cohorts/marks.h"
+#include "server/runtime/in_parallel.h"
 
 namespace hearth::server {
 namespace {

@@ -11,6 +11,7 @@
 #include "proto/status_macros.h"
 #include "proto/times.h"
 #include "server/cohorts/profiles.h"
+#include "server/runtime/in_parallel.h"
 
 namespace hearth::server {
 namespace {

@@ -1,8 +1,5 @@
 #include "server/cohorts/profiles.h"
 
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -10,6 +7,7 @@
 #include "alerting/cohorts/readings.h"
 #include "proto/status_macros.h"
 #include "proto/times.h"
+#include "server/runtime/in_parallel.h"
 
 namespace hearth::server {
 namespace {
@@ -47,15 +45,6 @@ absl::StatusOr<absl::CivilDay> CohortDate(const Backend& backend, const std::vec
 }
 
 }  // namespace
-
-absl::Status InParallel(size_t count, const std::function<absl::Status(size_t)>& work) {
-  std::vector<absl::Status> results(count);
-  // A caller that holds a lock must not pick up other work while it waits.
-  tbb::this_task_arena::isolate(
-      [&] { tbb::parallel_for(size_t{0}, count, [&](size_t i) { results[i] = work(i); }); });
-  for (const absl::Status& result : results) RETURN_IF_ERROR(result);
-  return absl::OkStatus();
-}
 
 v1::BusynessProfile ProfileOf(const alerting::History& history, absl::CivilDay date) {
   v1::BusynessProfile profile;

@@ -27,8 +27,4 @@ struct FleetProfiles {
 absl::StatusOr<FleetProfiles> LoadProfiles(const Backend& backend, std::vector<HomePtr> homes,
                                            std::string_view date);
 
-// Runs `work` for each number below `count` on all cores, and returns the first error in that
-// order.
-absl::Status InParallel(size_t count, const std::function<absl::Status(size_t)>& work);
-
 }  // namespace hearth::server

@@ -208,7 +208,7 @@ void Days::Keep(Guard& guard, const std::string& resident, absl::CivilDay last,
                 const Batch& batch) {
   if (batch.empty()) return;
   if (guard.written) guard.written->last_derived = std::max(guard.written->last_derived, last);
-  if (!store_.Write(batch, Durability::kDerived).ok()) cache_.Forget(resident);
+  if (!store_.Write(batch, Durability::kUnsynced).ok()) cache_.Forget(resident);
 }
 
 absl::StatusOr<absl::CivilDay> Days::ReadLastDerived(const std::string& resident) const {
@@ -248,7 +248,7 @@ absl::Status Days::DropOldResults() {
     const auto hold = residents_.Hold();
     Batch batch;
     RETURN_IF_ERROR(Drop(Table::kAsOf, home->resident.id(), absl::CivilDay(0), last, batch));
-    RETURN_IF_ERROR(store_.Write(batch, Durability::kDerived));
+    RETURN_IF_ERROR(store_.Write(batch, Durability::kUnsynced));
   }
   return absl::OkStatus();
 }
@@ -257,17 +257,18 @@ absl::Status Days::Append(std::vector<Arrival>& arrivals) {
   std::vector<Guard*> guards;
   guards.reserve(arrivals.size());
   for (const Arrival& arrival : arrivals) guards.push_back(&GuardOf(arrival.home->resident.id()));
-  std::ranges::sort(guards);
+  std::vector<Guard*> lock_order = guards;
+  std::ranges::sort(lock_order);
   std::vector<std::unique_lock<std::mutex>> locks;
   locks.reserve(guards.size());
-  for (Guard* guard : guards) locks.emplace_back(guard->mutex);
+  for (Guard* guard : lock_order) locks.emplace_back(guard->mutex);
 
   Batch batch;
   const absl::Time now = clock_.Now() + kInstant;
   for (Arrival& arrival : arrivals) {
     const std::string& id = arrival.home->resident.id();
     ASSIGN_OR_RETURN(const HomePtr home, residents_.Find(id));
-    Guard& guard = GuardOf(id);
+    Guard& guard = *guards[&arrival - arrivals.data()];
     if (!guard.written) {
       ASSIGN_OR_RETURN(const absl::CivilDay last_derived, ReadLastDerived(id));
       guard.written = {last_derived};
@@ -285,10 +286,7 @@ absl::Status Days::Append(std::vector<Arrival>& arrivals) {
     RETURN_IF_ERROR(Drop(Table::kDay, id, first, last, batch));
     RETURN_IF_ERROR(Drop(Table::kAsOf, id, first, absl::CivilDay(9999), batch));
   }
-  RETURN_IF_ERROR(store_.Write(batch, Durability::kDerived));
-  locks.clear();
-  // Also when all were repeats, since their first writer may still be waiting here.
-  return store_.Sync();
+  return store_.Write(batch, Durability::kUnsynced);
 }
 
 absl::Status Days::WriteEdit(const Home& before, const Home& after,

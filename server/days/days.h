@@ -46,8 +46,8 @@ class Days {
     HomePtr home;
     std::vector<StoredEvent> events;
   };
-  // Stores the events of distinct residents in one synced write, and leaves only the new ones in
-  // each arrival, in order.
+  // Stores the events of distinct residents in one write, which the caller must sync, and leaves
+  // only the new ones in each arrival, in order.
   absl::Status Append(std::vector<Arrival>& arrivals);
 
   // Adds to `batch` the deletion of the resident's events and derived data from before `date`, and

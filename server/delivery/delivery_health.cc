@@ -181,8 +181,9 @@ v1::DeliveryHealth DeliveryHealth::Summary() const {
     std::ranges::copy(Failing(), std::back_inserter(failing));
   }
   health.set_routes(config_.routes.size());
+  const std::vector<HomePtr> homes = backend_.residents.List();
   const std::vector<std::string> unrouted =
-      alerting::UnroutedResidents(config_, backend_.residents.List());
+      alerting::UnroutedResidents(config_, {homes.begin(), homes.end()});
   health.set_unrouted_residents(unrouted.size());
   AddRoutingProblems(unrouted, health);
 

@@ -9,13 +9,12 @@
 #include "proto/enums.h"
 #include "proto/times.h"
 #include "server/api/api.h"
+#include "server/api/paging.h"
 #include "server/delivery/delivery_health.h"
 #include "server/delivery/outbox.h"
 
 namespace hearth::server {
 namespace {
-
-constexpr size_t kRoutePageBytes = 3 << 20;
 
 std::string ClockText(absl::Duration time) { return FormatClock(absl::ToInt64Minutes(time)); }
 
@@ -53,7 +52,7 @@ absl::StatusOr<v1::ListRoutesResponse> ListRoutes(const Outbox& outbox,
   const auto& routes = outbox.config().routes;
   size_t bytes = 0;
   for (auto next = routes.lower_bound(request.page_token()); next != routes.end(); ++next) {
-    if (response.routes_size() == size || bytes > kRoutePageBytes) {
+    if (response.routes_size() == size || bytes > kMostPageBytes) {
       response.set_next_page_token(next->first);
       break;
     }

@@ -39,6 +39,8 @@ absl::StatusOr<std::vector<HomeBatch>> BatchReader::Read(const v1::IngestEventsR
     return absl::InvalidArgumentError(
         fmt::format("the batch has {} events; the limit is {}", count, kMostEventsInBatch));
   }
+  batches_.reserve(request.packed_size());
+  places_.reserve(request.packed_size());
   usual_resident_ = request.resident().empty() ? caller_.resident() : request.resident();
   for (const v1::Event& event : request.events()) RETURN_IF_ERROR(Add(event));
   for (const v1::PackedEvents& packed : request.packed()) RETURN_IF_ERROR(Add(packed));
@@ -76,14 +78,14 @@ absl::Status BatchReader::Add(const v1::PackedEvents& packed) {
   ASSIGN_OR_RETURN(HomeBatch* const batch, BatchOf(packed.resident()));
   // A name that no event uses adds no sensor.
   constexpr uint32_t kUnused = UINT32_MAX;
-  std::vector<uint32_t> numbers(packed.sensors_size(), kUnused);
+  numbers_.assign(packed.sensors_size(), kUnused);
   std::vector<StoredEvent>& events = batch->arrival.events;
   if (events.empty()) events.reserve(count);
   int64_t millis = 0;
   for (int i = 0; i < count; ++i, ++accepted_) {
     millis += std::clamp(packed.steps(i), -kFarOff, kFarOff);
     const uint32_t index = packed.sensor_indexes(i);
-    if (index >= numbers.size()) {
+    if (index >= numbers_.size()) {
       return Refuse("sensor", absl::InvalidArgumentError("its sensor index is past the names"));
     }
     const std::string& name = packed.sensors(static_cast<int>(index));
@@ -92,10 +94,10 @@ absl::Status BatchReader::Add(const v1::PackedEvents& packed) {
     if (!IsPossible(millis, value, name.empty(), battery)) {
       return WhyImpossible(absl::FromUnixMillis(millis), value, name.empty());
     }
-    if (numbers[index] == kUnused) {
-      ASSIGN_OR_RETURN(numbers[index], NumberOf(name, *batch));
+    if (numbers_[index] == kUnused) {
+      ASSIGN_OR_RETURN(numbers_[index], NumberOf(name, *batch));
     }
-    events.emplace_back(millis, numbers[index], StoredValue(value), battery);
+    events.emplace_back(millis, numbers_[index], StoredValue(value), battery);
   }
   return absl::OkStatus();
 }
@@ -121,16 +123,19 @@ absl::StatusOr<HomeBatch*> BatchReader::BatchOf(std::string_view resident) {
   return &batches_[place->second];
 }
 
-absl::StatusOr<uint32_t> BatchReader::NumberOf(std::string_view sensor, HomeBatch& batch) {
-  const auto [number, is_new] = batch.numbers.try_emplace(sensor, batch.names.size());
-  if (is_new) {
-    batch.names.push_back(sensor);
+absl::StatusOr<uint32_t> BatchReader::NumberOf(const std::string& sensor, HomeBatch& batch) {
+  if (sensor.empty()) return StoredEvent::kHub;
+  const auto& places = batch.arrival.home->sensor_places;
+  if (const auto known = places.find(sensor); known != places.end()) return known->second;
+  std::vector<std::string_view>& names = batch.new_sensors;
+  const size_t index = std::ranges::find(names, sensor) - names.begin();
+  if (index == names.size()) {
+    names.push_back(sensor);
     absl::Status status = CheckName("the sensor's name", sensor);
-    // The hub's empty name is no sensor.
-    status.Update(CheckSensorCount(batch.names.size() - 1));
+    status.Update(CheckSensorCount(places.size() + names.size()));
     if (!status.ok()) return Refuse("sensor", status);
   }
-  return number->second;
+  return places.size() + index;
 }
 
 bool BatchReader::IsPossible(int64_t millis, int value, bool is_hub, int battery_percent) const {

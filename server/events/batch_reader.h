@@ -11,11 +11,11 @@
 
 namespace hearth::server {
 
-// One resident's share of a batch. An event's sensor is an index into `names`.
+// One resident's share of a batch. Sensors that the home does not have yet are numbered on from its
+// own, in the order of `new_sensors`.
 struct HomeBatch {
   Days::Arrival arrival;
-  std::vector<std::string_view> names;
-  absl::flat_hash_map<std::string_view, uint32_t> numbers;
+  std::vector<std::string_view> new_sensors;
 };
 
 int CountEvents(const v1::IngestEventsRequest& request);
@@ -33,7 +33,7 @@ class BatchReader {
   absl::Status Add(const v1::Event& event);
   absl::Status Add(const v1::PackedEvents& packed);
   absl::StatusOr<HomeBatch*> BatchOf(std::string_view resident);
-  absl::StatusOr<uint32_t> NumberOf(std::string_view sensor, HomeBatch& batch);
+  absl::StatusOr<uint32_t> NumberOf(const std::string& sensor, HomeBatch& batch);
   bool IsPossible(int64_t millis, int value, bool is_hub, int battery_percent) const;
   absl::Status WhyImpossible(absl::Time time, int value, bool is_hub);
   absl::Status Refuse(const char* reason, const absl::Status& why);
@@ -44,6 +44,7 @@ class BatchReader {
   std::string_view usual_resident_;
   std::vector<HomeBatch> batches_;
   absl::flat_hash_map<std::string_view, size_t> places_;
+  std::vector<uint32_t> numbers_;  // Of the names of the packed events being read.
   int accepted_ = 0;
   const char* reason_ = "";
 };

@@ -155,21 +155,25 @@ absl::StatusOr<std::optional<alerting::Event>> EventLog::First(std::string_view 
   return first;
 }
 
-absl::StatusOr<std::optional<alerting::Event>> EventLog::Last(std::string_view resident,
-                                                              absl::Time end,
-                                                              bool activation) const {
-  std::optional<alerting::Event> last;
-  const auto visit = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+absl::Status EventLog::VisitBackwards(std::string_view resident, absl::Time end,
+                                      const std::function<bool(StoredEvent)>& visit) const {
+  const auto each = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
     std::vector<StoredEvent> events;
     RETURN_IF_ERROR(DecodeBlock(Key::LastNumber(key), value, events));
-    const auto found = std::find_if(events.rbegin(), events.rend(), [&](const StoredEvent& event) {
-      return (!activation || event.value() == alerting::Value::kActive) && event.time() < end;
-    });
-    if (found != events.rend()) last = found->ForDetectors();
-    return !last;
+    const auto past = std::ranges::lower_bound(events, end, {}, &StoredEvent::time);
+    return std::all_of(std::reverse_iterator(past), events.rend(), std::cref(visit));
   };
-  RETURN_IF_ERROR(store_.Scan(
-      {BlocksOf(resident), BlocksOf(resident).Add(BlockOf(end)), /*backwards=*/true}, visit));
+  return store_.Scan({BlocksOf(resident), BlocksOf(resident).Add(BlockOf(end)), /*backwards=*/true},
+                     each);
+}
+
+absl::StatusOr<std::optional<alerting::Event>> EventLog::Last(std::string_view resident,
+                                                              absl::Time end) const {
+  std::optional<alerting::Event> last;
+  RETURN_IF_ERROR(VisitBackwards(resident, end, [&](StoredEvent event) {
+    last = event.ForDetectors();
+    return false;
+  }));
   return last;
 }
 

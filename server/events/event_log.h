@@ -41,9 +41,12 @@ class EventLog {
                                                     absl::Time end) const;
 
   absl::StatusOr<std::optional<alerting::Event>> First(std::string_view resident) const;
-  // The last event before `end`, or with `activation` the last activation.
-  absl::StatusOr<std::optional<alerting::Event>> Last(std::string_view resident, absl::Time end,
-                                                      bool activation = false) const;
+  // Visits the events before `end`, the latest first, while `visit` returns true.
+  absl::Status VisitBackwards(std::string_view resident, absl::Time end,
+                              const std::function<bool(StoredEvent)>& visit) const;
+  // The last event before `end`.
+  absl::StatusOr<std::optional<alerting::Event>> Last(std::string_view resident,
+                                                      absl::Time end) const;
 
  private:
   absl::Status ReadTail(std::string_view resident, Tail& tail) const;

@@ -73,18 +73,6 @@ void Pack(const v1::Resident& resident, std::span<const StoredEvent> events,
   }
 }
 
-absl::Status StreamEvents(Ingest& ingest, const Caller& caller, Exchange& exchange) {
-  while (true) {
-    google::protobuf::Arena arena;
-    auto& request = *google::protobuf::Arena::CreateMessage<v1::StreamEventsRequest>(&arena);
-    ASSIGN_OR_RETURN(const bool more, exchange.Read(request));
-    if (!more) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const v1::IngestEventsResponse response,
-                     ingest.Write(caller, request.batch()));
-    if (!exchange.Write(response)) return absl::CancelledError();
-  }
-}
-
 }  // namespace
 
 absl::Status ListEvents(const Backend& backend, const v1::ListEventsRequest& request,
@@ -127,10 +115,11 @@ absl::Status ListEvents(const Backend& backend, const v1::ListEventsRequest& req
 }
 
 void AddEventService(Api& api, Backend& backend, Ingest& ingest) {
-  api.Unary<v1::IngestEventsRequest, v1::IngestEventsResponse>(
-      [&](auto& caller, auto& request) { return ingest.Write(caller, request); });
-  api.Add(*v1::StreamEventsRequest::descriptor(), [&](const Caller& caller, Exchange& exchange) {
-    return StreamEvents(ingest, caller, exchange);
+  api.AddWrite(*v1::IngestEventsRequest::descriptor(), [&](auto& caller, auto& request) {
+    return ingest.Write(caller, static_cast<const v1::IngestEventsRequest&>(request));
+  });
+  api.AddWrite(*v1::StreamEventsRequest::descriptor(), [&](auto& caller, auto& request) {
+    return ingest.Write(caller, static_cast<const v1::StreamEventsRequest&>(request).batch());
   });
   // Not a Unary, so that the page's many small messages can share an arena.
   api.Add(*v1::ListEventsRequest::descriptor(), [&](const Caller&, Exchange& exchange) {

@@ -5,7 +5,6 @@
 #include "proto/sensor_names.h"
 #include "proto/times.h"
 #include "server/events/batch_reader.h"
-#include "server/residents/validation.h"
 #include "server/runtime/metrics.h"
 
 namespace hearth::server {
@@ -13,12 +12,6 @@ namespace {
 
 // An event this recent shows that the home is connected.
 constexpr absl::Duration kLiveWithin = absl::Hours(1);
-
-// The sensor's place in the list, or the list's size.
-int PlaceOfSensor(const v1::Resident& resident, std::string_view name) {
-  const auto& sensors = resident.sensors();
-  return std::ranges::find(sensors, name, &v1::Sensor::name) - sensors.begin();
-}
 
 }  // namespace
 
@@ -44,30 +37,28 @@ absl::Status Ingest::Reject(std::string_view reason, int events, absl::Status wh
 }
 
 absl::Status Ingest::Register(HomeBatch& batch) const {
+  if (batch.new_sensors.empty()) return absl::OkStatus();
   HomePtr& home = batch.arrival.home;
-  const auto is_unknown = [](const v1::Resident& resident, std::string_view name) {
-    return !name.empty() && PlaceOfSensor(resident, name) == resident.sensors_size();
-  };
-  if (std::ranges::any_of(batch.names,
-                          [&](auto name) { return is_unknown(home->resident, name); })) {
-    const auto add = [&](v1::Resident& resident) {
-      for (const std::string_view name : batch.names) {
-        if (resident.sensors_size() > kMostSensors || !is_unknown(resident, name)) continue;
-        v1::Sensor& sensor = *resident.add_sensors();
-        sensor.set_name(std::string(name));
-        CompleteSensor(sensor);
-      }
-      return absl::OkStatus();
-    };
-    ASSIGN_OR_RETURN(home, backend_.residents.Update(home->resident.id(), add));
-  }
+  const uint32_t known = home->sensor_places.size();
   std::vector<uint32_t> places;
-  places.reserve(batch.names.size());
-  for (const std::string_view name : batch.names) {
-    places.push_back(name.empty() ? StoredEvent::kHub : PlaceOfSensor(home->resident, name));
-  }
+  // Another batch may have added some meanwhile.
+  const auto add = [&](v1::Resident& resident) {
+    for (const std::string_view name : batch.new_sensors) {
+      const auto& sensors = resident.sensors();
+      const auto found = std::ranges::find(sensors, name, &v1::Sensor::name);
+      places.push_back(found - sensors.begin());
+      if (found != sensors.end()) continue;
+      v1::Sensor& sensor = *resident.add_sensors();
+      sensor.set_name(std::string(name));
+      CompleteSensor(sensor);
+    }
+    return absl::OkStatus();
+  };
+  ASSIGN_OR_RETURN(home, backend_.residents.Update(home->resident.id(), add));
   for (StoredEvent& event : batch.arrival.events) {
-    event = {event.millis(), places[event.sensor()], event.value(), event.battery_percent()};
+    if (event.sensor() < known || event.sensor() == StoredEvent::kHub) continue;
+    event = {event.millis(), places[event.sensor() - known], event.value(),
+             event.battery_percent()};
   }
   return absl::OkStatus();
 }
@@ -83,16 +74,16 @@ absl::Status Ingest::StartMonitoring(const alerting::Home& home) const {
   return backend_.residents.Update(home.resident.id(), start).status();
 }
 
-absl::StatusOr<v1::IngestEventsResponse> Ingest::Write(const Caller& caller,
-                                                       const v1::IngestEventsRequest& request) {
+absl::StatusOr<Reply> Ingest::Write(const Caller& caller, const v1::IngestEventsRequest& request) {
   const int count = CountEvents(request);
   const absl::Time now = backend_.clock.Now();
   BatchReader reader(caller, backend_.residents, now);
   absl::StatusOr<std::vector<HomeBatch>> batches = reader.Read(request);
   if (!batches.ok()) return Reject(reader.reason(), count, batches.status());
   const int64_t live_from = absl::ToUnixMillis(now - kLiveWithin);
-  std::vector<Days::Arrival> arrivals;
+  Written written{count};
   std::vector<HomePtr> gone_live;
+  written.arrivals.reserve(batches->size());
   for (HomeBatch& batch : *batches) {
     RETURN_IF_ERROR(Reject("sensor", count, Register(batch)));
     if (!request.history() &&
@@ -101,21 +92,26 @@ absl::StatusOr<v1::IngestEventsResponse> Ingest::Write(const Caller& caller,
                             [&](auto& e) { return e.millis() >= live_from; })) {
       gone_live.push_back(batch.arrival.home);
     }
-    arrivals.push_back(std::move(batch.arrival));
+    written.arrivals.push_back(std::move(batch.arrival));
   }
-  const absl::Status appended = backend_.days.Append(arrivals);
+  const absl::Status appended = backend_.days.Append(written.arrivals);
   RETURN_IF_ERROR(
       Reject(absl::IsInvalidArgument(appended) ? "day_size" : "store", count, appended));
-
-  v1::IngestEventsResponse response;
-  for (const Days::Arrival& arrival : arrivals) {
-    if (!arrival.events.empty()) announce_(arrival);
-    response.set_stored(response.stored() + arrival.events.size());
-  }
-  response.set_repeated(count - response.stored());
-  stored_.Increment(response.stored());
-  repeated_.Increment(response.repeated());
   for (const HomePtr& home : gone_live) RETURN_IF_ERROR(StartMonitoring(*home));
+  return std::bind_front(&Ingest::Confirm, this, std::move(written));
+}
+
+absl::StatusOr<std::unique_ptr<google::protobuf::Message>> Ingest::Confirm(
+    const Written& written, const absl::Status& synced) {
+  RETURN_IF_ERROR(Reject("store", written.events, synced));
+  auto response = std::make_unique<v1::IngestEventsResponse>();
+  for (const Days::Arrival& arrival : written.arrivals) {
+    if (!arrival.events.empty()) announce_(arrival);
+    response->set_stored(response->stored() + arrival.events.size());
+  }
+  response->set_repeated(written.events - response->stored());
+  stored_.Increment(response->stored());
+  repeated_.Increment(response->repeated());
   return response;
 }
 

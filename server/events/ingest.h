@@ -25,10 +25,17 @@ class Ingest {
 
   Ingest(Backend& backend, Announce announce);
 
-  absl::StatusOr<v1::IngestEventsResponse> Write(const Caller& caller,
-                                                 const v1::IngestEventsRequest& request);
+  // Repeats wait for a sync too, since their first writer may still be waiting for one.
+  absl::StatusOr<Reply> Write(const Caller& caller, const v1::IngestEventsRequest& request);
 
  private:
+  struct Written {
+    int events = 0;
+    std::vector<Days::Arrival> arrivals;
+  };
+
+  absl::StatusOr<std::unique_ptr<google::protobuf::Message>> Confirm(const Written& written,
+                                                                     const absl::Status& synced);
   absl::Status Reject(std::string_view reason, int events, absl::Status why) const;
   absl::Status Register(HomeBatch& batch) const;
   absl::Status StartMonitoring(const alerting::Home& home) const;

@@ -7,6 +7,7 @@
 
 #include "proto/json.h"
 #include "server/api/api.h"
+#include "server/api/request_size.h"
 
 namespace hearth::server {
 
@@ -19,6 +20,7 @@ class JsonExchange : public Exchange {
 
   absl::StatusOr<bool> Read(google::protobuf::Message& request) override {
     if (std::exchange(was_read_, true)) return false;
+    RETURN_IF_ERROR(CheckValuesInJson(body_));
     if (!body_.empty()) RETURN_IF_ERROR(FromJson(body_, request));
     return true;
   }

@@ -12,7 +12,7 @@
 #include "alerting/behaviour/evaluate.h"
 #include "proto/status_macros.h"
 #include "proto/times.h"
-#include "server/monitor/guarded.h"
+#include "server/runtime/guarded.h"
 #include "server/runtime/metrics.h"
 
 namespace hearth::server {

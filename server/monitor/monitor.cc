@@ -78,8 +78,7 @@ absl::Status Monitor::StepChecks(absl::Time now) {
   if (moved < -kJump) RETURN_IF_ERROR(sightings_.Load(backend_));
   if (moved < -kJump || is_first) RETURN_IF_ERROR(EndAlertsFromAhead(now));
   const absl::Time minute = FloorTo(now, absl::Minutes(1));
-  // The second bound matters if the clock is set back.
-  const bool in_grace = now < first_round_ && now >= first_round_ - 2 * kReconnectGrace;
+  const bool in_grace = now < first_round_;
   absl::Status status;
   if (in_grace) rounds_.Prepare(now);
   if (!in_grace && std::exchange(last_round_, minute) != minute) status = rounds_.Round(minute);

@@ -6,7 +6,7 @@
 
 #include "proto/status_macros.h"
 #include "proto/times.h"
-#include "server/monitor/guarded.h"
+#include "server/runtime/guarded.h"
 #include "server/runtime/metrics.h"
 
 namespace hearth::server {
@@ -81,7 +81,7 @@ absl::Status SafetyRounds::CatchUp(absl::Time now) {
     const auto found = homes_.find(brief.resident);
     if (found != homes_.end()) found->second.NoteAlertsChanged();
   }
-  std::map<std::string, absl::Time> arrivals;
+  absl::flat_hash_map<std::string, absl::Time> arrivals;
   {
     const std::lock_guard lock(arrivals_mutex_);
     arrivals.swap(arrivals_);

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 
+#include "absl/container/flat_hash_map.h"
 #include "server/monitor/watched_home.h"
 
 namespace prometheus {
@@ -48,7 +49,7 @@ class SafetyRounds {
   prometheus::Gauge& last_round_;
 
   std::mutex arrivals_mutex_;
-  std::map<std::string, absl::Time> arrivals_;  // Each resident's earliest new event.
+  absl::flat_hash_map<std::string, absl::Time> arrivals_;  // Each resident's earliest new event.
 
   std::map<std::string, WatchedHome> homes_;
   std::map<std::string, Disturbance> disturbed_;

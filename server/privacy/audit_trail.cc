@@ -47,7 +47,7 @@ uint64_t AuditTrail::Record(const Visit& visit, std::optional<uint64_t> replaced
   }
   Batch batch;
   batch.Put(EntryKey(*replaced), entry);
-  store_.Write(batch, Durability::kDerived).IgnoreError();
+  store_.Write(batch, Durability::kUnsynced).IgnoreError();
   return *replaced;
 }
 

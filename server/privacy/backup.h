@@ -9,12 +9,13 @@
 
 namespace hearth::server {
 
+using BackupSink = std::function<bool(const v1::BackupPart&)>;
+
 // Sends the store as it is at the start, while `send` returns true.
-absl::Status SendBackup(const Store& store, const std::function<bool(const v1::BackupPart&)>& send);
+absl::Status SendBackup(const Store& store, const BackupSink& send);
 
 // Writes the parts that `produce` passes on. The file is for its owner alone, and appears whole and
 // on disk, or not at all. It never replaces another.
-using BackupSink = std::function<bool(const v1::BackupPart&)>;
 absl::Status WriteBackupFile(const std::filesystem::path& path,
                              const std::function<absl::Status(const BackupSink&)>& produce);
 

@@ -29,7 +29,7 @@ absl::Status DeleteOldData(int days, Backend& backend, const Sightings& sighting
     Batch batch;
     ASSIGN_OR_RETURN(const int count, backend.days.StageDeletion(id, first_kept, batch));
     deleted += count;
-    RETURN_IF_ERROR(backend.store.Write(batch, Durability::kDerived));
+    RETURN_IF_ERROR(backend.store.Write(batch, Durability::kUnsynced));
   }
   if (deleted > 0) {
     spdlog::info("Retention deleted the events of {} resident-days before {}", deleted,

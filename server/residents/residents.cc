@@ -12,7 +12,11 @@ namespace {
 
 absl::StatusOr<HomePtr> MakeHome(v1::Resident resident) {
   ASSIGN_OR_RETURN(const absl::TimeZone zone, LoadZone(resident.timezone()));
-  return std::make_shared<const alerting::Home>(std::move(resident), zone);
+  IndexedHome home{{std::move(resident), zone}};
+  for (int place = 0; place < home.resident.sensors_size(); ++place) {
+    home.sensor_places[home.resident.sensors(place).name()] = place;
+  }
+  return std::make_shared<const IndexedHome>(std::move(home));
 }
 
 absl::Status UnknownResident(std::string_view id) {
@@ -28,15 +32,16 @@ absl::Status Residents::Load() {
                        v1::Resident resident;
                        RETURN_IF_ERROR(ParseStored(value, resident));
                        ASSIGN_OR_RETURN(const HomePtr home, MakeHome(std::move(resident)));
-                       homes_[home->resident.id()] = home;
+                       Publish(home->resident.id(), home);
                        return true;
                      });
 }
 
 absl::StatusOr<HomePtr> Residents::Find(std::string_view id) const {
   const std::shared_lock lock(homes_mutex_);
-  if (const auto found = homes_.find(id); found != homes_.end()) return found->second;
-  return UnknownResident(id);
+  const auto found = hashed_homes_.find(absl::string_view(id.data(), id.size()));
+  if (found == hashed_homes_.end()) return UnknownResident(id);
+  return found->second;
 }
 
 absl::StatusOr<HomePtr> Residents::FindFor(const v1::Token& caller, std::string_view id) const {
@@ -114,9 +119,10 @@ absl::Status Residents::Save(const HomePtr& home, Batch& batch) {
 void Residents::Publish(const std::string& id, const HomePtr& home) {
   const std::lock_guard lock(homes_mutex_);
   if (home) {
-    homes_[id] = home;
+    homes_[id] = hashed_homes_[id] = home;
   } else {
     homes_.erase(id);
+    hashed_homes_.erase(id);
   }
   ++version_;
 }

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "alerting/history/home.h"
 #include "server/store/store.h"
 
@@ -20,8 +21,13 @@ class Token;
 
 namespace hearth::server {
 
+struct IndexedHome : alerting::Home {
+  // By name, each sensor's place in the resident's list, which it keeps for good.
+  absl::flat_hash_map<std::string, uint32_t> sensor_places;
+};
+
 // A snapshot: an update makes a new one.
-using HomePtr = std::shared_ptr<const alerting::Home>;
+using HomePtr = std::shared_ptr<const IndexedHome>;
 
 class Residents {
  public:
@@ -69,6 +75,7 @@ class Residents {
   mutable std::shared_mutex erasure_mutex_;
   mutable std::shared_mutex homes_mutex_;
   std::map<std::string, HomePtr, std::less<>> homes_;
+  absl::flat_hash_map<std::string, HomePtr> hashed_homes_;  // The same, for Find.
 };
 
 }  // namespace hearth::server

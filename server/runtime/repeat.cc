@@ -5,7 +5,7 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "server/monitor/guarded.h"
+#include "server/runtime/guarded.h"
 
 namespace hearth::server {
 

@@ -59,7 +59,7 @@ struct Server::Parts {
         audit(clock, *store, residents),
         erasure(backend, tokens, sightings, audit),
         gate(backend, sessions, audit),
-        api(gate, metrics) {}
+        api(gate, *store, metrics) {}
 
   absl::Status Load() {
     ASSIGN_OR_RETURN(admin_token, tokens.Load(options.data_dir / "admin.token"));
@@ -116,7 +116,6 @@ struct Server::Parts {
   Gate gate;
   Api api;
   std::function<void()> fit_cohorts;
-  std::unique_ptr<GrpcServer> in_process;
   std::unique_ptr<GrpcServer> grpc;
   std::unique_ptr<HttpServer> http;
   std::unique_ptr<HttpServer> metrics_http;
@@ -139,13 +138,11 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Open(const Options& options, con
   auto parts = std::make_unique<Parts>(options, clock, std::move(store));
   RETURN_IF_ERROR(parts->Load());
   parts->AddServices();
-  ASSIGN_OR_RETURN(parts->in_process, GrpcServer::Start(parts->api, std::nullopt));
+  ASSIGN_OR_RETURN(parts->grpc, GrpcServer::Start(parts->api, std::nullopt));
   return std::unique_ptr<Server>(new Server(std::move(parts)));
 }
 
-std::shared_ptr<grpc::Channel> Server::Channel() const {
-  return parts_->in_process->InProcessChannel();
-}
+std::shared_ptr<grpc::Channel> Server::Channel() const { return parts_->grpc->InProcessChannel(); }
 
 const std::string& Server::admin_token() const { return parts_->admin_token; }
 
@@ -176,8 +173,9 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
   ASSIGN_OR_RETURN(parts.metrics_http,
                    HttpServer::Start(listeners.metrics, nullptr, {{"/metrics", scrape}, health}));
   routes.push_back(HookRoute(parts.api, parts.backend.clock));
-  ASSIGN_OR_RETURN(parts.http, HttpServer::Start(listeners.http, &parts.api, std::move(routes)));
+  // In place of the one without a port: two would compete to read each other's sockets.
   ASSIGN_OR_RETURN(parts.grpc, GrpcServer::Start(parts.api, listeners.grpc));
+  ASSIGN_OR_RETURN(parts.http, HttpServer::Start(listeners.http, &parts.api, std::move(routes)));
   listeners.grpc.port = parts.grpc->port();
   listeners.http.port = parts.http->port();
   listeners.metrics.port = parts.metrics_http->port();

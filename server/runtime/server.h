@@ -46,6 +46,7 @@ class Server {
   static absl::StatusOr<std::unique_ptr<Server>> Open(const Options& options, const Clock& clock);
   ~Server();
 
+  // One that was taken before Serve ends there.
   std::shared_ptr<grpc::Channel> Channel() const;
   const std::string& admin_token() const;
   Backend& backend();

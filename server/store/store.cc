@@ -8,21 +8,14 @@
 #include <rocksdb/table.h>
 
 #include <deque>
-#include <future>
-#include <mutex>
 
 #include "absl/strings/match.h"
 #include "proto/private_file.h"
 #include "proto/status_macros.h"
+#include "server/store/sync_rounds.h"
 
 namespace hearth::server {
 namespace {
-
-absl::Status FromRocks(const rocksdb::Status& status) {
-  if (status.ok()) return absl::OkStatus();
-  const std::string message = "the store failed: " + status.ToString();
-  return status.IsCorruption() ? absl::DataLossError(message) : absl::UnavailableError(message);
-}
 
 class Concatenation : public rocksdb::MergeOperator {
  public:
@@ -40,6 +33,14 @@ class Concatenation : public rocksdb::MergeOperator {
     for (const rocksdb::Slice& part : parts) *joined += part.ToStringView();
     return true;
   }
+};
+
+// RocksDB's own log quotes keys, which hold residents' ids, and aborts the process on a full disk.
+class NoLog : public rocksdb::Logger {
+ public:
+  NoLog() : Logger(rocksdb::HEADER_LEVEL) {}
+  void Logv(const char*, va_list) override {}
+  using Logger::Logv;
 };
 
 // The version is in a file of its own because RocksDB rewrites files as it opens them.
@@ -78,26 +79,9 @@ absl::Status Walk(rocksdb::Iterator& it, bool backwards, const Store::Visitor& v
 }  // namespace
 
 struct Store::Engine {
-  absl::Status Failure() {
-    const std::lock_guard lock(failure_mutex);
-    return failure;
-  }
-
-  absl::Status NoteFailure(absl::Status status) {
-    if (!status.ok()) {
-      const std::lock_guard lock(failure_mutex);
-      failure.Update(status);
-    }
-    return status;
-  }
-
+  const std::shared_ptr<SyncRounds> syncs = std::make_shared<SyncRounds>();
   std::unique_ptr<rocksdb::DB> db;
   bool temporary = false;
-  std::mutex failure_mutex;
-  absl::Status failure;
-  std::mutex sync_turn;   // Held during a sync.
-  std::mutex sync_mutex;  // Guards the next.
-  std::shared_future<absl::Status> next_sync;
 };
 
 Store::Store(std::unique_ptr<Engine> engine) : engine_(std::move(engine)) {}
@@ -118,11 +102,10 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   settings.create_if_missing = true;
   settings.compression = options.temporary ? rocksdb::kNoCompression : rocksdb::kZSTD;
   settings.compression_opts.level = 1;  // Higher levels gain little on columns of numbers.
-  // The manifest and the detailed log quote keys, which hold residents' ids. So every change starts
-  // a new manifest, and only errors are logged.
+  // The manifest quotes keys too, so every change starts a new one.
   settings.max_manifest_file_size = 1;
-  settings.info_log_level = rocksdb::ERROR_LEVEL;
-  // Spinning while another writer waits for the disk takes the CPU that the next batch needs.
+  settings.info_log = std::make_shared<NoLog>();
+  // Spinning while another writer has its turn takes the CPU that the next batch needs.
   settings.enable_write_thread_adaptive_yield = false;
   settings.allow_concurrent_memtable_write = false;
   // An append then finds its place beside the one before it, without a search.
@@ -131,9 +114,10 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   settings.bytes_per_sync = 1 << 20;
   settings.env->LowerThreadPoolCPUPriority(rocksdb::Env::LOW, rocksdb::CpuPriority::kLow)
       .PermitUncheckedError();
-  settings.keep_log_file_num = 3;
   settings.max_open_files = 512;
   settings.avoid_flush_during_shutdown = options.temporary;
+  auto engine = std::make_unique<Engine>();
+  settings.listeners.push_back(engine->syncs);
 
   rocksdb::DB* db = nullptr;
   const rocksdb::Status status = rocksdb::DB::Open(settings, directory.string(), &db);
@@ -142,13 +126,14 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
         fmt::format("the store in {} is locked: another Hearth is using it", directory.string()));
   }
   RETURN_IF_ERROR(FromRocks(status));
-  return std::unique_ptr<Store>(
-      new Store(std::make_unique<Engine>(std::unique_ptr<rocksdb::DB>(db), options.temporary)));
+  engine->db.reset(db);
+  engine->temporary = options.temporary;
+  return std::unique_ptr<Store>(new Store(std::move(engine)));
 }
 
 absl::Status Store::Write(const Batch& batch, Durability durability) {
   if (batch.empty()) return absl::OkStatus();
-  RETURN_IF_ERROR(engine_->Failure());
+  RETURN_IF_ERROR(health());
   rocksdb::WriteBatch changes;
   for (const Batch::Change& change : batch.changes_) {
     RETURN_IF_ERROR(FromRocks(change.appends ? changes.Merge(change.key, *change.value)
@@ -157,32 +142,12 @@ absl::Status Store::Write(const Batch& batch, Durability durability) {
   }
   rocksdb::WriteOptions options;
   options.disableWAL = engine_->temporary;
-  options.sync = !engine_->temporary && durability == Durability::kSynced;
-  return engine_->NoteFailure(FromRocks(engine_->db->Write(options, &changes)));
+  RETURN_IF_ERROR(engine_->syncs->NoteFailure(engine_->db->Write(options, &changes)));
+  return durability == Durability::kSynced ? Sync() : absl::OkStatus();
 }
 
 absl::Status Store::Sync() {
-  Engine& engine = *engine_;
-  if (engine.temporary) return absl::OkStatus();
-  std::unique_lock lock(engine.sync_mutex);
-  // Whoever opens a round runs it once the one before is over. The others only wait for its end.
-  if (engine.next_sync.valid()) {
-    const std::shared_future<absl::Status> round = engine.next_sync;
-    lock.unlock();
-    return round.get();
-  }
-  std::promise<absl::Status> done;
-  engine.next_sync = done.get_future();
-  lock.unlock();
-  std::unique_lock turn(engine.sync_turn);
-  lock.lock();
-  engine.next_sync = {};
-  lock.unlock();
-  absl::Status status = engine.Failure();
-  if (status.ok()) status = engine.NoteFailure(FromRocks(engine.db->SyncWAL()));
-  turn.unlock();
-  done.set_value(status);
-  return status;
+  return engine_->temporary ? absl::OkStatus() : engine_->syncs->Sync(*engine_->db);
 }
 
 absl::StatusOr<std::optional<std::string>> Store::Get(const Key& key) const {
@@ -253,15 +218,7 @@ absl::Status Store::Purge(const std::vector<Key>& prefixes) {
   return absl::OkStatus();
 }
 
-absl::Status Store::health() const {
-  uint64_t background_errors = 0;
-  engine_->db->GetIntProperty(rocksdb::DB::Properties::kBackgroundErrors, &background_errors);
-  if (background_errors > 0) {
-    engine_->NoteFailure(absl::UnavailableError("the store failed to write one of its files"))
-        .IgnoreError();
-  }
-  return engine_->Failure();
-}
+absl::Status Store::health() const { return engine_->syncs->failure(); }
 
 bool Store::DiskWorks() const {
   constexpr uint64_t kMargin = 4 << 20;

@@ -51,9 +51,8 @@ class Batch {
 };
 
 enum class Durability {
-  kSynced,   // On disk when Write returns.
-  kDerived,  // May be lost in a power cut until a later sync, which suits what can be computed
-             // again.
+  kSynced,    // On disk when Write returns.
+  kUnsynced,  // Outlasts a crash of the process, but a power cut only after a later sync.
 };
 
 // The keys that start with `prefix`.

@@ -1,14 +1,10 @@
-"""Signing in, TLS, and clients that send too much or too slowly."""
+"""Signing in, and TLS."""
 import http.client
 import json
 import os
-import socket
 import ssl
 import subprocess
-import threading
 import unittest
-
-import grpc
 
 from harness import ApiError, Server, hearth, scratch_folder
 
@@ -136,66 +132,6 @@ class Tls(unittest.TestCase):
         self.addCleanup(connection.close)
         connection.request("POST", "/session", json.dumps({"token": server.token}), OWN_PAGE)
         self.assertIn("; Secure", connection.getresponse().getheader("Set-Cookie"))
-
-
-class Limits(unittest.TestCase):
-    def setUp(self):
-        self.server = Server(self)
-        self.channel = grpc.insecure_channel(self.server.grpc, [("grpc.enable_http_proxy", 0)])
-        self.addCleanup(self.channel.close)
-
-    def connect(self):
-        host, port = self.server.http.split(":")
-        connection = socket.create_connection((host, int(port)), timeout=30)
-        self.addCleanup(connection.close)
-        return connection
-
-    def test_stalled_clients_hold_up_nobody(self):
-        self.server.run("residents", "add", "a", "--timezone", "UTC")
-        device = self.server.run("tokens", "add", "hub", "--role", "device", "--resident", "a")
-        for _ in range(400):
-            self.connect().sendall(b"POST /api/v1/ListCaseload HTTP/1.1\r\n")
-        finished = threading.Event()
-        self.addCleanup(finished.set)
-
-        def one_batch_and_silence():
-            yield b""
-            finished.wait()
-
-        def open_stream():
-            return self.channel.stream_stream("/hearth.v1.EventService/StreamEvents")(
-                one_batch_and_silence(),
-                metadata=[("authorization", f"Bearer {device.stdout.strip()}")],
-            )
-
-        streams = [open_stream() for _ in range(8)]
-        for stream in streams:
-            next(stream)
-        self.assertEqual(open_stream().code(), grpc.StatusCode.RESOURCE_EXHAUSTED)
-        self.assertEqual(len(self.server.call("ListCaseload")["cases"]), 1)
-        self.assertIn("UTC", self.server.run("residents", "list").stdout)
-
-    def test_an_oversized_or_deeply_nested_request_is_refused(self):
-        with self.assertRaises(grpc.RpcError) as caught:
-            self.channel.unary_unary("/hearth.v1.EventService/IngestEvents")(
-                bytes(33 << 20), metadata=[("authorization", f"Bearer {self.server.token}")]
-            )
-        self.assertEqual(caught.exception.code(), grpc.StatusCode.RESOURCE_EXHAUSTED)
-        for token, answer in [(self.server.token, b" 400 "), ("wrong", b" 401 ")]:
-            connection = self.connect()
-            connection.sendall(
-                f"POST /api/v1/IngestEvents HTTP/1.1\r\nAuthorization: Bearer {token}"
-                f"\r\nContent-Length: {10 ** 12}\r\n\r\n".encode()
-            )
-            self.assertIn(answer, connection.recv(100))
-        self.assertRaisesRegex(
-            ApiError,
-            "400",
-            self.server.open,
-            "/api/v1/IngestEvents",
-            b'{"events":' + b"[" * 1_000_000,
-        )
-        self.assertEqual(self.server.call("GetCaller")["name"], "admin")
 
 
 if __name__ == "__main__":

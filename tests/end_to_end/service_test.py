@@ -13,9 +13,10 @@ from harness import DATA, ApiError, Server, ago, hearth, hearth_json, needs_data
 SERVING, NOT_SERVING = b"\x08\x01", b"\x08\x02"
 
 
-def grpc_health(server):
+def grpc_health(server, service=b""):
     with grpc.insecure_channel(server.grpc, [("grpc.enable_http_proxy", 0)]) as channel:
-        return channel.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=10)
+        return channel.unary_unary("/grpc.health.v1.Health/Check")(
+            bytes([10, len(service)]) + service, timeout=10)
 
 
 def send(server, count, first=0):
@@ -37,6 +38,11 @@ class Starting(unittest.TestCase):
                 self.assertNotIn(server.token.encode(), path.read_bytes())
         self.assertEqual(server.stop(), 0)
         self.assertNotIn(server.token, server.log())
+
+    def test_health_knows_the_services(self):
+        server = Server(self)
+        self.assertEqual(grpc_health(server, b"hearth.v1.EventService"), SERVING)
+        self.assertRaisesRegex(grpc.RpcError, "NOT_FOUND", grpc_health, server, b"other")
 
     def test_a_second_server_is_told_what_is_in_its_way(self):
         server = Server(self)
@@ -119,10 +125,15 @@ class Durability(unittest.TestCase):
 
     def test_a_failing_disk_turns_health_red_until_it_works_again(self):
         server, unlimited = self.server, resource.RLIM_INFINITY
+        channel = grpc.insecure_channel(server.grpc, [("grpc.enable_http_proxy", 0)])
+        self.addCleanup(channel.close)
+        watch = channel.unary_stream("/grpc.health.v1.Health/Watch")(b"", timeout=60)
+        self.assertEqual(next(watch), SERVING)
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1000, unlimited))
         with self.assertRaisesRegex(ApiError, "503.*File too large"):
             send(server, 100, first=1000)
-        wait_for(lambda: grpc_health(server) == NOT_SERVING)
+        self.assertEqual(next(watch), NOT_SERVING)
+        self.assertEqual(grpc_health(server), NOT_SERVING)
         self.assertRaisesRegex(ApiError, "503", server.open, "/healthz")
         self.assertIn("hearth_store_healthy 0", server.scrape())
         self.assertEqual(stored(server), 100)
@@ -134,6 +145,32 @@ class Durability(unittest.TestCase):
         server.kill()
         server.start()
         self.assertEqual(stored(server), 150)
+
+    def test_a_full_disk_loses_nothing_and_recovers_once_there_is_room(self):
+        server = self.server
+        server.stop()
+        mount = ["mount", "-t", "tmpfs", "-o", "size=20m", "tmpfs", server.data_dir]
+        if subprocess.run(mount, capture_output=True).returncode != 0:
+            self.skipTest("a small disk cannot be mounted")
+        self.addCleanup(subprocess.run, ["umount", "--lazy", server.data_dir])
+        ballast = server.data_dir / "ballast"
+        ballast.write_bytes(bytes((20 << 20) - 200_000))
+        server.start()
+        server.run("residents", "add", "a", "--timezone", "UTC")
+        acknowledged = 0
+        with self.assertRaisesRegex(ApiError, "503.*No space left"):
+            while acknowledged < 10 ** 6:
+                acknowledged += send(server, 10_000, first=acknowledged)["stored"]
+        wait_for(lambda: grpc_health(server) == NOT_SERVING)
+        self.assertEqual(stored(server), acknowledged)
+
+        ballast.unlink()
+        wait_for(lambda: "works again" in server.log())
+        self.assertEqual(grpc_health(server), SERVING)
+        send(server, 50, first=10 ** 7)
+        server.kill()
+        server.start()
+        self.assertIn(stored(server) - acknowledged, (50, 10_050))
 
     def test_a_backup_restores_whole_or_not_at_all(self):
         server, backup = self.server, self.server.folder / "backup"

@@ -1,8 +1,12 @@
 #include "server/store/store.h"
 
+#include <sys/resource.h>
+
+#include <csignal>
 #include <fstream>
 #include <map>
 #include <random>
+#include <thread>
 
 #include "tests/server/test_server.h"
 
@@ -35,7 +39,7 @@ TEST(Store, BehavesAsAMapAcrossReopening) {
         batch.Put(key, model[place] = std::to_string(random()));
       }
     }
-    Must(store->Write(batch, server::Durability::kDerived));
+    Must(store->Write(batch, server::Durability::kUnsynced));
     if (round % 100 == 50) Must(store->Purge({}));
     if (round % 100 == 99) {
       store.reset();
@@ -59,6 +63,42 @@ TEST(Store, BehavesAsAMapAcrossReopening) {
       return true;
     }));
     ASSERT_EQ(found, expected) << "round " << round;
+  }
+}
+
+TEST(Store, KeepsWhatItAcknowledgedWhenTheDiskFailsUnderManyWriters) {
+  std::signal(SIGXFSZ, SIG_IGN);
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  for (rlim_t round = 0; round < 100; ++round) {
+    const TestFolder folder;
+    std::unique_ptr<Store> store = Must(Store::Open(folder.path(), {}));
+    const auto key = [](size_t writer, uint64_t n) { return Key(Table::kDay).Add(writer).Add(n); };
+    const auto write = [&](size_t writer, uint64_t n) {
+      Batch batch;
+      batch.Put(key(writer, n), "value");
+      return writer % 2 == 0
+                 ? store->Write(batch).ok()
+                 : store->Write(batch, server::Durability::kUnsynced).ok() && store->Sync().ok();
+    };
+    const rlimit small = {500 + 20 * round, usual.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &small);
+    std::array<uint64_t, 8> acknowledged{};
+    {
+      std::vector<std::jthread> writers;
+      for (size_t i = 0; i < acknowledged.size(); ++i) {
+        writers.emplace_back([&, i] {
+          while (write(i, acknowledged[i])) ++acknowledged[i];
+        });
+      }
+    }
+    EXPECT_FALSE(store->health().ok());
+    store.reset();
+    setrlimit(RLIMIT_FSIZE, &usual);
+    store = Must(Store::Open(folder.path(), {}));
+    for (size_t i = 0; i < acknowledged.size(); ++i) {
+      for (uint64_t n = 0; n < acknowledged[i]; ++n) EXPECT_TRUE(Must(store->Get(key(i, n))));
+    }
   }
 }
 

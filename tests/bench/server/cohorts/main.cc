@@ -10,6 +10,7 @@
 
 #include "alerting/cohorts/centroid_detectors.h"
 #include "server/cohorts/fleet_model.h"
+#include "server/runtime/in_parallel.h"
 #include "tests/alerting/cohorts/made_home.h"
 #include "tests/server/test_server.h"
 

@@ -6,9 +6,10 @@
 
 namespace hearth::server {
 
-// Runs one resident's share of the work, so that even an exception stops nobody else's.
+// Runs one resident's or one caller's share of the work, so that even an exception stops nobody
+// else's. The work returns a Status or a StatusOr.
 template <typename Work>
-absl::Status Guarded(Work work) {
+auto Guarded(Work work) -> decltype(work()) {
   try {
     return work();
   } catch (const std::exception& error) {

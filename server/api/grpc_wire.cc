@@ -1,0 +1,48 @@
+#include "server/api/grpc_wire.h"
+
+#include <grpcpp/impl/codegen/proto_utils.h>
+
+#include <stdexcept>
+
+#include "proto/status_macros.h"
+#include "server/api/listener.h"
+#include "server/api/request_size.h"
+
+namespace hearth::server {
+namespace {
+
+using Codec = grpc::SerializationTraits<google::protobuf::Message>;
+
+}  // namespace
+
+std::string TokenOf(const grpc::ServerContextBase& context) {
+  const auto header = context.client_metadata().find("authorization");
+  if (header == context.client_metadata().end()) return "";
+  return TokenIn({header->second.data(), header->second.size()});
+}
+
+absl::Status Deserialize(grpc::ByteBuffer& bytes, google::protobuf::Message& request) {
+  if (bytes.Length() > kMostRequestValues) {  // A value takes at least a byte.
+    grpc::ProtoBufferReader reader(&bytes);
+    RETURN_IF_ERROR(CheckValuesOnWire(reader, *request.GetDescriptor()));
+  }
+  if (bytes.Valid() && Codec::Deserialize(&bytes, &request).ok()) return absl::OkStatus();
+  return absl::InvalidArgumentError("the request is not a " + request.GetDescriptor()->name() +
+                                    " with its text in UTF-8");
+}
+
+grpc::ByteBuffer Serialize(const google::protobuf::Message& response) {
+  grpc::ByteBuffer bytes;
+  bool owned = false;
+  const grpc::Status status = Codec::Serialize(response, &bytes, &owned);
+  if (!status.ok()) throw std::length_error(status.error_message());
+  return bytes;
+}
+
+grpc::Status ToGrpc(const absl::Status& status) {
+  // The message travels in a trailer, which clients limit to 8 KB once it is percent-encoded.
+  return {static_cast<grpc::StatusCode>(status.code()),
+          std::string(status.message().substr(0, 2000))};
+}
+
+}  // namespace hearth::server

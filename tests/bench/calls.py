@@ -1,0 +1,270 @@
+"""Times every RPC, over gRPC and HTTP, and every command, on services of three sizes.
+
+    calls.py BUILD [SIZE...]
+
+The usual service has 60 simulated residents with 18 weeks of history, as many more with an open
+alert, and one of 18 weeks whom the calls are about. The tenfold one has ten times the residents,
+and that one has ten times the days. "First" is the first call, which may summarise days or fit a
+model. The others are medians in milliseconds. Growth is the tenfold time over the usual one.
+"""
+import itertools
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import time
+import unittest
+from collections import defaultdict
+from pathlib import Path
+
+if sys.executable != "/usr/bin/python3":  # It has Debian's gRPC module.
+    os.execv("/usr/bin/python3", ["/usr/bin/python3", "-B", *sys.argv])
+os.environ["HEARTH"] = str(Path(sys.argv[1]).resolve() / "hearth")
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
+import grpc  # noqa: E402
+from google.protobuf import descriptor_pb2, json_format, message_factory  # noqa: E402
+from harness import HEARTH, SOURCE, Server, ago, hearth, scratch_folder, wait_for  # noqa: E402
+from receivers import Webhook, new_resident, open_door  # noqa: E402
+
+SIZES = {"small": (6, 28), "usual": (60, 126), "tenfold": (600, 1260)}
+REPEATS, PATIENCE_SECONDS = 5, 1
+ONE = "subject"
+PASSWORD = "twelve or more letters"
+# These never end by themselves, or need a log that is not here. bridge.py times the bridge.
+UNTIMED = {"serve", "demo", "bridge", "alerts watch", "routines experiment"}
+
+
+def read_api(folder):
+    """Each method's path, request class and description, by name."""
+    protos = sorted((SOURCE / "proto/hearth/v1").glob("*.proto"))
+    subprocess.run(["protoc", "-I", SOURCE / "proto", "--include_imports", "-o", folder / "api",
+                    *protos], check=True)
+    files = descriptor_pb2.FileDescriptorSet.FromString((folder / "api").read_bytes()).file
+    classes = message_factory.GetMessages(files)
+    return {method.name: (f"/hearth.v1.{service.name}/{method.name}",
+                          classes[method.input_type[1:]], method)
+            for file in files for service in file.service for method in service.method}
+
+
+def every_command(*words):
+    listing = hearth(*words, "--help").stdout.partition("Subcommands:")[2]
+    names = re.findall(r"^  (\S+)", listing, re.M)
+    return [found for name in names for found in every_command(*words, name)] or [" ".join(words)]
+
+
+class Service:
+    def __init__(self, owner, residents, days):
+        self.folder = scratch_folder(owner)
+        config = self.folder / "hearth.toml"
+        config.write_text(Webhook(owner).start().config("hook") + 'routes.all.to = "hook"')
+        self.server = server = Server(owner, "--config", config)
+        self.channel = grpc.insecure_channel(server.grpc, [
+            ("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)])
+        self.days, self.numbers = days, itertools.count()
+        server.run("simulate", "--residents", residents, "--days", min(days, 126))
+        self.ids = [r["id"] for r in server.json("residents", "list")["residents"]]
+        self.file = self.folder / "events.csv"
+        rows = hearth("simulate", "--residents", 1, "--days", days, "--seed", 77).stdout
+        self.file.write_text(re.sub(r"\n[^,]+", "\n" + ONE, rows))
+        server.run("import", self.file)
+        self.groups = [{"resident": r, "group": str(i % 3)} for i, r in enumerate(self.ids)]
+        (self.folder / "groups.csv").write_text(
+            "resident,group\n" + "".join("{resident},{group}\n".format(**g) for g in self.groups))
+        for _ in range(residents):
+            self.add_home()
+        wait_for(lambda: len(self.alerts()) >= residents, 120)
+        self.alert = self.alerts()[0]
+        server.run("backup", "make", self.folder / "backup")
+        self.wait_until_idle()
+
+    def wait_until_idle(self):
+        def ticks():
+            figures = Path(f"/proc/{self.server.process.pid}/stat").read_text().split()
+            return int(figures[13]) + int(figures[14])
+
+        before = -100
+        while ticks() - before > 5:
+            before = ticks()
+            time.sleep(1)
+
+    def name(self):
+        return f"extra-{next(self.numbers)}"
+
+    def add_home(self):
+        name = self.name()
+        self.server.call("CreateResident", new_resident(name))
+        self.server.call("IngestEvents", {"resident": name, "events": open_door()})
+        return name
+
+    def alerts(self):
+        found = self.server.json("alerts", "list", "--active")["alerts"]
+        return [alert["id"] for alert in found if alert["kind"] == "DOOR_LEFT_OPEN"]
+
+    def new_alert(self, behaviour=False):
+        if behaviour:
+            found = self.server.json("alerts", "list", "--active", "--category", "behaviour")
+            return found["alerts"][0]["id"] if found["alerts"] else None
+        asked = {"resident": self.add_home()}
+        return wait_for(lambda: self.server.call("ListAlerts", asked)["alerts"])[0]["id"]
+
+    def new_token(self):
+        token = {"name": self.name(), "role": "ROLE_VIEWER", "allTeams": True}
+        return self.server.call("CreateToken", {"token": token})["token"]["name"]
+
+    def new_life_event(self):
+        request = {"resident": self.ids[0], "lifeEvent": {
+            "kind": "LIFE_EVENT_KIND_INTERVENTION", "startTime": ago(days=9)}}
+        return self.server.call("SetLifeEvent", request)["lifeEvents"][-1]["id"]
+
+    def request(self, method, kind):
+        """By default a request is about the one resident, or has no fields."""
+        event = {"resident": self.ids[1], "events": [{"sensor": "Hall", "time": ago(seconds=0)}]}
+        return {
+            "CreateToken": lambda: {"token": {"name": self.name(), "role": "ROLE_ADMINISTRATOR"}},
+            "RevokeToken": lambda: {"name": self.new_token()},
+            "SetPassword": lambda: {"name": self.new_token(), "password": PASSWORD},
+            "GetAlert": lambda: {"alert": self.alert},
+            "WorkAlert": lambda: {"alert": self.alert, "note": "Called."},
+            "ListAlerts": dict, "WatchAlerts": dict, "ListCaseload": dict,
+            "GetSimilarityMatrix": lambda: {"residents": self.ids[:60]},
+            "CompareCohortsWithGroups": lambda: {"members": self.groups},
+            "GetLearningStudy": dict,
+            "TestRoute": lambda: {"route": "all"},
+            "IngestEvents": lambda: event,
+            "StreamEvents": lambda: {"batch": event},
+            "ListDailyMeasures": lambda: {"resident": ONE, "days": self.days},
+            "GetActivityMap": lambda: {"resident": ONE, "days": self.days},
+            "CompareIntervention": lambda: {"resident": ONE, "date": ago(days=14)[:10]},
+            "EraseResident": lambda: {"resident": self.add_home()},
+            "CreateResident": lambda: new_resident(self.name()),
+            "UpdateResident": lambda: {"resident": {"id": self.ids[0], "displayName": self.name()},
+                                       "updateMask": "displayName"},
+            "SetLifeEvent": lambda: {"resident": self.ids[0], "lifeEvent": {
+                "kind": "LIFE_EVENT_KIND_INTERVENTION", "startTime": ago(days=9)}},
+            "DeleteLifeEvent": lambda: {"resident": self.ids[0],
+                                        "lifeEvent": self.new_life_event()},
+            "RecordConsent": lambda: {"resident": self.ids[0],
+                                      "consent": {"state": "CONSENT_STATE_GIVEN"}},
+        }.get(method, lambda: {"resident": ONE} if "resident" in kind.DESCRIPTOR.fields_by_name
+              else {})()
+
+    def over_grpc(self, name, path, kind, method):
+        body = json_format.ParseDict(self.request(name, kind), kind()).SerializeToString()
+
+        def call():
+            replies = self.channel.stream_stream(path)(iter([body]), metadata=metadata)
+            next(replies) if name == "WatchAlerts" else list(replies)
+            replies.cancel()
+
+        metadata = [("authorization", f"Bearer {self.server.token}")]
+        return call if method.server_streaming else (
+            lambda: self.channel.unary_unary(path)(body, metadata=metadata))
+
+    def over_http(self, name, path, kind, method):
+        body = json.dumps(self.request(name, kind)).encode()
+
+        def call():
+            with self.server.open(f"/api/v1/{name}", body) as reply:
+                reply.readline() if name == "WatchAlerts" else reply.read()
+
+        return call
+
+    def command(self, name):
+        folder, home = self.folder, self.ids[0]
+        words = {
+            "analyze": lambda: [self.file],
+            "import": lambda: [self.file],
+            "home draft": lambda: [self.file],
+            "simulate": lambda: ["--residents", 1, "--days", self.days],
+            "completion": lambda: ["bash"],
+            "report": lambda: [ONE, "--output", folder / self.name()],
+            "alerts show": lambda: [self.alert],
+            "alerts ack": lambda: [self.new_alert()],
+            "alerts assign": lambda: [self.alert, "admin"],
+            "alerts note": lambda: [self.alert, "Called."],
+            "alerts snooze": lambda: [self.alert, "1h"],
+            "alerts close": lambda: [self.new_alert(), "real"],
+            "alerts accept": lambda: [self.new_alert(behaviour=True)],
+            "residents add": lambda: [self.name(), "--timezone", "UTC"],
+            "residents set": lambda: [home, "--name", self.name()],
+            "residents sensor": lambda: [home, self.name(), "--room", "Kitchen"],
+            "residents check": lambda: [home, "DOOR_LEFT_OPEN", "30m"],
+            "life add": lambda: [home, "intervention"],
+            "life set": lambda: [home, self.new_life_event(), "--note", "New tablets."],
+            "life end": lambda: [home, self.new_life_event()],
+            "life remove": lambda: [home, self.new_life_event()],
+            "history compare": lambda: [ONE, ago(days=14)[:10]],
+            "cohorts matrix": lambda: ["--only", *self.ids[:60]],
+            "cohorts validate": lambda: [folder / "groups.csv"],
+            "tokens add": lambda: [self.name(), "--role", "administrator"],
+            "tokens password": lambda: [self.new_token()],
+            "tokens revoke": lambda: [self.new_token()],
+            "privacy consent": lambda: [home, "given"],
+            "privacy erase": lambda: [self.add_home(), "--yes"],
+            "backup make": lambda: [folder / self.name()],
+            "backup verify": lambda: [folder / "backup"],
+            "backup restore": lambda: [folder / "backup", "--data-dir", folder / self.name()],
+        }.get(name, lambda: [ONE] if "] RESIDENT" in usage else [])
+        usage = hearth(*name.split(), "--help").stdout
+        flags = self.server.flags if "--server" in usage and name != "simulate" else []
+        line = [HEARTH, *name.split(), *words(), *flags]
+        if None in line:
+            return None
+
+        def run():
+            done = subprocess.run(list(map(str, line)), input=PASSWORD.encode(),
+                                  stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+            if done.returncode != 0:
+                raise RuntimeError(done.stderr.decode())
+
+        return run
+
+
+def milliseconds(prepare):
+    """Of each run. `prepare` returns the work, or None if there is nothing to work on."""
+    times, end = [], time.monotonic() + PATIENCE_SECONDS
+    while len(times) < 2 or (len(times) <= REPEATS and time.monotonic() < end):
+        if not (work := prepare()):
+            break
+        start = time.perf_counter()
+        work()
+        times.append((time.perf_counter() - start) * 1000)
+    return times
+
+
+def measure(size, figures):
+    owner = unittest.TestCase()
+    try:
+        service = Service(owner, *SIZES[size])
+        ways = []
+        for name, parts in read_api(service.folder).items():
+            ways += [(f"{name}, gRPC", service.over_grpc, name, *parts),
+                     (f"{name}, HTTP", service.over_http, name, *parts)]
+        ways += [(f"hearth {name}", service.command, name)
+                 for name in every_command() if name not in UNTIMED]
+        for row, prepare, *arguments in ways:
+            try:
+                figures[row][size] = milliseconds(lambda: prepare(*arguments))
+            except Exception as error:
+                if size != "small":  # Some studies need more homes or days than it has.
+                    raise RuntimeError(row) from error
+    finally:
+        owner.doCleanups()
+
+
+def main():
+    sizes, figures = sys.argv[2:] or list(SIZES), defaultdict(dict)
+    for size in sizes:
+        measure(size, figures)
+    print(f"{'':34}", *(f"{size:>9}{'first':>8}" for size in sizes), " Growth")
+    for row, times in figures.items():
+        usual = {size: statistics.median(runs[1:] or runs) for size, runs in times.items() if runs}
+        cells = [f"{usual[s]:9.1f}{times[s][0]:8.0f}" if s in usual else " " * 17 for s in sizes]
+        both = {"usual", "tenfold"} <= usual.keys()
+        print(f"{row:34}", *cells, f"{usual['tenfold'] / usual['usual']:6.1f}x" if both else "")
+
+
+if __name__ == "__main__":
+    main()
