@@ -1,5 +1,6 @@
 #include "analytics/cohorts/sammon.h"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -16,26 +17,44 @@ constexpr int kPlacementRounds = 25;
 // Sammon weighs a pair by one over its distance, which for twins must stay finite.
 constexpr double kTwinDistance = 1e-6;
 
-// One majorisation step for one point (de Leeuw), which never raises the stress. `wanted` holds its
-// true distance to each landmark. `self` is its own index among them, if it is one.
-void MoveTowardsDistances(std::span<double> place, const Matrix& landmarks,
-                          std::span<const double> wanted, size_t self) {
-  double x = 0;
-  double y = 0;
-  double weights = 0;
-  for (size_t j = 0; j < wanted.size(); ++j) {
-    if (j == self) continue;
-    const double dx = place[0] - landmarks[j][0];
-    const double dy = place[1] - landmarks[j][1];
-    const double apart = std::max(std::sqrt(dx * dx + dy * dy), kTwinDistance);
-    const double weight = 1 / std::max(wanted[j], kTwinDistance);
-    x += weight * landmarks[j][0] + dx / apart;
-    y += weight * landmarks[j][1] + dy / apart;
-    weights += weight;
-  }
-  place[0] = x / weights;
-  place[1] = y / weights;
+// Sammon's weight for each landmark, given the true distances to them. `self` is the point's own
+// index among them, if it is one.
+Eigen::ArrayXd WeightsOf(std::span<const double> wanted, size_t self) {
+  Eigen::ArrayXd weights = Eigen::Map<const Eigen::ArrayXd>(wanted.data(), std::ssize(wanted))
+                               .max(kTwinDistance)
+                               .inverse();
+  if (self < wanted.size()) weights[static_cast<Eigen::Index>(self)] = 0;
+  return weights;
 }
+
+// The landmarks' places, a column for each axis, so that a step works on several at once.
+class Layout {
+ public:
+  explicit Layout(const Matrix& places)
+      : x_(places.rows()), y_(places.rows()), near_(places.rows()) {
+    for (size_t i = 0; i < places.rows(); ++i) Set(i, places[i]);
+  }
+
+  void Set(size_t i, std::span<const double> place) {
+    x_[static_cast<Eigen::Index>(i)] = place[0];
+    y_[static_cast<Eigen::Index>(i)] = place[1];
+  }
+
+  // One majorisation step for one point (de Leeuw), which never raises the stress.
+  void MoveTowardsDistances(std::span<double> place, const Eigen::ArrayXd& weights) {
+    const auto dx = place[0] - x_;
+    const auto dy = place[1] - y_;
+    near_ = (dx.square() + dy.square()).sqrt().max(kTwinDistance).inverse();
+    const double total = weights.sum();
+    place[0] = (weights * x_ + dx * near_).sum() / total;
+    place[1] = (weights * y_ + dy * near_).sum() / total;
+  }
+
+ private:
+  Eigen::ArrayXd x_;
+  Eigen::ArrayXd y_;
+  Eigen::ArrayXd near_;
+};
 
 std::vector<double> DistancesTo(const Matrix& landmarks, std::span<const double> point) {
   std::vector<double> distances(landmarks.rows());
@@ -108,9 +127,13 @@ SammonMap Sammon(const Matrix& points) {
   Matrix laid_out = map.places.Rows(sample);
   Matrix wanted;
   for (size_t i = 0; i < sample.size(); ++i) wanted.Append(DistancesTo(landmarks, landmarks[i]));
+  std::vector<Eigen::ArrayXd> weights(sample.size());
+  for (size_t i = 0; i < sample.size(); ++i) weights[i] = WeightsOf(wanted[i], i);
+  Layout layout(laid_out);
   for (int round = 0; round < kLayoutRounds; ++round) {
     for (size_t i = 0; i < sample.size(); ++i) {
-      MoveTowardsDistances(laid_out[i], laid_out, wanted[i], i);
+      layout.MoveTowardsDistances(laid_out[i], weights[i]);
+      layout.Set(i, laid_out[i]);
     }
   }
   map.stress = SammonStress(laid_out, wanted);
@@ -120,9 +143,9 @@ SammonMap Sammon(const Matrix& points) {
       std::ranges::copy(laid_out[next++], map.places[i].begin());
       continue;
     }
-    const std::vector<double> distances = DistancesTo(landmarks, points[i]);
+    const Eigen::ArrayXd own = WeightsOf(DistancesTo(landmarks, points[i]), sample.size());
     for (int round = 0; round < kPlacementRounds; ++round) {
-      MoveTowardsDistances(map.places[i], laid_out, distances, sample.size());
+      layout.MoveTowardsDistances(map.places[i], own);
     }
   }
   map.closest = ClosestPair(map.places);
