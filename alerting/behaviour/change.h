@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "absl/time/civil_time.h"
+#include "alerting/history/night.h"
 
 namespace hearth::alerting {
 
@@ -23,8 +24,8 @@ struct Hours {
   bool operator==(const Hours&) const = default;
 };
 
-inline constexpr Hours kNightHours = {23, 6};
-inline constexpr Hours kDayHours = {6, 23};
+inline constexpr Hours kNightHours = {kNightStartHour, kNightEndHour};
+inline constexpr Hours kDayHours = {kNightEndHour, kNightStartHour};
 
 struct Change {
   Direction direction = Direction::kOther;

@@ -130,7 +130,7 @@ std::vector<EpisodeStep> EvaluateBehaviour(const Evaluation& evaluation,
   std::ranges::move(followed, std::back_inserter(steps));
   for (EpisodeStep& step : steps) {
     if (step.kind == v1::ALERT_ENTRY_KIND_RAISED && step.finding.evidence.front().provisional()) {
-      step.finding.summary += " The baseline is still provisional.";
+      step.finding.summary += " Hearth is still learning what is usual, so this is provisional.";
     }
   }
   return steps;

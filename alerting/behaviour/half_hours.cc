@@ -114,7 +114,8 @@ template <typename Weight>
 HalfHours WeightsWithin(Hours hours, const HalfHours& usual, Weight weight) {
   HalfHours weights = {};
   for (int i = 0; i < kHalfHours; ++i) {
-    if (hours.Holds((i / 2 + 23) % 24)) weights[i] = static_cast<float>(weight(usual[i]));
+    if (hours.Holds((i / 2 + kNightStartHour) % 24))
+      weights[i] = static_cast<float>(weight(usual[i]));
   }
   return weights;
 }

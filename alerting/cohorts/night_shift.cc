@@ -8,6 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
+#include "alerting/history/night.h"
 #include "analytics/cohorts/moments.h"
 #include "proto/times.h"
 
@@ -32,9 +33,9 @@ constexpr int kEnoughNights = 14;
 
 // Slots rather than activations, which swing with how long someone lingers under a sensor.
 double MinutesOfNight(const RoomView& eve, const RoomView& morning) {
-  static const SlotMask kEve = HourRange(23, 24);
-  static const SlotMask kMorning = HourRange(0, 6);
-  constexpr size_t kSlots = 7 * kSlotsPerHour;
+  static const SlotMask kEve = HourRange(kNightStartHour, 24);
+  static const SlotMask kMorning = HourRange(0, kNightEndHour);
+  constexpr size_t kSlots = kHoursInNight * kSlotsPerHour;
   const SlotMask seen = (eve.observed & kEve) | (morning.observed & kMorning);
   const size_t observed = seen.count();
   if (3 * observed < 2 * kSlots) return analytics::kMissing;

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "alerting/history/night.h"
 #include "alerting/history/whole_home.h"
 
 namespace hearth::alerting {
 namespace {
 
-constexpr int kNightStart = 23 * kSlotsPerHour;
-constexpr int kNightEnd = 6 * kSlotsPerHour;
+constexpr int kNightStart = kNightStartHour * kSlotsPerHour;
+constexpr int kNightEnd = kNightEndHour * kSlotsPerHour;
 constexpr int kSlotsOfNight = kSlotsPerDay - kNightStart + kNightEnd;
 // Rising is looked for from 04:00 to 14:00, and going to bed from 04:00 back to 18:00.
 constexpr int kEarliestRising = 4 * kSlotsPerHour;
@@ -24,7 +25,7 @@ double OverPeriod(size_t count, size_t observed, size_t period) {
 }
 
 double MinutesIn(const SlotMask& slots, const SlotMask& observed) {
-  return MinutesBetween(6, 23, {.day = slots}, {.day = observed});
+  return MinutesBetween(kNightEndHour, kNightStartHour, {.day = slots}, {.day = observed});
 }
 
 // The slots of the night that ends on a day, from 23:00 on.
@@ -44,7 +45,7 @@ double NightVisits(const RoomView& day_before, const RoomView& day) {
 }
 
 double NightMinutes(const HomeView& day_before, const HomeView& day) {
-  return MinutesBetween(23, 6, {day_before.active, day.active},
+  return MinutesBetween(kNightStartHour, kNightEndHour, {day_before.active, day.active},
                         {day_before.observed, day.observed});
 }
 
@@ -98,7 +99,7 @@ double MinutesBetween(int first_hour, int end_hour, const TwoDays& slots, const 
 }
 
 Measure Movement(const History& history) {
-  const SlotMask daytime = HourRange(6, 23);
+  const SlotMask daytime = HourRange(kNightEndHour, kNightStartHour);
   std::vector<SlotMask> at_home;
   at_home.reserve(history.days.size());
   for (const HomeView& day : ViewWholeHome(history)) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "absl/time/time.h"
+#include "alerting/history/night.h"
 
 namespace hearth::alerting {
 
@@ -45,7 +46,7 @@ struct DailyHours {
   }
 };
 
-inline constexpr DailyHours kHoursOfNight{.start = 23, .length = 7};
+inline constexpr DailyHours kHoursOfNight{.start = kNightStartHour, .length = kHoursInNight};
 // When anyone who is able to would be expected to leave the bedroom now and then.
 inline constexpr DailyHours kWakingHours{.start = 8, .length = 14};
 // Leaving the bedroom before this hour is a visit in the night, not getting up.
