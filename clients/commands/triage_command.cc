@@ -1,4 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
@@ -48,6 +50,11 @@ absl::Status ShowTriage(const Invocation& invocation) {
   request.set_query(invocation.arguments.Text("--search"));
   request.set_state(EnumArgument<v1::CaseState>(invocation.arguments, "--state"));
   ASSIGN_OR_RETURN(const auto caseload, FetchCaseload(*invocation.client, request));
+  // An empty list would say that nobody needs attention.
+  if (!request.team().empty() && std::ranges::count(caseload.teams(), request.team()) == 0) {
+    return absl::NotFoundError(fmt::format("no resident is in team \"{}\"; the teams are: {}",
+                                           request.team(), fmt::join(caseload.teams(), ", ")));
+  }
   if (!PrintedAsJson(invocation, caseload)) PrintCases(caseload);
   return absl::OkStatus();
 }

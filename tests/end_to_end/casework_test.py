@@ -32,6 +32,8 @@ class Casework(unittest.TestCase):
         server.run("alerts", "ack", 1)
         self.assertRegex(server.run("triage", "--team", "north").stdout,
                          r"a +needs attention .* Hallway +1 +admin +The outside door")
+        self.assertIn("the teams are: north",
+                      server.run("triage", "--team", "nrth", check=False).stderr)
         etag = server.json("alerts", "assign", 1, "late shift")["etag"]
 
         token_file = server.folder / "other.token"
