@@ -1,9 +1,10 @@
 """A large fleet's restart and morning, under 5,000 events a second, in batches and then singly.
 
-    fleet.py BUILD [HOMES]
+    fleet.py BUILD [HOMES [FOLDER]]
 
-The service starts shortly before 06:00, when every home's evaluation falls due at once. The load
-comes from this machine too. The store goes in TMPDIR, and takes about 400 kB a home.
+The service starts a few minutes before 06:00, when every home's evaluation falls due at once. The
+load comes from this machine too. The store takes about 400 kB a home, in TMPDIR or in FOLDER, where
+it is kept for the next run.
 """
 import json
 import os
@@ -18,9 +19,11 @@ from pathlib import Path
 
 TOOL = Path(sys.argv[1]).resolve() / "tests/bench_service"
 HOMES = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
+KEPT = Path(sys.argv[3]).resolve() if len(sys.argv) > 3 else None
 RATE = 5000
-# The first round of safety checks, at least a minute after the start, is that of 06:00.
-LEAD = 65
+# Seconds before 06:00. The first round of safety checks is due 65 seconds after the start, and a
+# large fleet has time to finish it.
+LEAD = 65 if HOMES <= 10_000 else 185
 LOCAL = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -47,8 +50,11 @@ def measure(folder, batch):
 
     def wait_until(condition):
         while not condition():
-            time.sleep(1)
+            time.sleep(2)
 
+    wait_until(lambda: gauge("last_check_timestamp_seconds") > 0 or since_morning() > -2)
+    if since_morning() < -2:
+        print(f"Every home checked {time.time() - began:.0f} s after the start", flush=True)
     time.sleep(max(0, -since_morning() - 1))
 
     feed, fed = start("feed", grpc, token, HOMES, offset, RATE, batch), time.time()
@@ -84,9 +90,11 @@ def copy(source, target):
     (os.link if source.endswith(".sst") else shutil.copy)(source, target)
 
 
-with tempfile.TemporaryDirectory(prefix="hearth-bench-") as scratch:
-    loaded = Path(scratch) / "loaded"
-    subprocess.run([TOOL, "load", loaded, str(HOMES)], check=True)
+with tempfile.TemporaryDirectory(prefix="hearth-bench-", dir=KEPT and KEPT.parent) as scratch:
+    loaded = KEPT or Path(scratch) / "loaded"
+    if not loaded.exists():
+        subprocess.run([TOOL, "load", loaded, str(HOMES)], check=True)
     for size in (50, 1):
         print(f"\nEvents in batches of {size}")
-        measure(shutil.copytree(loaded, Path(scratch) / str(size), copy_function=copy), size)
+        measure(shutil.copytree(loaded, Path(scratch) / "run", copy_function=copy), size)
+        shutil.rmtree(Path(scratch) / "run")
