@@ -112,8 +112,6 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   settings.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewNoopTransform());
   // A large file that is synced all at once holds up the syncs of ingest.
   settings.bytes_per_sync = 1 << 20;
-  settings.env->LowerThreadPoolCPUPriority(rocksdb::Env::LOW, rocksdb::CpuPriority::kLow)
-      .PermitUncheckedError();
   settings.max_open_files = 512;
   settings.avoid_flush_during_shutdown = options.temporary;
   auto engine = std::make_unique<Engine>();
