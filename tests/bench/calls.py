@@ -68,7 +68,7 @@ class Service:
         self.file = self.folder / "events.csv"
         rows = hearth("simulate", "--residents", 1, "--days", days, "--seed", 77).stdout
         self.file.write_text(re.sub(r"\n[^,]+", "\n" + ONE, rows))
-        server.run("import", self.file)
+        server.run("import", self.file, "--timezone", "Europe/London")
         self.groups = [{"resident": r, "group": str(i % 3)} for i, r in enumerate(self.ids)]
         (self.folder / "groups.csv").write_text(
             "resident,group\n" + "".join("{resident},{group}\n".format(**g) for g in self.groups))

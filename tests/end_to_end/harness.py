@@ -52,6 +52,15 @@ def ago(**length):
     return (datetime.now(timezone.utc) - timedelta(**length)).isoformat()
 
 
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def field(number, content):
+    """A length-delimited protobuf field."""
+    return varint(number << 3 | 2) + varint(len(content)) + content
+
+
 def scratch_folder(test):
     folder = tempfile.TemporaryDirectory(prefix="hearth-test-")
     test.addCleanup(folder.cleanup)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import grpc
 
-from harness import ApiError, Server, ago
+from harness import ApiError, Server, ago, field
 
 LONG = "HEARTH_LONG_TESTS" in os.environ
 SANITIZED = "ASAN_OPTIONS" in os.environ  # Its memory and speed are not the product's.
@@ -23,15 +23,6 @@ THREAD_MEGABYTES = 8  # Reserved, and hardly touched.
 MIDNIGHT = 19_700 * 86_400_000
 FULL = 31 << 20
 INTERVENTION = b"\x10\x08"  # A life event's kind.
-
-
-def field(number, content):
-    """A length-delimited protobuf field."""
-    head, size = bytearray([number << 3 | 2]), len(content)
-    while size > 127:
-        head.append(size & 127 | 128)
-        size >>= 7
-    return bytes(head) + bytes([size]) + content
 
 
 class Capped(unittest.TestCase):

@@ -12,7 +12,9 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import Server, ago, scratch_folder, wait_for
+import grpc
+
+from harness import Server, ago, field, scratch_folder, varint, wait_for
 from receivers import Webhook, new_resident, open_door
 
 SECONDS = int(os.environ.get("HEARTH_SOAK_SECONDS", 5))
@@ -47,6 +49,21 @@ class Soak(unittest.TestCase):
         )
         self.assertEqual(answer["stored"], 1)
         time.sleep(0.02)
+
+    def stream(self, turn):
+        """Every hub connects, sends a few events and leaves, all at once."""
+        def batches(home):
+            for second in range(3):
+                event = field(1, b"Kitchen Motion") + field(2, b"\x08" + varint(now - second))
+                yield field(1, field(1, home.encode()) + field(2, event))
+
+        now = int(time.time())
+        with grpc.insecure_channel(self.server.grpc, [("grpc.enable_http_proxy", 0)]) as channel:
+            send = channel.stream_stream("/hearth.v1.EventService/StreamEvents")
+            token = [("authorization", f"Bearer {self.server.token}")]
+            for replies in [send(batches(home), metadata=token, timeout=60) for home in self.homes]:
+                self.assertEqual(len(list(replies)), 3)
+        time.sleep(0.2)
 
     def view(self, turn):
         self.server.call(VIEWS[turn % len(VIEWS)], {"resident": self.homes[turn % 8]})
@@ -93,15 +110,15 @@ class Soak(unittest.TestCase):
                 if time.monotonic() > end:
                     return turn + 1
 
-        with ThreadPoolExecutor(4) as threads:
-            counts = list(
-                threads.map(repeat, [self.ingest, self.view, self.come_and_go, self.note_memory])
-            )
+        works = [self.ingest, self.stream, self.view, self.come_and_go, self.note_memory]
+        with ThreadPoolExecutor(len(works)) as threads:
+            counts = list(threads.map(repeat, works))
         self.assertEqual(self.server.stop(), 0, self.server.log())
         self.assertNotIn("[error]", self.server.log())
         size = len(self.megabytes) // 4
         quarters = [statistics.median(self.megabytes[i * size:(i + 1) * size]) for i in range(4)]
-        print("{} events, {} views, {} erasures; MB by quarter:".format(*counts), quarters)
+        print("{} events, {} rounds of streams, {} views, {} erasures".format(*counts))
+        print("MB by quarter:", quarters)
         if SECONDS >= 60:
             self.assertLess(quarters[3], quarters[1] * 1.1)
 
