@@ -33,7 +33,7 @@ FleetProfiles MadeProfiles(int residents) {
   std::normal_distribution<float> noise;
   FleetProfiles fleet;
   for (int i = 0; i < residents; ++i) {
-    auto home = std::make_shared<alerting::Home>();
+    auto home = std::make_shared<IndexedHome>();
     home->resident.set_id(fmt::format("made-{:06}", i));
     fleet.homes.push_back(home);
     v1::BusynessProfile& profile = fleet.profiles.emplace_back();
