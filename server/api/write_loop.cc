@@ -14,8 +14,10 @@ namespace {
 // A write may have to wait, as for a resident's record to be edited. If every thread has been held
 // for this long, another is started.
 constexpr std::chrono::milliseconds kLongestStandstill(25);
-// Under load, requests are gathered for this long before a sync.
+// Under load, requests are gathered for this long before a sync, which costs more CPU time than
+// a small one does.
 constexpr std::chrono::milliseconds kLongestGathering(2);
+constexpr size_t kBytesWorthASync = 16 << 10;
 
 }  // namespace
 
@@ -63,6 +65,7 @@ class WriteLoop::Call {
 
   void Store(bool ok) {
     if (!ok && method_.descriptor.client_streaming()) return Finish(absl::OkStatus());
+    const size_t size = bytes_.Length();
     const absl::Status status = Guarded([&] {
       google::protobuf::Arena arena;
       google::protobuf::Message& request = NewRequest(method_.descriptor, arena);
@@ -70,7 +73,7 @@ class WriteLoop::Call {
       ASSIGN_OR_RETURN(reply_, call_->Write(request));
       return absl::OkStatus();
     });
-    status.ok() ? loop_.Gather(*this) : Finish(status);
+    status.ok() ? loop_.Gather(*this, size) : Finish(status);
   }
 
   void Finish(const absl::Status& outcome) {
@@ -136,9 +139,10 @@ bool WriteLoop::TakeTurn() {
   return true;
 }
 
-void WriteLoop::Gather(Call& call) {
+void WriteLoop::Gather(Call& call, size_t bytes) {
   const std::lock_guard lock(mutex_);
   unsynced_.push_back(&call);
+  unsynced_bytes_ += bytes;
 }
 
 // The thread that finds the disk idle syncs until nobody is waiting. The others go on reading.
@@ -147,9 +151,16 @@ void WriteLoop::SyncAndAnswer() {
   if (std::exchange(is_syncing_, true)) return;
   while (!unsynced_.empty()) {
     const std::vector<Call*> group = std::exchange(unsynced_, {});
+    unsynced_bytes_ = 0;
     lock.unlock();
+    const auto start = std::chrono::steady_clock::now();
     const absl::Status synced = api_.Sync();
+    lock.lock();
+    // A lone caller never comes during a sync, and so is never kept waiting.
+    const bool is_trickle = !unsynced_.empty() && unsynced_bytes_ < kBytesWorthASync;
+    lock.unlock();
     for (Call* member : group) member->Answer(synced);
+    if (is_trickle) std::this_thread::sleep_until(start + kLongestGathering);
     lock.lock();
   }
   is_syncing_ = false;

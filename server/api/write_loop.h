@@ -39,7 +39,7 @@ class WriteLoop {
   class Call;
 
   bool TakeTurn();
-  void Gather(Call& call);
+  void Gather(Call& call, size_t bytes);
   void SyncAndAnswer();
   void RelieveIfStuck();
 
@@ -52,6 +52,7 @@ class WriteLoop {
 
   std::mutex mutex_;
   std::vector<Call*> unsynced_;
+  size_t unsynced_bytes_ = 0;
   bool is_syncing_ = false;
 
   std::vector<std::jthread> threads_;

@@ -1,4 +1,4 @@
-"""A large fleet's restart and morning, under 5,000 events a second, in batches and then singly.
+"""A large fleet's restart and morning, under 5,000 events a second that come one at a time.
 
     fleet.py BUILD [HOMES [FOLDER]]
 
@@ -33,7 +33,7 @@ def start(*arguments):
     )
 
 
-def measure(folder, batch):
+def measure(folder):
     began = time.time()
     server = start("serve", folder, LEAD)
     ready = next(line for line in server.stdout if not line.startswith("["))  # Not of its log.
@@ -50,23 +50,19 @@ def measure(folder, batch):
 
     def wait_until(condition):
         while not condition():
-            time.sleep(2)
+            time.sleep(3)
 
+    feed = start("feed", grpc, token, HOMES, offset, RATE)
     wait_until(lambda: gauge("last_check_timestamp_seconds") > 0 or since_morning() > -2)
     if since_morning() < -2:
         print(f"Every home checked {time.time() - began:.0f} s after the start", flush=True)
-    time.sleep(max(0, -since_morning() - 1))
-
-    feed, fed = start("feed", grpc, token, HOMES, offset, RATE, batch), time.time()
     wait_until(lambda: gauge("last_check_timestamp_seconds") >= int(morning))
     print(f"The safety round of 06:00 ended after {since_morning():.0f} s", flush=True)
     wait_until(lambda: gauge("next_evaluation_timestamp_seconds") > int(morning))
     print(f"Everyone evaluated after {since_morning():.0f} s")
-    count, median, p99, worst = feed.communicate()[0].split()
-    print(
-        f"Meanwhile {int(count) / (time.time() - fed):.0f} events a second: median {median} ms, "
-        f"p99 {p99} ms, worst {worst} ms"
-    )
+    seconds = since_morning()
+    before, during = feed.communicate()[0].splitlines()
+    print(f"From the start to 06:00, {before}\nIn the {seconds:.0f} s since, {during}")
 
     began = time.time()
     with LOCAL.open(
@@ -94,7 +90,4 @@ with tempfile.TemporaryDirectory(prefix="hearth-bench-", dir=KEPT and KEPT.paren
     loaded = KEPT or Path(scratch) / "loaded"
     if not loaded.exists():
         subprocess.run([TOOL, "load", loaded, str(HOMES)], check=True)
-    for size in (50, 1):
-        print(f"\nEvents in batches of {size}")
-        measure(shutil.copytree(loaded, Path(scratch) / "run", copy_function=copy), size)
-        shutil.rmtree(Path(scratch) / "run")
+    measure(shutil.copytree(loaded, Path(scratch) / "run", copy_function=copy))

@@ -120,25 +120,29 @@ absl::Status ServeFleet(const std::filesystem::path& data_dir, int lead) {
 }
 
 absl::Status FeedFleet(const std::string& address, const std::string& token, int homes,
-                       int64_t clock_offset_millis, double rate, int batch) {
+                       int64_t clock_offset_millis, double rate) {
   const auto ended = std::async(std::launch::async, WaitForEndOfInput);
   int64_t sent = 0;
+  size_t early = 0;
   const auto fill = [&](int, v1::IngestEventsRequest& request) {
-    while (request.events_size() < batch) {
-      v1::Event& event = *request.add_events();
-      event.set_resident(HomeId(static_cast<int>(sent % homes)));
-      event.set_sensor(std::string(clients::kSimulatedSensors[sent++ / homes % 5].name));
-      *event.mutable_time() = ToProto(absl::Now() + absl::Milliseconds(clock_offset_millis));
-    }
+    const absl::Time now = absl::Now() + absl::Milliseconds(clock_offset_millis);
+    if (now < kMorning) ++early;
+    v1::Event& event = *request.add_events();
+    event.set_resident(HomeId(static_cast<int>(sent % homes)));
+    event.set_sensor(std::string(clients::kSimulatedSensors[sent++ / homes % 5].name));
+    *event.mutable_time() = ToProto(now);
   };
   const auto is_done = [&] {
     return ended.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   };
   std::vector<double> latencies =
-      RunWriters({address, token, 64, true, rate / batch, fill, is_done});
-  std::ranges::sort(latencies);
-  const auto at = [&](double share) { return 1000 * latencies[share * (latencies.size() - 1)]; };
-  fmt::print("{} {:.1f} {:.1f} {:.1f}\n", sent, at(0.5), at(0.99), at(1));
+      RunWriters({address, token, 256, true, rate, fill, is_done});
+  for (const auto part : {std::span(latencies).first(early), std::span(latencies).subspan(early)}) {
+    std::ranges::sort(part);
+    const auto at = [&](double share) { return 1000 * part[share * (part.size() - 1)]; };
+    fmt::print("{} events: median {:.1f} ms, p99 {:.1f} ms, worst {:.0f} ms\n", part.size(),
+               at(0.5), at(0.99), at(1));
+  }
   return absl::OkStatus();
 }
 

@@ -15,9 +15,9 @@ absl::Status LoadFleet(const std::filesystem::path& data_dir, int homes);
 // the ports and the clock's offset once it is ready.
 absl::Status ServeFleet(const std::filesystem::path& data_dir, int lead);
 
-// Sends live events to all homes in turn, `rate` a second in batches of `batch`, until standard
-// input ends. Prints the count and the latencies.
+// Sends live events to all homes in turn, `rate` a second, until standard input ends. Prints the
+// latencies before the morning and since.
 absl::Status FeedFleet(const std::string& address, const std::string& token, int homes,
-                       int64_t clock_offset_millis, double rate, int batch);
+                       int64_t clock_offset_millis, double rate);
 
 }  // namespace hearth::bench

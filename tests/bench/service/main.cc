@@ -44,7 +44,7 @@ absl::Status Run(const std::vector<std::string>& words) {
   ASSIGN_OR_RETURN(const std::string token, ReadSmallFile(words.at(3)));
   if (mode == "feed") {
     return FeedFleet(words.at(2), token, std::stoi(words.at(4)), std::stoll(words.at(5)),
-                     std::stod(words.at(6)), std::stoi(words.at(7)));
+                     std::stod(words.at(6)));
   }
   return WriteSingly({words.at(2), token, std::stoi(words.at(4)), mode == "streams"},
                      absl::Seconds(std::stoi(words.at(5))));
