@@ -19,6 +19,16 @@ constexpr absl::Duration kBacklogPause = absl::Seconds(2);
 constexpr absl::Duration kLongestBacklog = absl::Seconds(60);
 // In a large fleet the morning's learning is spread over several rounds, which keeps them on time.
 constexpr int kMostRenewalsInRound = 1000;
+// After a restart a whole fleet is disturbed at once. The first homes need not wait for the last.
+constexpr size_t kRecheckedTogether = 256;
+
+// Learning is what takes time, so it uses every core. A home that fails is tried again before its
+// check.
+void AdvanceTogether(std::span<WatchedHome* const> homes, absl::Time now) {
+  tbb::parallel_for_each(homes, [&](WatchedHome* home) {
+    Guarded([&] { return home->Advance(now, now); }).IgnoreError();
+  });
+}
 
 }  // namespace
 
@@ -101,16 +111,13 @@ absl::Status SafetyRounds::CheckFleet(absl::Time minute,
   return check.steps.empty() ? absl::OkStatus() : backend_.alerts.Apply(nullptr, check.steps);
 }
 
-// Learning is what takes time, so it uses every core. A home that fails is tried again in the
-// round.
 void SafetyRounds::Learn(absl::Time now, size_t most) {
   std::vector<WatchedHome*> unlearned;
   for (auto& [id, home] : homes_) {
-    if (home.watch() == nullptr && unlearned.size() < most) unlearned.push_back(&home);
+    if (unlearned.size() == most) break;
+    if (home.watch() == nullptr) unlearned.push_back(&home);
   }
-  tbb::parallel_for_each(unlearned, [&](WatchedHome* home) {
-    Guarded([&] { return home->Advance(now, now); }).IgnoreError();
-  });
+  AdvanceTogether(unlearned, now);
 }
 
 void SafetyRounds::Prepare(absl::Time now) { Learn(now, kMostRenewalsInRound); }
@@ -157,18 +164,25 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
 
 absl::Status SafetyRounds::Recheck(absl::Time now) {
   absl::Status first_failure = CatchUp(now);
+  std::vector<WatchedHome*> due;
   std::erase_if(disturbed_, [&](const auto& entry) {
     const Disturbance& when = entry.second;
     if (now - when.last < kBacklogPause && absl::AbsDuration(now - when.first) < kLongestBacklog) {
       return false;
     }
-    WatchedHome& home = homes_.at(entry.first);
-    first_failure.Update(Guarded([&] {
-      RETURN_IF_ERROR(home.Advance(now, now));
-      return home.Check(now, fleet_);
-    }));
+    due.push_back(&homes_.at(entry.first));
     return true;
   });
+  for (size_t i = 0; i < due.size(); i += kRecheckedTogether) {
+    const auto group = std::span(due).subspan(i, std::min(kRecheckedTogether, due.size() - i));
+    AdvanceTogether(group, now);
+    for (WatchedHome* home : group) {
+      first_failure.Update(Guarded([&] {
+        RETURN_IF_ERROR(home->Advance(now, now));
+        return home->Check(now, fleet_);
+      }));
+    }
+  }
   return first_failure;
 }
 

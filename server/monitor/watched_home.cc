@@ -64,9 +64,9 @@ absl::Status WatchedHome::Advance(absl::Time now, absl::Time horizon) {
     watch_->Observe(waiting_[next_]);
     has_news_ = true;
   }
-  if (next_ == waiting_.size() && waiting_.capacity() > 0) {
-    waiting_ = std::vector<alerting::Event>();  // Live, this is the usual state: hold no memory.
-    next_ = 0;
+  // Live, few or none are left, and a fleet could not hold all that were fed.
+  if (next_ > waiting_.size() / 2) {
+    waiting_ = std::vector(waiting_.begin() + std::exchange(next_, 0), waiting_.end());
   }
   fed_until_ = now;
   return absl::OkStatus();
