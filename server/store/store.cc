@@ -4,6 +4,7 @@
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/merge_operator.h>
+#include <rocksdb/perf_level.h>
 #include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 
@@ -132,6 +133,8 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
 absl::Status Store::Write(const Batch& batch, Durability durability) {
   if (batch.empty()) return absl::OkStatus();
   RETURN_IF_ERROR(health());
+  // Each thread would otherwise count every comparison of keys.
+  rocksdb::SetPerfLevel(rocksdb::kDisable);
   rocksdb::WriteBatch changes;
   for (const Batch::Change& change : batch.changes_) {
     RETURN_IF_ERROR(FromRocks(change.appends ? changes.Merge(change.key, *change.value)
