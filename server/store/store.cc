@@ -77,6 +77,24 @@ absl::Status Walk(rocksdb::Iterator& it, bool backwards, const Store::Visitor& v
   return FromRocks(it.status());
 }
 
+std::vector<rocksdb::LiveFileMetaData> LiveFiles(rocksdb::DB& db) {
+  std::vector<rocksdb::LiveFileMetaData> files;
+  db.GetLiveFilesMetaData(&files);
+  return files;
+}
+
+// Whether the keys from `from` to `past` lie only in new files of one level, where every earlier
+// deletion has met what it deletes. One file often holds many ranges.
+bool IsMergedSince(uint64_t last_old_file, rocksdb::DB& db, const std::string& from,
+                   const std::string& past) {
+  std::vector<rocksdb::LiveFileMetaData> files = LiveFiles(db);
+  std::erase_if(files,
+                [&](auto& file) { return file.largestkey < from || file.smallestkey > past; });
+  return std::ranges::all_of(files, [&](const auto& file) {
+    return file.file_number > last_old_file && file.level > 0 && file.level == files[0].level;
+  });
+}
+
 }  // namespace
 
 struct Store::Engine {
@@ -206,11 +224,14 @@ absl::Status Store::Purge(const std::vector<Key>& prefixes) {
   rocksdb::CompactRangeOptions options;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForce;
   RETURN_IF_ERROR(FromRocks(db.Flush({})));
+  uint64_t last_old_file = 0;
+  for (const auto& file : LiveFiles(db)) last_old_file = std::max(last_old_file, file.file_number);
   // Twice, because a file that overlaps no other is first only moved down a level.
   for (int pass = 0; pass < 2; ++pass) {
     if (prefixes.empty()) RETURN_IF_ERROR(FromRocks(db.CompactRange(options, nullptr, nullptr)));
     for (const Key& prefix : prefixes) {
       const std::string past = PastPrefix(prefix.bytes());
+      if (IsMergedSince(last_old_file, db, prefix.bytes(), past)) continue;
       const rocksdb::Slice from(prefix.bytes());
       const rocksdb::Slice to(past);
       RETURN_IF_ERROR(FromRocks(db.CompactRange(options, &from, &to)));
