@@ -96,15 +96,12 @@ class ResidentExport {
   absl::Status SendEvents() {
     v1::ListEventsRequest request;
     request.set_resident(id_);
-    request.set_page_size(10'000);
     do {
-      v1::ListEventsResponse page;
+      v1::ListEventsResponse& page = *record_.mutable_events();
+      page.Clear();
       RETURN_IF_ERROR(ListEvents(backend_, request, page));
-      for (v1::Event& event : *page.mutable_events()) {
-        *record_.mutable_event() = std::move(event);
-        RETURN_IF_ERROR(Send());
-      }
-      request.set_page_token(page.next_page_token());
+      request.set_page_token(std::exchange(*page.mutable_next_page_token(), ""));
+      if (!page.events().empty()) RETURN_IF_ERROR(Send());
     } while (!request.page_token().empty());
     return absl::OkStatus();
   }

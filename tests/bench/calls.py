@@ -246,7 +246,8 @@ def measure(size, figures):
                  for name in every_command() if name not in UNTIMED]
         for row, prepare, *arguments in ways:
             try:
-                figures[row][size] = milliseconds(lambda: prepare(*arguments))
+                times = figures[row][size] = milliseconds(lambda: prepare(*arguments))
+                print(size, row, *(f"{each:.0f}" for each in times), file=sys.stderr)
             except Exception as error:
                 if size != "small":  # Some studies need more homes or days than it has.
                     raise RuntimeError(row) from error

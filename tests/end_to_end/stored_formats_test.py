@@ -19,8 +19,10 @@ RECORDS = ["resident", "token", "alert", "auditEntry", "event"]
 
 
 def records_of(server):
-    lines = map(json.loads, server.run("privacy", "export", RESIDENT).stdout.splitlines())
-    return [record for record in lines if next(iter(record)) in RECORDS]
+    lines = list(map(json.loads, server.run("privacy", "export", RESIDENT).stdout.splitlines()))
+    pages = [line["events"]["events"] for line in lines if "events" in line]
+    return [line for line in lines if next(iter(line)) in RECORDS] + [
+        {"event": event} for page in pages for event in page]
 
 
 def holds(now, then):
@@ -65,7 +67,7 @@ def make_fixture(test):
     version = (store / "HEARTH_FORMAT").read_text().strip()
     FIXTURES.mkdir(exist_ok=True)
     with tarfile.open(FIXTURES / f"store-{version}.tar.gz", "w:gz") as archive:
-        archive.add(store, "store", filter=lambda file: None if "/LOG" in file.name else file)
+        archive.add(store, "store")
         archive.add(server.folder / "records.json", "records.json")
 
 

@@ -135,12 +135,12 @@ TEST(Privacy, AnExportHoldsEverythingAndAnErasureLeavesNothing) {
   const auto exported = [&](const std::string& id) {
     std::map<int, int> records;
     v1::ExportResidentResponse record;
-    Must(server.client().Watch(Parse<v1::ExportResidentRequest>("resident: '" + id + "'"), record,
-                               [&] {
-                                 if (!record.has_audit_entry() || id == gone)
-                                   ++records[record.record_case()];
-                                 return true;
-                               }));
+    Must(server.client().Watch(
+        Parse<v1::ExportResidentRequest>("resident: '" + id + "'"), record, [&] {
+          if (!record.has_audit_entry() || id == gone)
+            records[record.record_case()] += std::max(record.events().events_size(), 1);
+          return true;
+        }));
     return records;
   };
   const auto of_kept = exported(kept);
@@ -148,7 +148,7 @@ TEST(Privacy, AnExportHoldsEverythingAndAnErasureLeavesNothing) {
   EXPECT_EQ(of_gone.size(), v1::ExportResidentResponse::descriptor()->field_count());
   EXPECT_EQ(of_gone[v1::ExportResidentResponse::kDay], 21);
   EXPECT_EQ(
-      of_gone[v1::ExportResidentResponse::kEvent],
+      of_gone[v1::ExportResidentResponse::kEvents],
       Must(server.Call<v1::ListEventsResponse, v1::ListEventsRequest>(naming + "packed: true"))
           .packed()
           .steps_size());

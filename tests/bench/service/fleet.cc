@@ -135,8 +135,7 @@ absl::Status FeedFleet(const std::string& address, const std::string& token, int
   const auto is_done = [&] {
     return ended.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   };
-  std::vector<double> latencies =
-      RunWriters({address, token, 256, true, rate, fill, is_done});
+  std::vector<double> latencies = RunWriters({address, token, 256, true, rate, fill, is_done});
   for (const auto part : {std::span(latencies).first(early), std::span(latencies).subspan(early)}) {
     std::ranges::sort(part);
     const auto at = [&](double share) { return 1000 * part[share * (part.size() - 1)]; };
