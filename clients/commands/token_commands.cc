@@ -1,16 +1,32 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
 #include "hearth/v1/access.pb.h"
+#include "hearth/v1/caseload.pb.h"
 #include "proto/private_file.h"
 #include "proto/times.h"
 
 namespace hearth::clients {
 namespace {
+
+// A team may get its residents later, but a mistyped one hides them from the token's holder.
+absl::Status PointOutEmptyTeams(const Invocation& invocation, const v1::Token& token) {
+  if (token.teams().empty()) return absl::OkStatus();
+  v1::ListCaseloadRequest request;
+  request.set_page_size(1);
+  ASSIGN_OR_RETURN(const auto caseload, invocation.client->Call<v1::ListCaseloadResponse>(request));
+  for (const std::string& team : token.teams()) {
+    if (std::ranges::count(caseload.teams(), team) > 0) continue;
+    fmt::print(stderr, "No resident is in team \"{}\" yet. Check its spelling and capitals.\n",
+               Printable(team));
+  }
+  return absl::OkStatus();
+}
 
 absl::Status AddToken(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
@@ -24,6 +40,7 @@ absl::Status AddToken(const Invocation& invocation) {
   if (std::error_code ignored; std::filesystem::exists(output, ignored)) {
     return absl::AlreadyExistsError(output + " exists, and may hold the only copy of a secret");
   }
+  RETURN_IF_ERROR(PointOutEmptyTeams(invocation, request.token()));
   ASSIGN_OR_RETURN(const auto created, invocation.client->Call<v1::CreateTokenResponse>(request));
   if (!output.empty()) {
     absl::Status written = WritePrivateFile(output, created.secret() + "\n");

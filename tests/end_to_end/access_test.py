@@ -82,6 +82,13 @@ class SigningIn(unittest.TestCase):
             self.assertIn(cause, self.server.run(*add, path, check=False).stderr)
         self.assertNotIn("second", self.server.run("tokens", "list").stdout)
 
+    def test_a_team_without_residents_is_pointed_out(self):
+        self.server.run("residents", "add", "flat-1", "--timezone", "UTC", "--team", "north")
+        teams = ["--team", "north", "--team", "suoth"]
+        added = self.server.run("tokens", "add", "both", "--role", "viewer", *teams)
+        self.assertIn('"suoth"', added.stderr)
+        self.assertNotIn("north", added.stderr)
+
     def test_guessing_is_stopped_whether_or_not_the_name_exists(self):
         for name in ("desk", "nobody"):
             statuses = [self.sign_in(name=name, password="wrong")[0] for _ in range(11)]
