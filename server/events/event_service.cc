@@ -33,17 +33,28 @@ void Describe(const v1::Resident& resident, StoredEvent event, v1::Event& descri
   if (event.battery_percent() >= 0) described.set_battery_percent(event.battery_percent());
 }
 
+using Wire = google::protobuf::io::CodedOutputStream;
+
+// A varint of under 2^56. Protobuf's branches on the length, which among the steps between events
+// cannot be foreseen. This always writes eight bytes, and returns the end of those that count.
+uint8_t* WriteUnevenVarint(uint64_t n, uint8_t* out) {
+  const size_t length = Wire::VarintSize64(n);
+  n = (n & 0x0000'0000'0fff'ffff) | (n & 0x00ff'ffff'f000'0000) << 4;
+  n = (n & 0x0000'3fff'0000'3fff) | (n & 0x0fff'c000'0fff'c000) << 2;
+  n = (n & 0x007f'007f'007f'007f) | (n & 0x3f80'3f80'3f80'3f80) << 1;
+  Wire::WriteLittleEndian64ToArray(n | 0x0080'8080'8080'8080 >> (64 - 8 * length), out);
+  return out + length;
+}
+
 // Writes a packed field in its wire form, as an unknown field, which any reader takes for the field
 // itself. Protobuf would go over each column three times, and that was most of the cost of a read.
-template <typename Function>
+template <auto kWrite = Wire::WriteVarint64ToArray, typename Function>
 void WriteColumn(std::span<const StoredEvent> events, int field, v1::PackedEvents& packed,
                  Function cell) {
-  using Wire = google::protobuf::io::CodedOutputStream;
   if (events.empty()) return;
-  constexpr size_t kLongestCell = 7;  // Times have 43 bits.
-  const auto start = std::make_unique_for_overwrite<uint8_t[]>(events.size() * kLongestCell);
+  const auto start = std::make_unique_for_overwrite<uint8_t[]>(events.size() * sizeof(uint64_t));
   uint8_t* end = start.get();
-  for (const StoredEvent event : events) end = Wire::WriteVarint64ToArray(cell(event), end);
+  for (const StoredEvent event : events) end = kWrite(cell(event), end);
   v1::PackedEvents::GetReflection()
       ->MutableUnknownFields(&packed)
       ->AddLengthDelimited(field)
@@ -57,10 +68,10 @@ void Pack(const v1::Resident& resident, std::span<const StoredEvent> events,
   packed.add_sensors("");
   using Packed = v1::PackedEvents;
   const auto as_sint = [](int64_t n) { return static_cast<uint64_t>(n < 0 ? -2 * n - 1 : 2 * n); };
-  WriteColumn(events, Packed::kStepsFieldNumber, packed,
-              [&, before = int64_t{0}](StoredEvent e) mutable {
-                return as_sint(e.millis() - std::exchange(before, e.millis()));
-              });
+  WriteColumn<WriteUnevenVarint>(events, Packed::kStepsFieldNumber, packed,
+                                 [&, before = int64_t{0}](StoredEvent e) mutable {
+                                   return as_sint(e.millis() - std::exchange(before, e.millis()));
+                                 });
   WriteColumn(events, Packed::kSensorIndexesFieldNumber, packed,
               [hub](StoredEvent e) { return std::min(e.sensor(), hub); });
   if (std::ranges::any_of(events, [](auto e) { return e.value() != alerting::Value::kActive; })) {

@@ -96,6 +96,24 @@ TEST(Events, EventsThatComeOneByOneAreStoredOnceAcrossRestarts) {
   EXPECT_EQ(events, std::vector(expected.begin(), expected.end()));
 }
 
+TEST(Events, PackedStepsOfEveryLengthReadBack) {
+  TestServer server;
+  server.AddResident("a");
+  auto sent = Parse<v1::IngestEventsRequest>(
+      "resident: 'a' packed { sensors: 'Hall' steps: 1000000000000 sensor_indexes: 0 }");
+  v1::PackedEvents& packed = *sent.mutable_packed(0);
+  for (int bits = 1; bits < 37; ++bits) {
+    for (const int64_t step : {(int64_t{1} << bits) - 1, int64_t{1} << bits}) {
+      packed.add_steps(step);
+      packed.add_sensor_indexes(0);
+    }
+  }
+  Must(server.client().Call<v1::IngestEventsResponse>(sent));
+  const auto read = Must(
+      server.Call<v1::ListEventsResponse, v1::ListEventsRequest>("resident: 'a' packed: true"));
+  EXPECT_TRUE(std::ranges::equal(read.packed().steps(), packed.steps()));
+}
+
 TEST(Events, PackedBatteryLevelsReadBack) {
   TestServer server;
   server.AddResident("a");
