@@ -15,9 +15,9 @@ from pathlib import Path
 
 HEARTH = Path(sys.argv[1]).resolve() / "hearth"
 FIRST = date(2020, 1, 1)
-# Residents, and the first and last day. A shorter span takes more residents to stand out.
-SPANS = {"Month four": (12, 91, 122), "Month eight": (12, 213, 244),
-         "Year two": (2, 365, 730), "Year five": (2, 1461, 1826)}
+RESIDENTS = 8
+SPANS = {"Month four": (91, 122), "Month eight": (213, 244),
+         "Year two": (365, 730), "Year five": (1461, 1826)}
 
 
 def cpu_seconds(*arguments):
@@ -28,14 +28,14 @@ def cpu_seconds(*arguments):
 
 
 os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-for name, (residents, start, end) in SPANS.items():
+for name, (start, end) in SPANS.items():
     with tempfile.NamedTemporaryFile(suffix=".csv") as file:
-        subprocess.run([HEARTH, "simulate", "--residents", str(residents), "--days", str(end),
+        subprocess.run([HEARTH, "simulate", "--residents", str(RESIDENTS), "--days", str(end),
                         "--until", f"{FIRST + timedelta(end)} 00:00", "--timezone", "UTC",
-                        *["--change", "none"] * residents],
+                        *["--change", "none"] * RESIDENTS],
                        stdout=file, stderr=subprocess.DEVNULL, check=True)
         shorter, longer = (
             min(cpu_seconds("analyze", file.name, "--until", f"{FIRST + timedelta(day)} 00:00")
                 for _ in range(2)) for day in (start, end))
-    each = (longer - shorter) / residents / (end - start)
+    each = (longer - shorter) / RESIDENTS / (end - start)
     print(f"{name:12}{each * 1000:6.2f} ms", flush=True)
