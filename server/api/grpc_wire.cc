@@ -22,11 +22,15 @@ std::string TokenOf(const grpc::ServerContextBase& context) {
 }
 
 absl::Status Deserialize(grpc::ByteBuffer& bytes, google::protobuf::Message& request) {
-  if (bytes.Length() > kMostRequestValues) {  // A value takes at least a byte.
+  std::optional<size_t> most_values = bytes.Length();  // A value takes at least a byte.
+  if (most_values > kMostRequestValues) {
     grpc::ProtoBufferReader reader(&bytes);
-    RETURN_IF_ERROR(CheckValuesOnWire(reader, *request.GetDescriptor()));
+    most_values = CountValuesOnWire(reader, bytes.Length(), *request.GetDescriptor());
   }
-  if (bytes.Valid() && Codec::Deserialize(&bytes, &request).ok()) return absl::OkStatus();
+  if (most_values) {
+    RETURN_IF_ERROR(CheckValueCount(*most_values));
+    if (bytes.Valid() && Codec::Deserialize(&bytes, &request).ok()) return absl::OkStatus();
+  }
   return absl::InvalidArgumentError("the request is not a " + request.GetDescriptor()->name() +
                                     " with its text in UTF-8");
 }

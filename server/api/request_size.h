@@ -2,6 +2,7 @@
 // are counted beforehand.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -14,9 +15,12 @@ namespace hearth::server {
 inline constexpr size_t kMostRequestBytes = 32 << 20;
 inline constexpr size_t kMostRequestValues = 1'000'000;
 
-// These pass a malformed request, which its parser refuses.
-absl::Status CheckValuesOnWire(google::protobuf::io::ZeroCopyInputStream& bytes,
-                               const google::protobuf::Descriptor& type);
-absl::Status CheckValuesInJson(std::string_view json);
+// At least as many values as parsing would make, or else over the limit. There is no count for
+// bytes that are seen to be malformed, and they must not be parsed.
+std::optional<size_t> CountValuesOnWire(google::protobuf::io::ZeroCopyInputStream& bytes,
+                                        int length, const google::protobuf::Descriptor& type);
+size_t CountValuesInJson(std::string_view json);
+
+absl::Status CheckValueCount(size_t count);
 
 }  // namespace hearth::server

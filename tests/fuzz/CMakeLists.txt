@@ -26,6 +26,7 @@ if(HEARTH_FUZZ)
                                             tomlplusplus::tomlplusplus ${CSV_LIBRARY})
   add_library(fuzzed_words ALIAS fuzzed_files)
   hearth_fuzz_sources(fuzzed_block server/events/event_block.cc)
+  hearth_fuzz_sources(fuzzed_wire server/api/request_size.cc)
   hearth_fuzz_sources(
     fuzzed_hubs clients/hubs/hub.cc clients/hubs/home_assistant.cc clients/hubs/sensor_states.cc
     clients/hubs/zigbee2mqtt.cc clients/hubs/zwave_js_ui.cc server/hooks/hook_events.cc)
