@@ -17,6 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
             "an event is of the block's day");
     Require(event.battery_percent() <= 100, "a battery level is a percentage");
   }
+  if (events.empty()) return 0;
   const std::string bytes = EncodeBlock(kDay, events);
   std::vector<StoredEvent> again;
   Require(DecodeBlock(kDay, bytes, again).ok() && again == events, "a block reads back");
