@@ -1,9 +1,12 @@
 #include "server/events/event_block.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
+#include "google/protobuf/wire_format_lite.h"
 #include "hearth/v1/stored.pb.h"
+#include "server/events/varints.h"
 
 namespace hearth::server {
 namespace {
@@ -12,17 +15,31 @@ constexpr uint32_t kHasBattery = 4;
 constexpr uint32_t kRunOfMilliseconds = 3;
 constexpr uint32_t kRunOfSeconds = 7;
 
-// Kept between calls, so that its columns need not grow again.
-v1::EventBlock& ScratchBlock() {
-  thread_local v1::EventBlock block;
-  block.Clear();
-  return block;
+// A v1::EventBlock's fields, in order.
+using Columns = std::array<std::vector<uint32_t>, 3>;
+
+bool ReadColumns(std::string_view bytes, Columns& columns) {
+  using Wire = google::protobuf::internal::WireFormatLite;
+  for (std::vector<uint32_t>& column : columns) column.clear();
+  google::protobuf::io::CodedInputStream in(reinterpret_cast<const uint8_t*>(bytes.data()),
+                                            static_cast<int>(bytes.size()));
+  while (const uint32_t tag = in.ReadTag()) {
+    const size_t column = Wire::GetTagFieldNumber(tag) - 1;
+    int length = 0;
+    if (column >= columns.size() || Wire::GetTagWireType(tag) != Wire::WIRETYPE_LENGTH_DELIMITED ||
+        !in.ReadVarintSizeAsInt(&length) || !in.Skip(length) ||
+        !ReadUnevenVarints(bytes.substr(in.CurrentPosition() - length, length), columns[column])) {
+      return false;
+    }
+  }
+  return in.ConsumedEntireMessage();
 }
 
 }  // namespace
 
 std::string EncodeBlock(uint64_t number, std::span<const StoredEvent> events) {
-  v1::EventBlock& block = ScratchBlock();
+  thread_local v1::EventBlock block;  // Kept, so that its columns need not grow again.
+  block.Clear();
   const int count = static_cast<int>(events.size());
   block.mutable_steps()->Reserve(count + 1);
   block.mutable_codes()->Reserve(count + 1);
@@ -52,20 +69,16 @@ absl::Status DecodeBlock(uint64_t number, std::string_view bytes,
   const auto damaged = [] {
     return absl::DataLossError("the store holds a damaged block of events");
   };
-  v1::EventBlock& block = ScratchBlock();
-  if (!block.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ||
-      block.steps_size() != block.codes_size()) {
-    return damaged();
-  }
-  const int rows = block.steps_size();
-  const uint32_t* steps = block.steps().data();
-  const uint32_t* codes = block.codes().data();
+  thread_local Columns columns;
+  const auto& [steps, codes, percents] = columns;
+  if (!ReadColumns(bytes, columns) || steps.size() != codes.size()) return damaged();
+  const int rows = static_cast<int>(steps.size());
   events.resize(events.size() + rows);
   auto decoded = events.end() - rows;
   const int64_t midnight = static_cast<int64_t>(number) * kBlockMillis;
   int64_t offset = 0;
   int64_t unit = 0;
-  int levels = 0;
+  size_t levels = 0;
   for (int i = 0; i < rows; ++i) {
     const uint32_t code = codes[i];
     if ((code & 3) == 3) {
@@ -78,16 +91,14 @@ absl::Status DecodeBlock(uint64_t number, std::string_view bytes,
     if (unit == 0 || offset >= kBlockMillis || code / 8 > StoredEvent::kHub) return damaged();
     int battery = -1;
     if ((code & kHasBattery) != 0) {
-      if (levels == block.battery_percents_size() || block.battery_percents(levels) > 100) {
-        return damaged();
-      }
-      battery = static_cast<int>(block.battery_percents(levels++));
+      if (levels == percents.size() || percents[levels] > 100) return damaged();
+      battery = static_cast<int>(percents[levels++]);
     }
     *decoded++ = {midnight + offset, (code / 8 - 1) & StoredEvent::kHub,
                   static_cast<alerting::Value>(code & 3), battery};
   }
   events.erase(decoded, events.end());
-  return levels == block.battery_percents_size() ? absl::OkStatus() : damaged();
+  return levels == percents.size() ? absl::OkStatus() : damaged();
 }
 
 }  // namespace hearth::server

@@ -8,6 +8,7 @@
 
 #include "proto/times.h"
 #include "server/api/paging.h"
+#include "server/events/varints.h"
 
 namespace hearth::server {
 namespace {
@@ -33,22 +34,10 @@ void Describe(const v1::Resident& resident, StoredEvent event, v1::Event& descri
   if (event.battery_percent() >= 0) described.set_battery_percent(event.battery_percent());
 }
 
-using Wire = google::protobuf::io::CodedOutputStream;
-
-// A varint of under 2^56. Protobuf's branches on the length, which among the steps between events
-// cannot be foreseen. This always writes eight bytes, and returns the end of those that count.
-uint8_t* WriteUnevenVarint(uint64_t n, uint8_t* out) {
-  const size_t length = Wire::VarintSize64(n);
-  n = (n & 0x0000'0000'0fff'ffff) | (n & 0x00ff'ffff'f000'0000) << 4;
-  n = (n & 0x0000'3fff'0000'3fff) | (n & 0x0fff'c000'0fff'c000) << 2;
-  n = (n & 0x007f'007f'007f'007f) | (n & 0x3f80'3f80'3f80'3f80) << 1;
-  Wire::WriteLittleEndian64ToArray(n | 0x0080'8080'8080'8080 >> (64 - 8 * length), out);
-  return out + length;
-}
-
 // Writes a packed field in its wire form, as an unknown field, which any reader takes for the field
-// itself. Protobuf would go over each column three times, and that was most of the cost of a read.
-template <auto kWrite = Wire::WriteVarint64ToArray, typename Function>
+// itself. Protobuf would go over each column three times.
+template <auto kWrite = google::protobuf::io::CodedOutputStream::WriteVarint64ToArray,
+          typename Function>
 void WriteColumn(std::span<const StoredEvent> events, int field, v1::PackedEvents& packed,
                  Function cell) {
   if (events.empty()) return;
