@@ -246,8 +246,7 @@ def measure(size, figures):
                  for name in every_command() if name not in UNTIMED]
         for row, prepare, *arguments in ways:
             try:
-                times = figures[row][size] = milliseconds(lambda: prepare(*arguments))
-                print(size, row, *(f"{each:.0f}" for each in times), file=sys.stderr)
+                figures[row][size] = milliseconds(lambda: prepare(*arguments))
             except Exception as error:
                 if size != "small":  # Some studies need more homes or days than it has.
                     raise RuntimeError(row) from error
