@@ -53,15 +53,16 @@ std::optional<size_t> CountValuesOnWire(google::protobuf::io::ZeroCopyInputStrea
   return is_whole || count > kMostRequestValues ? std::optional(count) : std::nullopt;
 }
 
-// These marks count inside text too, where no real request has so many.
-size_t CountValuesInJson(std::string_view json) {
-  return std::ranges::count_if(json, [](char c) { return c == ',' || c == '[' || c == '{'; });
-}
-
 absl::Status CheckValueCount(size_t count) {
   if (count <= kMostRequestValues) return absl::OkStatus();
   return absl::InvalidArgumentError(
       fmt::format("the request holds over {} values, which is the limit", kMostRequestValues));
+}
+
+// These marks count inside text too, where no real request has so many.
+absl::Status CheckValuesInJson(std::string_view json) {
+  return CheckValueCount(
+      std::ranges::count_if(json, [](char c) { return c == ',' || c == '[' || c == '{'; }));
 }
 
 }  // namespace hearth::server

@@ -19,8 +19,8 @@ inline constexpr size_t kMostRequestValues = 1'000'000;
 // bytes that are seen to be malformed, and they must not be parsed.
 std::optional<size_t> CountValuesOnWire(google::protobuf::io::ZeroCopyInputStream& bytes,
                                         int length, const google::protobuf::Descriptor& type);
-size_t CountValuesInJson(std::string_view json);
 
 absl::Status CheckValueCount(size_t count);
+absl::Status CheckValuesInJson(std::string_view json);
 
 }  // namespace hearth::server

@@ -20,7 +20,7 @@ class JsonExchange : public Exchange {
 
   absl::StatusOr<bool> Read(google::protobuf::Message& request) override {
     if (std::exchange(was_read_, true)) return false;
-    RETURN_IF_ERROR(CheckValueCount(CountValuesInJson(body_)));
+    RETURN_IF_ERROR(CheckValuesInJson(body_));
     if (!body_.empty()) RETURN_IF_ERROR(FromJson(body_, request));
     return true;
   }
