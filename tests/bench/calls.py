@@ -19,10 +19,11 @@ import unittest
 from collections import defaultdict
 from pathlib import Path
 
-if sys.executable != "/usr/bin/python3":  # It has Debian's gRPC module.
-    os.execv("/usr/bin/python3", ["/usr/bin/python3", "-B", *sys.argv])
 os.environ["HEARTH"] = str(Path(sys.argv[1]).resolve() / "hearth")
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
+from harness import use_debian_python  # noqa: E402
+
+use_debian_python()
 import grpc  # noqa: E402
 from google.protobuf import descriptor_pb2, json_format, message_factory  # noqa: E402
 from harness import HEARTH, SOURCE, Server, ago, hearth, scratch_folder, wait_for  # noqa: E402

@@ -1,5 +1,4 @@
 """Times a page of triage in a large fleet, and how long a safety finding takes to leave."""
-import os
 import statistics
 import sys
 import time
@@ -8,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 
-if sys.executable != "/usr/bin/python3":  # It has Debian's mail server, which the receivers use.
-    os.execv("/usr/bin/python3", ["/usr/bin/python3", "-B", *sys.argv])
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
+from harness import use_debian_python  # noqa: E402
+
+use_debian_python()
 from harness import Server, ago, scratch_folder, wait_for  # noqa: E402
 from receivers import Webhook, new_resident, open_door  # noqa: E402
 

@@ -19,11 +19,12 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 
-if sys.executable != "/usr/bin/python3":  # It has Debian's gRPC module.
-    os.execv("/usr/bin/python3", ["/usr/bin/python3", "-B", *sys.argv])
 BUILD = Path(sys.argv[1]).resolve()
 os.environ["HEARTH"] = str(BUILD / "hearth")
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
+from harness import use_debian_python  # noqa: E402
+
+use_debian_python()
 import grpc  # noqa: E402
 from harness import SOURCE, Server, free_port, hearth, scratch_folder, wait_for  # noqa: E402
 

@@ -4,6 +4,7 @@ import os
 import re
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 import unittest
@@ -17,6 +18,12 @@ HEARTH = os.environ.get("HEARTH", str(SOURCE / "build/hearth"))
 DATA = Path(os.environ.get("HEARTH_DATA", SOURCE.parent / "shared/data"))
 needs_data = unittest.skipUnless((DATA / "tihm").is_dir(), "the real homes are not here")
 LOCAL = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def use_debian_python():
+    """Starts the script again in the Python that has the gRPC and mail modules."""
+    if sys.executable != "/usr/bin/python3":
+        os.execv("/usr/bin/python3", ["/usr/bin/python3", "-B", *sys.argv])
 
 
 def hearth(*arguments, check=True, **options):
