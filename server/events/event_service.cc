@@ -41,6 +41,7 @@ template <auto kWrite = google::protobuf::io::CodedOutputStream::WriteVarint64To
 void WriteColumn(std::span<const StoredEvent> events, int field, v1::PackedEvents& packed,
                  Function cell) {
   if (events.empty()) return;
+  // Times have 43 bits, so no cell is longer than the word that WriteUnevenVarint writes.
   const auto start = std::make_unique_for_overwrite<uint8_t[]>(events.size() * sizeof(uint64_t));
   uint8_t* end = start.get();
   for (const StoredEvent event : events) end = kWrite(cell(event), end);
