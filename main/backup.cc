@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 
 #include "main/local_server.h"
-#include "server/privacy/backup.h"
-#include "server/runtime/backend.h"
-#include "server/runtime/server.h"
+#include "server/app/backend.h"
+#include "server/app/server.h"
+#include "server/storage/backup.h"
 
 namespace hearth {
 namespace {
@@ -26,7 +26,7 @@ absl::StatusOr<std::string> RestoreAndRead(const std::filesystem::path& file,
                                            const std::filesystem::path& data_dir) {
   umask(S_IRWXG | S_IRWXO);
   RETURN_IF_ERROR(server::RestoreBackup(file, data_dir / "store"));
-  const server::SystemClock clock;
+  const SystemClock clock;
   ASSIGN_OR_RETURN(const auto server, server::Server::Open({.data_dir = data_dir}, clock));
   const server::Backend& backend = server->backend();
   const std::vector<server::HomePtr> homes = backend.residents.List();

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/json.h"
 #include "clients/dashboard/assets.h"
-#include "clients/files/import.h"
+#include "clients/import/import.h"
 #include "hearth/v1/access.pb.h"
-#include "proto/json.h"
 
 namespace hearth {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "server/http/http_route.h"
-#include "server/runtime/server.h"
+#include "server/api/http/http_route.h"
+#include "server/app/server.h"
 
 namespace hearth {
 

@@ -13,7 +13,7 @@ namespace {
 
 // Leaves the store as it would be had Hearth been watching the simulated residents all along.
 absl::Status LiveThePast(const std::filesystem::path& data_dir, absl::Time now) {
-  server::SimulatedClock clock(now);
+  SimulatedClock clock(now);
   ASSIGN_OR_RETURN(const auto server, server::Server::Open({.data_dir = data_dir}, clock));
   RETURN_IF_ERROR(clients::SendDemoHistory({server->Channel(), server->admin_token()}, now));
   clients::ProgressBar bar("Watching 18 simulated weeks");

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "server/runtime/server.h"
+#include "server/app/server.h"
 
 namespace hearth {
 namespace {
@@ -26,7 +26,7 @@ class LocalServer : public clients::LocalService {
 
  private:
   TemporaryFolder folder_;
-  server::SimulatedClock clock_;
+  SimulatedClock clock_;
   std::unique_ptr<server::Server> server_;
 };
 

@@ -4,8 +4,8 @@
 #include <spdlog/spdlog.h>
 
 #include "absl/synchronization/mutex.h"
-#include "clients/cli/program.h"
 #include "clients/commands/commands.h"
+#include "clients/commands/program.h"
 #include "main/backup.h"
 #include "main/demo.h"
 #include "main/local_server.h"

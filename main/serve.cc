@@ -78,7 +78,7 @@ absl::Status Serve(const Arguments& arguments, const std::filesystem::path& data
   // A write past a limit on file size then fails as any other does.
   std::signal(SIGXFSZ, SIG_IGN);
 
-  const server::SystemClock clock;
+  const SystemClock clock;
   std::unique_ptr<server::Server> server;
   const auto open = [&]() -> absl::Status {
     server.reset();

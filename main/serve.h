@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "clients/cli/command.h"
-#include "server/runtime/server.h"
+#include "server/app/server.h"
 
 namespace hearth {
 

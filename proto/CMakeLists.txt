@@ -12,9 +12,7 @@ foreach(proto IN LISTS protos)
 endforeach()
 add_custom_target(hearth_generated DEPENDS ${generated})
 
-hearth_library(hearth_proto)
+add_library(hearth_proto STATIC ${generated})
 add_dependencies(hearth_proto hearth_generated)
-target_sources(hearth_proto PRIVATE ${generated})
 target_include_directories(hearth_proto SYSTEM PUBLIC ${generated_dir})
-target_link_libraries(hearth_proto PUBLIC protobuf::libprotobuf absl::statusor absl::strings
-                                          absl::time absl::flat_hash_map fmt::fmt)
+target_link_libraries(hearth_proto PUBLIC protobuf::libprotobuf)

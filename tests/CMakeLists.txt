@@ -12,7 +12,7 @@ function(hearth_test_program name folder)
   hearth_sources(${name} ${sources})
   target_compile_definitions(
     ${name} PRIVATE HEARTH_DATA="${HEARTH_DATA}" HEARTH_SOURCE="${PROJECT_SOURCE_DIR}")
-  if(folder MATCHES "^(bench/|crosscheck/)?(analytics|alerting|clients|proto)")
+  if(folder MATCHES "^(bench/|crosscheck/)?(base|analytics|home|alerting)")
     target_link_libraries(${name} PRIVATE hearth_${CMAKE_MATCH_2})
   else()
     target_link_libraries(${name} PRIVATE hearth_server hearth_clients)

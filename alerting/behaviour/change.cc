@@ -8,7 +8,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "proto/weekdays.h"
+#include "base/weekdays.h"
 
 namespace hearth::alerting {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "absl/time/civil_time.h"
-#include "alerting/history/night.h"
+#include "home/interpreter/night.h"
 
 namespace hearth::alerting {
 

@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "alerting/behaviour/plain_measures.h"
-#include "alerting/watch/phrases.h"
-#include "analytics/cohorts/moments.h"
-#include "proto/times.h"
+#include "alerting/wording/phrases.h"
+#include "analytics/statistics/moments.h"
+#include "base/times.h"
 
 namespace hearth::alerting {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "alerting/behaviour/series.h"
 #include "alerting/episodes/finding.h"
-#include "alerting/history/history.h"
+#include "home/days/history.h"
 
 namespace hearth::alerting {
 

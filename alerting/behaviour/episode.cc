@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "alerting/behaviour/shift.h"
-#include "proto/times.h"
+#include "base/times.h"
 
 namespace hearth::alerting {
 namespace {

@@ -4,12 +4,12 @@
 #include <array>
 #include <utility>
 
+#include "alerting/behaviour/blob_detector.h"
+#include "alerting/behaviour/centroid_detectors.h"
 #include "alerting/behaviour/daily_detectors.h"
 #include "alerting/behaviour/follow.h"
 #include "alerting/behaviour/join.h"
-#include "alerting/cohorts/centroid_detectors.h"
-#include "alerting/history/whole_home.h"
-#include "alerting/routines/blob_detector.h"
+#include "home/days/whole_home.h"
 
 namespace hearth::alerting {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "alerting/behaviour/describe.h"
 #include "alerting/behaviour/shift.h"
-#include "proto/times.h"
+#include "base/times.h"
 
 namespace hearth::alerting {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "analytics/cohorts/moments.h"
+#include "analytics/statistics/moments.h"
 
 namespace hearth::alerting {
 namespace {

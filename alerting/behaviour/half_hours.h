@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "alerting/behaviour/change.h"
-#include "alerting/history/whole_home.h"
+#include "home/days/whole_home.h"
 
 namespace hearth::alerting {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "alerting/history/whole_home.h"
+#include "home/days/whole_home.h"
 
 namespace hearth::alerting {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "alerting/behaviour/change.h"
-#include "alerting/history/measures.h"
+#include "home/days/measures.h"
 
 namespace hearth::alerting {
 

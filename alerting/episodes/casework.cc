@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "alerting/episodes/steps.h"
-#include "proto/status_macros.h"
-#include "proto/times.h"
+#include "base/status_macros.h"
+#include "base/times.h"
 
 namespace hearth::alerting {
 namespace {

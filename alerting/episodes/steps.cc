@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "proto/times.h"
+#include "base/times.h"
 
 namespace hearth::alerting {
 namespace {

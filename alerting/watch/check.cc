@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "alerting/episodes/life_events.h"
-#include "proto/times.h"
+#include "base/times.h"
+#include "home/interpreter/life_events.h"
 
 namespace hearth::alerting {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <iterator>
 
-#include "alerting/history/history.h"
-#include "proto/times.h"
+#include "base/times.h"
+#include "home/days/history.h"
 
 namespace hearth::alerting {
 namespace {

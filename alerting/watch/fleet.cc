@@ -9,8 +9,8 @@
 
 #include "alerting/watch/check.h"
 #include "alerting/watch/home_watch.h"
-#include "alerting/watch/phrases.h"
 #include "alerting/watch/silence.h"
+#include "alerting/wording/phrases.h"
 
 namespace hearth::alerting {
 namespace {

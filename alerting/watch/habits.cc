@@ -5,8 +5,8 @@
 #include <functional>
 #include <string>
 
-#include "alerting/history/masks.h"
-#include "alerting/watch/local_clock.h"
+#include "home/days/masks.h"
+#include "home/interpreter/local_clock.h"
 
 namespace hearth::alerting {
 namespace {

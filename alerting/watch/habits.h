@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
-#include "alerting/history/history.h"
-#include "alerting/history/whole_home.h"
 #include "alerting/watch/daily_figure.h"
 #include "alerting/watch/silence_clock.h"
+#include "home/days/history.h"
+#include "home/days/whole_home.h"
 
 namespace hearth::alerting {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "alerting/watch/home_watch.h"
-#include "proto/times.h"
+#include "base/times.h"
 
 namespace hearth::alerting {
 

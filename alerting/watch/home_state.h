@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "alerting/watch/habits.h"
-#include "alerting/watch/local_clock.h"
 #include "alerting/watch/sensor_history.h"
 #include "alerting/watch/sightings.h"
+#include "home/interpreter/local_clock.h"
 
 namespace hearth::alerting {
 

@@ -11,8 +11,8 @@
 
 #include "absl/strings/ascii.h"
 #include "alerting/watch/check.h"
-#include "alerting/watch/phrases.h"
-#include "proto/times.h"
+#include "alerting/wording/phrases.h"
+#include "base/times.h"
 
 namespace hearth::alerting {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "alerting/episodes/finding.h"
-#include "alerting/history/history.h"
+#include "home/days/history.h"
 
 namespace hearth::alerting {
 

@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "alerting/history/masks.h"
-#include "proto/times.h"
+#include "base/times.h"
+#include "home/days/masks.h"
 
 namespace hearth::alerting {
 namespace {

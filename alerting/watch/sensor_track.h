@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "alerting/history/home.h"
+#include "home/devices/home.h"
 
 namespace hearth::alerting {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "alerting/history/slots.h"
+#include "home/interpreter/slots.h"
 
 namespace hearth::alerting {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <numeric>
 
-#include "alerting/watch/local_clock.h"
+#include "home/interpreter/local_clock.h"
 
 namespace hearth::alerting {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "absl/time/time.h"
-#include "alerting/history/slots.h"
+#include "home/interpreter/slots.h"
 
 namespace hearth::alerting {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "analytics/cohorts/features.h"
-#include "analytics/cohorts/moments.h"
+#include "analytics/statistics/moments.h"
 
 namespace hearth::analytics {
 namespace {

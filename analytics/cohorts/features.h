@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analytics/cohorts/busyness.h"
-#include "analytics/cohorts/moments.h"
+#include "analytics/statistics/moments.h"
 
 namespace hearth::analytics {
 

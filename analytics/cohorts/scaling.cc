@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analytics/cohorts/moments.h"
+#include "analytics/statistics/moments.h"
 
 namespace hearth::analytics {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "analytics/cohorts/kmeans.h"
-#include "analytics/cohorts/moments.h"
+#include "analytics/statistics/moments.h"
 
 namespace hearth::analytics {
 

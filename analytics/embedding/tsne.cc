@@ -5,10 +5,10 @@
 #include <limits>
 #include <numeric>
 
-#include "analytics/cohorts/moments.h"
 #include "analytics/embedding/barnes_hut.h"
 #include "analytics/embedding/forces.h"
 #include "analytics/embedding/neighbours.h"
+#include "analytics/statistics/moments.h"
 
 namespace hearth::analytics {
 namespace {

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <utility>
 
-#include "analytics/cohorts/moments.h"
+#include "analytics/statistics/moments.h"
 
 namespace hearth::analytics {
 namespace {

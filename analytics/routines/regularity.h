@@ -6,8 +6,8 @@
 #include <span>
 
 #include "analytics/cohorts/busyness.h"
-#include "analytics/cohorts/moments.h"
 #include "analytics/routines/room_days.h"
+#include "analytics/statistics/moments.h"
 
 namespace hearth::analytics {
 

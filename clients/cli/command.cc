@@ -5,7 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
-#include "proto/private_file.h"
+#include "base/private_file.h"
 
 namespace hearth::clients {
 namespace {

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "clients/api/client.h"
+#include "clients/cli/client.h"
 #include "clients/cli/local_service.h"
 
 namespace hearth::clients {

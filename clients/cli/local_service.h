@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/time/time.h"
-#include "clients/api/client.h"
+#include "clients/cli/client.h"
 
 namespace hearth::clients {
 

@@ -10,7 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
-#include "proto/json.h"
+#include "base/json.h"
 
 namespace hearth::clients {
 namespace {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "absl/time/time.h"
+#include "base/enums.h"
 #include "clients/cli/command.h"
 #include "google/protobuf/generated_enum_reflection.h"
-#include "proto/enums.h"
 
 namespace hearth::clients {
 

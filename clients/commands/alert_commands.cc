@@ -2,13 +2,13 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/time/clock.h"
+#include "base/amounts.h"
+#include "base/clock_times.h"
+#include "base/json.h"
+#include "base/times.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
 #include "clients/commands/residents_view.h"
-#include "proto/amounts.h"
-#include "proto/clock_times.h"
-#include "proto/json.h"
-#include "proto/times.h"
 
 namespace hearth::clients {
 namespace {

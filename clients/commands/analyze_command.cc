@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "absl/time/clock.h"
+#include "base/amounts.h"
+#include "base/times.h"
 #include "clients/cli/output.h"
-#include "clients/cohorts/commands.h"
+#include "clients/commands/cohorts/commands.h"
 #include "clients/commands/commands.h"
 #include "clients/commands/residents_view.h"
 #include "clients/dashboard/report.h"
-#include "clients/files/import.h"
+#include "clients/import/import.h"
 #include "hearth/v1/analysis.pb.h"
-#include "proto/amounts.h"
-#include "proto/times.h"
 
 namespace hearth::clients {
 namespace {

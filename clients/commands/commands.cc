@@ -1,11 +1,11 @@
 #include "clients/commands/commands.h"
 
-#include "clients/cohorts/commands.h"
+#include "clients/bridge/commands.h"
+#include "clients/commands/cohorts/commands.h"
+#include "clients/commands/delivery_commands.h"
+#include "clients/commands/routines/commands.h"
 #include "clients/dashboard/report.h"
-#include "clients/delivery/commands.h"
-#include "clients/files/commands.h"
-#include "clients/hubs/commands.h"
-#include "clients/routines/commands.h"
+#include "clients/import/commands.h"
 #include "clients/simulator/commands.h"
 
 namespace hearth::clients {

@@ -2,12 +2,12 @@
 
 #include <numeric>
 
+#include "base/amounts.h"
+#include "base/times.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
 #include "clients/commands/residents_view.h"
 #include "hearth/v1/history.pb.h"
-#include "proto/amounts.h"
-#include "proto/times.h"
 
 namespace hearth::clients {
 namespace {

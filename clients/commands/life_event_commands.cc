@@ -5,11 +5,11 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
+#include "base/times.h"
+#include "base/weekdays.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
 #include "clients/commands/residents_view.h"
-#include "proto/times.h"
-#include "proto/weekdays.h"
 
 namespace hearth::clients {
 namespace {

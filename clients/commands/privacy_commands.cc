@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/json.h"
+#include "base/times.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
 #include "clients/commands/residents_view.h"
 #include "hearth/v1/privacy.pb.h"
-#include "proto/json.h"
-#include "proto/times.h"
 
 namespace hearth::clients {
 namespace {

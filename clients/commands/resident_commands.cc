@@ -2,10 +2,10 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "base/times.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
 #include "clients/commands/residents_view.h"
-#include "proto/times.h"
 
 namespace hearth::clients {
 namespace {

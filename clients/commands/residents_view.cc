@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/times.h"
 #include "clients/cli/output.h"
-#include "proto/times.h"
 
 namespace hearth::clients {
 namespace {

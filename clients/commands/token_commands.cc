@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <iostream>
 
+#include "base/private_file.h"
+#include "base/times.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
 #include "hearth/v1/access.pb.h"
 #include "hearth/v1/caseload.pb.h"
-#include "proto/private_file.h"
-#include "proto/times.h"
 
 namespace hearth::clients {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/times.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
 #include "clients/commands/residents_view.h"
 #include "hearth/v1/caseload.pb.h"
-#include "proto/times.h"
 
 namespace hearth::clients {
 namespace {

@@ -7,14 +7,14 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "base/json.h"
+#include "base/times.h"
 #include "clients/cli/output.h"
 #include "clients/dashboard/assets.h"
 #include "fmt/format.h"
 #include "hearth/v1/alert.pb.h"
 #include "hearth/v1/history.pb.h"
 #include "hearth/v1/resident.pb.h"
-#include "proto/json.h"
-#include "proto/times.h"
 
 namespace hearth::clients {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "clients/api/client.h"
+#include "clients/cli/client.h"
 #include "clients/cli/command.h"
 
 namespace hearth::clients {

@@ -8,10 +8,10 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/time/clock.h"
+#include "base/amounts.h"
+#include "base/times.h"
 #include "clients/cli/output.h"
 #include "clients/simulator/feed.h"
-#include "proto/amounts.h"
-#include "proto/times.h"
 
 namespace hearth::clients {
 namespace {

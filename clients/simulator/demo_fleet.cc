@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "base/times.h"
 #include "clients/simulator/feed.h"
-#include "proto/times.h"
 
 namespace hearth::clients {
 namespace {

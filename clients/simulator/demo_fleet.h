@@ -3,7 +3,7 @@
 
 #include "absl/status/status.h"
 #include "absl/time/time.h"
-#include "clients/api/client.h"
+#include "clients/cli/client.h"
 
 namespace hearth::clients {
 

@@ -11,8 +11,8 @@
 #include <string>
 #include <utility>
 
-#include "proto/event_values.h"
-#include "proto/times.h"
+#include "base/times.h"
+#include "home/devices/event_values.h"
 
 namespace hearth::clients {
 namespace {

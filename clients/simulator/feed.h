@@ -7,7 +7,7 @@
 #include <span>
 
 #include "absl/status/statusor.h"
-#include "clients/api/client.h"
+#include "clients/cli/client.h"
 #include "clients/simulator/simulated_events.h"
 
 namespace hearth::clients {

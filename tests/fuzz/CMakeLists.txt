@@ -9,7 +9,7 @@ function(hearth_fuzz_sources target)
   list(FILTER sources EXCLUDE REGEX "/(commands|export|import)\\.cc$")
   add_library(${target} STATIC EXCLUDE_FROM_ALL)
   hearth_sources(${target} ${sources})
-  target_link_libraries(${target} PUBLIC hearth_proto)
+  target_link_libraries(${target} PUBLIC hearth_home)
   target_compile_options(
     ${target} PUBLIC ${sanitizers} -fsanitize=fuzzer-no-link -O1 -gline-tables-only
                      -D_GLIBCXX_ASSERTIONS)
@@ -17,19 +17,19 @@ function(hearth_fuzz_sources target)
 endfunction()
 
 if(HEARTH_FUZZ)
-  # These come before hearth_proto's own copies, which have no sanitizers.
-  hearth_fuzz_sources(fuzzed_base proto/*.cc clients/cli/command.cc clients/cli/output.cc
-                      clients/api/*.cc)
-  target_link_libraries(fuzzed_base PUBLIC gRPC::grpc++ nlohmann_json::nlohmann_json)
-  hearth_fuzz_sources(fuzzed_files clients/files/*.cc)
+  # These come before the libraries' own copies, which have no sanitizers.
+  hearth_fuzz_sources(fuzzed_base base/*.cc home/devices/*.cc
+                      clients/cli/*.cc)
+  target_link_libraries(fuzzed_base PUBLIC gRPC::grpc++ nlohmann_json::nlohmann_json spdlog::spdlog TBB::tbb)
+  hearth_fuzz_sources(fuzzed_files clients/import/*.cc)
   target_link_libraries(fuzzed_files PUBLIC fuzzed_base ICU::uc LibArchive::LibArchive
                                             tomlplusplus::tomlplusplus ${CSV_LIBRARY})
   add_library(fuzzed_words ALIAS fuzzed_files)
-  hearth_fuzz_sources(fuzzed_block server/events/event_block.cc)
-  hearth_fuzz_sources(fuzzed_wire server/api/request_size.cc)
+  hearth_fuzz_sources(fuzzed_block server/records/event_block.cc)
+  hearth_fuzz_sources(fuzzed_wire server/api/calls/request_size.cc)
   hearth_fuzz_sources(
-    fuzzed_hubs clients/hubs/hub.cc clients/hubs/home_assistant.cc clients/hubs/sensor_states.cc
-    clients/hubs/zigbee2mqtt.cc clients/hubs/zwave_js_ui.cc server/hooks/hook_events.cc)
+    fuzzed_hubs clients/bridge/hub.cc clients/bridge/home_assistant.cc clients/bridge/sensor_states.cc
+    clients/bridge/zigbee2mqtt.cc clients/bridge/zwave_js_ui.cc server/api/http/hook_events.cc)
   target_link_libraries(fuzzed_hubs PUBLIC fuzzed_base)
 endif()
 
@@ -41,7 +41,7 @@ foreach(source IN LISTS fuzzers)
     target_link_libraries(${name}_fuzzer PRIVATE fuzzed_${name})
   else()
     add_library(${name}_fuzzer OBJECT EXCLUDE_FROM_ALL)
-    target_link_libraries(${name}_fuzzer PRIVATE hearth_proto)
+    target_link_libraries(${name}_fuzzer PRIVATE hearth_home)
   endif()
   hearth_sources(${name}_fuzzer ${source})
 endforeach()

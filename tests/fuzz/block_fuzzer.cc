@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "server/events/event_block.h"
+#include "server/records/event_block.h"
 #include "tests/fuzz/require.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

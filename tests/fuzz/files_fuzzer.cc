@@ -1,9 +1,9 @@
 // Every reader of event files, from bytes to the report of a dry run.
 #include <cstdint>
 
-#include "clients/files/import_job.h"
-#include "clients/files/stamp.h"
-#include "proto/times.h"
+#include "base/times.h"
+#include "clients/import/import_job.h"
+#include "clients/import/stamp.h"
 #include "tests/fuzz/require.h"
 
 namespace hearth::clients {

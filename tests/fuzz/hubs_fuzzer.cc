@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "absl/strings/str_split.h"
-#include "clients/hubs/sensor_states.h"
-#include "proto/times.h"
-#include "server/hooks/hook_events.h"
+#include "base/times.h"
+#include "clients/bridge/sensor_states.h"
+#include "server/api/http/hook_events.h"
 #include "tests/fuzz/require.h"
 
 namespace hearth::clients {

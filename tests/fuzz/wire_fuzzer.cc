@@ -7,7 +7,7 @@
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "hearth/v1/event.pb.h"
 #include "hearth/v1/resident.pb.h"
-#include "server/api/request_size.h"
+#include "server/api/calls/request_size.h"
 #include "tests/fuzz/require.h"
 
 namespace {

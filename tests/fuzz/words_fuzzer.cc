@@ -1,12 +1,12 @@
 // The parsers of short text: times, dates, values, names, --columns and the home file.
 #include <cstdint>
 
-#include "clients/files/columns.h"
-#include "clients/files/home_file.h"
-#include "clients/files/stamp.h"
-#include "clients/files/states.h"
-#include "proto/sensor_names.h"
-#include "proto/times.h"
+#include "base/times.h"
+#include "clients/import/columns.h"
+#include "clients/import/home_file.h"
+#include "clients/import/stamp.h"
+#include "clients/import/states.h"
+#include "home/devices/sensor_names.h"
 #include "tests/fuzz/require.h"
 
 namespace hearth::clients {

@@ -3,7 +3,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "hearth/v1/privacy.pb.h"
-#include "server/access/quotas.h"
+#include "server/api/access/quotas.h"
 #include "tests/server/simulated_fleet.h"
 
 namespace hearth::testing {

@@ -6,8 +6,8 @@
 #include "hearth/v1/access.pb.h"
 #include "hearth/v1/caseload.pb.h"
 #include "hearth/v1/history.pb.h"
-#include "server/alerts/alert_book.h"
-#include "server/runtime/backend.h"
+#include "server/app/backend.h"
+#include "server/records/alert_book.h"
 #include "tests/server/test_server.h"
 
 namespace hearth::testing {

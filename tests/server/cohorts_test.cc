@@ -1,4 +1,4 @@
-#include "server/cohorts/cohorts.h"
+#include "server/derived/cohorts/cohorts.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -12,8 +12,8 @@
 #include "analytics/cohorts/busyness.h"
 #include "hearth/v1/access.pb.h"
 #include "hearth/v1/cohort.pb.h"
-#include "server/cohorts/profiles.h"
-#include "tests/alerting/cohorts/made_home.h"
+#include "server/derived/cohorts/profiles.h"
+#include "tests/alerting/behaviour/made_home.h"
 #include "tests/server/test_server.h"
 
 namespace hearth::testing {
@@ -42,7 +42,7 @@ class CohortServiceTest : public ::testing::Test {
     const alerting::MadeHome home{id, ++seed_, trips};
     const v1::Resident resident = home.Resident();
     std::vector<TestServer::Event> events;
-    for (const alerting::Event& event : home.Events(days)) {
+    for (const Event& event : home.Events(days)) {
       events.push_back({resident.sensors(event.sensor).name(), event.time});
       // Each trip to the bathroom at night also passes the bedroom's sensor.
       if (event.sensor == alerting::MadeHome::kBathroom &&

@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "hearth/v1/history.pb.h"
-#include "server/events/event_block.h"
+#include "server/records/event_block.h"
 #include "tests/server/test_server.h"
 
 namespace hearth::testing {
@@ -221,8 +221,8 @@ TEST(Events, ALateEventOrANewRoomRecomputesAFinishedDay) {
 
 TEST(Events, ADamagedBlockIsReportedAndNeverMisread) {
   const std::vector<server::StoredEvent> events = {
-      {server::kBlockMillis + 5, 2, alerting::Value::kActive, 40},
-      {server::kBlockMillis + 900, server::StoredEvent::kHub, alerting::Value::kHeartbeat}};
+      {server::kBlockMillis + 5, 2, Value::kActive, 40},
+      {server::kBlockMillis + 900, server::StoredEvent::kHub, Value::kHeartbeat}};
   const std::string bytes = server::EncodeBlock(1, events);
   std::vector<server::StoredEvent> decoded;
   Must(server::DecodeBlock(1, bytes, decoded));

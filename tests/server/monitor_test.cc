@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "hearth/v1/caseload.pb.h"
 #include "hearth/v1/history.pb.h"
-#include "server/caseload/sightings.h"
+#include "server/derived/sightings.h"
 #include "tests/server/simulated_fleet.h"
 
 namespace hearth::testing {

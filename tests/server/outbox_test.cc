@@ -1,4 +1,4 @@
-#include "server/delivery/outbox.h"
+#include "server/engine/delivery/outbox.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -10,18 +10,14 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 #include "alerting/episodes/casework.h"
-#include "proto/enums.h"
-#include "server/delivery/delivery_health.h"
-#include "tests/alerting/delivery/examples.h"
+#include "base/enums.h"
+#include "server/engine/delivery/delivery_health.h"
+#include "tests/server/channels/examples.h"
 
 namespace hearth::server {
 namespace {
 
-using alerting::ConfigWith;
 using alerting::DeliveryConfig;
-using alerting::InLondon;
-using alerting::SendResult;
-using alerting::Transfer;
 namespace testing = ::testing;
 using testing::AllOf;
 using testing::Contains;
@@ -82,11 +78,10 @@ class OutboxTest : public testing::Test {
   }
 
   // Starts, or starts again on the same store.
-  void Restart(const DeliveryConfig& config, alerting::Sender send = nullptr) {
+  void Restart(const DeliveryConfig& config, Sender send = nullptr) {
     service_.reset();
     service_ = std::make_unique<Service>(clock_, folder_);
-    for (const auto& home :
-         {alerting::ExampleHome("r1", "north"), alerting::ExampleHome("r2", "south")}) {
+    for (const auto& home : {ExampleHome("r1", "north"), ExampleHome("r2", "south")}) {
       v1::Resident resident = home->resident;
       resident.set_timezone("Europe/London");
       resident.set_monitoring(v1::MONITORING_ON);

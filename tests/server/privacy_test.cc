@@ -6,10 +6,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/private_file.h"
 #include "hearth/v1/cohort.pb.h"
 #include "hearth/v1/privacy.pb.h"
-#include "proto/private_file.h"
-#include "server/privacy/retention.h"
+#include "server/engine/privacy/retention.h"
 #include "tests/server/simulated_fleet.h"
 
 namespace hearth::testing {

@@ -1,4 +1,4 @@
-#include "server/api/request_size.h"
+#include "server/api/calls/request_size.h"
 
 #include <gtest/gtest.h>
 

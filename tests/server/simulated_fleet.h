@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "clients/simulator/feed.h"
-#include "server/runtime/backend.h"
+#include "server/app/backend.h"
 #include "tests/server/test_server.h"
 
 namespace hearth::testing {

@@ -1,4 +1,4 @@
-#include "server/store/store.h"
+#include "server/storage/store.h"
 
 #include <sys/resource.h>
 

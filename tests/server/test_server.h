@@ -15,12 +15,12 @@
 #include <string>
 #include <vector>
 
-#include "clients/api/client.h"
+#include "base/times.h"
+#include "clients/cli/client.h"
 #include "hearth/v1/alert.pb.h"
 #include "hearth/v1/event.pb.h"
 #include "hearth/v1/resident.pb.h"
-#include "proto/times.h"
-#include "server/runtime/server.h"
+#include "server/app/server.h"
 
 namespace hearth::testing {
 
@@ -80,7 +80,7 @@ class TestServer {
 
   server::Server& server() { return *server_; }
   const std::filesystem::path& folder() const { return folder_.path(); }
-  server::SimulatedClock& clock() { return clock_; }
+  SimulatedClock& clock() { return clock_; }
   absl::Time now() const { return clock_.Now(); }
   const clients::Client& client() const { return *client_; }
 
@@ -120,7 +120,7 @@ class TestServer {
   // Steps the monitor minute by minute, as the live service does.
   void RunUntil(absl::Time end) {
     while (now() < end) {
-      clock_.Set(std::min(end, server::FloorTo(now(), absl::Minutes(1)) + absl::Minutes(1)));
+      clock_.Set(std::min(end, FloorTo(now(), absl::Minutes(1)) + absl::Minutes(1)));
       Must(server_->Step());
     }
   }
@@ -133,7 +133,7 @@ class TestServer {
 
  private:
   TestFolder folder_;
-  server::SimulatedClock clock_;
+  SimulatedClock clock_;
   std::unique_ptr<server::Server> server_;
   std::optional<clients::Client> client_;
 };

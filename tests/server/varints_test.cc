@@ -1,4 +1,4 @@
-#include "server/events/varints.h"
+#include "server/records/varints.h"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "alerting/episodes/steps.h"
-#include "proto/times.h"
+#include "base/times.h"
 #include "tests/alerting/behaviour/lived_home.h"
 
 namespace hearth::alerting {

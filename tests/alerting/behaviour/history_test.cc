@@ -1,4 +1,4 @@
-#include "alerting/history/history.h"
+#include "home/days/history.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -7,9 +7,9 @@
 #include <map>
 
 #include "alerting/behaviour/change.h"
-#include "alerting/history/measures.h"
-#include "alerting/history/summarize.h"
-#include "proto/times.h"
+#include "base/times.h"
+#include "home/days/measures.h"
+#include "home/days/summarize.h"
 #include "tests/alerting/behaviour/lived_home.h"
 
 namespace hearth::alerting {

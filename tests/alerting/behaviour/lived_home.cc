@@ -6,9 +6,9 @@
 
 #include "alerting/behaviour/evaluate.h"
 #include "alerting/episodes/steps.h"
-#include "alerting/history/summarize.h"
-#include "proto/sensor_names.h"
-#include "proto/times.h"
+#include "base/times.h"
+#include "home/days/summarize.h"
+#include "home/devices/sensor_names.h"
 
 namespace hearth::alerting {
 namespace {

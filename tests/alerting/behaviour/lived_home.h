@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "alerting/history/history.h"
 #include "hearth/v1/alert.pb.h"
 #include "hearth/v1/episode.pb.h"
+#include "home/days/history.h"
 
 namespace hearth::alerting {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "proto/sensor_names.h"
+#include "home/devices/sensor_names.h"
 
 namespace hearth::alerting {
 namespace {

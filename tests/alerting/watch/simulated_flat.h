@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/times.h"
+#include "base/times.h"
 #include "tests/alerting/watch/watched_home.h"
 
 namespace hearth::alerting {

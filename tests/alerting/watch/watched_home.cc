@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "alerting/history/summarize.h"
-#include "proto/times.h"
+#include "base/times.h"
+#include "home/days/summarize.h"
 
 namespace hearth::alerting {
 

@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "analytics/cohorts/confusion.h"
-#include "analytics/cohorts/moments.h"
+#include "analytics/statistics/moments.h"
 #include "tests/analytics/cohorts/made_fleet.h"
 
 namespace hearth::analytics {

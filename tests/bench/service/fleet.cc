@@ -8,9 +8,9 @@
 #include <iostream>
 #include <mutex>
 
+#include "base/times.h"
 #include "clients/simulator/feed.h"
-#include "proto/times.h"
-#include "server/runtime/server.h"
+#include "server/app/server.h"
 #include "tests/bench/service/writers.h"
 
 namespace hearth::bench {
@@ -65,7 +65,7 @@ absl::StatusOr<int64_t> SendSpan(const clients::Client& client, int homes, absl:
   return stored;
 }
 
-class ShiftedClock : public server::Clock {
+class ShiftedClock : public Clock {
  public:
   explicit ShiftedClock(absl::Duration offset) : offset_(offset) {}
   absl::Time Now() const override { return absl::Now() + offset_; }
@@ -79,7 +79,7 @@ void WaitForEndOfInput() { std::cin.ignore(std::numeric_limits<std::streamsize>:
 }  // namespace
 
 absl::Status LoadFleet(const std::filesystem::path& data_dir, int homes) {
-  server::SimulatedClock clock(kMorning - kOneDay);
+  SimulatedClock clock(kMorning - kOneDay);
   ASSIGN_OR_RETURN(const auto server, server::Server::Open({.data_dir = data_dir}, clock));
   const clients::Client client(server->Channel(), server->admin_token());
   for (int number = 0; number < homes; ++number) {

@@ -2,10 +2,10 @@
 #include <fmt/core.h>
 
 #include "absl/synchronization/mutex.h"
-#include "clients/api/client.h"
+#include "base/private_file.h"
+#include "base/times.h"
+#include "clients/cli/client.h"
 #include "hearth/v1/resident.pb.h"
-#include "proto/private_file.h"
-#include "proto/times.h"
 #include "tests/bench/service/fleet.h"
 #include "tests/bench/service/writers.h"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/times.h"
 #include "clients/simulator/dice.h"
-#include "proto/times.h"
 
 namespace hearth::clients {
 namespace {

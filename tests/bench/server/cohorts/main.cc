@@ -8,10 +8,10 @@
 #include <random>
 #include <vector>
 
-#include "alerting/cohorts/centroid_detectors.h"
-#include "server/cohorts/fleet_model.h"
-#include "server/runtime/in_parallel.h"
-#include "tests/alerting/cohorts/made_home.h"
+#include "alerting/behaviour/centroid_detectors.h"
+#include "base/in_parallel.h"
+#include "server/derived/cohorts/fleet_model.h"
+#include "tests/alerting/behaviour/made_home.h"
 #include "tests/server/test_server.h"
 
 namespace hearth::server {
@@ -69,7 +69,7 @@ void StoreMadeFleet(Backend& backend, int residents, int days) {
     resident.set_monitoring(v1::MONITORING_NOT_STARTED);
     std::vector<Days::Arrival> arrivals(1);
     arrivals[0].home = Must(backend.residents.Create(resident));
-    for (const alerting::Event& event : made.Events(days)) {
+    for (const Event& event : made.Events(days)) {
       arrivals[0].events.emplace_back(absl::ToUnixMillis(event.time), event.sensor, event.value);
     }
     return backend.days.Append(arrivals);
@@ -78,7 +78,7 @@ void StoreMadeFleet(Backend& backend, int residents, int days) {
 
 // Seconds for one request through gRPC, from a store that holds 12 weeks of each resident.
 void Service(benchmark::State& state) {
-  constexpr int kDays = alerting::kBaselineDays + 1;
+  constexpr int kDays = kBaselineDays + 1;
   const testing::TestFolder folder;
   SimulatedClock clock(absl::FromCivil(alerting::kMadeStart + kDays + 1, absl::UTCTimeZone()));
   const auto server = Must(Server::Open({.data_dir = folder.path(), .temporary = true}, clock));
@@ -111,14 +111,14 @@ void Service(benchmark::State& state) {
 BENCHMARK(Service)->Arg(1000)->Arg(10000)->Iterations(1)->Unit(benchmark::kSecond)->UseRealTime();
 
 void Profile(benchmark::State& state) {
-  const alerting::History history = alerting::MadeHome().Until(alerting::kBaselineDays);
+  const History history = alerting::MadeHome().Until(kBaselineDays);
   for ([[maybe_unused]] auto _ : state)
     benchmark::DoNotOptimize(ProfileOf(history, history.days.back().date));
 }
 BENCHMARK(Profile)->Unit(benchmark::kMicrosecond);
 
 void NightShift(benchmark::State& state) {
-  const alerting::History history = alerting::MadeHome().Until(alerting::kEvaluatedDays);
+  const History history = alerting::MadeHome().Until(kEvaluatedDays);
   for ([[maybe_unused]] auto _ : state)
     benchmark::DoNotOptimize(alerting::DetectNightShift({history}));
 }

@@ -1,0 +1,163 @@
+#include "clients/bridge/spool.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <fstream>
+#include <span>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/time/clock.h"
+#include "base/json.h"
+#include "base/private_file.h"
+#include "clients/bridge/hub.h"
+
+namespace hearth::clients {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kForwardedAtOnce = 1000;
+
+absl::Status FileError(std::string_view verb, const fs::path& path, int error = errno) {
+  return absl::ErrnoToStatus(error, fmt::format("cannot {} {}", verb, path.string()));
+}
+
+struct HeldBatch {
+  std::vector<fs::path> files;
+  v1::IngestEventsRequest request;
+};
+
+absl::Status ReadHeld(const fs::path& file, const fs::path& refused_folder, HeldBatch& batch) {
+  std::ifstream bytes(file, std::ios::binary);
+  if (!bytes) return FileError("read", file);
+  if (v1::IngestEventsRequest held; held.ParseFromIstream(&bytes)) {
+    batch.request.MergeFrom(held);
+    batch.files.push_back(file);
+    return absl::OkStatus();
+  }
+  const fs::path kept = refused_folder / file.filename();
+  if (std::rename(file.c_str(), kept.c_str()) != 0) return FileError("write", kept);
+  Say("A file of events is damaged, and is kept as " + kept.string());
+  return absl::OkStatus();
+}
+
+// The server takes all of a batch or none, so a refused batch is halved until the event is found.
+// Any other error (no server, a revoked token, an unknown resident) is no fault of the event's.
+absl::StatusOr<int> SendOrSetAside(const Client& client, const v1::IngestEventsRequest& request,
+                                   v1::IngestEventsRequest& refused) {
+  const int count = request.events_size();
+  if (count == 0) return 0;
+  absl::Status sent = client.Call<v1::IngestEventsResponse>(request).status();
+  if (sent.ok()) return count;
+  if (!absl::IsInvalidArgument(sent)) return sent;
+  if (count == 1) {
+    *refused.add_events() = request.events(0);
+    Say(fmt::format("Kept in refused/, {}: {}", ToJson(request.events(0)),
+                    std::string(sent.message())));
+    return 0;
+  }
+  int taken = 0;
+  for (const auto& [first, size] :
+       {std::pair(count / 2, count - count / 2), std::pair(0, count / 2)}) {
+    v1::IngestEventsRequest half = request;
+    half.mutable_events()->DeleteSubrange(first, size);
+    ASSIGN_OR_RETURN(const int more, SendOrSetAside(client, half, refused));
+    taken += more;
+  }
+  return taken;
+}
+
+// What was sensed without consent must not be kept, and sent on the day that consent returns.
+bool LacksConsent(const absl::Status& status) {
+  return absl::IsFailedPrecondition(status) && absl::StrContains(status.message(), "consent");
+}
+
+absl::StatusOr<int> ForwardBatch(const Client& client, const HeldBatch& batch,
+                                 const fs::path& refused_folder) {
+  v1::IngestEventsRequest refused;
+  absl::StatusOr<int> taken = SendOrSetAside(client, batch.request, refused);
+  if (!taken.ok() && !LacksConsent(taken.status())) return taken;
+  if (!refused.events().empty()) {
+    RETURN_IF_ERROR(WritePrivateFile(refused_folder / batch.files.front().filename(),
+                                     refused.SerializeAsString()));
+  }
+  for (const fs::path& file : batch.files) {
+    if (unlink(file.c_str()) != 0) return FileError("remove", file);
+  }
+  return taken;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Spool>> Spool::Open(const fs::path& folder) {
+  for (const fs::path& part : {folder, folder / "held", folder / "refused"}) {
+    RETURN_IF_ERROR(MakePrivateFolder(part));
+  }
+  std::unique_ptr<Spool> spool(
+      new Spool(folder, open((folder / "held").c_str(), O_RDONLY | O_CLOEXEC)));
+  if (spool->lock_ < 0) return FileError("read", folder);
+  if (flock(spool->lock_, LOCK_EX | LOCK_NB) != 0) {
+    return absl::FailedPreconditionError(folder.string() + " is in use by another bridge");
+  }
+  return spool;
+}
+
+Spool::~Spool() { close(lock_); }
+
+absl::Status Spool::Hold(std::span<const v1::Event> events) {
+  if (events.empty()) return absl::OkStatus();
+  v1::IngestEventsRequest held;
+  held.mutable_events()->Add(events.begin(), events.end());
+  last_number_ = std::max(last_number_ + 1, absl::ToUnixNanos(absl::Now()));
+  return WritePrivateFile(folder_ / "held" / fmt::format("{:020}.pb", last_number_),
+                          held.SerializeAsString());
+}
+
+absl::StatusOr<int> Spool::Forward(const Client& client, const std::string& resident) {
+  std::error_code error;
+  std::vector<fs::path> files;
+  for (fs::directory_iterator file(folder_ / "held", error), end; file != end;
+       file.increment(error)) {
+    if (file->path().extension() == ".pb") files.push_back(file->path());
+  }
+  if (error) return FileError("read", folder_ / "held", error.value());
+  std::ranges::sort(files, {}, &fs::path::native);
+
+  int taken = 0;
+  absl::Status consent;
+  for (auto file = files.begin(); file != files.end();) {
+    HeldBatch batch;
+    for (; file != files.end() && batch.request.events_size() < kForwardedAtOnce; ++file) {
+      RETURN_IF_ERROR(ReadHeld(*file, folder_ / "refused", batch));
+    }
+    batch.request.set_resident(resident);
+    const absl::StatusOr<int> more = ForwardBatch(client, batch, folder_ / "refused");
+    if (!more.ok() && !LacksConsent(more.status())) return more.status();
+    consent.Update(more.status());
+    taken += more.value_or(0);
+  }
+  RETURN_IF_ERROR(consent);
+  return taken;
+}
+
+std::set<std::string> Spool::LoadActive() const {
+  std::set<std::string> sensors;
+  std::ifstream file(folder_ / "active");
+  for (std::string line; std::getline(file, line);) sensors.insert(line);
+  return sensors;
+}
+
+absl::Status Spool::SaveActive(const std::set<std::string>& sensors) {
+  std::string lines;
+  for (const std::string& sensor : sensors) lines += sensor + "\n";
+  return WritePrivateFile(folder_ / "active", lines);
+}
+
+}  // namespace hearth::clients

@@ -1,0 +1,47 @@
+// What the bridge keeps on disk, in a folder that is private to its owner:
+//
+//   held/NUMBER.pb      events that the server has not acknowledged, as an IngestEventsRequest
+//   refused/NUMBER.pb   events that the server will not take
+//   active              the sensors that are on or open, one a line
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "clients/cli/client.h"
+#include "hearth/v1/event.pb.h"
+
+namespace hearth::clients {
+
+// One thread may write while another forwards. A kill at any moment leaves it whole.
+class Spool {
+ public:
+  // Creates the folder, and locks it against other bridges.
+  static absl::StatusOr<std::unique_ptr<Spool>> Open(const std::filesystem::path& folder);
+  ~Spool();
+
+  // The events are on disk when this returns.
+  absl::Status Hold(std::span<const v1::Event> events);
+
+  // Sends what is held, oldest first, and returns how many events the server took. After an error
+  // the rest is still held, unless the error is that the resident withdrew consent.
+  absl::StatusOr<int> Forward(const Client& client, const std::string& resident);
+
+  std::set<std::string> LoadActive() const;
+  absl::Status SaveActive(const std::set<std::string>& sensors);
+
+ private:
+  Spool(std::filesystem::path folder, int lock) : folder_(std::move(folder)), lock_(lock) {}
+
+  std::filesystem::path folder_;
+  int lock_;
+  int64_t last_number_ = 0;
+};
+
+}  // namespace hearth::clients

@@ -1,0 +1,20 @@
+// Recognises a file's format by its first lines, and reads it.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "clients/import/rows.h"
+
+namespace hearth::clients {
+
+// NOT_FOUND if the text is in no known format.
+absl::StatusOr<FileRows> ReadRows(Lines& lines, const ReadOptions& options, RowSpool& spool);
+
+// The formats, each from the position that `lines` is at.
+absl::Status ReadJsonLines(Lines& lines, const ReadOptions& options, RowReader& reader);
+void ReadCasasLog(Lines& lines, char delimiter, const ReadOptions& options, RowReader& reader);
+
+// A date and time, a sensor and its value, with no need of a header. With `spaced`, a space also
+// parts two cells.
+bool IsCasasRow(Cells cells, bool spaced, DateOrder order);
+
+}  // namespace hearth::clients

@@ -1,0 +1,139 @@
+// JSON Lines is read as a table whose header is every key that has been seen.
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/status_macros.h"
+#include "clients/import/formats.h"
+
+namespace hearth::clients {
+namespace {
+
+// Far more than a hub sends. Further keys are not read.
+constexpr size_t kMaxJsonKeys = 200;
+
+// Takes the values of one object as text, straight from the parser.
+class JsonRow : public nlohmann::json::json_sax_t {
+ public:
+  // False unless the line is one object. A comma or a bracket of an array around it is allowed.
+  bool Parse(std::string_view line) {
+    if (line.starts_with('[')) line.remove_prefix(1);
+    if (line.ends_with(',') || line.ends_with(']')) line.remove_suffix(1);
+    for (std::string& cell : cells) cell.clear();
+    path_.clear();
+    starts_.clear();
+    arrays_ = 0;
+    return line.starts_with('{') && nlohmann::json::sax_parse(line, this);
+  }
+
+  // A key in an inner object is named by its path: "payload.occupancy".
+  bool key(std::string& name) override {
+    path_.resize(starts_.back());
+    path_ += name;
+    return true;
+  }
+  bool null() override {
+    if (const size_t column = Column(); column < keys.size()) nulls.push_back(column);
+    return true;
+  }
+  bool boolean(bool value) override { return Set(value ? "true" : "false"); }
+  bool number_integer(int64_t value) override { return Set(std::to_string(value)); }
+  bool number_unsigned(uint64_t value) override { return Set(std::to_string(value)); }
+  bool number_float(double, const std::string& text) override { return Set(text); }
+  bool string(std::string& text) override { return Set(text); }
+  bool binary(binary_t&) override { return false; }
+  bool start_object(size_t) override {
+    if (!starts_.empty()) path_ += '.';
+    starts_.push_back(path_.size());
+    return true;
+  }
+  bool end_object() override {
+    path_.resize(starts_.back() - (starts_.size() > 1 ? 1 : 0));
+    starts_.pop_back();
+    return true;
+  }
+  bool start_array(size_t) override { return ++arrays_ > 0; }
+  bool end_array() override { return --arrays_ >= 0; }
+  bool parse_error(size_t, const std::string&, const nlohmann::json::exception&) override {
+    return false;
+  }
+
+  std::vector<std::string> keys;
+  std::vector<std::string> cells;
+  // The columns that were null, since the caller last cleared this.
+  std::vector<size_t> nulls;
+
+ private:
+  // Past the last for a value that is not read.
+  size_t Column() {
+    if (arrays_ > 0) return keys.size();
+    const size_t column = std::ranges::find(keys, path_) - keys.begin();
+    if (column == keys.size() && keys.size() < kMaxJsonKeys) {
+      keys.push_back(path_);
+      cells.emplace_back();
+    }
+    return column;
+  }
+  bool Set(std::string_view text) {
+    if (const size_t column = Column(); column < keys.size()) cells[column] = text;
+    return true;
+  }
+
+  std::string path_;
+  // Where each open object's keys start in the path.
+  std::vector<size_t> starts_;
+  int arrays_ = 0;
+};
+
+}  // namespace
+
+absl::Status ReadJsonLines(Lines& lines, const ReadOptions& options, RowReader& reader) {
+  JsonRow row;
+  Sample sample;
+  const auto choose_columns = [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(Columns columns, ChooseColumns(row.keys, sample, options.columns));
+    if (columns.format != Format::kHomeAssistant) columns.format = Format::kJsonLines;
+    reader.SetColumns(std::move(columns));
+    return absl::OkStatus();
+  };
+  const Lines::Position start = lines.position();
+  std::string_view line;
+  for (int i = 0; i < kSampleLines && lines.Next(line); ++i) {
+    if (row.Parse(Trimmed(line))) sample.push_back(row.cells);
+  }
+  if (sample.empty()) {
+    return absl::InvalidArgumentError(
+        "it is not JSON Lines, which has one object on each line; `jq -c '.[]'` turns an array "
+        "into that");
+  }
+  RETURN_IF_ERROR(choose_columns());
+  lines.Seek(start);
+  lines.Stream();
+
+  std::vector<std::string_view> cells;
+  while (lines.Next(line)) {
+    line = Trimmed(line);
+    row.nulls.clear();
+    if (line.empty() || line == "]" || IsComment(line)) {
+      reader.Skip(line.empty() ? kSkippedBlank : kSkippedTitle, lines.number());
+      continue;
+    }
+    if (!row.Parse(line)) {
+      reader.Unreadable(Excerpt(line) + " is not a JSON object", lines.number());
+      continue;
+    }
+    if (row.keys.size() > reader.columns().header.size()) {
+      sample.push_back(row.cells);
+      RETURN_IF_ERROR(choose_columns());
+    }
+    cells.assign(row.cells.begin(), row.cells.end());
+    // A value that is left out is an activation, and one that is null is not known.
+    for (const size_t column : row.nulls) {
+      const auto& index = reader.columns().index;
+      if (column == index[kValue] || column == index[kClosed]) cells[column] = "null";
+    }
+    if (!reader.AddRow(cells, lines.number())) reader.Skip(kSkippedTitle, lines.number());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace hearth::clients

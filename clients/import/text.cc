@@ -1,0 +1,223 @@
+#include "clients/import/text.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/format.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/ucnv.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "base/status_macros.h"
+#include "clients/cli/output.h"
+
+namespace hearth::clients {
+namespace {
+
+constexpr size_t kChunkBytes = 128 << 10;
+
+std::string ArchiveError(archive* source) {
+  const int number = archive_errno(source);
+  const char* text = archive_error_string(source);
+  if (number == ENOENT || number == EACCES || number == EISDIR) return std::strerror(number);
+  return fmt::format("it is damaged or cut short ({})", text != nullptr ? text : "no detail");
+}
+
+// What an operating system adds to an archive by itself.
+bool IsHiddenEntry(const std::filesystem::path& path) {
+  return path.filename().string().starts_with('.') || path.string().starts_with("__MACOSX/");
+}
+
+bool IsWorkbookEntry(std::string_view path) {
+  return path == "[Content_Types].xml" || path == "mimetype" || path.starts_with("xl/") ||
+         path.starts_with("docProps/");
+}
+
+icu::UnicodeString Normalized(std::string_view text, const char* form) {
+  UErrorCode error = U_ZERO_ERROR;
+  return icu::Normalizer2::getInstance(nullptr, form, UNORM2_COMPOSE, error)
+      ->normalize(icu::UnicodeString::fromUTF8(text), error);
+}
+
+}  // namespace
+
+struct Lines::Decoder {
+  UErrorCode error = U_ZERO_ERROR;
+  icu::LocalUConverterPointer from;
+  icu::LocalUConverterPointer to{ucnv_open("UTF-8", &error)};
+  std::array<UChar, 1024> pivot;
+  UChar* pivot_read = pivot.data();
+  UChar* pivot_write = pivot.data();
+  std::array<char, kChunkBytes> in;
+  // One byte becomes three at most.
+  std::array<char, 4 * kChunkBytes> out;
+};
+
+Lines::Lines(archive* source, std::string encoding, Count count, std::string name, bool in_archive)
+    : source_(source),
+      encoding_(std::move(encoding)),
+      count_(std::move(count)),
+      name_(std::move(name)),
+      in_archive_(in_archive),
+      decoder_(std::make_unique_for_overwrite<Decoder>()) {}
+
+Lines::~Lines() = default;
+
+bool Lines::Fail(std::string_view why) {
+  if (status_.ok()) status_ = absl::InvalidArgumentError(fmt::format("{}: {}", name_, why));
+  return false;
+}
+
+bool Lines::Fill() {
+  Decoder& d = *decoder_;
+  const la_ssize_t size = archive_read_data(source_, d.in.data(), d.in.size());
+  if (size < 0) return Fail(ArchiveError(source_));
+  ended_ = size == 0;
+  if (const absl::Status counted = count_(size); !counted.ok()) {
+    return Fail(std::string(counted.message()));
+  }
+  if (d.from.isNull()) {
+    const char* marked = ucnv_detectUnicodeSignature(d.in.data(), size, nullptr, &d.error);
+    d.from.adoptInstead(ucnv_open(marked != nullptr ? marked : encoding_.c_str(), &d.error));
+    if (U_FAILURE(d.error)) return Fail("unknown --encoding " + Excerpt(encoding_));
+  }
+  const char* in = d.in.data();
+  char* out = d.out.data();
+  ucnv_convertEx(d.to.getAlias(), d.from.getAlias(), &out, out + d.out.size(), &in, in + size,
+                 d.pivot.data(), &d.pivot_read, &d.pivot_write, d.pivot.data() + d.pivot.size(),
+                 /*reset=*/false, /*flush=*/ended_, &d.error);
+  if (U_FAILURE(d.error)) return Fail(u_errorName(d.error));
+
+  if (streaming_) text_.erase(0, std::exchange(position_.offset, 0));
+  // CRLF and CR both become LF.
+  for (std::string_view rest(d.out.data(), out); !rest.empty();) {
+    if (after_return_ && rest.front() == '\n') rest.remove_prefix(1);
+    const size_t end = rest.find('\r');
+    text_ += rest.substr(0, end);
+    after_return_ = end != std::string_view::npos;
+    if (!after_return_) break;
+    text_ += '\n';
+    rest.remove_prefix(end + 1);
+  }
+  return true;
+}
+
+bool Lines::Next(std::string_view& line) {
+  while (status_.ok()) {
+    const std::string_view rest = std::string_view(text_).substr(position_.offset);
+    const size_t end = rest.find('\n');
+    line = rest.substr(0, end);
+    if (line.size() > kMaxLineBytes) {
+      return Fail(fmt::format("line {} is longer than {} KB; a line holds one event", number() + 1,
+                              kMaxLineBytes >> 10));
+    }
+    if (end == std::string_view::npos && !ended_) {
+      Fill();
+      continue;
+    }
+    if (rest.empty()) break;
+    position_.offset += std::min(line.size() + 1, rest.size());
+    ++position_.number;
+    // Files that were joined have a byte-order mark further down as well.
+    constexpr std::string_view kMark = "\xEF\xBB\xBF";
+    if (line.starts_with(kMark)) line.remove_prefix(kMark.size());
+    return true;
+  }
+  return false;
+}
+
+absl::Status ForEachText(const Input& input, const std::function<absl::Status(Lines&)>& read) {
+  const std::unique_ptr<archive, decltype(&archive_read_free)> owner(archive_read_new(),
+                                                                     archive_read_free);
+  archive* source = owner.get();
+  // Named one by one, since libarchive would start other programs for the rest.
+  for (const auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+                             archive_read_support_filter_xz, archive_read_support_filter_zstd,
+                             archive_read_support_filter_lz4, archive_read_support_format_zip,
+                             archive_read_support_format_7zip, archive_read_support_format_tar,
+                             archive_read_support_format_empty, archive_read_support_format_raw}) {
+    support(source);
+  }
+  const bool is_stdin = !input.bytes && input.name == "-";
+  const std::string name = is_stdin ? "standard input" : input.name;
+  const auto refuse = [&](std::string_view why) {
+    return absl::InvalidArgumentError(fmt::format("{}: {}", name, why));
+  };
+  int64_t size = 0;
+  int result = ARCHIVE_OK;
+  if (input.bytes) {
+    result = archive_read_open_memory(source, input.bytes->data(), input.bytes->size());
+  } else if (is_stdin) {
+    result = archive_read_open_fd(source, STDIN_FILENO, kChunkBytes);
+  } else {
+    std::error_code no_size;
+    size = static_cast<int64_t>(std::filesystem::file_size(input.name, no_size));
+    result = archive_read_open_filename(source, input.name.c_str(), kChunkBytes);
+  }
+  if (result != ARCHIVE_OK) return refuse(ArchiveError(source));
+
+  int64_t unpacked = 0;
+  const auto count = [&](int64_t bytes) {
+    if (input.progress && size > 0) {
+      input.progress(static_cast<double>(archive_filter_bytes(source, -1)) / size);
+    }
+    unpacked += bytes;
+    if (unpacked <= input.max_bytes) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        fmt::format("it unpacks to more than {} MB", input.max_bytes >> 20));
+  };
+  bool found = false;
+  archive_entry* entry = nullptr;
+  while ((result = archive_read_next_header(source, &entry)) != ARCHIVE_EOF) {
+    if (result < ARCHIVE_WARN) return refuse(ArchiveError(source));
+    const bool in_archive = archive_format(source) != ARCHIVE_FORMAT_RAW;
+    const char* entry_name = archive_entry_pathname(entry);
+    const std::string path = entry_name != nullptr ? entry_name : "unnamed";
+    if (in_archive && IsWorkbookEntry(path)) return refuse("it is a workbook; save it as CSV");
+    if (in_archive && (archive_entry_filetype(entry) != AE_IFREG || IsHiddenEntry(path))) continue;
+    found = true;
+    Lines lines(source, input.encoding, count, in_archive ? name + "/" + path : name, in_archive);
+    const absl::Status status = read(lines);
+    RETURN_IF_ERROR(lines.status());
+    RETURN_IF_ERROR(status);
+  }
+  return found ? absl::OkStatus() : refuse("it is empty");
+}
+
+std::string Excerpt(std::string_view text) {
+  constexpr int kLongest = 60;
+  const auto whole = icu::UnicodeString::fromUTF8(text);
+  std::string start;
+  whole.tempSubString(0, whole.moveIndex32(0, kLongest)).toUTF8String(start);
+  return fmt::format("\"{}{}\"", Printable(start), whole.countChar32() > kLongest ? "…" : "");
+}
+
+bool DecodedCleanly(std::string_view text) {
+  return text.find("\xEF\xBF\xBD") == std::string_view::npos;
+}
+
+std::string TidyName(std::string_view name) {
+  icu::UnicodeString text = Normalized(name, "nfc");
+  for (int i = 0; i < text.length(); ++i) {
+    // A line break stays, and is refused: it is the mark of a stray quote.
+    if (text[i] != u'\n' && u_isUWhiteSpace(text[i])) text.setCharAt(i, u' ');
+  }
+  std::string tidy;
+  absl::RemoveExtraAsciiWhitespace(&text.toUTF8String(tidy));
+  return tidy;
+}
+
+std::string FoldName(std::string_view name) {
+  std::string folded;
+  Normalized(name, "nfkc_cf").toUTF8String(folded);
+  if (folded.ends_with('.')) folded.pop_back();
+  return folded;
+}
+
+}  // namespace hearth::clients

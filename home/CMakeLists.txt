@@ -1,0 +1,2 @@
+hearth_library(hearth_home)
+target_link_libraries(hearth_home PUBLIC hearth_analytics hearth_base hearth_proto)

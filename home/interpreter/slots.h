@@ -1,0 +1,49 @@
+// The ten-minute slots of a local day, and sets of them.
+#pragma once
+
+#include <bitset>
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/time/civil_time.h"
+#include "google/protobuf/repeated_field.h"
+
+namespace hearth {
+
+inline constexpr int kSlotsPerDay = 144;
+inline constexpr int kSlotsPerHour = 6;
+inline constexpr int kMinutesPerSlot = 10;
+
+using SlotMask = std::bitset<kSlotsPerDay>;
+
+inline int SlotOf(absl::CivilSecond clock) {
+  return clock.hour() * kSlotsPerHour + clock.minute() / kMinutesPerSlot;
+}
+
+// The slots from `first` up to `end`, as far as they lie within the day.
+inline SlotMask SlotRange(int64_t first, int64_t end) {
+  if (first < 0) first = 0;
+  if (end > kSlotsPerDay) end = kSlotsPerDay;
+  if (first >= end) return {};
+  return ~SlotMask() >> static_cast<size_t>(kSlotsPerDay - (end - first))
+                            << static_cast<size_t>(first);
+}
+
+inline SlotMask HourRange(int first, int end) {
+  return SlotRange(first * kSlotsPerHour, end * kSlotsPerHour);
+}
+
+// Reads a set of slots as a DaySummary stores it.
+inline SlotMask ReadSlots(const google::protobuf::RepeatedField<uint64_t>& words) {
+  if (words.size() != 3) return {};
+  return SlotMask(words[0]) | SlotMask(words[1]) << 64 | SlotMask(words[2]) << 128;
+}
+
+inline void WriteSlots(const SlotMask& slots, google::protobuf::RepeatedField<uint64_t>& words) {
+  words.Clear();
+  for (size_t shift = 0; shift < kSlotsPerDay; shift += 64) {
+    words.Add((slots >> shift & SlotMask(UINT64_MAX)).to_ullong());
+  }
+}
+
+}  // namespace hearth

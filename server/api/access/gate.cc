@@ -1,0 +1,146 @@
+#include "server/api/access/gate.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/enums.h"
+#include "hearth/v1/event.pb.h"
+#include "server/api/access/mentions.h"
+#include "server/api/access/permissions.h"
+#include "server/api/services/alert_service.h"
+#include "server/records/scope.h"
+
+namespace hearth::server {
+
+namespace {
+
+AuditTrail::Visit VisitBy(const Caller& caller, const google::protobuf::MethodDescriptor& method) {
+  // A device's token is often named after the home, and erasure must be able to find that name.
+  if (caller.role() == v1::ROLE_DEVICE) {
+    return {"a device", method.name(), {caller.resident()}, caller.name()};
+  }
+  return {caller.name(), method.name()};
+}
+
+}  // namespace
+
+// Holds one of the caller's open calls, which Admit has counted.
+class Gate::AuditedPass : public Pass {
+ public:
+  AuditedPass(Gate& gate, const google::protobuf::MethodDescriptor& method, std::string_view token,
+              Caller caller)
+      : gate_(gate),
+        method_(method),
+        action_(ActionOf(method)),
+        token_(token),
+        caller_(std::move(caller)),
+        visit_(VisitBy(caller_, method)) {}
+  AuditedPass(const AuditedPass&) = delete;
+  ~AuditedPass() override { gate_.quotas_.Leave(caller_); }
+
+  const Caller& caller() const override { return caller_; }
+
+  absl::Status Check() const override {
+    return method_.server_streaming() ? gate_.Authenticate(token_).status() : absl::OkStatus();
+  }
+
+  absl::Status Receive(const google::protobuf::Message& request) override {
+    RETURN_IF_ERROR(Check());
+    if (method_.client_streaming()) RETURN_IF_ERROR(gate_.quotas_.Spend(caller_));
+    // A batch is too large to search, so ingest checks each of its residents itself.
+    if (action_ == Action::kIngest) {
+      NoteBatch(request);
+      return absl::OkStatus();
+    }
+    absl::Status status = CheckMentions(request);
+    was_refused_ = !status.ok();
+    // Before the change, so that its write takes the entry to the disk with it.
+    if (status.ok() && action_ != Action::kView) entry_ = gate_.audit_.Record(visit_);
+    return status;
+  }
+
+  void NoteAnswer(const google::protobuf::Message& response) override {
+    AuditTrail::Visit shown = visit_;
+    if (shown.residents.empty()) shown.residents = MentionsIn(response).residents;
+    if (!entry_) {
+      gate_.audit_.RecordOnce(std::move(shown));
+    } else if (shown.residents != visit_.residents) {
+      gate_.audit_.Record(shown, entry_);
+    }
+  }
+
+  void NoteEnd(const absl::Status& outcome) override {
+    visit_.outcome = outcome.code();
+    if (was_refused_) {
+      gate_.audit_.RecordOnce(visit_);
+    } else if (entry_ && !outcome.ok()) {
+      gate_.audit_.Record(visit_, entry_);
+    }
+  }
+
+ private:
+  // What lies outside the caseload gets the same answer as what does not exist.
+  absl::Status CheckMentions(const google::protobuf::Message& request) {
+    Mentions mentions = MentionsIn(request);
+    visit_.residents = std::move(mentions.residents);
+    visit_.subject = (mentions.alert + mentions.token).substr(0, 200);
+    const Residents& residents = gate_.backend_.residents;
+    if (!mentions.alert.empty()) {
+      ASSIGN_OR_RETURN(const v1::Alert alert, gate_.backend_.alerts.Get(mentions.alert));
+      if (!alert.resident().empty()) visit_.residents.push_back(alert.resident());
+      if (!Concerns(caller_, residents, alert)) return UnknownAlert(mentions.alert);
+    }
+    if (method_.input_type() == v1::CreateResidentRequest::descriptor()) visit_.residents.clear();
+    if (SeesEveryone(caller_)) return absl::OkStatus();
+    for (const std::string& id : visit_.residents) {
+      RETURN_IF_ERROR(residents.FindFor(caller_, id).status());
+    }
+    return absl::OkStatus();
+  }
+
+  void NoteBatch(const google::protobuf::Message& request) {
+    if (caller_.role() == v1::ROLE_DEVICE) return;
+    const auto& batch = method_.client_streaming()
+                            ? static_cast<const v1::StreamEventsRequest&>(request).batch()
+                            : static_cast<const v1::IngestEventsRequest&>(request);
+    // A gateway's live events would add an entry for every home in every ten minutes.
+    std::vector<std::string>& ids = visit_.residents = {};
+    if (batch.history()) {
+      ids.push_back(batch.resident());
+      const auto note = [&](const auto& part) {
+        if (!part.resident().empty() && part.resident() != ids.back())
+          ids.push_back(part.resident());
+      };
+      std::ranges::for_each(batch.events(), note);
+      std::ranges::for_each(batch.packed(), note);
+    }
+    gate_.audit_.RecordOnce(visit_);
+  }
+
+  Gate& gate_;
+  const google::protobuf::MethodDescriptor& method_;
+  const Action action_;
+  const std::string token_;
+  const Caller caller_;
+  AuditTrail::Visit visit_;
+  std::optional<uint64_t> entry_;  // Of a change.
+  bool was_refused_ = false;
+};
+
+absl::StatusOr<std::unique_ptr<Pass>> Gate::Admit(const google::protobuf::MethodDescriptor& method,
+                                                  std::string_view token) {
+  ASSIGN_OR_RETURN(Caller caller, Authenticate(token));
+  RETURN_IF_ERROR(quotas_.Spend(caller));
+  if (!MayTake(caller.role(), ActionOf(method))) {
+    AuditTrail::Visit refused = VisitBy(caller, method);
+    refused.outcome = absl::StatusCode::kPermissionDenied;
+    audit_.RecordOnce(std::move(refused));
+    return absl::PermissionDeniedError(fmt::format(
+        "a {} may not call {}", EnumWord(v1::Role_descriptor(), caller.role()), method.name()));
+  }
+  RETURN_IF_ERROR(quotas_.Enter(caller));
+  return std::make_unique<AuditedPass>(*this, method, token, std::move(caller));
+}
+
+}  // namespace hearth::server

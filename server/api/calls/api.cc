@@ -1,0 +1,160 @@
+#include "server/api/calls/api.h"
+
+#include <prometheus/counter.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+
+#include "base/guarded.h"
+#include "base/methods.h"
+#include "server/storage/store.h"
+
+namespace hearth::server {
+namespace {
+
+// Shows the pass all that goes between a handler and its caller.
+class CheckedExchange : public Exchange {
+ public:
+  CheckedExchange(Pass& pass, Exchange& inner) : pass_(pass), inner_(inner) {}
+
+  absl::StatusOr<bool> Read(google::protobuf::Message& request) override {
+    ASSIGN_OR_RETURN(const bool more, inner_.Read(request));
+    if (more) RETURN_IF_ERROR(pass_.Receive(request));
+    return more;
+  }
+
+  bool Write(const google::protobuf::Message& response) override {
+    if (!pass_.Check().ok()) return false;
+    pass_.NoteAnswer(response);
+    return inner_.Write(response);
+  }
+
+  bool IsCancelled() const override { return !pass_.Check().ok() || inner_.IsCancelled(); }
+
+ private:
+  Pass& pass_;
+  Exchange& inner_;
+};
+
+}  // namespace
+
+struct Api::Entry {
+  prometheus::Histogram& duration;
+  prometheus::Family<prometheus::Counter>& calls;
+  prometheus::Counter& successes;
+  // One of these is set.
+  Handler handler;
+  WriteHandler write;
+};
+
+Api::OpenCall::OpenCall(const Api& api, const google::protobuf::MethodDescriptor& method,
+                        std::string_view token)
+    : method_(method),
+      entry_(*api.entries_.at(&method)),
+      pass_(Guarded([&] { return api.access_.Admit(method, token); })) {}
+
+absl::StatusOr<Reply> Api::OpenCall::Write(const google::protobuf::Message& request) {
+  return Guarded([&]() -> absl::StatusOr<Reply> {
+    Pass& pass = **pass_;
+    RETURN_IF_ERROR(pass.Receive(request));
+    return entry_.write(pass.caller(), request);
+  });
+}
+
+absl::Status Api::OpenCall::End(absl::Status outcome) {
+  if (pass_.ok()) {
+    const std::unique_ptr<Pass> pass = *std::move(pass_);
+    if (absl::Status revoked = pass->Check(); !revoked.ok()) outcome = revoked;
+    pass->NoteEnd(outcome);
+  }
+  if (!method_.server_streaming()) {
+    entry_.duration.Observe(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count());
+  }
+  (outcome.ok() ? entry_.successes
+                : entry_.calls.Add({{"method", method_.name()},
+                                    {"code", absl::StatusCodeToString(outcome.code())}}))
+      .Increment();
+  return outcome;
+}
+
+Api::Api(AccessCheck& access, Store& store, prometheus::Registry& metrics)
+    : access_(access), store_(store), metrics_(metrics) {}
+
+Api::~Api() = default;
+
+Api::Entry& Api::AddEntry(const google::protobuf::Descriptor& request) {
+  const google::protobuf::MethodDescriptor& method = MethodTaking(request);
+  auto& durations = prometheus::BuildHistogram()
+                        .Name("hearth_rpc_duration_seconds")
+                        .Help("Time taken by calls, streams left out.")
+                        .Register(metrics_);
+  auto& calls = prometheus::BuildCounter()
+                    .Name("hearth_rpcs_total")
+                    .Help("Finished calls over gRPC and HTTP.")
+                    .Register(metrics_);
+  const prometheus::Histogram::BucketBoundaries buckets = {0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10};
+  entries_[&method] =
+      std::make_unique<Entry>(durations.Add({{"method", method.name()}}, buckets), calls,
+                              calls.Add({{"method", method.name()}, {"code", "OK"}}));
+  return *entries_[&method];
+}
+
+void Api::Add(const google::protobuf::Descriptor& request, Handler handler) {
+  AddEntry(request).handler = std::move(handler);
+}
+
+void Api::AddWrite(const google::protobuf::Descriptor& request, WriteHandler handler) {
+  AddEntry(request).write = std::move(handler);
+}
+
+bool Api::IsWrite(const google::protobuf::MethodDescriptor& method) const {
+  return entries_.at(&method)->write != nullptr;
+}
+
+absl::Status Api::Sync() const { return store_.Sync(); }
+
+std::vector<const google::protobuf::MethodDescriptor*> Api::Methods() const {
+  std::vector<const google::protobuf::MethodDescriptor*> methods;
+  methods.reserve(entries_.size());
+  for (const auto& [method, entry] : entries_) methods.push_back(method);
+  return methods;
+}
+
+absl::Status Api::RunWrites(OpenCall& call, Exchange& exchange) const {
+  do {
+    google::protobuf::Arena arena;
+    google::protobuf::Message& request = NewRequest(call.method_, arena);
+    ASSIGN_OR_RETURN(const bool more, exchange.Read(request));
+    if (!more) break;
+    ASSIGN_OR_RETURN(const Reply reply, call.Write(request));
+    ASSIGN_OR_RETURN(const auto response, reply(Sync()));
+    if (!exchange.Write(*response)) return absl::CancelledError();
+  } while (call.method_.client_streaming());
+  return absl::OkStatus();
+}
+
+absl::Status Api::Call(const google::protobuf::MethodDescriptor& method, std::string_view token,
+                       Exchange& exchange) const {
+  OpenCall call(*this, method, token);
+  return call.End(Guarded([&] {
+    RETURN_IF_ERROR(call.admission());
+    if (call.entry_.write) return RunWrites(call, exchange);
+    Pass& pass = **call.pass_;
+    CheckedExchange checked(pass, exchange);
+    return call.entry_.handler(pass.caller(), checked);
+  }));
+}
+
+google::protobuf::Message& NewRequest(const google::protobuf::MethodDescriptor& method,
+                                      google::protobuf::Arena& arena) {
+  return *google::protobuf::MessageFactory::generated_factory()
+              ->GetPrototype(method.input_type())
+              ->New(&arena);
+}
+
+absl::StatusOr<int> PageSize(int asked, int usual, int most) {
+  if (asked < 0) return absl::InvalidArgumentError("page_size is negative");
+  return asked == 0 ? usual : std::min(asked, most);
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,146 @@
+#include "server/api/http/hook_events.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "base/status_macros.h"
+#include "base/times.h"
+#include "google/protobuf/stubs/common.h"
+#include "home/devices/event_values.h"
+
+namespace hearth::server {
+namespace {
+
+// About 10,000 events. Parsed JSON takes tens of times its size in memory.
+constexpr size_t kLargestHookBody = 1 << 20;
+// As seconds this is the year 5138, and as milliseconds 1973.
+constexpr double kLeastEpochMillis = 1e11;
+
+absl::StatusOr<absl::Time> HookTime(const std::string& text) {
+  if (double number = 0; absl::SimpleAtod(text, &number) && number >= 0 && number < 1e14) {
+    return absl::FromUnixMillis(std::llround(number < kLeastEpochMillis ? number * 1000 : number));
+  }
+  absl::Time time;
+  if (absl::ParseTime(absl::RFC3339_full, text, &time, nullptr) ||
+      absl::ParseTime("%Y-%m-%d %H:%M:%E*S%Ez", text, &time, nullptr)) {
+    return time;
+  }
+  return absl::InvalidArgumentError(
+      "write seconds or milliseconds since 1970, or a time with its offset, such as "
+      "2019-06-30T08:05:00Z (in a URL, + is %2B)");
+}
+
+bool IsBatteryField(const std::string& name) {
+  return name == "battery" || name == "batterypercent" || name == "battery_percent";
+}
+
+// An unknown field is refused: a misspelt "value" would make every end an activation.
+absl::Status SetHookField(const std::string& name, const std::string& text, v1::Event& event) {
+  if (!google::protobuf::internal::IsStructurallyValidUTF8(text)) {
+    return absl::InvalidArgumentError("it is not UTF-8");
+  }
+  if (name == "resident") {
+    event.set_resident(text);
+  } else if (name == "sensor") {
+    event.set_sensor(text);
+  } else if (name == "time") {
+    ASSIGN_OR_RETURN(const absl::Time time, HookTime(text));
+    *event.mutable_time() = ToProto(time);
+  } else if (name == "value" || name == "state") {
+    const std::optional<v1::EventValue> value = ParseEventValue(text);
+    if (!value || text.empty()) {
+      return absl::InvalidArgumentError("write on, off, open, closed, 1, 0 or heartbeat");
+    }
+    event.set_value(*value);
+  } else if (IsBatteryField(name)) {
+    double percent = 0;
+    if (!absl::SimpleAtod(text, &percent) || !(percent >= 0 && percent <= 100)) {
+      return absl::InvalidArgumentError("write a number from 0 to 100");
+    }
+    event.set_battery_percent(std::lround(percent));
+  } else {
+    return absl::InvalidArgumentError("the fields are resident, sensor, value, time and battery");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SetHookValue(const std::string& name, const nlohmann::json& value, v1::Event& event) {
+  if (value.is_null() && name == "time") return absl::OkStatus();
+  if (value.is_null() && IsBatteryField(name)) {
+    // Even without a level, a battery report alone is no movement.
+    if (event.value() == v1::EVENT_VALUE_UNSPECIFIED) event.set_value(v1::EVENT_VALUE_HEARTBEAT);
+    return absl::OkStatus();
+  }
+  if (value.is_structured() || value.is_null()) {
+    return absl::InvalidArgumentError("write text, a number, true or false");
+  }
+  std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+  absl::StripAsciiWhitespace(&text);
+  return SetHookField(name, text, event);
+}
+
+absl::Status SetHookFields(const nlohmann::json& fields, v1::Event& event) {
+  if (!fields.is_object()) return absl::InvalidArgumentError("an event is a JSON object");
+  for (const auto& [name, value] : fields.items()) {
+    const absl::Status set = SetHookValue(absl::AsciiStrToLower(name), value, event);
+    if (set.ok()) continue;
+    return absl::InvalidArgumentError(
+        fmt::format("cannot read \"{:.40}\": {}", name, std::string(set.message())));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<v1::IngestEventsRequest> ReadHookEvents(const HttpRequest& request, absl::Time now) {
+  if (request.body.size() > kLargestHookBody) {
+    return absl::InvalidArgumentError("the body is over 1 MB");
+  }
+  nlohmann::json shared(request.query);
+  shared.erase("token");
+  nlohmann::json body = nlohmann::json::object();
+  try {
+    if (!request.body.empty()) body = nlohmann::json::parse(request.body);
+  } catch (const nlohmann::json::exception& error) {
+    return absl::InvalidArgumentError(fmt::format("the body is not JSON: {:.200}", error.what()));
+  }
+
+  v1::Event common;
+  RETURN_IF_ERROR(SetHookFields(shared, common));
+  nlohmann::json events = nlohmann::json::array();
+  if (body.is_array()) {
+    events = std::move(body);
+  } else if (body.contains("events") && body["events"].is_array()) {
+    events = std::move(body["events"]);
+    body.erase("events");
+    RETURN_IF_ERROR(SetHookFields(body, common));
+  } else {
+    events.push_back(std::move(body));
+  }
+
+  v1::IngestEventsRequest batch;
+  batch.set_resident(common.resident());
+  // Untimed events are a millisecond apart, to keep their order.
+  absl::Time time = now - absl::Milliseconds(events.size());
+  for (const nlohmann::json& fields : events) {
+    v1::Event& event = *batch.add_events() = common;
+    if (const absl::Status set = SetHookFields(fields, event); !set.ok()) {
+      return absl::InvalidArgumentError(
+          fmt::format("event {}: {}", batch.events_size(), std::string(set.message())));
+    }
+    time += absl::Milliseconds(1);
+    if (!event.has_time()) *event.mutable_time() = ToProto(time);
+    // A battery report alone is no movement.
+    if (event.value() == v1::EVENT_VALUE_UNSPECIFIED && event.has_battery_percent()) {
+      event.set_value(v1::EVENT_VALUE_HEARTBEAT);
+    }
+  }
+  return batch;
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,294 @@
+#include "server/api/http/http_server.h"
+
+#include <fmt/core.h>
+#include <httplib.h>
+
+#include <atomic>
+#include <future>
+#include <list>
+#include <thread>
+
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "server/api/http/json_errors.h"
+#include "server/api/http/json_exchange.h"
+
+namespace hearth::server {
+namespace {
+
+using google::protobuf::MethodDescriptor;
+
+constexpr std::string_view kApiPath = "/api/v1/";
+// A connection holds a thread while it is open, so streams may take only some of them.
+constexpr size_t kMostConnections = 4096;
+constexpr int kMostStreams = 2048;
+// Years of one home's events, as an upload. Without a valid token, a hub's message at most.
+constexpr size_t kMostUploadBytes = 256 << 20;
+constexpr size_t kMostAnonymousBytes = 1 << 20;
+
+// httplib's own pool has a fixed size, which a few slow clients could fill.
+class ThreadPerConnection : public httplib::TaskQueue {
+ public:
+  void enqueue(std::function<void()> serve) override {
+    const auto is_done = [](const std::future<void>& connection) {
+      return connection.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    };
+    while (connections_.remove_if(is_done) == 0 && connections_.size() == kMostConnections) {
+      connections_.front().wait_for(std::chrono::milliseconds(10));
+    }
+    connections_.push_back(std::async(std::launch::async, std::move(serve)));
+  }
+  void shutdown() override { connections_.clear(); }
+
+ private:
+  std::list<std::future<void>> connections_;
+};
+
+// httplib's backlog is fixed at five, which a page load alone overflows.
+struct ListeningSocket : httplib::Server {
+  static void Deepen(httplib::Server& server) {
+    ::listen(server.*&ListeningSocket::svr_sock_, SOMAXCONN);
+  }
+};
+
+bool AcceptsGzip(const httplib::Request& request) {
+  const std::string accepted =
+      absl::StrReplaceAll(request.get_header_value("Accept-Encoding"), {{" ", ""}});
+  for (absl::string_view coding : absl::StrSplit(accepted, ',')) {
+    if (coding == "gzip") return true;
+    // A weight of zero is a refusal.
+    if (absl::ConsumePrefix(&coding, "gzip;q="))
+      return coding.find_first_not_of("0.") != coding.npos;
+  }
+  return false;
+}
+
+}  // namespace
+
+class HttpServer::Engine {
+ public:
+  Engine(const Api* api, std::vector<HttpRoute> routes) : api_(api), routes_(std::move(routes)) {
+    std::ranges::sort(routes_, std::greater(), [](const HttpRoute& r) { return r.path.size(); });
+    if (api == nullptr) return;
+    for (const MethodDescriptor* method : api->Methods()) {
+      methods_[std::string(kApiPath) + method->name()] = method;
+    }
+  }
+
+  ~Engine() {
+    stopping_ = true;
+    if (!thread_.joinable()) return;
+    while (!server_->is_running()) std::this_thread::yield();  // Before that, stop does nothing.
+    server_->stop();
+    thread_.join();
+  }
+
+  absl::Status Listen(const Listener& listener) {
+    if (listener.certificate.empty()) {
+      server_ = std::make_unique<httplib::Server>();
+    } else {
+      server_ =
+          std::make_unique<httplib::SSLServer>(listener.certificate.c_str(), listener.key.c_str());
+    }
+    is_local_ = listener.IsLoopback() && listener.certificate.empty();
+    Configure();
+    port_ = listener.port == 0 ? server_->bind_to_any_port(listener.host)
+            : server_->bind_to_port(listener.host, listener.port) ? listener.port
+                                                                  : -1;
+    if (port_ < 0) return listener.WhyNotListening();
+    ListeningSocket::Deepen(*server_);
+    thread_ = std::thread([this] { server_->listen_after_bind(); });
+    return absl::OkStatus();
+  }
+
+  int port() const { return port_; }
+
+ private:
+  void Configure() {
+    server_->new_task_queue = [] { return new ThreadPerConnection; };
+    // Its default lets a second server share the port.
+    server_->set_socket_options([](int socket) {
+      const int on = 1;
+      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+    });
+    server_->set_tcp_nodelay(true);
+    server_->set_keep_alive_max_count(100);
+    server_->set_keep_alive_timeout(2);
+    server_->set_payload_max_length(kMostUploadBytes);
+    server_->set_default_headers({{"Content-Security-Policy",
+                                   "default-src 'self'; img-src 'self' data:; object-src 'none'; "
+                                   "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"},
+                                  {"X-Content-Type-Options", "nosniff"},
+                                  {"Referrer-Policy", "no-referrer"},
+                                  {"Cache-Control", "no-store"}});
+    server_->set_pre_routing_handler(
+        [this](const httplib::Request& request, httplib::Response& response) {
+          if (request.method == "POST" &&
+              (request.has_header("Content-Length") || request.has_header("Transfer-Encoding"))) {
+            return httplib::Server::HandlerResponse::Unhandled;
+          }
+          Respond(request, nullptr, response);
+          return httplib::Server::HandlerResponse::Handled;
+        });
+    server_->Post(".{0,1000}", [this](const httplib::Request& request, httplib::Response& response,
+                                      const httplib::ContentReader& reader) {
+      Respond(request, &reader, response);
+    });
+  }
+
+  void Respond(const httplib::Request& request, const httplib::ContentReader* reader,
+               httplib::Response& response) {
+    const absl::Status status = Route(request, reader, response);
+    // httplib would compress with Brotli at its slowest setting, about a second per megabyte.
+    const_cast<httplib::Request&>(request).headers.erase("Accept-Encoding");
+    if (status.ok()) return;
+    response.status = HttpStatusOf(status.code());
+    response.set_content(ErrorJson(status), "application/json");
+    // The body may be unread, and must not be taken for the next request.
+    response.set_header("Connection", "close");
+  }
+
+  absl::StatusOr<std::string> ReadBody(const httplib::Request& request,
+                                       const httplib::ContentReader& reader,
+                                       const std::string& token) const {
+    if (request.is_multipart_form_data()) {
+      return absl::InvalidArgumentError("send the content itself as the body, not a form");
+    }
+    const absl::Status signed_in = api_ != nullptr ? api_->Authenticate(token).status()
+                                                   : absl::NotFoundError("nothing is posted here");
+    const size_t most = !signed_in.ok()                      ? kMostAnonymousBytes
+                        : request.path.starts_with(kApiPath) ? kMostRequestBytes
+                                                             : kMostUploadBytes;
+    std::string body;
+    const bool whole = request.get_header_value<uint64_t>("Content-Length") <= most &&
+                       reader([&](const char* bytes, size_t size) {
+                         return body.append(bytes, size).size() <= most;
+                       });
+    if (whole) return body;
+    RETURN_IF_ERROR(signed_in);
+    return absl::InvalidArgumentError(
+        fmt::format("the body is cut short, or over the limit of {} MB", most >> 20));
+  }
+
+  // Browsers share cookies between the ports of a host, and there may be a Hearth on each.
+  std::string CookieStart() const { return fmt::format("hearth_session_{}=", port_); }
+
+  std::string SessionIn(const httplib::Request& request) const {
+    const std::string cookies = request.get_header_value("Cookie");
+    for (absl::string_view cookie : absl::StrSplit(cookies, "; ")) {
+      if (absl::ConsumePrefix(&cookie, CookieStart())) return std::string(cookie);
+    }
+    return "";
+  }
+
+  void SetSession(const httplib::Request& request, const std::string& session,
+                  httplib::Response& response) const {
+    const bool has_tls = !is_local_ || request.get_header_value("Origin").starts_with("https:");
+    response.set_header("Set-Cookie", fmt::format("{}{}; Path=/; HttpOnly; SameSite=Strict{}{}",
+                                                  CookieStart(), session, has_tls ? "; Secure" : "",
+                                                  session.empty() ? "; Max-Age=0" : ""));
+  }
+
+  absl::Status Route(const httplib::Request& request, const httplib::ContentReader* reader,
+                     httplib::Response& response) {
+    const bool is_from_own_page =
+        request.method == "POST" && request.has_header("X-Hearth-Request");
+    std::string token = TokenIn(request.get_header_value("Authorization"));
+    if (token.empty() && is_from_own_page) token = SessionIn(request);
+    std::string body;
+    if (reader != nullptr) {
+      ASSIGN_OR_RETURN(body, ReadBody(request, *reader, token));
+    }
+    if (api_ != nullptr && request.path.starts_with(kApiPath)) {
+      const auto method = methods_.find(request.path);
+      if (method == methods_.end()) return absl::NotFoundError("no such method: " + request.path);
+      if (request.method != "POST") return absl::InvalidArgumentError("call methods with POST");
+      return method->second->client_streaming() || !method->second->server_streaming()
+                 ? Call(*method->second, token, body, response)
+                 : Stream(*method->second, token, std::move(body), response);
+    }
+    const auto route = std::ranges::find_if(routes_, [&](const HttpRoute& r) {
+      return r.path.ends_with('/') ? request.path.starts_with(r.path) : request.path == r.path;
+    });
+    if (route == routes_.end()) return absl::NotFoundError("nothing is at " + request.path);
+    ASSIGN_OR_RETURN(const HttpResponse answer,
+                     route->handle({request.method, request.path, request.params, body, token,
+                                    is_from_own_page}));
+    if (answer.session) SetSession(request, *answer.session, response);
+    if (answer.never_changes) {
+      response.headers.erase("Cache-Control");
+      response.set_header("Cache-Control", "max-age=31536000, immutable");
+    }
+    std::string_view content = answer.body;
+    if (!answer.gzipped.empty()) {
+      response.set_header("Vary", "Accept-Encoding");
+      if (AcceptsGzip(request)) {
+        response.set_header("Content-Encoding", "gzip");
+        content = answer.gzipped;
+      }
+    }
+    response.set_content(content.data(), content.size(), answer.content_type);
+    return absl::OkStatus();
+  }
+
+  absl::Status Call(const MethodDescriptor& method, const std::string& token, std::string_view body,
+                    httplib::Response& response) const {
+    JsonExchange exchange(
+        body,
+        [&](const std::string& line) {
+          response.set_content(line, "application/json");
+          return true;
+        },
+        [] { return false; });
+    return api_->Call(method, token, exchange);
+  }
+
+  // Once the stream has begun, an error can only be its last line.
+  absl::Status Stream(const MethodDescriptor& method, const std::string& token, std::string body,
+                      httplib::Response& response) {
+    RETURN_IF_ERROR(api_->Authenticate(token).status());
+    if (++streams_ > kMostStreams) {
+      --streams_;
+      return absl::ResourceExhaustedError(fmt::format("{} streams are open already", kMostStreams));
+    }
+    response.set_chunked_content_provider(
+        "application/x-ndjson",
+        [this, &method, token, body = std::move(body)](size_t, httplib::DataSink& sink) {
+          const auto send = [&](const std::string& line) {
+            return sink.write(line.data(), line.size());
+          };
+          JsonExchange exchange(body, send, [&] { return stopping_ || !sink.is_writable(); });
+          const absl::Status status = api_->Call(method, token, exchange);
+          if (!status.ok() && !absl::IsCancelled(status)) send(ErrorJson(status));
+          sink.done();
+          return true;
+        },
+        [this](bool) { --streams_; });
+    return absl::OkStatus();
+  }
+
+  const Api* api_;
+  std::vector<HttpRoute> routes_;
+  std::map<std::string, const MethodDescriptor*> methods_;
+  std::atomic<bool> stopping_ = false;
+  std::atomic<int> streams_ = 0;
+  std::unique_ptr<httplib::Server> server_;
+  std::thread thread_;
+  int port_ = 0;
+  bool is_local_ = false;  // Plain text, on loopback.
+};
+
+HttpServer::HttpServer(std::unique_ptr<Engine> engine) : engine_(std::move(engine)) {}
+HttpServer::~HttpServer() = default;
+
+absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const Listener& listener,
+                                                              const Api* api,
+                                                              std::vector<HttpRoute> routes) {
+  auto engine = std::make_unique<Engine>(api, std::move(routes));
+  RETURN_IF_ERROR(engine->Listen(listener));
+  return std::unique_ptr<HttpServer>(new HttpServer(std::move(engine)));
+}
+
+int HttpServer::port() const { return engine_->port(); }
+
+}  // namespace hearth::server

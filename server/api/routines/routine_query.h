@@ -1,0 +1,44 @@
+// What a request about routines asks for, checked and with its defaults filled in.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "alerting/behaviour/routines/room_history.h"
+#include "hearth/v1/routine.pb.h"
+#include "server/app/backend.h"
+
+namespace hearth::server {
+
+struct RoutineQuery {
+  HomePtr home;
+  std::string room;  // Empty to have one chosen.
+  int weekday = 0;
+  std::vector<alerting::DateSpan> periods;  // At least one. The first is the baseline.
+
+  // From the earliest date to the latest.
+  alerting::DateSpan Span() const;
+};
+
+absl::StatusOr<RoutineQuery> ReadRoutineQuery(Backend& backend,
+                                              const v1::GetRoutineMapRequest& request);
+absl::StatusOr<RoutineQuery> ReadRoutineQuery(Backend& backend,
+                                              const v1::CompareRoutinesRequest& request);
+absl::StatusOr<RoutineQuery> ReadRoutineQuery(Backend& backend,
+                                              const v1::GetRoutineProfileRequest& request);
+
+// Whether a request's name is that of the room, in any letter case.
+bool IsRoom(std::string_view room, std::string_view asked);
+
+// The rooms of the home's sensors, by name.
+std::vector<std::string> RoomsOfHome(const Home& home);
+
+// NOT_FOUND if a room is named, and none of the home's sensors is in it.
+absl::Status CheckRoom(const Home& home, std::string_view room);
+
+// From `start_date` to `last`, or without one the `usual_days` up to `last`.
+absl::StatusOr<alerting::DateSpan> SpanUpTo(absl::CivilDay last, std::string_view start_date,
+                                            int usual_days);
+
+}  // namespace hearth::server

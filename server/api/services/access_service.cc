@@ -1,0 +1,51 @@
+#include "server/api/services/access_service.h"
+
+namespace hearth::server {
+
+void AddAccessService(Api& api, Tokens& tokens, Sessions& sessions, const Residents& residents) {
+  api.Unary<v1::GetCallerRequest, v1::Token>([](const Caller& caller, auto&) { return caller; });
+
+  api.Unary<v1::CreateTokenRequest, v1::CreateTokenResponse>(
+      [&](auto&, const auto& request) -> absl::StatusOr<v1::CreateTokenResponse> {
+        const std::string& resident = request.token().resident();
+        if (!resident.empty()) RETURN_IF_ERROR(residents.Find(resident).status());
+        return tokens.Create(request.token());
+      });
+
+  api.Unary<v1::RevokeTokenRequest, v1::Token>(
+      [&](auto&, const auto& request) { return tokens.Revoke(request.name()); });
+
+  api.Unary<v1::SetPasswordRequest, v1::Token>(
+      [&](const Caller& caller, const auto& request) -> absl::StatusOr<v1::Token> {
+        const std::string& name = request.name().empty() ? caller.name() : request.name();
+        if (caller.role() != v1::ROLE_ADMINISTRATOR) {
+          if (name != caller.name()) {
+            return absl::PermissionDeniedError("only an administrator sets another's password");
+          }
+          const absl::Status known = caller.has_password()
+                                         ? sessions.CheckPassword(name, request.current_password())
+                                         : absl::OkStatus();
+          if (absl::IsUnauthenticated(known)) {
+            return absl::PermissionDeniedError("the current password is wrong");
+          }
+          RETURN_IF_ERROR(known);
+        }
+        return tokens.SetPassword(name, request.password());
+      });
+
+  api.Unary<v1::ListTokensRequest, v1::ListTokensResponse>(
+      [&](auto&, const auto& request) -> absl::StatusOr<v1::ListTokensResponse> {
+        ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
+        v1::ListTokensResponse response;
+        for (v1::Token& token : tokens.List(request.page_token(), size + 1)) {
+          if (response.tokens_size() == size) {
+            response.set_next_page_token(response.tokens(size - 1).name());
+          } else {
+            *response.add_tokens() = std::move(token);
+          }
+        }
+        return response;
+      });
+}
+
+}  // namespace hearth::server

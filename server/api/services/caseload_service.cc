@@ -1,0 +1,179 @@
+#include "server/api/services/caseload_service.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "alerting/episodes/steps.h"
+#include "base/times.h"
+#include "home/interpreter/life_events.h"
+#include "server/api/calls/paging.h"
+#include "server/api/services/alert_service.h"
+#include "server/engine/monitor/triage.h"
+
+namespace hearth::server {
+namespace {
+
+v1::Alert Abridged(v1::Alert alert) {
+  alert.clear_evidence();
+  std::optional<v1::AlertEntry> worsened;
+  for (v1::AlertEntry& entry : *alert.mutable_history()) {
+    if (entry.kind() == v1::ALERT_ENTRY_KIND_WORSENED) worsened = std::move(entry);
+  }
+  alert.clear_history();
+  if (worsened) {
+    worsened->clear_evidence();
+    *alert.add_history() = std::move(*worsened);
+  }
+  return alert;
+}
+
+std::string ReasonWhenAway(const Triaged& resident, absl::Time now) {
+  const v1::LifeEvent* absence = AbsenceAt(resident.home->resident, now);
+  if (absence == nullptr) return "Back from being away.";
+  std::string reason = absence->kind() == v1::LIFE_EVENT_KIND_HOSPITAL ? "In hospital" : "Away";
+  if (absence->has_expected_return_time()) {
+    reason += absl::FormatTime(", expected back %a %d %b",
+                               FromProto(absence->expected_return_time()), resident.home->zone);
+  }
+  return reason + ".";
+}
+
+// `alert` is the resident's worst, active or not, and is empty if they have none.
+std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Time now) {
+  const auto local = [&](absl::Time time) {
+    return absl::FormatTime("%a %d %b %H:%M", time, resident.home->zone);
+  };
+  const Sighting& seen = resident.sighting;
+  switch (resident.standing) {
+    case Standing::kNoData:
+      if (seen.last_event == absl::InfinitePast()) return "Nothing has come from this home yet.";
+      if (!seen.last_activation) return "No sensor in this home has reported movement yet.";
+      return fmt::format("Nothing has come from this home since {}{}.", local(seen.last_event),
+                         resident.in_fleet_outage ? ", when many homes fell silent together" : "");
+    case Standing::kNoMovement:
+      return fmt::format("No movement since {}.", local(seen.last_activation->time));
+    case Standing::kNotEvaluated:
+      return "The daily look at the routine has failed or is overdue. Tell whoever runs Hearth.";
+    case Standing::kSnoozedAlert:
+      return fmt::format("Snoozed until {}: {}", local(FromProto(alert.snoozed_until())),
+                         alert.latest_summary());
+    case Standing::kLearning:
+      return fmt::format("Learning the routine: {} of {} days seen.", seen.observed_days,
+                         kProvisionalDays);
+    case Standing::kAway:
+      return ReasonWhenAway(resident, now);
+    case Standing::kFine:
+      return alert.id().empty() ? "Nothing unusual has been seen."
+                                : "Closed, though it goes on: " + alert.latest_summary();
+    case Standing::kNotMonitored:
+      return resident.home->resident.monitoring() == v1::MONITORING_ENDED
+                 ? "Monitoring has been ended."
+                 : "Not monitored until live events arrive, or someone starts monitoring.";
+    default:
+      return alert.latest_summary();
+  }
+}
+
+absl::StatusOr<v1::Case> DescribeCase(const Backend& backend, const Triaged& resident,
+                                      absl::Time now) {
+  const v1::Resident& person = resident.home->resident;
+  v1::Alert alert;
+  if (!resident.alerts.empty()) {
+    ASSIGN_OR_RETURN(alert, backend.alerts.Get(std::to_string(resident.alerts.front().number)));
+  }
+  v1::Case row;
+  row.set_resident(person.id());
+  row.set_display_name(person.display_name());
+  row.set_team(person.team());
+  row.set_timezone(person.timezone());
+  row.set_state(resident.State());
+  row.set_reason(ReasonFor(resident, alert, now));
+  row.set_caveat(CaveatAt(person, now));
+  if (const auto& movement = resident.sighting.last_activation) {
+    *row.mutable_last_movement_time() = ToProto(movement->time);
+    if (movement->sensor < person.sensors_size()) {
+      row.set_last_room(person.sensors(movement->sensor).room());
+    }
+  }
+  if (const AlertBook::Brief* worst = resident.ActiveAlert()) {
+    row.set_assignee(worst->holder);
+    *row.mutable_alert() = Abridged(std::move(alert));
+  }
+  row.set_active_alerts(
+      std::ranges::count_if(resident.alerts, alerting::IsActive, &AlertBook::Brief::state));
+  const std::vector<int>& recent = resident.sighting.recent_activations;
+  row.mutable_recent_activations()->Assign(recent.begin(), recent.end());
+  return row;
+}
+
+bool PassesFilters(const Triaged& resident, const v1::ListCaseloadRequest& request) {
+  const v1::Resident& person = resident.home->resident;
+  const auto has_query = [&](const std::string& text) {
+    return absl::StrContains(absl::AsciiStrToLower(text), absl::AsciiStrToLower(request.query()));
+  };
+  const auto is_theirs = [&](const AlertBook::Brief& alert) {
+    return alerting::IsActive(alert.state) && alert.holder == request.assignee();
+  };
+  return (request.team().empty() || request.team() == person.team()) &&
+         (request.resident().empty() || request.resident() == person.id()) &&
+         (request.query().empty() || has_query(person.id()) || has_query(person.display_name())) &&
+         (request.assignee().empty() || std::ranges::any_of(resident.alerts, is_theirs));
+}
+
+absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(const Backend& backend,
+                                                      const Sightings& sightings,
+                                                      const Caller& caller,
+                                                      const v1::ListCaseloadRequest& request) {
+  ASSIGN_OR_RETURN(const size_t size, PageSize(request.page_size()));
+  ASSIGN_OR_RETURN(const uint64_t offset, ParsePosition(request.page_token(), 0));
+  ASSIGN_OR_RETURN(Triage triage, TriageOf(backend.residents.ListFor(caller), backend, sightings));
+  const absl::Time now = backend.clock.Now();
+
+  v1::ListCaseloadResponse response;
+  *response.mutable_time() = ToProto(now);
+  for (int state = 1; state <= v1::CaseState_MAX; ++state) {
+    response.add_counts()->set_state(static_cast<v1::CaseState>(state));
+  }
+  std::set<std::string_view> teams;
+  std::vector<const Triaged*> chosen;
+  for (const Triaged& resident : triage.residents) {
+    if (!resident.home->resident.team().empty()) teams.insert(resident.home->resident.team());
+    if (!PassesFilters(resident, request)) continue;
+    v1::CaseCount& count = *response.mutable_counts(resident.State() - 1);
+    count.set_residents(count.residents() + 1);
+    if (request.state() == v1::CASE_STATE_UNSPECIFIED || request.state() == resident.State()) {
+      chosen.push_back(&resident);
+    }
+  }
+  for (const std::string_view team : teams) response.add_teams(std::string(team));
+  for (v1::Alert& alert : triage.fleet_alerts) {
+    if (!alerting::IsActive(alert.state()) || !Concerns(caller, backend.residents, alert)) continue;
+    HideOthersHomes(caller, backend.residents, alert);
+    *response.add_fleet_alerts() = Abridged(std::move(alert));
+  }
+
+  const size_t first = std::min<size_t>(offset, chosen.size());
+  const size_t past = std::min(first + size, chosen.size());
+  std::partial_sort(chosen.begin(), chosen.begin() + past, chosen.end(),
+                    [](const Triaged* a, const Triaged* b) { return IsWorse(*a, *b); });
+  for (size_t i = first; i < past; ++i) {
+    ASSIGN_OR_RETURN(*response.add_cases(), DescribeCase(backend, *chosen[i], now));
+  }
+  if (past < chosen.size()) response.set_next_page_token(std::to_string(past));
+  return response;
+}
+
+}  // namespace
+
+void AddCaseloadService(Api& api, Backend& backend, const Sightings& sightings) {
+  api.Unary<v1::ListCaseloadRequest, v1::ListCaseloadResponse>([&](auto& caller, auto& request) {
+    return ListCaseload(backend, sightings, caller, request);
+  });
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+
+#include <chrono>
+#include <future>
+#include <map>
+
+#include "base/amounts.h"
+#include "base/enums.h"
+#include "base/times.h"
+#include "hearth/v1/delivery.pb.h"
+#include "server/api/calls/api.h"
+#include "server/api/calls/paging.h"
+#include "server/engine/delivery/delivery_health.h"
+#include "server/engine/delivery/outbox.h"
+
+namespace hearth::server {
+namespace {
+
+std::string ClockText(absl::Duration time) { return FormatClock(absl::ToInt64Minutes(time)); }
+
+v1::Route DescribeRoute(const Outbox& outbox, const alerting::Route& route) {
+  v1::Route shown;
+  shown.set_name(route.name);
+  shown.mutable_teams()->Add(route.teams.begin(), route.teams.end());
+  shown.mutable_residents()->Add(route.residents.begin(), route.residents.end());
+  for (const v1::AlertCategory category : route.categories) {
+    shown.add_categories(EnumWord(v1::AlertCategory_descriptor(), category));
+  }
+  shown.set_min_severity(EnumWord(v1::AlertSeverity_descriptor(), route.min_severity));
+  const auto describe = [&](const std::string& name) {
+    return outbox.health().Describe(outbox.config().recipients.at(name));
+  };
+  for (const std::string& name : route.to) *shown.add_recipients() = describe(name);
+  for (const std::string& name : route.escalate_to) *shown.add_second_contacts() = describe(name);
+  if (!route.escalate_to.empty()) *shown.mutable_escalate_after() = ToProto(route.escalate_after);
+  if (route.quiet_hours) {
+    shown.set_quiet_hours(ClockText(route.quiet_hours->start) + "-" +
+                          ClockText(route.quiet_hours->end));
+  }
+  if (route.digest) shown.set_digest_time(ClockText(*route.digest));
+  if (route.zone) shown.set_timezone(route.zone->name());
+  return shown;
+}
+
+absl::StatusOr<v1::ListRoutesResponse> ListRoutes(const Outbox& outbox,
+                                                  const v1::ListRoutesRequest& request) {
+  ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
+  v1::ListRoutesResponse response;
+  if (request.page_token().empty()) {
+    *response.mutable_problems() = outbox.health().Summary().problems();
+  }
+  const auto& routes = outbox.config().routes;
+  size_t bytes = 0;
+  for (auto next = routes.lower_bound(request.page_token()); next != routes.end(); ++next) {
+    if (response.routes_size() == size || bytes > kMostPageBytes) {
+      response.set_next_page_token(next->first);
+      break;
+    }
+    bytes += (*response.add_routes() = DescribeRoute(outbox, next->second)).ByteSizeLong();
+  }
+  return response;
+}
+
+absl::Status TestRoute(Outbox& outbox, Exchange& exchange) {
+  v1::TestRouteRequest request;
+  RETURN_IF_ERROR(exchange.Read(request).status());
+  const alerting::DeliveryConfig& config = outbox.config();
+  if (config.routes.empty()) {
+    return absl::FailedPreconditionError(outbox.health().Summary().problems(0));
+  }
+  const auto found = config.routes.find(request.route());
+  if (found == config.routes.end()) {
+    return absl::NotFoundError(fmt::format("there is no route \"{}\"", request.route()));
+  }
+  const alerting::Route& route = found->second;
+  alerting::Names names = route.to;
+  names.insert(route.escalate_to.begin(), route.escalate_to.end());
+
+  std::stop_source caller_gone;
+  std::map<std::string, std::future<std::string>> errors;
+  for (const std::string& name : names) {
+    errors[name] = std::async(std::launch::async, [&] {
+      return outbox.SendTest(config.recipients.at(name), route.name, caller_gone.get_token());
+    });
+  }
+  v1::TestRouteResponse response;
+  for (auto& [name, error] : errors) {
+    while (error.wait_for(std::chrono::milliseconds(200)) != std::future_status::ready) {
+      if (exchange.IsCancelled()) caller_gone.request_stop();
+    }
+    v1::RouteTest& test = *response.add_tests();
+    test.set_route(route.name);
+    test.set_error(error.get());
+    *test.mutable_recipient() = outbox.health().Describe(config.recipients.at(name));
+  }
+  exchange.Write(response);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddDeliveryService(Api& api, Outbox& outbox) {
+  api.Unary<v1::GetDeliveryHealthRequest, v1::DeliveryHealth>(
+      [&](const Caller& caller, const v1::GetDeliveryHealthRequest&) {
+        v1::DeliveryHealth health = outbox.health().Summary();
+        if (caller.role() == v1::ROLE_ADMINISTRATOR) return health;
+        // The details name other teams' people.
+        v1::DeliveryHealth told;
+        told.set_routes(health.routes());
+        if (!health.problems().empty()) {
+          told.add_problems("Some alerts are not being sent to anyone. Tell whoever runs Hearth.");
+        }
+        return told;
+      });
+  api.Unary<v1::ListRoutesRequest, v1::ListRoutesResponse>(
+      [&](const Caller&, const v1::ListRoutesRequest& request) {
+        return ListRoutes(outbox, request);
+      });
+  api.Add(*v1::TestRouteRequest::descriptor(),
+          [&](const Caller&, Exchange& exchange) { return TestRoute(outbox, exchange); });
+}
+
+}  // namespace hearth::server

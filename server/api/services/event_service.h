@@ -1,0 +1,14 @@
+#pragma once
+
+#include "server/api/calls/api.h"
+#include "server/engine/ingest/ingest.h"
+
+namespace hearth::server {
+
+void AddEventService(Api& api, Backend& backend, Ingest& ingest);
+
+// Fills in one page of a resident's events. Packed columns can be read only once it is serialised.
+absl::Status ListEvents(const Backend& backend, const v1::ListEventsRequest& request,
+                        v1::ListEventsResponse& response);
+
+}  // namespace hearth::server

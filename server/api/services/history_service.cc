@@ -1,0 +1,131 @@
+#include "server/api/services/history_service.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/times.h"
+#include "server/api/calls/paging.h"
+#include "server/api/services/history_views.h"
+#include "server/api/services/intervention.h"
+
+namespace hearth::server {
+namespace {
+
+absl::StatusOr<History> HistoryUpTo(Backend& backend, const std::string& resident,
+                                    const std::string& date, int days) {
+  ASSIGN_OR_RETURN(const HomePtr home, backend.residents.Find(resident));
+  ASSIGN_OR_RETURN(const absl::CivilDay last, backend.days.DateOrLatest(home, date));
+  return backend.days.AsOf(home, last, days == 0 ? kBaselineDays : days);
+}
+
+absl::StatusOr<v1::ListDaySummariesResponse> ListDaySummaries(
+    Backend& backend, const v1::ListDaySummariesRequest& request) {
+  ASSIGN_OR_RETURN(const int size, PageSize(request.page_size(), 31, 366));
+  ASSIGN_OR_RETURN(const HomePtr home, backend.residents.Find(request.resident()));
+  ASSIGN_OR_RETURN(const auto earliest, backend.events.First(request.resident()));
+  ASSIGN_OR_RETURN(absl::CivilDay last, backend.days.DateOrLatest(home, ""));
+  absl::CivilDay first = earliest ? home->DateOf(earliest->time) : last + 1;
+  for (const std::string& start : {request.start_date(), request.page_token()}) {
+    if (start.empty()) continue;
+    ASSIGN_OR_RETURN(const absl::CivilDay date, ParseDate(start));
+    first = std::max(first, date);
+  }
+  if (!request.end_date().empty()) {
+    ASSIGN_OR_RETURN(const absl::CivilDay date, ParseDate(request.end_date()));
+    if (ParseDate(request.start_date()).value_or(date) > date) {
+      return absl::InvalidArgumentError("the first date is after the last");
+    }
+    last = std::min(last, date);
+  }
+
+  v1::ListDaySummariesResponse response;
+  if (first > last) return response;
+  const absl::CivilDay page_last = std::min(last, first + (size - 1));
+  ASSIGN_OR_RETURN(const auto history, backend.days.AsOf(home, page_last, page_last - first + 1));
+  if (page_last < last) response.set_next_page_token(FormatDate(page_last + 1));
+  size_t bytes = 0;
+  for (const Day& day : history.days) {
+    bytes += day.summary->ByteSizeLong();
+    if (response.days_size() > 0 && bytes > kMostPageBytes) {
+      response.set_next_page_token(FormatDate(day.date));
+      break;
+    }
+    *response.add_days() = *day.summary;
+  }
+  return response;
+}
+
+absl::StatusOr<v1::ListDailyMeasuresResponse> ListDailyMeasures(
+    Backend& backend, const v1::ListDailyMeasuresRequest& request) {
+  const int days = request.days() == 0 ? kBaselineDays : request.days();
+  ASSIGN_OR_RETURN(const auto history,
+                   HistoryUpTo(backend, request.resident(), request.end_date(),
+                               days < 0 ? days : std::max(days, kBaselineDays)));
+  return DescribeMeasures(history, days);
+}
+
+absl::StatusOr<v1::ActivityMap> GetActivityMap(Backend& backend,
+                                               const v1::GetActivityMapRequest& request) {
+  ASSIGN_OR_RETURN(const auto history,
+                   HistoryUpTo(backend, request.resident(), request.end_date(), request.days()));
+  if (!request.room().empty() && history.FindRoom(request.room()) < 0) {
+    return absl::NotFoundError(
+        fmt::format("no activation in \"{}\" on those days; the rooms are {}", request.room(),
+                    fmt::join(history.rooms, ", ")));
+  }
+  return DescribeActivity(history, request.room());
+}
+
+absl::StatusOr<v1::InterventionComparison> CompareIntervention(
+    Backend& backend, const v1::CompareInterventionRequest& request) {
+  ASSIGN_OR_RETURN(const HomePtr home, backend.residents.Find(request.resident()));
+  v1::InterventionComparison comparison;
+  comparison.set_days(request.days() == 0 ? 28 : request.days());
+  if (comparison.days() < 7 || comparison.days() > 366) {
+    return absl::InvalidArgumentError("each period is 7 to 366 days long");
+  }
+  comparison.set_date(request.date());
+  if (request.has_life_event()) {
+    const auto& events = home->resident.life_events();
+    const auto event = std::ranges::find(events, request.life_event(), &v1::LifeEvent::id);
+    if (event == events.end()) {
+      return absl::NotFoundError("the resident has no life event \"" + request.life_event() + "\"");
+    }
+    comparison.set_name(event->note());
+    comparison.set_date(FormatDate(home->DateOf(FromProto(event->start_time()))));
+  }
+  ASSIGN_OR_RETURN(const absl::CivilDay date, ParseDate(comparison.date()));
+  ASSIGN_OR_RETURN(const auto history,
+                   backend.days.AsOf(home, date + comparison.days(), 2 * comparison.days() + 1));
+  for (v1::MeasureEffect& effect : CompareAround(history, date)) {
+    *comparison.add_effects() = std::move(effect);
+  }
+  return comparison;
+}
+
+}  // namespace
+
+void AddHistoryService(Api& api, Backend& backend) {
+  api.Unary<v1::ListDaySummariesRequest, v1::ListDaySummariesResponse>(
+      [&](auto&, auto& request) { return ListDaySummaries(backend, request); });
+  api.Unary<v1::GetBaselineRequest, v1::Baseline>(
+      [&](auto&, auto& request) -> absl::StatusOr<v1::Baseline> {
+        ASSIGN_OR_RETURN(const auto history,
+                         HistoryUpTo(backend, request.resident(), request.date(), 0));
+        return DescribeBaseline(history);
+      });
+  api.Unary<v1::ListDailyMeasuresRequest, v1::ListDailyMeasuresResponse>(
+      [&](auto&, auto& request) { return ListDailyMeasures(backend, request); });
+  api.Unary<v1::GetActivityMapRequest, v1::ActivityMap>(
+      [&](auto&, auto& request) { return GetActivityMap(backend, request); });
+  api.Unary<v1::ListSensorHealthRequest, v1::ListSensorHealthResponse>(
+      [&](auto&, auto& request) -> absl::StatusOr<v1::ListSensorHealthResponse> {
+        ASSIGN_OR_RETURN(const auto history, HistoryUpTo(backend, request.resident(), "", 0));
+        return DescribeSensors(history);
+      });
+  api.Unary<v1::CompareInterventionRequest, v1::InterventionComparison>(
+      [&](auto&, auto& request) { return CompareIntervention(backend, request); });
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "server/api/calls/api.h"
+#include "server/app/backend.h"
+
+namespace hearth::server {
+
+void AddHistoryService(Api& api, Backend& backend);
+
+}  // namespace hearth::server

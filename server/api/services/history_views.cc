@@ -1,0 +1,157 @@
+#include "server/api/services/history_views.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/times.h"
+#include "home/days/measures.h"
+#include "home/interpreter/life_events.h"
+
+namespace hearth::server {
+namespace {
+
+using SlotCounts = google::protobuf::RepeatedField<uint32_t>;
+
+constexpr int kHoursPerDay = 24;
+
+size_t FirstOfNewest(const History& history, size_t days) {
+  return history.days.size() - std::min(days, history.days.size());
+}
+
+void DescribeUsual(std::span<const double> values, v1::MeasureSeries& series) {
+  std::vector<double> sorted;
+  std::ranges::copy_if(values, std::back_inserter(sorted), [](double v) { return !std::isnan(v); });
+  if (sorted.size() < kProvisionalDays) return;
+  std::ranges::sort(sorted);
+  const auto at = [&](double share) { return sorted[std::lround(share * (sorted.size() - 1))]; };
+  series.mutable_usual()->set_low(at(0.1));
+  series.mutable_usual()->set_median(at(0.5));
+  series.mutable_usual()->set_high(at(0.9));
+}
+
+v1::RoomBaseline DescribeRoom(const History& history, size_t room) {
+  v1::RoomBaseline baseline;
+  baseline.set_room(history.rooms[room]);
+  for (int hour = 0; hour < kHoursPerDay; ++hour) {
+    double slots = 0;
+    double activations = 0;
+    double visits = 0;
+    for (const Day& day : history.days) {
+      const RoomView& view = day.rooms[room];
+      for (int slot = hour * kSlotsPerHour; slot < (hour + 1) * kSlotsPerHour; ++slot) {
+        if (!view.observed[slot]) continue;
+        ++slots;
+        activations += view.day->slot_activations(slot);
+        visits += view.day->slot_visits(slot);
+      }
+    }
+    const double per_hour = slots > 0 ? kSlotsPerHour / slots : 0;
+    baseline.add_hourly_activations(activations * per_hour);
+    baseline.add_hourly_visits(visits * per_hour);
+  }
+  return baseline;
+}
+
+}  // namespace
+
+v1::ListDailyMeasuresResponse DescribeMeasures(const History& history, int days) {
+  v1::ListDailyMeasuresResponse response;
+  if (history.days.empty()) return response;
+  const size_t first = FirstOfNewest(history, days);
+  if (days > 0) response.set_start_date(FormatDate(history.days[first].date));
+  response.set_end_date(FormatDate(history.days.back().date));
+  for (const Measure& measure : DailyMeasures(history)) {
+    v1::MeasureSeries& series = *response.add_measures();
+    series.set_id(measure.id);
+    series.set_label(measure.label);
+    series.set_unit(measure.unit);
+    DescribeUsual(std::span(measure.values).subspan(FirstOfNewest(history, kBaselineDays)), series);
+    for (size_t i = first; i < history.days.size(); ++i) {
+      if (std::isnan(measure.values[i])) continue;
+      v1::DayValue& day = *series.add_days();
+      day.set_date(FormatDate(history.days[i].date));
+      day.set_value(measure.values[i]);
+    }
+  }
+  return response;
+}
+
+v1::Baseline DescribeBaseline(const History& history) {
+  v1::Baseline baseline;
+  baseline.set_resident(history.home->resident.id());
+  if (!history.days.empty()) {
+    baseline.set_start_date(FormatDate(history.days.front().date));
+    baseline.set_end_date(FormatDate(history.days.back().date));
+  }
+  const int observed = std::ranges::count_if(history.days, &Day::IsObserved);
+  baseline.set_observed_days(observed);
+  baseline.set_state(observed < kProvisionalDays ? v1::BASELINE_STATE_LEARNING
+                     : observed < kSettledDays   ? v1::BASELINE_STATE_PROVISIONAL
+                                                 : v1::BASELINE_STATE_SETTLED);
+  if (baseline.state() == v1::BASELINE_STATE_LEARNING) return baseline;
+  *baseline.mutable_measures() = DescribeMeasures(history, 0).measures();
+  for (size_t room = 0; room < history.rooms.size(); ++room) {
+    *baseline.add_rooms() = DescribeRoom(history, room);
+  }
+  return baseline;
+}
+
+v1::ActivityMap DescribeActivity(const History& history, const std::string& room) {
+  v1::ActivityMap map;
+  map.mutable_rooms()->Assign(history.rooms.begin(), history.rooms.end());
+  const int index = history.FindRoom(room);
+  for (const Day& day : history.days) {
+    const SlotCounts& counts =
+        index < 0 ? day.summary->slot_activations() : day.rooms[index].day->slot_activations();
+    const SlotMask& observed = index < 0 ? day.observed : day.rooms[index].observed;
+    v1::ActivityDay& row = *map.add_days();
+    row.set_date(FormatDate(day.date));
+    row.set_observed(day.IsObserved());
+    row.mutable_activations()->Resize(kHoursPerDay, 0);
+    for (int slot = 0; slot < counts.size(); ++slot) {
+      (*row.mutable_activations())[slot / kSlotsPerHour] += counts[slot];
+    }
+    for (int hour = 0; hour < kHoursPerDay; ++hour) {
+      if ((observed & HourRange(hour, hour + 1)).count() * 2 >= kSlotsPerHour) continue;
+      row.add_unobserved_hours(hour);
+      const absl::Time middle =
+          absl::FromCivil(absl::CivilMinute(day.date) + hour * 60 + 30, history.home->zone);
+      if (AbsenceAt(history.home->resident, middle) != nullptr) row.add_away_hours(hour);
+    }
+  }
+  return map;
+}
+
+v1::ListSensorHealthResponse DescribeSensors(const History& history) {
+  struct Tally {
+    v1::SensorHealth health;
+    int days = 0;
+    double activations = 0;
+  };
+  std::map<std::string_view, Tally> tallies;
+  for (const Day& day : history.days) {
+    for (const v1::SensorDay& sensor : day.summary->sensors()) {
+      Tally& tally = tallies[sensor.sensor()];
+      ++tally.days;
+      tally.activations += sensor.activations();
+      tally.health.set_daily_activations(tally.activations / tally.days);
+      *tally.health.mutable_last_event_time() = sensor.last_event_time();
+      if (sensor.has_last_activation_time()) {
+        *tally.health.mutable_last_activation_time() = sensor.last_activation_time();
+      }
+      if (sensor.has_battery_percent()) tally.health.set_battery_percent(sensor.battery_percent());
+    }
+  }
+  v1::ListSensorHealthResponse response;
+  if (tallies.contains("")) {
+    *response.mutable_last_hub_heartbeat_time() = tallies[""].health.last_event_time();
+  }
+  for (const v1::Sensor& sensor : history.home->resident.sensors()) {
+    v1::SensorHealth& health = *response.add_sensors() = tallies[sensor.name()].health;
+    health.set_sensor(sensor.name());
+    health.set_room(sensor.room());
+  }
+  return response;
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,139 @@
+#include "server/api/services/privacy_service.h"
+
+#include "server/api/calls/paging.h"
+#include "server/api/services/event_service.h"
+#include "server/storage/backup.h"
+
+namespace hearth::server {
+namespace {
+
+absl::StatusOr<v1::ListAuditEntriesResponse> ListAuditEntries(
+    const AuditTrail& audit, const v1::ListAuditEntriesRequest& request) {
+  ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
+  ASSIGN_OR_RETURN(const uint64_t from, ParsePosition(request.page_token(), UINT64_MAX));
+  v1::ListAuditEntriesResponse response;
+  size_t bytes = 0;
+  RETURN_IF_ERROR(audit.Read(request.resident(), from, [&](uint64_t number, v1::AuditEntry& entry) {
+    if (!request.caller().empty() && request.caller() != entry.caller()) return true;
+    if (response.entries_size() == size || bytes > kMostPageBytes) {
+      response.set_next_page_token(std::to_string(number));
+      return false;
+    }
+    bytes += entry.ByteSizeLong();
+    *response.add_entries() = std::move(entry);
+    return true;
+  }));
+  return response;
+}
+
+// Sends one resident's records. Nothing of the store stays open while it waits for the caller.
+class ResidentExport {
+ public:
+  ResidentExport(Backend& backend, HomePtr home, Exchange& exchange)
+      : backend_(backend), home_(std::move(home)), id_(home_->resident.id()), exchange_(exchange) {}
+
+  absl::Status Run(const Tokens& tokens, const AuditTrail& audit) {
+    *record_.mutable_resident() = home_->resident;
+    RETURN_IF_ERROR(Send());
+    for (const v1::Token& token : tokens.List()) {
+      if (token.resident() != id_) continue;
+      *record_.mutable_token() = token;
+      RETURN_IF_ERROR(Send());
+    }
+    RETURN_IF_ERROR(SendAlerts());
+    RETURN_IF_ERROR(SendAuditEntries(audit));
+    RETURN_IF_ERROR(SendDays());
+    return SendEvents();
+  }
+
+ private:
+  absl::Status Send() {
+    return exchange_.Write(record_) ? absl::OkStatus() : absl::CancelledError();
+  }
+
+  absl::Status SendAlerts() {
+    ASSIGN_OR_RETURN(auto alerts, backend_.alerts.Episodes(id_, absl::InfinitePast()));
+    for (v1::Alert& alert : alerts) {
+      RETURN_IF_ERROR(backend_.alerts.AddDeliveries(alert));
+      *record_.mutable_alert() = std::move(alert);
+      RETURN_IF_ERROR(Send());
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status SendAuditEntries(const AuditTrail& audit) {
+    v1::ListAuditEntriesRequest request;
+    request.set_resident(id_);
+    do {
+      ASSIGN_OR_RETURN(const auto page, ListAuditEntries(audit, request));
+      for (const v1::AuditEntry& entry : page.entries()) {
+        v1::AuditEntry& own = *record_.mutable_audit_entry() = entry;
+        own.clear_residents();  // The others on the same page of a list.
+        own.add_residents(id_);
+        RETURN_IF_ERROR(Send());
+      }
+      request.set_page_token(page.next_page_token());
+    } while (!request.page_token().empty());
+    return absl::OkStatus();
+  }
+
+  absl::Status SendDays() {
+    ASSIGN_OR_RETURN(const auto first_event, backend_.events.First(id_));
+    if (!first_event) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const absl::CivilDay last, backend_.days.DateOrLatest(home_, ""));
+    for (absl::CivilDay from = home_->DateOf(first_event->time); from <= last;) {
+      const int count = std::min<int64_t>(last - from + 1, kBaselineDays);
+      from += count;
+      ASSIGN_OR_RETURN(const auto history, backend_.days.AsOf(home_, from - 1, count));
+      for (const Day& day : history.days) {
+        *record_.mutable_day() = *day.summary;
+        RETURN_IF_ERROR(Send());
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status SendEvents() {
+    v1::ListEventsRequest request;
+    request.set_resident(id_);
+    do {
+      v1::ListEventsResponse& page = *record_.mutable_events();
+      page.Clear();
+      RETURN_IF_ERROR(ListEvents(backend_, request, page));
+      request.set_page_token(std::exchange(*page.mutable_next_page_token(), ""));
+      if (!page.events().empty()) RETURN_IF_ERROR(Send());
+    } while (!request.page_token().empty());
+    return absl::OkStatus();
+  }
+
+  Backend& backend_;
+  const HomePtr home_;
+  const std::string id_;
+  Exchange& exchange_;
+  v1::ExportResidentResponse record_;
+};
+
+}  // namespace
+
+void AddPrivacyService(Api& api, Backend& backend, const Tokens& tokens, const AuditTrail& audit,
+                       Erasure& erasure) {
+  api.Unary<v1::ListAuditEntriesRequest, v1::ListAuditEntriesResponse>(
+      [&](auto&, auto& request) { return ListAuditEntries(audit, request); });
+  api.Unary<v1::EraseResidentRequest, v1::EraseResidentResponse>(
+      [&](auto&, auto& request) { return erasure.Erase(request.resident()); });
+  api.Add(*v1::ExportResidentRequest::descriptor(),
+          [&](const Caller&, Exchange& exchange) -> absl::Status {
+            v1::ExportResidentRequest request;
+            RETURN_IF_ERROR(exchange.Read(request).status());
+            ASSIGN_OR_RETURN(HomePtr home, backend.residents.Find(request.resident()));
+            return ResidentExport(backend, std::move(home), exchange).Run(tokens, audit);
+          });
+  api.Add(*v1::DownloadBackupRequest::descriptor(), [&](const Caller&, Exchange& exchange) {
+    v1::DownloadBackupRequest request;
+    RETURN_IF_ERROR(exchange.Read(request).status());
+    const auto postponed = erasure.Postpone();
+    return SendBackup(backend.store, [&](const auto& part) { return exchange.Write(part); });
+  });
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,218 @@
+#include "server/api/services/resident_service.h"
+
+#include <fmt/format.h>
+#include <sodium.h>
+
+#include <algorithm>
+
+#include "base/times.h"
+#include "home/devices/sensor_names.h"
+#include "server/api/calls/paging.h"
+#include "server/records/scope.h"
+#include "server/records/validation.h"
+
+namespace hearth::server {
+namespace {
+
+void SetMonitoring(v1::Resident& resident, v1::Monitoring monitoring, absl::Time now) {
+  if (monitoring == v1::MONITORING_ON && resident.monitoring() != v1::MONITORING_ON) {
+    *resident.mutable_monitoring_start_time() = ToProto(now);
+  }
+  resident.set_monitoring(monitoring);
+}
+
+// Stored events name their sensor by its place in the list, so sensors are only ever appended.
+void MergeSensors(const v1::Resident& from, v1::Resident& resident) {
+  for (const v1::Sensor& given : from.sensors()) {
+    if (resident.sensors_size() > kMostSensors) return;  // Already too many to be stored.
+    auto& sensors = *resident.mutable_sensors();
+    const auto known = std::find_if(sensors.begin(), sensors.end(),
+                                    [&](const v1::Sensor& s) { return s.name() == given.name(); });
+    v1::Sensor& sensor = known == sensors.end() ? *sensors.Add() : *known;
+    sensor.MergeFrom(given);
+    CompleteSensor(sensor);
+  }
+}
+
+// With an empty mask, copies the fields that are set.
+absl::Status CopyFields(const v1::Resident& from, const google::protobuf::FieldMask& mask,
+                        absl::Time now, v1::Resident& to) {
+  int used = 0;
+  const auto wanted = [&](std::string_view field, bool is_set) {
+    const int named = std::count(mask.paths().begin(), mask.paths().end(), field);
+    used += named;
+    return mask.paths().empty() ? is_set : named > 0;
+  };
+  if (wanted("display_name", !from.display_name().empty()))
+    to.set_display_name(from.display_name());
+  if (wanted("timezone", !from.timezone().empty())) to.set_timezone(from.timezone());
+  if (wanted("team", !from.team().empty())) to.set_team(from.team());
+  if (wanted("sensors", true)) MergeSensors(from, to);
+  if (wanted("monitoring", from.monitoring() != v1::MONITORING_UNSPECIFIED)) {
+    SetMonitoring(to, from.monitoring(), now);
+  }
+  if (wanted("alert_settings", from.has_alert_settings())) {
+    *to.mutable_alert_settings() = from.alert_settings();
+  }
+  if (used == mask.paths_size()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "update_mask may name display_name, timezone, sensors, team, monitoring and alert_settings");
+}
+
+absl::StatusOr<v1::Resident> ResidentOf(const absl::StatusOr<HomePtr>& home) {
+  RETURN_IF_ERROR(home.status());
+  return (*home)->resident;
+}
+
+absl::Status CheckTeam(const Caller& caller, const v1::Resident& resident) {
+  if (Sees(caller, resident)) return absl::OkStatus();
+  return absl::PermissionDeniedError(fmt::format("the resident must be in one of your teams: {}",
+                                                 fmt::join(caller.teams(), ", ")));
+}
+
+absl::StatusOr<v1::Resident> CreateResident(Backend& backend, const Caller& caller,
+                                            const v1::Resident& given) {
+  if (!SeesEveryone(caller) && !given.id().empty()) {
+    return absl::PermissionDeniedError(
+        "only someone who sees every team may choose an id; leave it out, and Hearth makes one");
+  }
+  v1::Resident resident;
+  resident.set_id(given.id().empty() ? fmt::format("r{:08x}", randombytes_random()) : given.id());
+  if (caller.teams_size() == 1) resident.set_team(caller.teams(0));
+  resident.set_monitoring(v1::MONITORING_NOT_STARTED);
+  RETURN_IF_ERROR(CopyFields(given, {}, backend.clock.Now(), resident));
+  RETURN_IF_ERROR(CheckTeam(caller, resident));
+  return ResidentOf(backend.residents.Create(std::move(resident)));
+}
+
+// Ends the alerts too, if the edit leaves the resident unmonitored.
+absl::StatusOr<v1::Resident> EditResident(Backend& backend, const std::string& id,
+                                          const std::function<absl::Status(v1::Resident&)>& edit) {
+  ASSIGN_OR_RETURN(v1::Resident resident, ResidentOf(backend.residents.Update(id, edit)));
+  if (resident.monitoring() != v1::MONITORING_ON) {
+    RETURN_IF_ERROR(backend.alerts.EndEpisodes(resident, v1::ALERT_CATEGORY_UNSPECIFIED,
+                                               "Monitoring was ended."));
+  }
+  return resident;
+}
+
+absl::StatusOr<v1::Resident> UpdateResident(Backend& backend, const Caller& caller,
+                                            const v1::UpdateResidentRequest& request) {
+  const v1::Resident& given = request.resident();
+  const auto edit = [&](v1::Resident& resident) {
+    if (!given.etag().empty() && given.etag() != resident.etag()) {
+      return absl::AbortedError("the resident has changed since it was read; read it again");
+    }
+    RETURN_IF_ERROR(CopyFields(given, request.update_mask(), backend.clock.Now(), resident));
+    return CheckTeam(caller, resident);
+  };
+  return EditResident(backend, given.id(), edit);
+}
+
+absl::StatusOr<v1::Resident> RecordConsent(Backend& backend, const Caller& caller,
+                                           const v1::RecordConsentRequest& request) {
+  return EditResident(backend, request.resident(), [&](v1::Resident& resident) {
+    // With consent given again, the next live event starts monitoring.
+    if (HasWithdrawnConsent(resident)) resident.set_monitoring(v1::MONITORING_NOT_STARTED);
+    v1::Consent& consent = *resident.add_consents() = request.consent();
+    *consent.mutable_time() = ToProto(backend.clock.Now());
+    consent.set_author(caller.name());
+    if (HasWithdrawnConsent(resident)) resident.set_monitoring(v1::MONITORING_ENDED);
+    return absl::OkStatus();
+  });
+}
+
+absl::StatusOr<int> IndexOfLifeEvent(const v1::Resident& resident, const std::string& id) {
+  for (int i = 0; i < resident.life_events_size(); ++i) {
+    if (resident.life_events(i).id() == id) return i;
+  }
+  return absl::NotFoundError("the resident has no life event \"" + id + "\"");
+}
+
+absl::StatusOr<v1::Resident> SetLifeEvent(Backend& backend, const Caller& caller,
+                                          const v1::SetLifeEventRequest& request) {
+  const absl::Time now = backend.clock.Now();
+  v1::LifeEvent event = request.life_event();
+  event.set_author(caller.name());
+  *event.mutable_record_time() = ToProto(now);
+  if (!event.has_start_time()) *event.mutable_start_time() = ToProto(now);
+  const bool has_moved = event.kind() == v1::LIFE_EVENT_KIND_MOVE && event.id().empty() &&
+                         FromProto(event.start_time()) <= now;
+  const auto edit = [&](v1::Resident& resident) -> absl::Status {
+    if (event.id().empty()) {
+      if (event.has_end_time() && FromProto(event.end_time()) == FromProto(event.start_time())) {
+        return absl::InvalidArgumentError(
+            "the life event would end as it starts; give the times of day");
+      }
+      event.set_id(resident.etag());  // Unique, since no etag comes twice.
+      *resident.add_life_events() = event;
+    } else {
+      ASSIGN_OR_RETURN(const int index, IndexOfLifeEvent(resident, event.id()));
+      v1::LifeEvent& before = *resident.mutable_life_events(index);
+      if (before.kind() == event.kind() &&
+          FromProto(before.start_time()) == FromProto(event.start_time())) {
+        *event.mutable_record_time() = before.record_time();
+      }
+      before = event;
+    }
+    return absl::OkStatus();
+  };
+  ASSIGN_OR_RETURN(v1::Resident resident,
+                   ResidentOf(backend.residents.Update(request.resident(), edit)));
+  if (has_moved) {
+    RETURN_IF_ERROR(
+        backend.alerts.EndEpisodes(resident, v1::ALERT_CATEGORY_BEHAVIOUR,
+                                   "The resident moved, and the baseline starts again."));
+  }
+  return resident;
+}
+
+absl::StatusOr<v1::Resident> DeleteLifeEvent(Backend& backend,
+                                             const v1::DeleteLifeEventRequest& request) {
+  const auto edit = [&](v1::Resident& resident) -> absl::Status {
+    ASSIGN_OR_RETURN(const int index, IndexOfLifeEvent(resident, request.life_event()));
+    resident.mutable_life_events()->DeleteSubrange(index, 1);
+    return absl::OkStatus();
+  };
+  return ResidentOf(backend.residents.Update(request.resident(), edit));
+}
+
+absl::StatusOr<v1::ListResidentsResponse> ListResidents(const Backend& backend,
+                                                        const Caller& caller,
+                                                        const v1::ListResidentsRequest& request) {
+  ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
+  v1::ListResidentsResponse response;
+  size_t bytes = 0;
+  for (const HomePtr& home : backend.residents.ListFor(caller, request.page_token(), size + 1)) {
+    bytes += home->resident.ByteSizeLong();
+    const int count = response.residents_size();
+    if (count == size || (count > 0 && bytes > kMostPageBytes)) {
+      response.set_next_page_token(response.residents(count - 1).id());
+      break;
+    }
+    *response.add_residents() = home->resident;
+  }
+  return response;
+}
+
+}  // namespace
+
+void AddResidentService(Api& api, Backend& backend) {
+  api.Unary<v1::CreateResidentRequest, v1::Resident>([&](auto& caller, auto& request) {
+    return CreateResident(backend, caller, request.resident());
+  });
+  api.Unary<v1::GetResidentRequest, v1::Resident>(
+      [&](auto&, auto& request) { return ResidentOf(backend.residents.Find(request.resident())); });
+  api.Unary<v1::ListResidentsRequest, v1::ListResidentsResponse>(
+      [&](auto& caller, auto& request) { return ListResidents(backend, caller, request); });
+  api.Unary<v1::UpdateResidentRequest, v1::Resident>(
+      [&](auto& caller, auto& request) { return UpdateResident(backend, caller, request); });
+  api.Unary<v1::RecordConsentRequest, v1::Resident>(
+      [&](auto& caller, auto& request) { return RecordConsent(backend, caller, request); });
+  api.Unary<v1::SetLifeEventRequest, v1::Resident>(
+      [&](auto& caller, auto& request) { return SetLifeEvent(backend, caller, request); });
+  api.Unary<v1::DeleteLifeEventRequest, v1::Resident>(
+      [&](auto&, auto& request) { return DeleteLifeEvent(backend, request); });
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,73 @@
+#include "server/app/metrics_page.h"
+
+#include <prometheus/text_serializer.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "alerting/behaviour/evaluate.h"
+#include "alerting/episodes/steps.h"
+#include "base/enums.h"
+#include "server/api/services/alert_service.h"
+#include "server/engine/metrics/metrics.h"
+#include "server/engine/monitor/triage.h"
+
+namespace hearth::server {
+namespace {
+
+// One series for each value of an enum but zero, so that all exist from the start.
+void SetByEnum(prometheus::Family<prometheus::Gauge>& gauges, const char* label,
+               const google::protobuf::EnumDescriptor& type, std::map<int, int> counts) {
+  for (int value = 1; value < type.value_count(); ++value) {
+    std::string word = EnumWord(&type, value);
+    std::ranges::replace(word, ' ', '_');
+    gauges.Add({{label, word}}).Set(counts[value]);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> MetricsPage(Backend& backend, const Sightings& sightings,
+                                        const std::filesystem::path& data_dir) {
+  prometheus::Registry& metrics = backend.metrics;
+
+  std::map<int, int> alerts;
+  backend.alerts.VisitCurrent([&](const AlertBook::Brief& brief) {
+    alerts[brief.category] += alerting::IsActive(brief.state);
+  });
+  SetByEnum(Gauges(metrics, "hearth_open_alerts", "Alerts that are open, acknowledged or snoozed."),
+            "category", *v1::AlertCategory_descriptor(), alerts);
+
+  ASSIGN_OR_RETURN(const Triage triage, TriageOf(backend.residents.List(), backend, sightings));
+  std::map<int, int> homes;
+  for (const Triaged& resident : triage.residents) ++homes[resident.State()];
+  SetByEnum(Gauges(metrics, "hearth_homes", "Homes in each triage state."), "state",
+            *v1::CaseState_descriptor(), homes);
+
+  auto& precision = Gauges(metrics, "hearth_detector_precision_ratio",
+                           "Of a detector's alerts with an outcome, the share that were not false "
+                           "alarms. NaN until there is one.");
+  std::map<std::string, double> precisions;
+  for (const std::string& name : alerting::BehaviourDetectorNames()) precisions[name] = NAN;
+  const v1::GetDetectorPrecisionResponse outcomes =
+      CountOutcomes(backend.alerts, [](const AlertBook::Brief&) { return true; });
+  for (const v1::DetectorPrecision& detector : outcomes.detectors()) {
+    precisions[detector.detector()] = detector.has_precision() ? detector.precision() : NAN;
+  }
+  for (const auto& [name, value] : precisions) precision.Add({{"detector", name}}).Set(value);
+
+  std::error_code error;
+  const std::filesystem::space_info disk = std::filesystem::space(data_dir, error);
+  const auto set = [&](const char* name, const char* help, double value) {
+    Gauges(metrics, name, help).Add({}).Set(value);
+  };
+  set("hearth_store_size_bytes", "Size of the store's files.", backend.store.SizeOnDisk());
+  set("hearth_store_healthy", "0 from a failed write until the store works again, else 1.",
+      backend.store.health().ok());
+  set("hearth_disk_free_bytes", "Free space on the store's disk.", error ? 0 : disk.available);
+  set("hearth_disk_size_bytes", "Size of the store's disk.", disk.capacity);
+
+  return prometheus::TextSerializer().Serialize(metrics.Collect());
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,72 @@
+// The whole service.
+//
+//   ASSIGN_OR_RETURN(auto server, Server::Open({.data_dir = "data"}, clock));
+//   ASSIGN_OR_RETURN(auto ports, server->Serve({.grpc = ..., .http = ..., .metrics = ...}));
+//
+// Once open it answers on an in-process channel. Nothing is monitored until Serve, Run or Step.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/clock.h"
+#include "server/api/calls/listener.h"
+#include "server/api/http/http_route.h"
+#include "server/engine/monitor/replay.h"
+
+namespace grpc {
+class Channel;
+}
+
+namespace hearth::server {
+
+struct Backend;
+
+class Server {
+ public:
+  struct Options {
+    std::filesystem::path data_dir;
+    std::filesystem::path config_file;  // Optional.
+    // For a store that is thrown away: nothing is synced.
+    bool temporary = false;
+    // Older data is deleted. With zero, none is.
+    int keep_days = 0;
+  };
+
+  struct Listeners {
+    Listener grpc;
+    Listener http;
+    Listener metrics;
+  };
+
+  // The clock outlives the server.
+  static absl::StatusOr<std::unique_ptr<Server>> Open(const Options& options, const Clock& clock);
+  ~Server();
+
+  // One that was taken before Serve ends there.
+  std::shared_ptr<grpc::Channel> Channel() const;
+  const std::string& admin_token() const;
+  Backend& backend();
+
+  // Listens, monitors and delivers, until destroyed. Returns the listeners with their real ports.
+  absl::StatusOr<Listeners> Serve(Listeners listeners, std::vector<HttpRoute> routes);
+
+  // Whether the store has failed and its disk works again. Then destroy the server and open
+  // another.
+  bool NeedsReopening() const;
+
+  // These two notify nobody. `clock` is the one that the server was opened with.
+  absl::Status Run(const Replay& replay, SimulatedClock& clock);
+  // Does everything that is due at the clock's time.
+  absl::Status Step();
+
+ private:
+  struct Parts;
+  explicit Server(std::unique_ptr<Parts> parts);
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace hearth::server

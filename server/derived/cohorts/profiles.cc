@@ -1,0 +1,84 @@
+#include "server/derived/cohorts/profiles.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "alerting/behaviour/cohorts/readings.h"
+#include "base/in_parallel.h"
+#include "base/status_macros.h"
+#include "base/times.h"
+
+namespace hearth::server {
+namespace {
+
+// A move is one of the last four weeks against the eight before.
+constexpr int kRecentProfileDays = 28;
+
+void WriteFeatures(std::span<const analytics::DayReadings> days,
+                   google::protobuf::RepeatedField<float>& field) {
+  const analytics::Features features = FeaturesOf(days);
+  field.Assign(features.begin(), features.end());
+}
+
+absl::StatusOr<absl::CivilDay> CohortDate(const Backend& backend, const std::vector<HomePtr>& homes,
+                                          std::string_view date) {
+  if (!date.empty()) return ParseDate(date);
+  const absl::Time now = backend.clock.Now();
+  // The next date's night starts an hour before midnight. A large fleet waits for that night to
+  // end, because only then can its profiles be stored.
+  const int turn_hour = analytics::kTimeOfDayBounds[homes.size() > kLargeFleet ? 1 : 0];
+  const auto last_over = [&](absl::TimeZone zone) {
+    return absl::CivilDay(absl::ToCivilHour(now, zone) - turn_hour) - 1;
+  };
+  absl::CivilDay over = last_over(homes.empty() ? absl::UTCTimeZone() : homes.front()->zone);
+  for (const HomePtr& home : homes) over = std::min(over, last_over(home->zone));
+
+  std::optional<absl::CivilDay> latest;
+  for (const HomePtr& home : homes) {
+    ASSIGN_OR_RETURN(const auto event,
+                     backend.events.Last(home->resident.id(), now + absl::Milliseconds(1)));
+    if (event) latest = std::max(latest, std::optional(home->DateOf(event->time)));
+    if (latest >= over) return over;
+  }
+  return latest.value_or(over);
+}
+
+}  // namespace
+
+v1::BusynessProfile ProfileOf(const History& history, absl::CivilDay date) {
+  v1::BusynessProfile profile;
+  const std::vector<analytics::DayReadings> days = alerting::ObservedDays(history);
+  profile.set_observed_days(static_cast<int>(days.size()));
+  if (days.size() < kProvisionalDays) return profile;
+
+  WriteFeatures(days, *profile.mutable_all_days());
+  const analytics::DaySplit split = SplitForRepeatability(days);
+  WriteFeatures(split.training, *profile.mutable_training_days());
+  WriteFeatures(split.test, *profile.mutable_test_days());
+  const size_t recent = alerting::ObservedDays(history, date - (kRecentProfileDays - 1)).size();
+  const size_t earlier = days.size() - recent;
+  if (std::min(recent, earlier) >= kProvisionalDays) {
+    WriteFeatures(std::span(days).last(recent), *profile.mutable_recent_days());
+    WriteFeatures(std::span(days).first(earlier), *profile.mutable_earlier_days());
+  }
+  return profile;
+}
+
+absl::StatusOr<FleetProfiles> LoadProfiles(const Backend& backend, std::vector<HomePtr> homes,
+                                           std::string_view date) {
+  FleetProfiles fleet{.homes = std::move(homes)};
+  ASSIGN_OR_RETURN(fleet.date, CohortDate(backend, fleet.homes, date));
+  fleet.profiles.resize(fleet.homes.size());
+  RETURN_IF_ERROR(InParallel(fleet.homes.size(), [&](size_t i) {
+    return backend.days.Memoize(
+        fleet.homes[i], fleet.date, "busyness", fleet.profiles[i], [&]() -> absl::Status {
+          ASSIGN_OR_RETURN(const auto history, backend.days.AsOf(fleet.homes[i], fleet.date));
+          fleet.profiles[i] = ProfileOf(history, fleet.date);
+          return absl::OkStatus();
+        });
+  }));
+  return fleet;
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,164 @@
+#include "server/engine/channels/config_recipients.h"
+
+#include <curl/curl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "base/status_macros.h"
+
+namespace hearth::server {
+namespace {
+
+// The least that Standard Webhooks allows.
+constexpr size_t kShortestSigningKey = 24;
+// The most that ntfy allows.
+constexpr size_t kLongestTopic = 64;
+
+bool IsMadeOf(std::string_view text, std::string_view punctuation) {
+  return !text.empty() && std::ranges::all_of(text, [&](char c) {
+    return absl::ascii_isalnum(c) || punctuation.find(c) != std::string_view::npos;
+  });
+}
+
+std::string ReadEmailAddress(ConfigSection& section, std::string_view key) {
+  std::string address = section.Text(key);
+  const size_t at = address.find('@');
+  if (at == std::string::npos || !IsMadeOf(address.substr(0, at), ".!#$%&'*+-/=?^_`{|}~") ||
+      !IsMadeOf(address.substr(at + 1), ".-")) {
+    section.Refuse(key, fmt::format("{} must be one plain address, as name@example.org", key));
+  }
+  return address;
+}
+
+class ParsedUrl {
+ public:
+  explicit ParsedUrl(const std::string& text) {
+    curl_url_set(url_.get(), CURLUPART_URL, text.c_str(), 0);
+  }
+
+  // Empty if the URL has no such part, or is no URL.
+  std::string Part(CURLUPart which) const {
+    char* part = nullptr;
+    if (curl_url_get(url_.get(), which, &part, CURLU_DEFAULT_PORT) != CURLUE_OK) return "";
+    return std::unique_ptr<char, decltype(&curl_free)>(part, curl_free).get();
+  }
+
+ private:
+  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url_{curl_url(), curl_url_cleanup};
+};
+
+// `plain` is the scheme without TLS.
+alerting::Endpoint ReadEndpoint(ConfigSection& section, std::string_view key,
+                                const std::string& plain) {
+  alerting::Endpoint endpoint{.url = section.Secret(key),
+                              .username = section.Text("username"),
+                              .password = section.Secret("password"),
+                              .ca_file = section.Path("ca_file"),
+                              .allow_plaintext = section.Flag("allow_plaintext").value_or(false)};
+  const ParsedUrl url(endpoint.url);
+  const std::string scheme = url.Part(CURLUPART_SCHEME);
+  const std::string host = url.Part(CURLUPART_HOST);
+  endpoint.server = fmt::format("{}://{}:{}", scheme, host, url.Part(CURLUPART_PORT));
+
+  const bool is_loopback = host == "localhost" || host == "127.0.0.1" || host == "[::1]";
+  if (host.empty() || (scheme != plain && scheme != plain + "s")) {
+    section.Refuse(key, fmt::format("{0} must be a URL that starts {1}s:// or {1}://", key, plain));
+  } else if (scheme == "http" && !is_loopback && !endpoint.allow_plaintext) {
+    section.Refuse(key,
+                   "http:// would send residents' details unencrypted; use https://, or set "
+                   "allow_plaintext = true");
+  }
+  if (endpoint.username.empty() != endpoint.password.empty()) {
+    section.Refuse("username", "give both username and password, or neither");
+  }
+  return endpoint;
+}
+
+std::string ReadSigningKey(ConfigSection& section) {
+  constexpr std::string_view kPrefix = "whsec_";
+  const std::string secret = section.Secret("secret");
+  std::string key;
+  if (!secret.starts_with(kPrefix) || !absl::Base64Unescape(secret.substr(kPrefix.size()), &key) ||
+      key.size() < kShortestSigningKey) {
+    section.Refuse("secret",
+                   "a webhook needs a secret: whsec_ and at least 24 bytes in base64, as from "
+                   "`echo whsec_$(openssl rand -base64 32)`");
+  }
+  return key;
+}
+
+// JSON is published to ntfy's root, and names the topic.
+void SplitOffTopic(ConfigSection& section, alerting::Recipient& recipient) {
+  std::string& url = recipient.endpoint.url;
+  const size_t start = url.rfind('/') + 1;
+  recipient.topic = url.substr(start);
+  if (ParsedUrl(url).Part(CURLUPART_PATH) == "/" || !IsMadeOf(recipient.topic, "-_") ||
+      recipient.topic.size() > kLongestTopic) {
+    section.Refuse("ntfy", "ntfy must end in a topic of up to 64 letters, digits, - and _");
+  }
+  url.resize(start);
+}
+
+void AddAlertsPath(std::string& url) {
+  constexpr std::string_view kPath = "/api/v2/alerts";
+  if (url.ends_with('/')) url.pop_back();
+  if (!url.ends_with(kPath)) url += kPath;
+}
+
+alerting::Audience ReadAudience(ConfigSection& section) {
+  const std::string word = section.Text("audience");
+  const auto* found = std::ranges::find(alerting::kAudienceNames, word);
+  if (found != std::end(alerting::kAudienceNames))
+    return static_cast<alerting::Audience>(found - alerting::kAudienceNames);
+  if (!word.empty()) section.Refuse("audience", "audience must be carer, relative or resident");
+  return alerting::Audience::kCarer;
+}
+
+}  // namespace
+
+absl::StatusOr<MailServer> ReadMailServer(ConfigSection& section) {
+  MailServer mail{ReadEndpoint(section, "url", "smtp"), ReadEmailAddress(section, "from")};
+  RETURN_IF_ERROR(section.Finish());
+  return mail;
+}
+
+absl::StatusOr<alerting::Recipient> ReadRecipient(ConfigSection& section,
+                                                  const std::optional<MailServer>& mail) {
+  const auto is_given = [&](std::string_view key) { return section.HasSecret(key); };
+  if (std::ranges::count_if(alerting::kChannelNames, is_given) != 1) {
+    section.Refuse("", fmt::format("recipient \"{}\" needs exactly one of {}", section.name(),
+                                   fmt::join(alerting::kChannelNames, ", ")));
+    return section.Mistake();
+  }
+  const std::string_view* key = std::ranges::find_if(alerting::kChannelNames, is_given);
+  alerting::Recipient recipient{
+      .name = section.name(),
+      .channel = static_cast<alerting::Channel>(key - alerting::kChannelNames),
+      .audience = ReadAudience(section)};
+  // Anyone who learns an ntfy topic can read it.
+  recipient.names = section.Flag("names").value_or(recipient.channel != alerting::Channel::kNtfy);
+
+  if (recipient.channel == alerting::Channel::kEmail) {
+    recipient.email = ReadEmailAddress(section, "email");
+    if (mail) recipient.endpoint = mail->endpoint;
+    if (!mail) section.Refuse("email", "email needs an [smtp] table, with a url and a from");
+  } else {
+    recipient.endpoint = ReadEndpoint(section, *key, "http");
+    recipient.endpoint.token = section.Secret("token");
+    if (!recipient.endpoint.token.empty() && !recipient.endpoint.username.empty()) {
+      section.Refuse("token", "give a token or a username, not both");
+    }
+  }
+  if (recipient.channel == alerting::Channel::kWebhook)
+    recipient.signing_key = ReadSigningKey(section);
+  if (recipient.channel == alerting::Channel::kNtfy) SplitOffTopic(section, recipient);
+  if (recipient.channel == alerting::Channel::kAlertmanager) AddAlertsPath(recipient.endpoint.url);
+  RETURN_IF_ERROR(section.Finish());
+  return recipient;
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,203 @@
+#include "server/engine/delivery/delivery_health.h"
+
+#include <fmt/format.h>
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/registry.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "alerting/routing/routing.h"
+#include "base/times.h"
+
+namespace hearth::server {
+namespace {
+
+constexpr size_t kMostFailingListed = 100;
+// Of failing recipients, and of residents without a route. The rest are counted.
+constexpr size_t kMostNamedInProblems = 5;
+
+prometheus::Family<prometheus::Gauge>& DeliveryGauges(prometheus::Registry& registry,
+                                                      const std::string& name,
+                                                      const std::string& help) {
+  return prometheus::BuildGauge().Name(name).Help(help).Register(registry);
+}
+
+void AddRoutingProblems(const std::vector<std::string>& unrouted, v1::DeliveryHealth& health) {
+  if (health.routes() == 0) {
+    health.add_problems(
+        "No route is set up, so nobody is told about alerts. Give `hearth serve` a --config file "
+        "with one.");
+    return;
+  }
+  if (health.unrouted_alerts() > 0) {
+    health.add_problems(fmt::format("No route matches {} of the open alerts, so nobody was told.",
+                                    health.unrouted_alerts()));
+  }
+  if (unrouted.empty()) return;
+  const size_t named = std::min(unrouted.size(), kMostNamedInProblems);
+  health.add_problems(fmt::format(
+      "No route takes safety alerts about {}{}.",
+      fmt::join(unrouted.begin(), unrouted.begin() + named, ", "),
+      named < unrouted.size() ? fmt::format(" and {} more", unrouted.size() - named) : ""));
+}
+
+}  // namespace
+
+// A recipient's name is no label, because it may say who the resident is.
+struct DeliveryHealth::Metrics {
+  struct OfChannel {
+    prometheus::Counter& successes;
+    prometheus::Counter& failures;
+    prometheus::Gauge& failing;
+  };
+
+  explicit Metrics(prometheus::Registry& registry)
+      : messages(DeliveryGauges(registry, "hearth_outbox_messages", "Messages not yet sent.")),
+        waiting(messages.Add({{"state", "waiting"}})),
+        retrying(messages.Add({{"state", "retrying"}})),
+        routes(DeliveryGauges(registry, "hearth_delivery_routes", "Routes set up.").Add({})),
+        unrouted(
+            DeliveryGauges(registry, "hearth_unrouted_alerts", "Open alerts that no route matches.")
+                .Add({})),
+        last_round(DeliveryGauges(registry, "hearth_last_dispatch_timestamp_seconds",
+                                  "When the outbox last looked for messages to send.")
+                       .Add({})) {
+    auto& attempts = prometheus::BuildCounter()
+                         .Name("hearth_delivery_attempts_total")
+                         .Help("Attempts to send a message.")
+                         .Register(registry);
+    auto& failing = DeliveryGauges(registry, "hearth_delivery_failing_recipients",
+                                   "Recipients with a failed last attempt or a message to retry.");
+    for (const std::string_view name : alerting::kChannelNames) {
+      const std::string channel(name);
+      channels.push_back({attempts.Add({{"channel", channel}, {"result", "success"}}),
+                          attempts.Add({{"channel", channel}, {"result", "failure"}}),
+                          failing.Add({{"channel", channel}})});
+    }
+  }
+
+  prometheus::Family<prometheus::Gauge>& messages;
+  prometheus::Gauge& waiting;
+  prometheus::Gauge& retrying;
+  prometheus::Gauge& routes;
+  prometheus::Gauge& unrouted;
+  prometheus::Gauge& last_round;
+  std::vector<OfChannel> channels;
+};
+
+DeliveryHealth::DeliveryHealth(const Backend& backend, const alerting::DeliveryConfig& config)
+    : backend_(backend), config_(config), metrics_(std::make_unique<Metrics>(backend.metrics)) {
+  metrics_->routes.Set(config.routes.size());
+}
+
+DeliveryHealth::~DeliveryHealth() = default;
+
+void DeliveryHealth::NoteAttempt(const alerting::Recipient& to, const std::string& error) {
+  const Metrics::OfChannel& channel = metrics_->channels[static_cast<int>(to.channel)];
+  const std::lock_guard lock(mutex_);
+  LastAttempts& last = attempts_[&to];
+  if (error.empty()) {
+    channel.successes.Increment();
+    last.success = backend_.clock.Now();
+    if (last_failed_.erase(&to) > 0) spdlog::info("Messages reach \"{}\" again", to.name);
+  } else {
+    channel.failures.Increment();
+    last.failure = backend_.clock.Now();
+    last.error = error;
+    if (last_failed_.insert(&to).second) spdlog::warn("Cannot reach \"{}\": {}", to.name, error);
+  }
+}
+
+void DeliveryHealth::SetBacklogs(Backlogs backlogs, int unrouted_alerts) {
+  const std::lock_guard lock(mutex_);
+  backlogs_ = std::move(backlogs);
+  unrouted_alerts_ = unrouted_alerts;
+
+  const Backlog total = Total();
+  metrics_->waiting.Set(total.waiting);
+  metrics_->retrying.Set(total.retrying);
+  metrics_->unrouted.Set(unrouted_alerts);
+  metrics_->last_round.Set(absl::ToUnixSeconds(backend_.clock.Now()));
+  std::vector<int> failing(metrics_->channels.size());
+  for (const alerting::Recipient* recipient : Failing()) {
+    ++failing[static_cast<int>(recipient->channel)];
+  }
+  for (size_t i = 0; i < failing.size(); ++i) metrics_->channels[i].failing.Set(failing[i]);
+}
+
+std::set<const alerting::Recipient*> DeliveryHealth::Failing() const {
+  std::set<const alerting::Recipient*> failing = last_failed_;
+  for (const auto& [recipient, backlog] : backlogs_) {
+    if (backlog.retrying > 0) failing.insert(recipient);
+  }
+  return failing;
+}
+
+DeliveryHealth::Backlog DeliveryHealth::Total() const {
+  Backlog total;
+  for (const auto& [recipient, backlog] : backlogs_) {
+    total.waiting += backlog.waiting;
+    total.retrying += backlog.retrying;
+  }
+  return total;
+}
+
+v1::Recipient DeliveryHealth::Describe(const alerting::Recipient& recipient) const {
+  v1::Recipient shown;
+  shown.set_name(recipient.name);
+  shown.set_channel(NameOf(recipient.channel));
+  shown.set_address(recipient.email.empty() ? recipient.endpoint.server : recipient.email);
+  shown.set_audience(NameOf(recipient.audience));
+
+  const std::lock_guard lock(mutex_);
+  if (const auto found = backlogs_.find(&recipient); found != backlogs_.end()) {
+    shown.set_waiting(found->second.waiting);
+    shown.set_retrying(found->second.retrying);
+  }
+  shown.set_failing(shown.retrying() > 0 || last_failed_.contains(&recipient));
+  if (const auto found = attempts_.find(&recipient); found != attempts_.end()) {
+    const LastAttempts& last = found->second;
+    if (last.success > absl::InfinitePast()) {
+      *shown.mutable_last_success_time() = ToProto(last.success);
+    }
+    if (!last.error.empty()) *shown.mutable_last_failure_time() = ToProto(last.failure);
+    shown.set_last_error(last.error);
+  }
+  return shown;
+}
+
+v1::DeliveryHealth DeliveryHealth::Summary() const {
+  v1::DeliveryHealth health;
+  std::vector<const alerting::Recipient*> failing;
+  {
+    const std::lock_guard lock(mutex_);
+    const Backlog total = Total();
+    health.set_waiting(total.waiting);
+    health.set_retrying(total.retrying);
+    health.set_unrouted_alerts(unrouted_alerts_);
+    std::ranges::copy(Failing(), std::back_inserter(failing));
+  }
+  health.set_routes(config_.routes.size());
+  const std::vector<HomePtr> homes = backend_.residents.List();
+  const std::vector<std::string> unrouted =
+      alerting::UnroutedResidents(config_, {homes.begin(), homes.end()});
+  health.set_unrouted_residents(unrouted.size());
+  AddRoutingProblems(unrouted, health);
+
+  std::ranges::sort(failing, {}, &alerting::Recipient::name);
+  for (size_t i = 0; i < std::min(failing.size(), kMostFailingListed); ++i) {
+    const v1::Recipient& shown = *health.add_failing() = Describe(*failing[i]);
+    if (i >= kMostNamedInProblems) continue;
+    health.add_problems(fmt::format("Messages are not reaching \"{}\"{}{}", shown.name(),
+                                    shown.last_error().empty() ? "." : ": ", shown.last_error()));
+  }
+  if (failing.size() > kMostNamedInProblems) {
+    health.add_problems(fmt::format("{} recipients are failing in all.", failing.size()));
+  }
+  return health;
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,81 @@
+// The unsent messages, kept true to the alerts and the config, and written through to the store.
+// Not thread-safe.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "alerting/routing/routing.h"
+#include "server/app/backend.h"
+
+namespace hearth::server {
+
+alerting::Case CaseOf(const Residents& residents, v1::Alert alert);
+
+class MessageQueue {
+ public:
+  struct Queued {
+    v1::OutboxMessage message;
+    // Null if the config no longer has the recipient, in which case the message is withdrawn.
+    const alerting::Recipient* to = nullptr;
+    bool in_flight = false;
+    // Never stored again. It stays only until its transfer is over.
+    bool erased = false;
+  };
+  // By id. A Queued stays where it is until Save finds it sent or cancelled.
+  using OfAlert = std::map<std::string, Queued>;
+  // Told of each recipient who has had the latest news of an alert that still needs attention.
+  using Told = std::function<void(const alerting::Recipient&, const std::string& alert)>;
+
+  MessageQueue(const Backend& backend, const alerting::DeliveryConfig& config)
+      : backend_(backend), config_(config) {}
+
+  // Takes up what was unsent, under a config that may have changed.
+  absl::Status Load(const Told& told);
+  // Takes an alert that has changed, and its new messages, which are already stored.
+  absl::Status Admit(const std::string& alert, const std::vector<v1::OutboxMessage>& messages);
+  // Plans an alert's messages again: adds those that are missing, and withdraws those that no route
+  // calls for any more.
+  absl::Status Reroute(const alerting::Case& about, const Told& told = nullptr);
+  // Does that for unrouted alerts that a route now matches, as after a change of team.
+  absl::Status RetryUnrouted();
+  // Drops the messages of an alert whose records have been deleted.
+  void Forget(const std::string& alert);
+
+  absl::StatusOr<alerting::Case> Read(const std::string& alert) const;
+
+  void MarkDelivered(Queued& queued);
+  void MarkFailed(Queued& queued, const std::string& error, absl::Time next_attempt);
+  void Postpone(Queued& queued, absl::Time next_attempt);
+  void Cancel(Queued& queued);
+
+  // Other records to write with the next Save.
+  Batch& batch() { return batch_; }
+  // Writes every change since the last Save that succeeded.
+  absl::Status Save();
+
+  std::map<std::string, OfAlert>& by_alert() { return by_alert_; }
+  int unrouted_alerts() const { return static_cast<int>(unrouted_.size()); }
+
+ private:
+  Queued& Insert(const v1::OutboxMessage& message);
+  void Replan(Queued& queued, const v1::OutboxMessage& planned);
+  void Withdraw(Queued& queued, bool still_owed);
+  void Review(const alerting::Case& about);
+  void AddAttempt(Queued& queued, const std::string& error);
+  void Settle(Queued& queued, v1::DeliveryState state);
+
+  const Backend backend_;
+  const alerting::DeliveryConfig& config_;
+  std::map<std::string, OfAlert> by_alert_;
+  std::set<std::string> unrouted_;
+  std::set<Queued*> changed_;
+  // Withdrawn with nobody else to tell: a later config may have someone.
+  std::set<const Queued*> still_owed_;
+  Batch batch_;
+};
+
+}  // namespace hearth::server

@@ -1,0 +1,52 @@
+// Checks a batch of events, in either form, and sorts them by resident.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "hearth/v1/event.pb.h"
+#include "server/api/calls/api.h"
+#include "server/derived/days.h"
+
+namespace hearth::server {
+
+// One resident's share of a batch. Sensors that the home does not have yet are numbered on from its
+// own, in the order of `new_sensors`.
+struct HomeBatch {
+  Days::Arrival arrival;
+  std::vector<std::string_view> new_sensors;
+};
+
+int CountEvents(const v1::IngestEventsRequest& request);
+
+// For one batch, which outlives it.
+class BatchReader {
+ public:
+  BatchReader(const Caller& caller, const Residents& residents, absl::Time now);
+
+  absl::StatusOr<std::vector<HomeBatch>> Read(const v1::IngestEventsRequest& request);
+  // After a failure, its label in the metrics.
+  const char* reason() const { return reason_; }
+
+ private:
+  absl::Status Add(const v1::Event& event);
+  absl::Status Add(const v1::PackedEvents& packed);
+  absl::StatusOr<HomeBatch*> BatchOf(std::string_view resident);
+  absl::StatusOr<uint32_t> NumberOf(const std::string& sensor, HomeBatch& batch);
+  bool IsPossible(int64_t millis, int value, bool is_hub, int battery_percent) const;
+  absl::Status WhyImpossible(absl::Time time, int value, bool is_hub);
+  absl::Status Refuse(const char* reason, const absl::Status& why);
+
+  const Caller& caller_;
+  const Residents& residents_;
+  const int64_t latest_millis_;
+  std::string_view usual_resident_;
+  std::vector<HomeBatch> batches_;
+  absl::flat_hash_map<std::string_view, size_t> places_;
+  std::vector<uint32_t> numbers_;  // Of the names of the packed events being read.
+  int accepted_ = 0;
+  const char* reason_ = "";
+};
+
+}  // namespace hearth::server

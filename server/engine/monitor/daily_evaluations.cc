@@ -1,0 +1,179 @@
+#include "server/engine/monitor/daily_evaluations.h"
+
+#include <prometheus/histogram.h>
+#include <sys/resource.h>
+#include <tbb/parallel_for.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#include "alerting/behaviour/evaluate.h"
+#include "base/guarded.h"
+#include "base/status_macros.h"
+#include "base/times.h"
+#include "server/engine/metrics/metrics.h"
+
+namespace hearth::server {
+namespace {
+
+// Residents are evaluated in parallel in groups of this size, and then recorded in order, so that
+// alerts get the same ids on every run.
+constexpr size_t kGroupSize = 128;
+constexpr absl::Duration kRetryAfter = absl::Minutes(10);
+// About a tenth of a busy core, so that it still ends under any load.
+constexpr int kEvaluationNiceness = 10;
+constexpr size_t kRecentDays = 14;
+
+// Notes what triage shows of the whole days before today.
+void NoteRecentDays(const History& history, v1::Progress& progress) {
+  const auto whole_days =
+      std::span(history.days).first(std::max<size_t>(history.days.size(), 1) - 1);
+  const auto newest = [&](size_t count) {
+    return whole_days.last(std::min(count, whole_days.size()));
+  };
+  progress.set_observed_days(std::ranges::count_if(newest(kBaselineDays), &Day::IsObserved));
+  progress.mutable_recent_activations()->Clear();
+  progress.mutable_recent_activations()->Resize(kRecentDays - newest(kRecentDays).size(), -1);
+  for (const Day& day : newest(kRecentDays)) {
+    progress.add_recent_activations(day.IsObserved() ? day.summary->activations() : -1);
+  }
+}
+
+}  // namespace
+
+struct DailyEvaluations::Outcome {
+  absl::Status status;
+  std::vector<alerting::EpisodeStep> steps;
+  v1::Progress progress;
+};
+
+DailyEvaluations::DailyEvaluations(Backend& backend, Sightings& sightings)
+    : backend_(backend),
+      sightings_(sightings),
+      cohorts_(backend),
+      duration_(prometheus::BuildHistogram()
+                    .Name("hearth_evaluation_duration_seconds")
+                    .Help("Time taken by one resident's daily evaluation.")
+                    .Register(backend.metrics)
+                    .Add({}, prometheus::Histogram::BucketBoundaries{0.001, 0.005, 0.025, 0.1, 1})),
+      failures_(Counters(backend.metrics, "hearth_evaluation_failures_total",
+                         "Daily evaluations that failed, and will be tried again.")
+                    .Add({})),
+      last_(Gauges(backend.metrics, "hearth_last_evaluation_timestamp_seconds",
+                   "When a daily evaluation last finished. Zero if none has since the start.")
+                .Add({})),
+      next_(Gauges(backend.metrics, "hearth_next_evaluation_timestamp_seconds",
+                   "When the earliest unfinished daily evaluation is, or was, due.")
+                .Add({})) {
+  next_.Set(INFINITY);
+}
+
+// One resident's daily evaluation.
+absl::Status DailyEvaluations::Evaluate(const Turn& turn, Outcome& outcome) {
+  const std::string& id = turn.home->resident.id();
+  ASSIGN_OR_RETURN(const History history, backend_.days.ForEvaluation(turn.home, turn.date));
+  ASSIGN_OR_RETURN(const auto placements, cohorts_.Place(history));
+  ASSIGN_OR_RETURN(const auto episodes,
+                   backend_.alerts.Episodes(id, turn.home->StartOf(turn.date - kEvaluatedDays)));
+  RETURN_IF_ERROR(backend_.store.Get(ProgressKey(id), outcome.progress).status());
+
+  outcome.steps = alerting::EvaluateBehaviour({history, placements, episodes, detectors_off_},
+                                              *outcome.progress.mutable_memory());
+
+  outcome.progress.set_evaluated_date(FormatDate(turn.date));
+  NoteRecentDays(history, outcome.progress);
+  return absl::OkStatus();
+}
+
+// The alerts and the date are one write, so a crash can neither lose nor repeat an alert.
+absl::Status DailyEvaluations::Record(const Turn& turn, const Outcome& outcome) {
+  const std::string& id = turn.home->resident.id();
+  ASSIGN_OR_RETURN(const HomePtr home, backend_.residents.Find(id));
+  if (home->resident.monitoring() != v1::MONITORING_ON) return absl::OkStatus();
+  Batch batch;
+  batch.Put(ProgressKey(id), outcome.progress);
+  RETURN_IF_ERROR(backend_.alerts.Apply(&home->resident, outcome.steps, std::move(batch)));
+  sightings_.NoteProgress(id, outcome.progress);
+  last_.Set(absl::ToUnixSeconds(backend_.clock.Now()));
+  return absl::OkStatus();
+}
+
+absl::Status DailyEvaluations::Run(std::span<Turn* const> turns, absl::Time now) {
+  const auto hold = backend_.residents.Hold();
+  std::vector<Outcome> outcomes(turns.size());
+  tbb::parallel_for(size_t{0}, turns.size(), [&](size_t i) {
+    if (gives_way_) setpriority(PRIO_PROCESS, gettid(), kEvaluationNiceness);
+    const auto start = std::chrono::steady_clock::now();
+    outcomes[i].status = Guarded([&] { return Evaluate(*turns[i], outcomes[i]); });
+    duration_.Observe(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  });
+  absl::Status first_failure;
+  for (size_t i = 0; i < turns.size(); ++i) {
+    Turn& turn = *turns[i];
+    const absl::Status status =
+        outcomes[i].status.ok() ? Record(turn, outcomes[i]) : outcomes[i].status;
+    turn.due = status.ok() ? turn.home->MorningOf(++turn.date) : now + kRetryAfter;
+    if (status.ok() || absl::IsNotFound(status)) continue;  // Just erased.
+    failures_.Increment();
+    sightings_.NoteFailure(turn.home->resident.id());
+    first_failure.Update(status);
+  }
+  return first_failure;
+}
+
+void DailyEvaluations::Schedule(absl::Time now) {
+  residents_version_ = backend_.residents.version();
+  turns_.clear();
+  for (const HomePtr& home : backend_.residents.List()) {
+    if (home->resident.monitoring() != v1::MONITORING_ON) continue;
+    const absl::Time start = FromProto(home->resident.monitoring_start_time());
+    const auto evaluated = sightings_.Of(home->resident.id()).evaluated_date;
+    const absl::CivilDay date =
+        std::max(home->DateOf(start), evaluated.value_or(absl::CivilDay()) + 1);
+    // Dates that were evaluated while the clock was far ahead are evaluated again when they come.
+    // A day's slack lets a home move to another zone.
+    if (const absl::CivilDay today = home->DateOf(now); evaluated > today + 1) {
+      turns_.push_back({home, today, home->MorningOf(today)});
+    } else {
+      turns_.push_back({home, date, std::max(start, home->MorningOf(date))});
+    }
+  }
+  FindNextDue();
+}
+
+void DailyEvaluations::FindNextDue() {
+  next_due_ = absl::InfiniteFuture();
+  absl::Time earliest = absl::InfiniteFuture();  // Retries do not put this off.
+  for (const Turn& turn : turns_) {
+    next_due_ = std::min(next_due_, turn.due);
+    earliest = std::min(earliest, std::max(turn.home->MorningOf(turn.date),
+                                           FromProto(turn.home->resident.monitoring_start_time())));
+  }
+  next_.Set(absl::ToDoubleSeconds(earliest - absl::UnixEpoch()));
+}
+
+absl::Status DailyEvaluations::RunDue(absl::Time now, const std::function<bool()>& stop) {
+  const bool was_set_back = now < std::exchange(last_run_, now);
+  if (was_set_back || residents_version_ != backend_.residents.version()) Schedule(now);
+  absl::Status first_failure;
+  // The oldest go first, so that missed dates are made up in the order they came.
+  while (next_due_ <= now && !stop()) {
+    const absl::Time reached = std::min(now, next_due_ + absl::Minutes(10));
+    std::vector<Turn*> due;
+    for (Turn& turn : turns_) {
+      if (turn.due <= reached) due.push_back(&turn);
+    }
+    for (size_t i = 0; i < due.size() && !stop(); i += kGroupSize) {
+      first_failure.Update(
+          Run(std::span(due).subspan(i, std::min(kGroupSize, due.size() - i)), now));
+    }
+    if (!stop()) first_failure.Update(Guarded([&] { return cohorts_.Refit(reached); }));
+    FindNextDue();
+  }
+  return first_failure;
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,63 @@
+// Evaluates each monitored resident once per local date, from 06:00, and makes up missed dates.
+// Not thread-safe.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "server/app/backend.h"
+#include "server/derived/cohorts/cohorts.h"
+#include "server/derived/sightings.h"
+
+namespace prometheus {
+class Counter;
+class Gauge;
+class Histogram;
+}  // namespace prometheus
+
+namespace hearth::server {
+
+class DailyEvaluations {
+ public:
+  DailyEvaluations(Backend& backend, Sightings& sightings);
+
+  void TurnOff(std::set<std::string> detectors) { detectors_off_ = std::move(detectors); }
+  // Lowers the priority of each thread that evaluates, for good, so that ingest and views go first.
+  void GiveWay() { gives_way_ = true; }
+
+  // Runs what is due at `now`, until `stop` says so. A resident whose evaluation fails is tried
+  // again later, and the others go on; the first failure is returned.
+  absl::Status RunDue(absl::Time now, const std::function<bool()>& stop);
+
+ private:
+  struct Turn {
+    HomePtr home;
+    absl::CivilDay date;
+    absl::Time due;
+  };
+  struct Outcome;
+
+  void Schedule(absl::Time now);
+  void FindNextDue();
+  absl::Status Evaluate(const Turn& turn, Outcome& outcome);
+  absl::Status Record(const Turn& turn, const Outcome& outcome);
+  absl::Status Run(std::span<Turn* const> turns, absl::Time now);
+
+  Backend& backend_;
+  Sightings& sightings_;
+  Cohorts cohorts_;
+  std::set<std::string> detectors_off_;
+  bool gives_way_ = false;
+  std::vector<Turn> turns_;  // Each resident's next.
+  uint64_t residents_version_ = 0;
+  absl::Time last_run_ = absl::InfinitePast();
+  absl::Time next_due_ = absl::InfiniteFuture();
+
+  prometheus::Histogram& duration_;
+  prometheus::Counter& failures_;
+  prometheus::Gauge& last_;
+  prometheus::Gauge& next_;
+};
+
+}  // namespace hearth::server

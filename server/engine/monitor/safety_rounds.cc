@@ -1,0 +1,189 @@
+#include "server/engine/monitor/safety_rounds.h"
+
+#include <tbb/parallel_for_each.h>
+
+#include <algorithm>
+
+#include "base/guarded.h"
+#include "base/status_macros.h"
+#include "base/times.h"
+#include "server/engine/metrics/metrics.h"
+
+namespace hearth::server {
+namespace {
+
+constexpr absl::Duration kFullRoundEvery = absl::Minutes(5);
+// A backlog comes in several batches, and half of it would look like a silence. So a home is left
+// alone until they pause, though not for ever.
+constexpr absl::Duration kBacklogPause = absl::Seconds(2);
+constexpr absl::Duration kLongestBacklog = absl::Seconds(60);
+// In a large fleet the morning's learning is spread over several rounds, which keeps them on time.
+constexpr int kMostRenewalsInRound = 1000;
+// After a restart a whole fleet is disturbed at once. The first homes need not wait for the last.
+constexpr size_t kRecheckedTogether = 256;
+
+// Learning is what takes time, so it uses every core. A home that fails is tried again before its
+// check.
+void AdvanceTogether(std::span<WatchedHome* const> homes, absl::Time now) {
+  tbb::parallel_for_each(homes, [&](WatchedHome* home) {
+    Guarded([&] { return home->Advance(now, now); }).IgnoreError();
+  });
+}
+
+}  // namespace
+
+SafetyRounds::SafetyRounds(Backend& backend)
+    : backend_(backend),
+      last_round_(Gauges(backend.metrics, "hearth_last_check_timestamp_seconds",
+                         "When every monitored home was last checked. Zero until then.")
+                      .Add({})),
+      alerts_revision_(backend.alerts.revision()) {}
+
+void SafetyRounds::NoteEvents(const Days::Arrival& arrival) {
+  const absl::Time earliest = arrival.events.front().time();
+  const std::lock_guard lock(arrivals_mutex_);
+  absl::Time& noted = arrivals_.try_emplace(arrival.home->resident.id(), earliest).first->second;
+  noted = std::min(noted, earliest);
+}
+
+void SafetyRounds::Disturb(const std::string& resident, absl::Time now) {
+  disturbed_.try_emplace(resident, Disturbance{now, now}).first->second.last = now;
+}
+
+absl::Status SafetyRounds::FollowResidents(absl::Time now) {
+  const bool is_start = residents_version_ == 0;
+  residents_version_ = backend_.residents.version();
+  next_start_ = absl::InfiniteFuture();
+  absl::Status first_failure;
+  const auto is_erased = [&](const auto& entry) {
+    return !backend_.residents.Find(entry.first).ok();
+  };
+  std::erase_if(homes_, is_erased);
+  std::erase_if(disturbed_, [&](const auto& entry) { return !homes_.contains(entry.first); });
+  for (const HomePtr& home : backend_.residents.List()) {
+    const v1::Resident& resident = home->resident;
+    if (resident.monitoring() != v1::MONITORING_ON) {
+      disturbed_.erase(resident.id());
+      // A check or a crash may have come between the end of monitoring and the end of its alerts.
+      if (homes_.erase(resident.id()) > 0 || is_start) {
+        first_failure.Update(backend_.alerts.EndEpisodes(resident, v1::ALERT_CATEGORY_UNSPECIFIED,
+                                                         "Monitoring was ended."));
+      }
+    } else if (const absl::Time start = FromProto(resident.monitoring_start_time());
+               start > now && !homes_.contains(resident.id())) {
+      next_start_ = std::min(next_start_, start);
+    } else if (const auto [place, is_new] = homes_.try_emplace(resident.id(), backend_, home);
+               is_new || place->second.home() != home) {
+      place->second.SetHome(home);
+      if (!is_start) Disturb(resident.id(), now);
+    }
+  }
+  return first_failure;
+}
+
+absl::Status SafetyRounds::CatchUp(absl::Time now) {
+  absl::Status status;
+  if (residents_version_ != backend_.residents.version() || now >= next_start_) {
+    status = FollowResidents(now);
+  }
+  for (const auto& brief : backend_.alerts.ChangedAfter(alerts_revision_, SIZE_MAX, {})) {
+    alerts_revision_ = brief.revision;
+    const auto found = homes_.find(brief.resident);
+    if (found != homes_.end()) found->second.NoteAlertsChanged();
+  }
+  absl::flat_hash_map<std::string, absl::Time> arrivals;
+  {
+    const std::lock_guard lock(arrivals_mutex_);
+    arrivals.swap(arrivals_);
+  }
+  for (const auto& [resident, earliest] : arrivals) {
+    const auto found = homes_.find(resident);
+    if (found != homes_.end() && found->second.NoteEvents(earliest)) Disturb(resident, now);
+  }
+  return status;
+}
+
+absl::Status SafetyRounds::CheckFleet(absl::Time minute,
+                                      std::span<const alerting::HomeWatch* const> watches) {
+  ASSIGN_OR_RETURN(const auto ongoing, backend_.alerts.Episodes("", absl::InfiniteFuture()));
+  alerting::FleetCheck check = alerting::CheckFleet(minute, watches, ongoing);
+  fleet_ = std::move(check.view);
+  return check.steps.empty() ? absl::OkStatus() : backend_.alerts.Apply(nullptr, check.steps);
+}
+
+void SafetyRounds::Learn(absl::Time now, size_t most) {
+  std::vector<WatchedHome*> unlearned;
+  for (auto& [id, home] : homes_) {
+    if (unlearned.size() == most) break;
+    if (home.watch() == nullptr) unlearned.push_back(&home);
+  }
+  AdvanceTogether(unlearned, now);
+}
+
+void SafetyRounds::Prepare(absl::Time now) { Learn(now, kMostRenewalsInRound); }
+
+absl::Status SafetyRounds::Round(absl::Time minute) {
+  absl::Status first_failure = CatchUp(minute);
+  const absl::Time full_round = FloorTo(minute, kFullRoundEvery);
+  const bool is_full = std::exchange(last_full_round_, full_round) != full_round;
+  const absl::Time next_full_round = full_round + kFullRoundEvery;
+
+  std::vector<WatchedHome*> due;
+  std::vector<const alerting::HomeWatch*> watches;
+  due.reserve(homes_.size());
+  if (is_full) watches.reserve(homes_.size());
+  absl::Time next_event = next_start_;
+  int renewals = 0;
+  for (auto& [id, home] : homes_) {
+    if (home.IsStale(minute) && ++renewals <= kMostRenewalsInRound) home.Renew();
+  }
+  Learn(minute, SIZE_MAX);
+  for (auto& entry : homes_) {
+    WatchedHome& home = entry.second;
+    const absl::Status status = Guarded([&] { return home.Advance(minute, next_full_round); });
+    if (!status.ok()) {
+      first_failure.Update(status);
+      continue;
+    }
+    next_event = std::min(next_event, home.NextEvent());
+    if (is_full) watches.push_back(home.watch());
+    if ((is_full || home.has_news()) && !disturbed_.contains(entry.first)) due.push_back(&home);
+  }
+  if (is_full) first_failure.Update(Guarded([&] { return CheckFleet(minute, watches); }));
+  for (WatchedHome* home : due) {
+    first_failure.Update(Guarded([&] { return home->Check(minute, fleet_); }));
+  }
+
+  if (is_full && first_failure.ok()) last_round_.Set(absl::ToUnixSeconds(minute));
+  next_round_ =
+      next_event < next_full_round
+          ? FloorTo(next_event - absl::Nanoseconds(1), absl::Minutes(1)) + absl::Minutes(1)
+          : next_full_round;
+  return first_failure;
+}
+
+absl::Status SafetyRounds::Recheck(absl::Time now) {
+  absl::Status first_failure = CatchUp(now);
+  std::vector<WatchedHome*> due;
+  std::erase_if(disturbed_, [&](const auto& entry) {
+    const Disturbance& when = entry.second;
+    if (now - when.last < kBacklogPause && absl::AbsDuration(now - when.first) < kLongestBacklog) {
+      return false;
+    }
+    due.push_back(&homes_.at(entry.first));
+    return true;
+  });
+  for (size_t i = 0; i < due.size(); i += kRecheckedTogether) {
+    const auto group = std::span(due).subspan(i, std::min(kRecheckedTogether, due.size() - i));
+    AdvanceTogether(group, now);
+    for (WatchedHome* home : group) {
+      first_failure.Update(Guarded([&] {
+        RETURN_IF_ERROR(home->Advance(now, now));
+        return home->Check(now, fleet_);
+      }));
+    }
+  }
+  return first_failure;
+}
+
+}  // namespace hearth::server

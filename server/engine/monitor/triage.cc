@@ -1,0 +1,143 @@
+#include "server/engine/monitor/triage.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_set.h"
+#include "alerting/episodes/steps.h"
+#include "base/status_macros.h"
+#include "base/times.h"
+#include "home/interpreter/life_events.h"
+
+namespace hearth::server {
+namespace {
+
+using Brief = AlertBook::Brief;
+
+// A backstop for when checks are turned off or their alerts closed: longer than any night, so that
+// such a silence is never shown as fine.
+constexpr absl::Duration kLongestUnremarkedSilence = absl::Hours(14);
+
+Standing StandingOfAlert(const Brief& alert) {
+  if (!alerting::IsActive(alert.state)) return Standing::kFine;
+  const bool unseen =
+      alert.category == v1::ALERT_CATEGORY_EQUIPMENT && alert.severity == v1::ALERT_SEVERITY_URGENT;
+  if (unseen) return Standing::kUnseenAlert;
+  if (alert.state == v1::ALERT_STATE_SNOOZED) return Standing::kSnoozedAlert;
+  return alert.category == v1::ALERT_CATEGORY_SAFETY      ? Standing::kSafetyAlert
+         : alert.category == v1::ALERT_CATEGORY_BEHAVIOUR ? Standing::kBehaviourAlert
+                                                          : Standing::kEquipmentAlert;
+}
+
+auto Urgency(const Brief& alert) {
+  return std::tuple(StandingOfAlert(alert), alert.state != v1::ALERT_STATE_OPEN, -alert.severity,
+                    alert.number);
+}
+
+// The count comes from the last evaluation, which may not have known of a move.
+int DaysObservedInThisHome(const Triaged& resident, absl::Time now) {
+  const Home& home = *resident.home;
+  int64_t days = resident.sighting.observed_days;
+  for (const v1::LifeEvent& event : home.resident.life_events()) {
+    const absl::Time start = FromProto(event.start_time());
+    if (event.kind() == v1::LIFE_EVENT_KIND_MOVE && start <= now) {
+      days = std::min<int64_t>(days, home.DateOf(now) - home.DateOf(start));
+    }
+  }
+  return static_cast<int>(days);
+}
+
+Standing StandingWithoutAlerts(const Triaged& resident, absl::Time now) {
+  const Sighting& seen = resident.sighting;
+  const v1::Resident& person = resident.home->resident;
+  const bool hub_is_unseen = std::ranges::any_of(resident.alerts, [](const Brief& alert) {
+    return alert.category == v1::ALERT_CATEGORY_EQUIPMENT &&
+           alert.severity == v1::ALERT_SEVERITY_URGENT;
+  });
+  // Even for someone who is away, since their return would not be noticed.
+  if (resident.in_fleet_outage || hub_is_unseen) return Standing::kNoData;
+  if (AbsenceAt(person, now) != nullptr) return Standing::kAway;
+  if (!seen.last_activation || now - seen.last_event > kLongestUnremarkedSilence) {
+    return Standing::kNoData;
+  }
+  if (now - seen.last_activation->time > kLongestUnremarkedSilence) return Standing::kNoMovement;
+  const absl::CivilDay since =
+      std::max(seen.evaluated_date.value_or(absl::CivilDay()),
+               resident.home->DateOf(FromProto(person.monitoring_start_time())));
+  if (seen.evaluation_failed || resident.home->DateOf(now) - since > 1) {
+    return Standing::kNotEvaluated;
+  }
+  return seen.observed_days < kProvisionalDays ? Standing::kLearning : Standing::kFine;
+}
+
+}  // namespace
+
+v1::CaseState Triaged::State() const {
+  switch (standing) {
+    case Standing::kUnseenAlert:
+    case Standing::kNoData:
+    case Standing::kNotEvaluated:
+      return v1::CASE_STATE_CANNOT_SEE;
+    case Standing::kLearning:
+      return v1::CASE_STATE_LEARNING;
+    case Standing::kAway:
+      return v1::CASE_STATE_AWAY;
+    case Standing::kFine:
+      return v1::CASE_STATE_FINE;
+    case Standing::kNotMonitored:
+      return v1::CASE_STATE_NOT_MONITORED;
+    default:
+      return v1::CASE_STATE_NEEDS_ATTENTION;
+  }
+}
+
+const Brief* Triaged::ActiveAlert() const {
+  return !alerts.empty() && alerting::IsActive(alerts.front().state) ? &alerts.front() : nullptr;
+}
+
+absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, const Backend& backend,
+                                const Sightings& sightings) {
+  const absl::Time now = backend.clock.Now();
+  Triage triage;
+  ASSIGN_OR_RETURN(triage.fleet_alerts, backend.alerts.Episodes("", absl::InfiniteFuture()));
+  absl::flat_hash_map<std::string, absl::Time> outage_raised;
+  for (const v1::Alert& alert : triage.fleet_alerts) {
+    for (const std::string& home : alert.homes())
+      outage_raised[home] = FromProto(alert.raised_at());
+  }
+  absl::flat_hash_map<std::string, std::vector<Brief>> alerts;
+  backend.alerts.VisitCurrent([&](const Brief& brief) { alerts[brief.resident].push_back(brief); });
+
+  triage.residents.reserve(homes.size());
+  for (HomePtr& home : homes) {
+    const std::string& id = home->resident.id();
+    Triaged& resident = triage.residents.emplace_back(Triaged{std::move(home), sightings.Of(id)});
+    if (resident.home->resident.monitoring() != v1::MONITORING_ON) {
+      resident.standing = Standing::kNotMonitored;
+      continue;
+    }
+    if (const auto found = alerts.find(id); found != alerts.end()) {
+      resident.alerts = std::move(found->second);
+      std::ranges::sort(resident.alerts, {}, Urgency);
+    }
+    const auto outage = outage_raised.find(id);
+    resident.in_fleet_outage =
+        outage != outage_raised.end() && resident.sighting.last_event < outage->second;
+    resident.sighting.observed_days = DaysObservedInThisHome(resident, now);
+    resident.standing = StandingWithoutAlerts(resident, now);
+    if (const Brief* worst = resident.ActiveAlert()) {
+      resident.standing = std::min(resident.standing, StandingOfAlert(*worst));
+    }
+  }
+  return triage;
+}
+
+bool IsWorse(const Triaged& a, const Triaged& b) {
+  if (a.standing != b.standing) return a.standing < b.standing;
+  const Brief* first = a.ActiveAlert();
+  const Brief* second = b.ActiveAlert();
+  if (first != nullptr && second != nullptr) return Urgency(*first) < Urgency(*second);
+  if (first != second) return first != nullptr;
+  return a.home->resident.id() < b.home->resident.id();
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,54 @@
+// Where each resident stands, and why.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hearth/v1/caseload.pb.h"
+#include "server/derived/sightings.h"
+
+namespace hearth::server {
+
+// Worst first.
+enum class Standing {
+  kSafetyAlert,
+  kUnseenAlert,  // An urgent equipment alert, of the home or of the fleet.
+  kNoData,
+  kNoMovement,
+  kNotEvaluated,
+  kBehaviourAlert,
+  kEquipmentAlert,
+  kSnoozedAlert,
+  kLearning,
+  kAway,
+  kFine,
+  kNotMonitored,
+};
+
+struct Triaged {
+  HomePtr home;
+  Sighting sighting;
+  Standing standing = Standing::kFine;
+  // The resident's alerts whose episodes last, the worst first.
+  std::vector<AlertBook::Brief> alerts;
+  bool in_fleet_outage = false;
+
+  v1::CaseState State() const;
+  // The worst alert, if it is active.
+  const AlertBook::Brief* ActiveAlert() const;
+};
+
+struct Triage {
+  std::vector<Triaged> residents;  // In the order of their ids.
+  std::vector<v1::Alert> fleet_alerts;
+};
+
+// `homes` are in the order of their ids.
+absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, const Backend& backend,
+                                const Sightings& sightings);
+
+// Within one standing, alerts that nobody has taken up come first, and then the more severe.
+bool IsWorse(const Triaged& a, const Triaged& b);
+
+}  // namespace hearth::server

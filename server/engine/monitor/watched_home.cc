@@ -1,0 +1,91 @@
+#include "server/engine/monitor/watched_home.h"
+
+#include <algorithm>
+
+#include "base/status_macros.h"
+
+namespace hearth::server {
+namespace {
+
+// Only a replay has events this far ahead. It saves reading the store every minute.
+constexpr absl::Duration kReadAhead = absl::Hours(25);
+
+}  // namespace
+
+void WatchedHome::SetHome(HomePtr home) {
+  home_ = std::move(home);
+  Renew();
+}
+
+void WatchedHome::Rewind() {
+  fed_until_ = learned_until_ - alerting::kWatchMemory - absl::Milliseconds(1);
+  loaded_until_ = absl::InfinitePast();
+}
+
+bool WatchedHome::NoteEvents(absl::Time earliest) {
+  loaded_until_ = absl::InfinitePast();
+  if (!watch_ || earliest < learned_until_) {
+    Renew();
+    return true;
+  }
+  if (earliest > fed_until_) return false;
+  watch_->Forget();
+  Rewind();
+  return true;
+}
+
+absl::Status WatchedHome::Learn(absl::Time now) {
+  absl::CivilDay date = home_->DateOf(now);
+  if (now < home_->MorningOf(date)) --date;
+  ASSIGN_OR_RETURN(const History history, backend_.days.ForEvaluation(home_, date));
+  watch_ = std::make_unique<alerting::HomeWatch>(history);
+  learned_until_ = history.now;
+  next_morning_ = home_->MorningOf(date + 1);
+  Rewind();
+  return absl::OkStatus();
+}
+
+absl::Status WatchedHome::Load(absl::Time now) {
+  const std::string id = home_->resident.id();
+  ASSIGN_OR_RETURN(waiting_,
+                   backend_.events.Read(id, fed_until_ + absl::Nanoseconds(1), now + kReadAhead));
+  next_ = 0;
+  loaded_until_ = now + kReadAhead;
+  // These events may have brought a new sensor.
+  ASSIGN_OR_RETURN(HomePtr current, backend_.residents.Find(id));
+  if (current != home_) SetHome(std::move(current));
+  return absl::OkStatus();
+}
+
+absl::Status WatchedHome::Advance(absl::Time now, absl::Time horizon) {
+  if (now < fed_until_) Renew();  // The clock was set back.
+  while (!watch_ || loaded_until_ <= horizon) RETURN_IF_ERROR(watch_ ? Load(now) : Learn(now));
+  for (; NextEvent() <= now; ++next_) {
+    watch_->Observe(waiting_[next_]);
+    has_news_ = true;
+  }
+  // Live, few or none are left, and a fleet could not hold all that were fed.
+  if (next_ > waiting_.size() / 2) {
+    waiting_ = std::vector(waiting_.begin() + std::exchange(next_, 0), waiting_.end());
+  }
+  fed_until_ = now;
+  return absl::OkStatus();
+}
+
+absl::Status WatchedHome::Check(absl::Time now, const alerting::FleetView& fleet) {
+  if (!alerts_known_) {
+    ASSIGN_OR_RETURN(ongoing_,
+                     backend_.alerts.Episodes(home_->resident.id(), absl::InfiniteFuture()));
+    std::erase_if(ongoing_, [](const v1::Alert& alert) {
+      return alert.category() == v1::ALERT_CATEGORY_BEHAVIOUR;
+    });
+    alerts_known_ = true;
+  }
+  has_news_ = false;
+  const std::vector<alerting::EpisodeStep> steps = watch_->Check(now, fleet, ongoing_);
+  if (steps.empty()) return absl::OkStatus();
+  alerts_known_ = false;
+  return backend_.alerts.Apply(&home_->resident, steps);
+}
+
+}  // namespace hearth::server

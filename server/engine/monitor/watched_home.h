@@ -1,0 +1,64 @@
+// Keeps one home's watch up to date with the store. Not thread-safe.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "alerting/watch/home_watch.h"
+#include "server/app/backend.h"
+
+namespace hearth::server {
+
+class WatchedHome {
+ public:
+  WatchedHome(Backend& backend, HomePtr home) : backend_(backend), home_(std::move(home)) {}
+
+  const HomePtr& home() const { return home_; }
+  // Null until the first Advance.
+  const alerting::HomeWatch* watch() const { return watch_.get(); }
+
+  void SetHome(HomePtr home);
+  // Says that events from `earliest` on were stored, and returns whether the watch is past them.
+  bool NoteEvents(absl::Time earliest);
+  void NoteAlertsChanged() { alerts_known_ = false; }
+
+  // Whether a morning has come since the watch learned what is usual.
+  bool IsStale(absl::Time now) const { return watch_ && now >= next_morning_; }
+  void Renew() { watch_.reset(); }
+
+  // Feeds the watch every event up to `now`. It then knows of stored events up to `horizon`.
+  absl::Status Advance(absl::Time now, absl::Time horizon);
+  // Whether events were fed since the last check.
+  bool has_news() const { return has_news_; }
+  // The first known event that is still to be fed.
+  absl::Time NextEvent() const {
+    return next_ < waiting_.size() ? waiting_[next_].time : absl::InfiniteFuture();
+  }
+
+  // Runs the checks, and records what they find.
+  absl::Status Check(absl::Time now, const alerting::FleetView& fleet);
+
+ private:
+  absl::Status Learn(absl::Time now);
+  absl::Status Load(absl::Time now);
+  void Rewind();
+
+  Backend& backend_;
+  HomePtr home_;
+  std::unique_ptr<alerting::HomeWatch> watch_;
+  absl::Time learned_until_;
+  absl::Time next_morning_;
+
+  // Events up to `fed_until_` have been observed. From `next_` on, `waiting_` holds the rest that
+  // come before `loaded_until_`.
+  absl::Time fed_until_ = absl::InfinitePast();
+  absl::Time loaded_until_;
+  std::vector<Event> waiting_;
+  size_t next_ = 0;
+  bool has_news_ = false;
+
+  std::vector<v1::Alert> ongoing_;
+  bool alerts_known_ = false;
+};
+
+}  // namespace hearth::server

@@ -1,0 +1,16 @@
+// Deletes what is older than the operator wants to keep.
+#pragma once
+
+#include "server/derived/sightings.h"
+#include "server/records/audit_trail.h"
+
+namespace hearth::server {
+
+// The baseline and the four weeks that are compared with it, and a week to spare.
+inline constexpr int kFewestKeptDays = 120;
+
+// Deletes events, derived data, ended alerts and audit entries from over `days` ago.
+absl::Status DeleteOldData(int days, Backend& backend, const Sightings& sightings,
+                           const AuditTrail& audit);
+
+}  // namespace hearth::server

@@ -1,0 +1,130 @@
+#include "server/records/residents.h"
+
+#include <fmt/core.h>
+
+#include "base/status_macros.h"
+#include "base/times.h"
+#include "server/records/scope.h"
+#include "server/records/validation.h"
+
+namespace hearth::server {
+namespace {
+
+absl::StatusOr<HomePtr> MakeHome(v1::Resident resident) {
+  ASSIGN_OR_RETURN(const absl::TimeZone zone, LoadZone(resident.timezone()));
+  IndexedHome home{{std::move(resident), zone}};
+  for (int place = 0; place < home.resident.sensors_size(); ++place) {
+    home.sensor_places[home.resident.sensors(place).name()] = place;
+  }
+  return std::make_shared<const IndexedHome>(std::move(home));
+}
+
+absl::Status UnknownResident(std::string_view id) {
+  if (id.empty()) return absl::InvalidArgumentError("no resident is named");
+  return absl::NotFoundError(fmt::format("unknown resident \"{:.200}\"", id));
+}
+
+}  // namespace
+
+absl::Status Residents::Load() {
+  return store_.Scan({Key(Table::kResident)},
+                     [&](std::string_view, std::string_view value) -> absl::StatusOr<bool> {
+                       v1::Resident resident;
+                       RETURN_IF_ERROR(ParseStored(value, resident));
+                       ASSIGN_OR_RETURN(const HomePtr home, MakeHome(std::move(resident)));
+                       Publish(home->resident.id(), home);
+                       return true;
+                     });
+}
+
+absl::StatusOr<HomePtr> Residents::Find(std::string_view id) const {
+  const std::shared_lock lock(homes_mutex_);
+  const auto found = hashed_homes_.find(absl::string_view(id.data(), id.size()));
+  if (found == hashed_homes_.end()) return UnknownResident(id);
+  return found->second;
+}
+
+absl::StatusOr<HomePtr> Residents::FindFor(const v1::Token& caller, std::string_view id) const {
+  absl::StatusOr<HomePtr> home = Find(id);
+  if (home.ok() && !Sees(caller, (*home)->resident)) return UnknownResident(id);
+  return home;
+}
+
+std::vector<HomePtr> Residents::List() const {
+  const std::shared_lock lock(homes_mutex_);
+  std::vector<HomePtr> homes;
+  homes.reserve(homes_.size());
+  for (const auto& [id, home] : homes_) homes.push_back(home);
+  return homes;
+}
+
+std::vector<HomePtr> Residents::ListFor(const v1::Token& caller, std::string_view after,
+                                        size_t limit) const {
+  const std::shared_lock lock(homes_mutex_);
+  std::vector<HomePtr> homes;
+  for (auto it = homes_.upper_bound(after); it != homes_.end() && homes.size() < limit; ++it) {
+    if (Sees(caller, it->second->resident)) homes.push_back(it->second);
+  }
+  return homes;
+}
+
+absl::StatusOr<HomePtr> Residents::Create(v1::Resident resident) {
+  resident.set_etag("1");
+  RETURN_IF_ERROR(CheckResident(resident));
+  ASSIGN_OR_RETURN(HomePtr home, MakeHome(std::move(resident)));
+  const std::lock_guard lock(edit_mutex_);
+  if (homes_.contains(home->resident.id())) {
+    return absl::AlreadyExistsError(
+        fmt::format("there is a resident \"{}\" already", home->resident.id()));
+  }
+  Batch batch;
+  RETURN_IF_ERROR(Save(home, batch));
+  return home;
+}
+
+absl::StatusOr<HomePtr> Residents::Update(std::string_view id,
+                                          const std::function<absl::Status(v1::Resident&)>& edit) {
+  const std::lock_guard lock(edit_mutex_);
+  ASSIGN_OR_RETURN(const HomePtr before, Find(id));
+  v1::Resident resident = before->resident;
+  RETURN_IF_ERROR(edit(resident));
+  resident.set_etag(std::to_string(std::stoull(before->resident.etag()) + 1));
+  RETURN_IF_ERROR(CheckResident(resident));
+  ASSIGN_OR_RETURN(HomePtr after, MakeHome(std::move(resident)));
+  RETURN_IF_ERROR(writer_(*before, *after, [&](Batch& batch) { return Save(after, batch); }));
+  return after;
+}
+
+absl::Status Residents::Erase(const std::string& id, const Commit& commit) {
+  const std::lock_guard lock(edit_mutex_);
+  ASSIGN_OR_RETURN(const HomePtr home, Find(id));
+  Publish(id, nullptr);
+  {
+    const std::lock_guard holds_are_over(erasure_mutex_);
+  }
+  Batch batch;
+  batch.Delete(Key(Table::kResident).Add(id));
+  absl::Status status = commit(batch);
+  if (!status.ok()) Publish(id, home);
+  return status;
+}
+
+absl::Status Residents::Save(const HomePtr& home, Batch& batch) {
+  batch.Put(Key(Table::kResident).Add(home->resident.id()), home->resident);
+  RETURN_IF_ERROR(store_.Write(batch));
+  Publish(home->resident.id(), home);
+  return absl::OkStatus();
+}
+
+void Residents::Publish(const std::string& id, const HomePtr& home) {
+  const std::lock_guard lock(homes_mutex_);
+  if (home) {
+    homes_[id] = hashed_homes_[id] = home;
+  } else {
+    homes_.erase(id);
+    hashed_homes_.erase(id);
+  }
+  ++version_;
+}
+
+}  // namespace hearth::server

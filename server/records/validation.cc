@@ -1,0 +1,161 @@
+#include "server/records/validation.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "alerting/watch/home_watch.h"
+#include "base/status_macros.h"
+#include "base/times.h"
+#include "server/records/text.h"
+
+namespace hearth::server {
+namespace {
+
+// Ten years of one a week. With the longest notes a resident still fits in one message.
+constexpr int kMostLifeEvents = 1000;
+// A review every month for 15 years.
+constexpr int kMostConsents = 200;
+
+absl::Status CheckSensors(const v1::Resident& resident) {
+  RETURN_IF_ERROR(CheckSensorCount(resident.sensors_size()));
+  std::set<std::string_view> names;
+  for (const v1::Sensor& sensor : resident.sensors()) {
+    RETURN_IF_ERROR(CheckName("a sensor's name", sensor.name()));
+    RETURN_IF_ERROR(CheckName("a room's name", sensor.room()));
+    if (sensor.name().empty()) return absl::InvalidArgumentError("a sensor needs a name");
+    if (!v1::SensorKind_IsValid(sensor.kind()) || !names.insert(sensor.name()).second) {
+      return absl::InvalidArgumentError(
+          fmt::format("sensor \"{}\" is listed twice, or has an unknown kind", sensor.name()));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckAlertSettings(const v1::AlertSettings& settings) {
+  if (!v1::Sensitivity_IsValid(settings.sensitivity())) {
+    return absl::InvalidArgumentError("unknown sensitivity");
+  }
+  std::set<std::string_view> seen;
+  for (const v1::SafetySetting& setting : settings.safety()) {
+    const std::vector<std::string> kinds = alerting::SafetyCheckKinds();
+    if (std::ranges::find(kinds, setting.kind()) == kinds.end()) {
+      return absl::InvalidArgumentError(fmt::format("\"{}\" is not a safety check; they are {}",
+                                                    setting.kind(), fmt::join(kinds, ", ")));
+    }
+    if (!seen.insert(setting.kind()).second) {
+      return absl::InvalidArgumentError(setting.kind() + " has two settings");
+    }
+    const absl::Duration limit = FromProto(setting.limit());
+    if (setting.has_limit() && (limit < absl::Minutes(5) || limit > absl::Hours(48))) {
+      return absl::InvalidArgumentError("the limit of " + setting.kind() +
+                                        " must be from 5 minutes to 48 hours");
+    }
+    if (setting.kind() == "MORNING_INACTIVITY" && limit >= absl::Hours(24)) {
+      return absl::InvalidArgumentError(
+          "the limit of MORNING_INACTIVITY is a time of day, such as 09:30");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckLifeEvent(const v1::LifeEvent& event) {
+  if (event.kind() == v1::LIFE_EVENT_KIND_UNSPECIFIED || !v1::LifeEventKind_IsValid(event.kind())) {
+    return absl::InvalidArgumentError("a life event needs a kind");
+  }
+  RETURN_IF_ERROR(CheckNote(event.note()));
+  for (const auto* time : {&event.start_time(), &event.end_time(), &event.expected_return_time()}) {
+    constexpr int64_t kYear2200 = 7'258'118'400;
+    if (time->seconds() < 0 || time->seconds() > kYear2200 || time->nanos() < 0 ||
+        time->nanos() > 999'999'999) {
+      return absl::InvalidArgumentError("a life event's times lie between 1970 and 2200");
+    }
+  }
+  const absl::Time start = FromProto(event.start_time());
+  if ((event.has_end_time() && FromProto(event.end_time()) < start) ||
+      (event.has_expected_return_time() && FromProto(event.expected_return_time()) < start)) {
+    return absl::InvalidArgumentError(
+        "a life event cannot end, or a return be due, before its start");
+  }
+  if (event.kind() == v1::LIFE_EVENT_KIND_VISITORS && !event.has_end_time()) {
+    return absl::InvalidArgumentError(
+        "visitors need an end time, because the routine is not followed while they are there");
+  }
+  if (event.has_expected_return_time() && event.kind() != v1::LIFE_EVENT_KIND_AWAY &&
+      event.kind() != v1::LIFE_EVENT_KIND_HOSPITAL) {
+    return absl::InvalidArgumentError("only a stay away or in hospital has an expected return");
+  }
+  if (event.kind() != v1::LIFE_EVENT_KIND_CARE_CALL) {
+    // "Away each Tuesday" would otherwise rest the safety checks on every day.
+    const bool repeats =
+        !event.daily_start().empty() || !event.daily_end().empty() || !event.weekdays().empty();
+    return repeats ? absl::InvalidArgumentError("only a care call has daily times or weekdays")
+                   : absl::OkStatus();
+  }
+  const auto from = ParseClockTime(event.daily_start());
+  const auto to = ParseClockTime(event.daily_end());
+  if (!from.ok() || !to.ok() || *to <= *from) {
+    return absl::InvalidArgumentError(
+        "a care call needs a daily start and a later daily end, such as 08:30 and 09:00");
+  }
+  if (std::ranges::any_of(event.weekdays(), [](int day) { return day < 1 || day > 7; }) ||
+      event.weekdays_size() > 7) {
+    return absl::InvalidArgumentError("weekdays run from 1 (Monday) to 7");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckConsents(const v1::Resident& resident) {
+  if (resident.consents_size() > kMostConsents) {
+    return absl::InvalidArgumentError(
+        fmt::format("a resident has at most {} records of consent", kMostConsents));
+  }
+  for (const v1::Consent& consent : resident.consents()) {
+    if (consent.state() == v1::CONSENT_STATE_UNSPECIFIED ||
+        !v1::ConsentState_IsValid(consent.state())) {
+      return absl::InvalidArgumentError("consent is given, given by proxy, or withdrawn");
+    }
+    RETURN_IF_ERROR(CheckNote(consent.note()));
+  }
+  if (HasWithdrawnConsent(resident) && resident.monitoring() != v1::MONITORING_ENDED) {
+    return absl::FailedPreconditionError("the resident has withdrawn consent to monitoring");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status CheckSensorCount(size_t count) {
+  if (count <= kMostSensors) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format("a home has at most {} sensors", kMostSensors));
+}
+
+absl::Status CheckResident(const v1::Resident& resident) {
+  RETURN_IF_ERROR(CheckName("the resident's id", resident.id(), 128));
+  if (resident.id().empty() || resident.id().find('/') != std::string::npos) {
+    return absl::InvalidArgumentError("a resident needs an id, without \"/\" in it");
+  }
+  RETURN_IF_ERROR(CheckName("the display name", resident.display_name()));
+  RETURN_IF_ERROR(CheckName("the team", resident.team()));
+  for (const std::string* name : {&resident.id(), &resident.team()}) {
+    if (name->starts_with(' ') || name->ends_with(' ')) {
+      return absl::InvalidArgumentError(fmt::format("\"{}\" starts or ends with a space", *name));
+    }
+  }
+  if (resident.monitoring() == v1::MONITORING_UNSPECIFIED ||
+      !v1::Monitoring_IsValid(resident.monitoring())) {
+    return absl::InvalidArgumentError("monitoring must be not started, on or ended");
+  }
+  RETURN_IF_ERROR(CheckSensors(resident));
+  RETURN_IF_ERROR(CheckConsents(resident));
+  RETURN_IF_ERROR(CheckAlertSettings(resident.alert_settings()));
+  if (resident.life_events_size() > kMostLifeEvents) {
+    return absl::InvalidArgumentError(
+        fmt::format("a resident has at most {} life events", kMostLifeEvents));
+  }
+  for (const v1::LifeEvent& event : resident.life_events()) RETURN_IF_ERROR(CheckLifeEvent(event));
+  return absl::OkStatus();
+}
+
+}  // namespace hearth::server

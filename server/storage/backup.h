@@ -1,0 +1,27 @@
+// Backups: every key of the store with its value, less what is computed again when it is missing.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "hearth/v1/privacy.pb.h"
+#include "server/storage/store.h"
+
+namespace hearth::server {
+
+using BackupSink = std::function<bool(const v1::BackupPart&)>;
+
+// Sends the store as it is at the start, while `send` returns true.
+absl::Status SendBackup(const Store& store, const BackupSink& send);
+
+// Writes the parts that `produce` passes on. The file is for its owner alone, and appears whole and
+// on disk, or not at all. It never replaces another.
+absl::Status WriteBackupFile(const std::filesystem::path& path,
+                             const std::function<absl::Status(const BackupSink&)>& produce);
+
+// Makes a store in `directory`, where there must be none, from a backup file. It appears only if
+// the backup is whole.
+absl::Status RestoreBackup(const std::filesystem::path& path,
+                           const std::filesystem::path& directory);
+
+}  // namespace hearth::server

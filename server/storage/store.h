@@ -1,0 +1,121 @@
+// An ordered map from keys to bytes or messages, on disk.
+//
+//   Batch batch;
+//   batch.Put(Key(Table::kResident).Add(id), resident);
+//   RETURN_IF_ERROR(store.Write(batch));
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "google/protobuf/message_lite.h"
+#include "server/storage/key.h"
+
+namespace hearth::server {
+
+// Changes that are applied together or not at all. Not thread-safe.
+class Batch {
+ public:
+  void Put(const Key& key, std::string value) {
+    changes_.push_back({key.bytes(), std::move(value)});
+  }
+  void Put(const Key& key, const google::protobuf::MessageLite& message) {
+    Put(key, message.SerializeAsString());
+  }
+  // Adds to the end of the key's value, without reading it.
+  void Append(const Key& key, std::string value) {
+    changes_.push_back({key.bytes(), std::move(value), /*appends=*/true});
+  }
+  void Delete(const Key& key) { Delete(key.bytes()); }
+  // These take a key as Store::Scan gives it.
+  void Put(std::string_view key, std::string value) {
+    changes_.push_back({std::string(key), std::move(value)});
+  }
+  void Delete(std::string_view key) { changes_.push_back({std::string(key), std::nullopt}); }
+  bool empty() const { return changes_.empty(); }
+
+ private:
+  friend class Store;
+  struct Change {
+    std::string key;
+    std::optional<std::string> value;
+    bool appends = false;
+  };
+  std::vector<Change> changes_;
+};
+
+enum class Durability {
+  kSynced,    // On disk when Write returns.
+  kUnsynced,  // Outlasts a crash of the process, but a power cut only after a later sync.
+};
+
+// The keys that start with `prefix`.
+struct Range {
+  Key prefix;
+  // Start here, or at the next key in the direction of travel.
+  std::optional<Key> from;
+  bool backwards = false;
+};
+
+// Thread-safe. One process at a time may open a store.
+class Store {
+ public:
+  static constexpr int kFormatVersion = 1;
+
+  struct Options {
+    // For a store that is thrown away afterwards: nothing is synced or logged.
+    bool temporary = false;
+  };
+
+  // Creates the store if there is none. A store of a newer format is refused, untouched.
+  static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& directory,
+                                                     Options options);
+  ~Store();
+
+  absl::Status Write(const Batch& batch, Durability durability = Durability::kSynced);
+  // Returns once all earlier writes are on disk. Callers at the same time share one sync.
+  absl::Status Sync();
+
+  absl::StatusOr<std::optional<std::string>> Get(const Key& key) const;
+  // Returns whether the key exists.
+  absl::StatusOr<bool> Get(const Key& key, google::protobuf::MessageLite& message) const;
+
+  // Visits a consistent view of the range in order, while the visitor returns true.
+  using Visitor = std::function<absl::StatusOr<bool>(std::string_view key, std::string_view value)>;
+  absl::Status Scan(const Range& range, const Visitor& visit) const;
+
+  // The same for every key.
+  absl::Status ScanAll(const Visitor& visit) const;
+
+  // Adds to `batch` the deletion of a forward range, up to but not including `past`, and returns
+  // the number of keys.
+  absl::StatusOr<int> StageDeletion(const Range& range, const std::optional<Key>& past,
+                                    Batch& batch) const;
+  // Rewrites the files that hold keys with these prefixes (all files, for none), so that nothing is
+  // left in them of what was deleted or overwritten.
+  absl::Status Purge(const std::vector<Key>& prefixes);
+
+  // The first failure to write, after which all writes are refused. A failed write may yet
+  // be on disk, so whatever was loaded from the store is in doubt too: open everything again.
+  absl::Status health() const;
+  // Whether the disk now takes as much as opening the store again would write.
+  bool DiskWorks() const;
+
+  uint64_t SizeOnDisk() const;
+
+ private:
+  struct Engine;
+  explicit Store(std::unique_ptr<Engine> engine);
+  std::unique_ptr<Engine> engine_;
+};
+
+// Parses a value that Scan gave. DATA_LOSS if it is damaged.
+absl::Status ParseStored(std::string_view value, google::protobuf::MessageLite& message);
+
+}  // namespace hearth::server
