@@ -7,7 +7,7 @@
 
 #include "base/private_file.h"
 #include "base/repeat.h"
-#include "server/api/access/gate.h"
+#include "server/api/access/audited_access.h"
 #include "server/api/grpc/grpc_server.h"
 #include "server/api/http/hook_route.h"
 #include "server/api/http/http_server.h"
@@ -58,8 +58,8 @@ struct Server::Parts {
         sessions(clock, tokens),
         audit(clock, *store, residents),
         erasure(backend, tokens, sightings, audit),
-        gate(backend, sessions, audit),
-        api(gate, *store, metrics) {}
+        access(residents, alerts, sessions, audit),
+        api(access, *store, metrics) {}
 
   absl::Status Load() {
     ASSIGN_OR_RETURN(admin_token, tokens.Load(options.data_dir / "admin.token"));
@@ -113,7 +113,7 @@ struct Server::Parts {
   Sessions sessions;
   AuditTrail audit;
   Erasure erasure;
-  Gate gate;
+  AuditedAccess access;
   Api api;
   std::function<void()> fit_cohorts;
   std::unique_ptr<GrpcServer> grpc;

@@ -11,27 +11,27 @@
 namespace hearth::server {
 namespace {
 
-// Shows the pass all that goes between a handler and its caller.
+// Shows the permit all that goes between a handler and its caller.
 class CheckedExchange : public Exchange {
  public:
-  CheckedExchange(Pass& pass, Exchange& inner) : pass_(pass), inner_(inner) {}
+  CheckedExchange(Permit& permit, Exchange& inner) : permit_(permit), inner_(inner) {}
 
   absl::StatusOr<bool> Read(google::protobuf::Message& request) override {
     ASSIGN_OR_RETURN(const bool more, inner_.Read(request));
-    if (more) RETURN_IF_ERROR(pass_.Receive(request));
+    if (more) RETURN_IF_ERROR(permit_.Receive(request));
     return more;
   }
 
   bool Write(const google::protobuf::Message& response) override {
-    if (!pass_.Check().ok()) return false;
-    pass_.NoteAnswer(response);
+    if (!permit_.Check().ok()) return false;
+    permit_.NoteAnswer(response);
     return inner_.Write(response);
   }
 
-  bool IsCancelled() const override { return !pass_.Check().ok() || inner_.IsCancelled(); }
+  bool IsCancelled() const override { return !permit_.Check().ok() || inner_.IsCancelled(); }
 
  private:
-  Pass& pass_;
+  Permit& permit_;
   Exchange& inner_;
 };
 
@@ -50,21 +50,21 @@ Api::OpenCall::OpenCall(const Api& api, const google::protobuf::MethodDescriptor
                         std::string_view token)
     : method_(method),
       entry_(*api.entries_.at(&method)),
-      pass_(Guarded([&] { return api.access_.Admit(method, token); })) {}
+      permit_(Guarded([&] { return api.access_.Admit(method, token); })) {}
 
 absl::StatusOr<Reply> Api::OpenCall::Write(const google::protobuf::Message& request) {
   return Guarded([&]() -> absl::StatusOr<Reply> {
-    Pass& pass = **pass_;
-    RETURN_IF_ERROR(pass.Receive(request));
-    return entry_.write(pass.caller(), request);
+    Permit& permit = **permit_;
+    RETURN_IF_ERROR(permit.Receive(request));
+    return entry_.write(permit.caller(), request);
   });
 }
 
 absl::Status Api::OpenCall::End(absl::Status outcome) {
-  if (pass_.ok()) {
-    const std::unique_ptr<Pass> pass = *std::move(pass_);
-    if (absl::Status revoked = pass->Check(); !revoked.ok()) outcome = revoked;
-    pass->NoteEnd(outcome);
+  if (permit_.ok()) {
+    const std::unique_ptr<Permit> permit = *std::move(permit_);
+    if (absl::Status revoked = permit->Check(); !revoked.ok()) outcome = revoked;
+    permit->NoteEnd(outcome);
   }
   if (!method_.server_streaming()) {
     entry_.duration.Observe(
@@ -139,9 +139,9 @@ absl::Status Api::Call(const google::protobuf::MethodDescriptor& method, std::st
   return call.End(Guarded([&] {
     RETURN_IF_ERROR(call.admission());
     if (call.entry_.write) return RunWrites(call, exchange);
-    Pass& pass = **call.pass_;
-    CheckedExchange checked(pass, exchange);
-    return call.entry_.handler(pass.caller(), checked);
+    Permit& permit = **call.permit_;
+    CheckedExchange checked(permit, exchange);
+    return call.entry_.handler(permit.caller(), checked);
   }));
 }
 

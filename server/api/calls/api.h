@@ -51,9 +51,9 @@ using WriteHandler =
     std::function<absl::StatusOr<Reply>(const Caller&, const google::protobuf::Message& request)>;
 
 // One call's standing with the access check. Not thread-safe.
-class Pass {
+class Permit {
  public:
-  virtual ~Pass() = default;
+  virtual ~Permit() = default;
   virtual const Caller& caller() const = 0;
   // Fails once a stream's token is revoked or its session is over.
   virtual absl::Status Check() const = 0;
@@ -68,8 +68,8 @@ class AccessCheck {
  public:
   virtual ~AccessCheck() = default;
   virtual absl::StatusOr<Caller> Authenticate(std::string_view token) const = 0;
-  // A pass, if the token's holder may make this call.
-  virtual absl::StatusOr<std::unique_ptr<Pass>> Admit(
+  // A permit, if the token's holder may make this call.
+  virtual absl::StatusOr<std::unique_ptr<Permit>> Admit(
       const google::protobuf::MethodDescriptor& method, std::string_view token) = 0;
 };
 
@@ -84,7 +84,7 @@ class Api {
     OpenCall(const Api& api, const google::protobuf::MethodDescriptor& method,
              std::string_view token);
     // Unless this is OK, only End may follow.
-    const absl::Status& admission() const { return pass_.status(); }
+    const absl::Status& admission() const { return permit_.status(); }
     // For a method that IsWrite.
     absl::StatusOr<Reply> Write(const google::protobuf::Message& request);
     // Records the call, and returns what the caller is to be told.
@@ -95,7 +95,7 @@ class Api {
     const google::protobuf::MethodDescriptor& method_;
     const Entry& entry_;
     const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-    absl::StatusOr<std::unique_ptr<Pass>> pass_;
+    absl::StatusOr<std::unique_ptr<Permit>> permit_;
   };
 
   Api(AccessCheck& access, Store& store, prometheus::Registry& metrics);

@@ -6,6 +6,7 @@
 #include "alerting/episodes/casework.h"
 #include "alerting/episodes/steps.h"
 #include "server/api/calls/paging.h"
+#include "server/records/alert_scope.h"
 #include "server/records/scope.h"
 #include "server/records/text.h"
 
@@ -125,29 +126,6 @@ absl::StatusOr<v1::Alert> WorkAlert(Backend& backend, const Caller& caller,
 }
 
 }  // namespace
-
-bool Concerns(const Caller& caller, const Residents& residents, const v1::Alert& alert) {
-  const auto is_theirs = [&](const std::string& id) { return residents.FindFor(caller, id).ok(); };
-  return SeesEveryone(caller) || is_theirs(alert.resident()) ||
-         std::ranges::any_of(alert.homes(), is_theirs);
-}
-
-bool HideOthersHomes(const Caller& caller, const Residents& residents, v1::Alert& alert) {
-  if (SeesEveryone(caller)) return false;
-  auto& homes = *alert.mutable_homes();
-  const auto is_hidden = [&](const std::string& id) { return !residents.FindFor(caller, id).ok(); };
-  const auto hidden = std::remove_if(homes.begin(), homes.end(), is_hidden);
-  if (hidden == homes.end()) return false;
-  homes.erase(hidden, homes.end());
-  alert.set_shared(true);
-  alert.clear_assignee();
-  for (v1::AlertEntry& entry : *alert.mutable_history()) {
-    if (entry.author().empty() || entry.author() == caller.name()) continue;
-    entry.set_author("someone else");
-    entry.clear_text();
-  }
-  return true;
-}
 
 v1::GetDetectorPrecisionResponse CountOutcomes(
     const AlertBook& alerts, const std::function<bool(const AlertBook::Brief&)>& counts_in) {

@@ -12,8 +12,8 @@
 #include "base/times.h"
 #include "home/interpreter/life_events.h"
 #include "server/api/calls/paging.h"
-#include "server/api/services/alert_service.h"
 #include "server/engine/monitor/triage.h"
+#include "server/records/alert_scope.h"
 
 namespace hearth::server {
 namespace {

@@ -1,4 +1,4 @@
-#include "server/api/access/gate.h"
+#include "server/api/access/audited_access.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "hearth/v1/event.pb.h"
 #include "server/api/access/mentions.h"
 #include "server/api/access/permissions.h"
-#include "server/api/services/alert_service.h"
+#include "server/records/alert_scope.h"
 #include "server/records/scope.h"
 
 namespace hearth::server {
@@ -26,28 +26,28 @@ AuditTrail::Visit VisitBy(const Caller& caller, const google::protobuf::MethodDe
 }  // namespace
 
 // Holds one of the caller's open calls, which Admit has counted.
-class Gate::AuditedPass : public Pass {
+class AuditedAccess::AuditedPermit : public Permit {
  public:
-  AuditedPass(Gate& gate, const google::protobuf::MethodDescriptor& method, std::string_view token,
-              Caller caller)
-      : gate_(gate),
+  AuditedPermit(AuditedAccess& access, const google::protobuf::MethodDescriptor& method,
+                std::string_view token, Caller caller)
+      : access_(access),
         method_(method),
         action_(ActionOf(method)),
         token_(token),
         caller_(std::move(caller)),
         visit_(VisitBy(caller_, method)) {}
-  AuditedPass(const AuditedPass&) = delete;
-  ~AuditedPass() override { gate_.quotas_.Leave(caller_); }
+  AuditedPermit(const AuditedPermit&) = delete;
+  ~AuditedPermit() override { access_.quotas_.Leave(caller_); }
 
   const Caller& caller() const override { return caller_; }
 
   absl::Status Check() const override {
-    return method_.server_streaming() ? gate_.Authenticate(token_).status() : absl::OkStatus();
+    return method_.server_streaming() ? access_.Authenticate(token_).status() : absl::OkStatus();
   }
 
   absl::Status Receive(const google::protobuf::Message& request) override {
     RETURN_IF_ERROR(Check());
-    if (method_.client_streaming()) RETURN_IF_ERROR(gate_.quotas_.Spend(caller_));
+    if (method_.client_streaming()) RETURN_IF_ERROR(access_.quotas_.Spend(caller_));
     // A batch is too large to search, so ingest checks each of its residents itself.
     if (action_ == Action::kIngest) {
       NoteBatch(request);
@@ -56,7 +56,7 @@ class Gate::AuditedPass : public Pass {
     absl::Status status = CheckMentions(request);
     was_refused_ = !status.ok();
     // Before the change, so that its write takes the entry to the disk with it.
-    if (status.ok() && action_ != Action::kView) entry_ = gate_.audit_.Record(visit_);
+    if (status.ok() && action_ != Action::kView) entry_ = access_.audit_.Record(visit_);
     return status;
   }
 
@@ -64,18 +64,18 @@ class Gate::AuditedPass : public Pass {
     AuditTrail::Visit shown = visit_;
     if (shown.residents.empty()) shown.residents = MentionsIn(response).residents;
     if (!entry_) {
-      gate_.audit_.RecordOnce(std::move(shown));
+      access_.audit_.RecordOnce(std::move(shown));
     } else if (shown.residents != visit_.residents) {
-      gate_.audit_.Record(shown, entry_);
+      access_.audit_.Record(shown, entry_);
     }
   }
 
   void NoteEnd(const absl::Status& outcome) override {
     visit_.outcome = outcome.code();
     if (was_refused_) {
-      gate_.audit_.RecordOnce(visit_);
+      access_.audit_.RecordOnce(visit_);
     } else if (entry_ && !outcome.ok()) {
-      gate_.audit_.Record(visit_, entry_);
+      access_.audit_.Record(visit_, entry_);
     }
   }
 
@@ -85,9 +85,9 @@ class Gate::AuditedPass : public Pass {
     Mentions mentions = MentionsIn(request);
     visit_.residents = std::move(mentions.residents);
     visit_.subject = (mentions.alert + mentions.token).substr(0, 200);
-    const Residents& residents = gate_.backend_.residents;
+    const Residents& residents = access_.residents_;
     if (!mentions.alert.empty()) {
-      ASSIGN_OR_RETURN(const v1::Alert alert, gate_.backend_.alerts.Get(mentions.alert));
+      ASSIGN_OR_RETURN(const v1::Alert alert, access_.alerts_.Get(mentions.alert));
       if (!alert.resident().empty()) visit_.residents.push_back(alert.resident());
       if (!Concerns(caller_, residents, alert)) return UnknownAlert(mentions.alert);
     }
@@ -115,10 +115,10 @@ class Gate::AuditedPass : public Pass {
       std::ranges::for_each(batch.events(), note);
       std::ranges::for_each(batch.packed(), note);
     }
-    gate_.audit_.RecordOnce(visit_);
+    access_.audit_.RecordOnce(visit_);
   }
 
-  Gate& gate_;
+  AuditedAccess& access_;
   const google::protobuf::MethodDescriptor& method_;
   const Action action_;
   const std::string token_;
@@ -128,8 +128,8 @@ class Gate::AuditedPass : public Pass {
   bool was_refused_ = false;
 };
 
-absl::StatusOr<std::unique_ptr<Pass>> Gate::Admit(const google::protobuf::MethodDescriptor& method,
-                                                  std::string_view token) {
+absl::StatusOr<std::unique_ptr<Permit>> AuditedAccess::Admit(
+    const google::protobuf::MethodDescriptor& method, std::string_view token) {
   ASSIGN_OR_RETURN(Caller caller, Authenticate(token));
   RETURN_IF_ERROR(quotas_.Spend(caller));
   if (!MayTake(caller.role(), ActionOf(method))) {
@@ -140,7 +140,7 @@ absl::StatusOr<std::unique_ptr<Pass>> Gate::Admit(const google::protobuf::Method
         "a {} may not call {}", EnumWord(v1::Role_descriptor(), caller.role()), method.name()));
   }
   RETURN_IF_ERROR(quotas_.Enter(caller));
-  return std::make_unique<AuditedPass>(*this, method, token, std::move(caller));
+  return std::make_unique<AuditedPermit>(*this, method, token, std::move(caller));
 }
 
 }  // namespace hearth::server

@@ -5,26 +5,29 @@
 #include "server/api/access/quotas.h"
 #include "server/api/access/sessions.h"
 #include "server/api/calls/api.h"
-#include "server/app/backend.h"
+#include "server/records/alert_book.h"
 #include "server/records/audit_trail.h"
+#include "server/records/residents.h"
 
 namespace hearth::server {
 
-class Gate : public AccessCheck {
+class AuditedAccess : public AccessCheck {
  public:
-  Gate(const Backend& backend, const Sessions& sessions, AuditTrail& audit)
-      : backend_(backend), sessions_(sessions), audit_(audit) {}
+  AuditedAccess(const Residents& residents, const AlertBook& alerts, const Sessions& sessions,
+                AuditTrail& audit)
+      : residents_(residents), alerts_(alerts), sessions_(sessions), audit_(audit) {}
 
   absl::StatusOr<Caller> Authenticate(std::string_view token) const override {
     return sessions_.Authenticate(token);
   }
-  absl::StatusOr<std::unique_ptr<Pass>> Admit(const google::protobuf::MethodDescriptor& method,
-                                              std::string_view token) override;
+  absl::StatusOr<std::unique_ptr<Permit>> Admit(const google::protobuf::MethodDescriptor& method,
+                                                std::string_view token) override;
 
  private:
-  class AuditedPass;
+  class AuditedPermit;
 
-  const Backend& backend_;
+  const Residents& residents_;
+  const AlertBook& alerts_;
   const Sessions& sessions_;
   AuditTrail& audit_;
   Quotas quotas_;
