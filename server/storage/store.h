@@ -15,40 +15,10 @@
 
 #include "absl/status/statusor.h"
 #include "google/protobuf/message_lite.h"
+#include "server/storage/batch.h"
 #include "server/storage/key.h"
 
 namespace hearth::server {
-
-// Changes that are applied together or not at all. Not thread-safe.
-class Batch {
- public:
-  void Put(const Key& key, std::string value) {
-    changes_.push_back({key.bytes(), std::move(value)});
-  }
-  void Put(const Key& key, const google::protobuf::MessageLite& message) {
-    Put(key, message.SerializeAsString());
-  }
-  // Adds to the end of the key's value, without reading it.
-  void Append(const Key& key, std::string value) {
-    changes_.push_back({key.bytes(), std::move(value), /*appends=*/true});
-  }
-  void Delete(const Key& key) { Delete(key.bytes()); }
-  // These take a key as Store::Scan gives it.
-  void Put(std::string_view key, std::string value) {
-    changes_.push_back({std::string(key), std::move(value)});
-  }
-  void Delete(std::string_view key) { changes_.push_back({std::string(key), std::nullopt}); }
-  bool empty() const { return changes_.empty(); }
-
- private:
-  friend class Store;
-  struct Change {
-    std::string key;
-    std::optional<std::string> value;
-    bool appends = false;
-  };
-  std::vector<Change> changes_;
-};
 
 enum class Durability {
   kSynced,    // On disk when Write returns.
@@ -63,6 +33,7 @@ struct Range {
   bool backwards = false;
 };
 
+// An engine implements the virtual calls, and passes tests/server/storage/store_test.cc.
 // Thread-safe. One process at a time may open a store.
 class Store {
  public:
@@ -76,22 +47,24 @@ class Store {
   // Creates the store if there is none. A store of a newer format is refused, untouched.
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& directory,
                                                      Options options);
-  ~Store();
+  virtual ~Store() = default;
 
-  absl::Status Write(const Batch& batch, Durability durability = Durability::kSynced);
+  absl::Status Write(const Batch& batch, Durability durability = Durability::kSynced) {
+    return batch.empty() ? absl::OkStatus() : Apply(batch, durability);
+  }
   // Returns once all earlier writes are on disk. Callers at the same time share one sync.
-  absl::Status Sync();
+  virtual absl::Status Sync() = 0;
 
-  absl::StatusOr<std::optional<std::string>> Get(const Key& key) const;
+  virtual absl::StatusOr<std::optional<std::string>> Get(const Key& key) const = 0;
   // Returns whether the key exists.
   absl::StatusOr<bool> Get(const Key& key, google::protobuf::MessageLite& message) const;
 
   // Visits a consistent view of the range in order, while the visitor returns true.
   using Visitor = std::function<absl::StatusOr<bool>(std::string_view key, std::string_view value)>;
-  absl::Status Scan(const Range& range, const Visitor& visit) const;
+  virtual absl::Status Scan(const Range& range, const Visitor& visit) const = 0;
 
   // The same for every key.
-  absl::Status ScanAll(const Visitor& visit) const;
+  virtual absl::Status ScanAll(const Visitor& visit) const = 0;
 
   // Adds to `batch` the deletion of a forward range, up to but not including `past`, and returns
   // the number of keys.
@@ -99,20 +72,18 @@ class Store {
                                     Batch& batch) const;
   // Rewrites the files that hold keys with these prefixes (all files, for none), so that nothing is
   // left in them of what was deleted or overwritten.
-  absl::Status Purge(const std::vector<Key>& prefixes);
+  virtual absl::Status Purge(const std::vector<Key>& prefixes) = 0;
 
   // The first failure to write, after which all writes are refused. A failed write may yet
   // be on disk, so whatever was loaded from the store is in doubt too: open everything again.
-  absl::Status health() const;
+  virtual absl::Status health() const = 0;
   // Whether the disk now takes as much as opening the store again would write.
-  bool DiskWorks() const;
+  virtual bool DiskWorks() const = 0;
 
-  uint64_t SizeOnDisk() const;
+  virtual uint64_t SizeOnDisk() const = 0;
 
  private:
-  struct Engine;
-  explicit Store(std::unique_ptr<Engine> engine);
-  std::unique_ptr<Engine> engine_;
+  virtual absl::Status Apply(const Batch& batch, Durability durability) = 0;
 };
 
 // Parses a value that Scan gave. DATA_LOSS if it is damaged.

@@ -1,5 +1,7 @@
 #include "server/storage/sync_rounds.h"
 
+#include <optional>
+
 namespace hearth::server {
 
 absl::Status FromRocks(const rocksdb::Status& status) {
@@ -8,36 +10,37 @@ absl::Status FromRocks(const rocksdb::Status& status) {
   return status.IsCorruption() ? absl::DataLossError(message) : absl::UnavailableError(message);
 }
 
+// Whoever opens a round runs it once the one before is over. The others only wait for its end.
 absl::Status SyncRounds::Sync(rocksdb::DB& db) {
-  std::unique_lock lock(mutex_);
-  // Whoever opens a round runs it once the one before is over. The others only wait for its end.
-  if (next_round_.valid()) {
-    const std::shared_future<absl::Status> round = next_round_;
-    lock.unlock();
-    return round.get();
+  std::optional<std::promise<absl::Status>> opened;
+  std::shared_future<absl::Status> round;
+  {
+    const absl::MutexLock lock(&mutex_);
+    if (!next_round_.valid()) next_round_ = opened.emplace().get_future();
+    round = next_round_;
   }
-  std::promise<absl::Status> done;
-  next_round_ = done.get_future();
-  lock.unlock();
-  std::unique_lock turn(turn_);
-  lock.lock();
-  next_round_ = {};
-  absl::Status status = failure_;
-  lock.unlock();
-  if (status.ok()) status = NoteFailure(db.SyncWAL());
-  turn.unlock();
-  done.set_value(status);
-  return status;
+  if (opened) opened->set_value(RunRound(db));
+  return round.get();
+}
+
+absl::Status SyncRounds::RunRound(rocksdb::DB& db) {
+  const absl::MutexLock turn(&turn_);
+  {
+    const absl::MutexLock lock(&mutex_);
+    next_round_ = {};
+    if (!failure_.ok()) return failure_;
+  }
+  return NoteFailure(db.SyncWAL());
 }
 
 absl::Status SyncRounds::failure() const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   return failure_;
 }
 
 absl::Status SyncRounds::NoteFailure(const rocksdb::Status& outcome) {
   if (outcome.ok()) return absl::OkStatus();
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   failure_.Update(FromRocks(outcome));
   return FromRocks(outcome);
 }
@@ -50,7 +53,7 @@ void SyncRounds::OnIOError(const rocksdb::IOErrorInfo& error) {
     return;
   }
   NoteFailure(error.io_status).IgnoreError();
-  const std::lock_guard sync_is_over(turn_);
+  const absl::MutexLock sync_is_over(&turn_);
 }
 
 void SyncRounds::OnBackgroundError(rocksdb::BackgroundErrorReason, rocksdb::Status* error) {

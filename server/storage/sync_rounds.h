@@ -5,9 +5,9 @@
 #include <rocksdb/listener.h>
 
 #include <future>
-#include <mutex>
 
 #include "absl/status/status.h"
+#include "absl/synchronization/mutex.h"
 
 namespace hearth::server {
 
@@ -23,14 +23,16 @@ class SyncRounds : public rocksdb::EventListener {
   absl::Status NoteFailure(const rocksdb::Status& outcome);
 
  private:
+  absl::Status RunRound(rocksdb::DB& db);
+
   bool ShouldBeNotifiedOnFileIO() override { return true; }
   void OnIOError(const rocksdb::IOErrorInfo& error) override;
   void OnBackgroundError(rocksdb::BackgroundErrorReason, rocksdb::Status* error) override;
 
-  std::mutex turn_;           // Held during a sync.
-  mutable std::mutex mutex_;  // Guards the rest.
-  std::shared_future<absl::Status> next_round_;
-  absl::Status failure_;
+  absl::Mutex turn_ ABSL_ACQUIRED_BEFORE(mutex_);  // Held during a sync.
+  mutable absl::Mutex mutex_;
+  std::shared_future<absl::Status> next_round_ ABSL_GUARDED_BY(mutex_);
+  absl::Status failure_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace hearth::server

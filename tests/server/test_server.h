@@ -21,19 +21,10 @@
 #include "hearth/v1/event.pb.h"
 #include "hearth/v1/resident.pb.h"
 #include "server/app/server.h"
+#include "tests/must.h"
+#include "tests/test_folder.h"
 
 namespace hearth::testing {
-
-// The value, or an exception that fails the test with the error.
-template <typename T>
-T Must(absl::StatusOr<T> result) {
-  if (!result.ok()) throw std::runtime_error(result.status().ToString());
-  return *std::move(result);
-}
-
-inline void Must(const absl::Status& status) {
-  if (!status.ok()) throw std::runtime_error(status.ToString());
-}
 
 // A message from its text format.
 template <typename Message>
@@ -46,20 +37,6 @@ Message Parse(const std::string& text) {
 inline absl::Time Utc(const std::string& text) {
   return Must(ParseTime(text, absl::UTCTimeZone()));
 }
-
-class TestFolder {
- public:
-  TestFolder() {
-    std::string path = std::filesystem::temp_directory_path() / "hearth-test-XXXXXX";
-    path_ = mkdtemp(path.data());
-  }
-  TestFolder(const TestFolder&) = delete;
-  ~TestFolder() { std::filesystem::remove_all(path_); }
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
 
 class TestServer {
  public:
