@@ -23,15 +23,14 @@ function(generate name ending)
   target_sources(hearth_example PRIVATE ${PROJECT_BINARY_DIR}/${stem}.cc)
 endfunction()
 
-foreach(name alert event resident)
-  generate(${name} grpc.pb --grpc_out=. --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN})
-endforeach()
-
-if(TARGET hearth_proto) # Within Hearth's own build, the messages are compiled already.
-  target_link_libraries(hearth_example PRIVATE hearth_proto)
+if(TARGET hearth_stubs) # Within Hearth's own build, they are compiled already.
+  target_link_libraries(hearth_example PRIVATE hearth_stubs)
   target_compile_options(hearth_example PRIVATE -O0)
 else()
-  foreach(name alert event evidence resident)
+  foreach(name alert event resident)
+    generate(${name} grpc.pb --grpc_out=. --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN})
+  endforeach()
+  foreach(name alert event evidence options resident)
     generate(${name} pb --cpp_out=.)
   endforeach()
 endif()

@@ -2,8 +2,10 @@
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "google/protobuf/descriptor.pb.h"
 #include "hearth/v1/privacy.pb.h"
 #include "server/api/access/quotas.h"
+#include "server/api/calls/declarations.h"
 #include "tests/server/simulated_fleet.h"
 
 namespace hearth::testing {
@@ -36,27 +38,22 @@ std::unique_ptr<Message> NewMessage(const google::protobuf::Descriptor* type) {
 }
 
 // Puts the ids in every field that can name a resident or an alert. Returns whether there is one.
-bool NameIn(Message& message, const std::string& resident, const std::string& alert,
-            int depth = 0) {
+bool NameIn(Message& message, const std::string& resident, const std::string& alert) {
   const auto& fields = *message.GetReflection();
   bool named = false;
   for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
     const FieldDescriptor* field = message.GetDescriptor()->field(i);
-    const std::string& name = field->name();
+    const v1::Names names = field->options().GetExtension(v1::names);
     if (field->type() == FieldDescriptor::TYPE_MESSAGE) {
       const auto inner = NewMessage(field->message_type());
-      if (depth > 1 || !NameIn(*inner, resident, alert, depth + 1)) continue;
+      if (!NameIn(*inner, resident, alert)) continue;
       (field->is_repeated() ? fields.AddMessage(&message, field)
                             : fields.MutableMessage(&message, field))
           ->CopyFrom(*inner);
-    } else if (field->type() != FieldDescriptor::TYPE_STRING) {
-      continue;
-    } else if (name == "residents") {
-      fields.AddString(&message, field, resident);
-    } else if (name == "resident" || field->full_name() == "hearth.v1.Resident.id") {
-      fields.SetString(&message, field, resident);
-    } else if (name == "alert") {
-      fields.SetString(&message, field, alert);
+    } else if (names == v1::NAMES_RESIDENT || names == v1::NAMES_ALERT) {
+      const std::string& id = names == v1::NAMES_ALERT ? alert : resident;
+      field->is_repeated() ? fields.AddString(&message, field, id)
+                           : fields.SetString(&message, field, id);
     } else {
       continue;
     }
@@ -68,6 +65,7 @@ bool NameIn(Message& message, const std::string& resident, const std::string& al
 struct Answer {
   absl::Status status;
   std::string text;  // Of every response.
+  std::vector<std::string> declared_residents;
 };
 
 // A watch is read until it has caught up.
@@ -76,6 +74,8 @@ Answer Ask(const clients::Client& client, const MethodDescriptor& method, const 
   Answer answer;
   answer.status = client.Watch(request, *response, [&] {
     answer.text += response->DebugString();
+    std::ranges::copy(server::MentionsIn(*response).residents,
+                      std::back_inserter(answer.declared_residents));
     return method.name() != "WatchAlerts" || response->DebugString().starts_with("alert");
   });
   return answer;
@@ -85,6 +85,53 @@ clients::Client ClientWith(TestServer& server, const std::string& token) {
   const auto created =
       Must(server.Call<v1::CreateTokenResponse, v1::CreateTokenRequest>("token {" + token + "}"));
   return {server.server().Channel(), created.secret()};
+}
+
+// Checks UpdateResident as it would be after an edit of resident.proto.
+absl::Status CheckEdited(const std::function<void(google::protobuf::FileDescriptorProto&)>& edit) {
+  google::protobuf::FileDescriptorProto file;
+  v1::Resident::descriptor()->file()->CopyTo(&file);
+  edit(file);
+  google::protobuf::DescriptorPool pool;
+  const std::function<void(const google::protobuf::FileDescriptor&)> add_imports = [&](auto& user) {
+    for (int i = 0; i < user.dependency_count(); ++i) {
+      add_imports(*user.dependency(i));
+      google::protobuf::FileDescriptorProto imported;
+      user.dependency(i)->CopyTo(&imported);
+      pool.BuildFile(imported);
+    }
+  };
+  add_imports(*v1::Resident::descriptor()->file());
+  return server::CheckDeclared(
+      *pool.BuildFile(file)->service(0)->FindMethodByName("UpdateResident"));
+}
+
+TEST(Access, NothingUndeclaredIsServed) {
+  for (const MethodDescriptor* method : EveryMethod()) Must(server::CheckDeclared(*method));
+
+  const auto with_field = [](const std::string& message, const std::string& field) {
+    return CheckEdited([&](auto& file) {
+      for (auto& type : *file.mutable_message_type()) {
+        if (type.name() != message) continue;
+        *type.add_field() = Parse<google::protobuf::FieldDescriptorProto>(
+            "name: 'resident_id' number: 999 " + field);
+      }
+    });
+  };
+  const std::string declared = " options { [hearth.v1.names]: NAMES_RESIDENT }";
+  for (const char* message : {"UpdateResidentRequest", "SafetySetting"}) {
+    Must(with_field(message, "type: TYPE_STRING" + declared));
+    for (const std::string& field :
+         {std::string("type: TYPE_STRING"), std::string("type: TYPE_BYTES label: LABEL_REPEATED"),
+          "type: TYPE_INT64" + declared}) {
+      EXPECT_THAT(with_field(message, field).ToString(), HasSubstr("resident_id")) << field;
+    }
+  }
+  const absl::Status without_permission = CheckEdited([](auto& file) {
+    for (auto& method : *file.mutable_service(0)->mutable_method()) method.clear_options();
+  });
+  EXPECT_THAT(without_permission.ToString(), HasSubstr("permission"));
+  EXPECT_FALSE(server::Holds(v1::ROLE_ADMINISTRATOR, v1::PERMISSION_UNSPECIFIED));
 }
 
 TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
@@ -168,6 +215,10 @@ TEST(Access, NoMethodRevealsAnotherTeamsResident) {
       const std::string all = answer.text + answer.status.ToString();
       EXPECT_THAT(all, Not(::testing::AnyOf(HasSubstr("simulated-2"), HasSubstr("hidden"))));
       if (answer.text.find(own) != std::string::npos) showing_own.insert(method->name());
+    }
+    // Whoever is shown unasked must be in a declared field, or the audit trail would miss them.
+    if (const Answer unasked = ask("", ""); unasked.text.find(own) != std::string::npos) {
+      EXPECT_THAT(unasked.declared_residents, ::testing::Contains(own));
     }
     if (!NameIn(*NewMessage(method->input_type()), other, other_alert)) continue;
     const Answer about_other = ask(other, other_alert);

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_join.h"
 #include "base/enums.h"
 #include "hearth/v1/event.pb.h"
-#include "server/api/access/mentions.h"
-#include "server/api/access/permissions.h"
+#include "server/api/calls/declarations.h"
 #include "server/records/alert_scope.h"
 #include "server/records/scope.h"
 
@@ -23,6 +23,11 @@ AuditTrail::Visit VisitBy(const Caller& caller, const google::protobuf::MethodDe
   return {caller.name(), method.name()};
 }
 
+const v1::IngestEventsRequest* BatchIn(const google::protobuf::Message& request) {
+  const auto* streamed = dynamic_cast<const v1::StreamEventsRequest*>(&request);
+  return streamed ? &streamed->batch() : dynamic_cast<const v1::IngestEventsRequest*>(&request);
+}
+
 }  // namespace
 
 // Holds one of the caller's open calls, which Admit has counted.
@@ -32,7 +37,7 @@ class AuditedAccess::AuditedPermit : public Permit {
                 std::string_view token, Caller caller)
       : access_(access),
         method_(method),
-        action_(ActionOf(method)),
+        permission_(PermissionFor(method)),
         token_(token),
         caller_(std::move(caller)),
         visit_(VisitBy(caller_, method)) {}
@@ -49,14 +54,14 @@ class AuditedAccess::AuditedPermit : public Permit {
     RETURN_IF_ERROR(Check());
     if (method_.client_streaming()) RETURN_IF_ERROR(access_.quotas_.Spend(caller_));
     // A batch is too large to search, so ingest checks each of its residents itself.
-    if (action_ == Action::kIngest) {
-      NoteBatch(request);
+    if (const v1::IngestEventsRequest* batch = BatchIn(request)) {
+      NoteBatch(*batch);
       return absl::OkStatus();
     }
     absl::Status status = CheckMentions(request);
     was_refused_ = !status.ok();
     // Before the change, so that its write takes the entry to the disk with it.
-    if (status.ok() && action_ != Action::kView) entry_ = access_.audit_.Record(visit_);
+    if (status.ok() && permission_ != v1::PERMISSION_VIEW) entry_ = access_.audit_.Record(visit_);
     return status;
   }
 
@@ -84,14 +89,14 @@ class AuditedAccess::AuditedPermit : public Permit {
   absl::Status CheckMentions(const google::protobuf::Message& request) {
     Mentions mentions = MentionsIn(request);
     visit_.residents = std::move(mentions.residents);
-    visit_.subject = (mentions.alert + mentions.token).substr(0, 200);
+    visit_.subject =
+        (absl::StrJoin(mentions.alerts, " ") + absl::StrJoin(mentions.tokens, " ")).substr(0, 200);
     const Residents& residents = access_.residents_;
-    if (!mentions.alert.empty()) {
-      ASSIGN_OR_RETURN(const v1::Alert alert, access_.alerts_.Get(mentions.alert));
+    for (const std::string& id : mentions.alerts) {
+      ASSIGN_OR_RETURN(const v1::Alert alert, access_.alerts_.Get(id));
       if (!alert.resident().empty()) visit_.residents.push_back(alert.resident());
-      if (!Concerns(caller_, residents, alert)) return UnknownAlert(mentions.alert);
+      if (!Concerns(caller_, residents, alert)) return UnknownAlert(id);
     }
-    if (method_.input_type() == v1::CreateResidentRequest::descriptor()) visit_.residents.clear();
     if (SeesEveryone(caller_)) return absl::OkStatus();
     for (const std::string& id : visit_.residents) {
       RETURN_IF_ERROR(residents.FindFor(caller_, id).status());
@@ -99,11 +104,8 @@ class AuditedAccess::AuditedPermit : public Permit {
     return absl::OkStatus();
   }
 
-  void NoteBatch(const google::protobuf::Message& request) {
+  void NoteBatch(const v1::IngestEventsRequest& batch) {
     if (caller_.role() == v1::ROLE_DEVICE) return;
-    const auto& batch = method_.client_streaming()
-                            ? static_cast<const v1::StreamEventsRequest&>(request).batch()
-                            : static_cast<const v1::IngestEventsRequest&>(request);
     // A gateway's live events would add an entry for every home in every ten minutes.
     std::vector<std::string>& ids = visit_.residents = {};
     if (batch.history()) {
@@ -120,7 +122,7 @@ class AuditedAccess::AuditedPermit : public Permit {
 
   AuditedAccess& access_;
   const google::protobuf::MethodDescriptor& method_;
-  const Action action_;
+  const v1::Permission permission_;
   const std::string token_;
   const Caller caller_;
   AuditTrail::Visit visit_;
@@ -132,7 +134,7 @@ absl::StatusOr<std::unique_ptr<Permit>> AuditedAccess::Admit(
     const google::protobuf::MethodDescriptor& method, std::string_view token) {
   ASSIGN_OR_RETURN(Caller caller, Authenticate(token));
   RETURN_IF_ERROR(quotas_.Spend(caller));
-  if (!MayTake(caller.role(), ActionOf(method))) {
+  if (!Holds(caller.role(), PermissionFor(method))) {
     AuditTrail::Visit refused = VisitBy(caller, method);
     refused.outcome = absl::StatusCode::kPermissionDenied;
     audit_.RecordOnce(std::move(refused));

@@ -4,8 +4,11 @@
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 
+#include <stdexcept>
+
 #include "base/guarded.h"
 #include "base/methods.h"
+#include "server/api/calls/declarations.h"
 #include "server/storage/store.h"
 
 namespace hearth::server {
@@ -84,6 +87,9 @@ Api::~Api() = default;
 
 Api::Entry& Api::AddEntry(const google::protobuf::Descriptor& request) {
   const google::protobuf::MethodDescriptor& method = MethodTaking(request);
+  if (const absl::Status declared = CheckDeclared(method); !declared.ok()) {
+    throw std::logic_error(std::string(declared.message()));
+  }
   auto& durations = prometheus::BuildHistogram()
                         .Name("hearth_rpc_duration_seconds")
                         .Help("Time taken by calls, streams left out.")
