@@ -7,4 +7,4 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   set_source_files_properties(${PROJECT_SOURCE_DIR}/tests/thread_sanitizer.c
                               PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
-target_link_libraries(hearth PRIVATE hearth_allocator hearth_server hearth_clients spdlog::spdlog)
+target_link_libraries(hearth PRIVATE hearth_allocator hearth_app hearth_clients spdlog::spdlog)

@@ -4,8 +4,10 @@
 #include <sys/stat.h>
 
 #include "main/local_server.h"
-#include "server/app/backend.h"
 #include "server/app/server.h"
+#include "server/records/alert_book.h"
+#include "server/records/event_log.h"
+#include "server/records/residents.h"
 #include "server/storage/backup.h"
 
 namespace hearth {
@@ -28,16 +30,15 @@ absl::StatusOr<std::string> RestoreAndRead(const std::filesystem::path& file,
   RETURN_IF_ERROR(server::RestoreBackup(file, data_dir / "store"));
   const SystemClock clock;
   ASSIGN_OR_RETURN(const auto server, server::Server::Open({.data_dir = data_dir}, clock));
-  const server::Backend& backend = server->backend();
-  const std::vector<server::HomePtr> homes = backend.residents.List();
+  const server::EventLog log(server->store());
+  const std::vector<server::HomePtr> homes = server->residents().List();
   size_t events = 0;
   for (const server::HomePtr& home : homes) {
-    RETURN_IF_ERROR(backend.events.Visit(home->resident.id(), absl::UnixEpoch(),
-                                         absl::InfiniteFuture(),
-                                         [&](auto some) { return (events += some.size()) > 0; }));
+    RETURN_IF_ERROR(log.Visit(home->resident.id(), absl::UnixEpoch(), absl::InfiniteFuture(),
+                              [&](auto some) { return (events += some.size()) > 0; }));
   }
   size_t alerts = 0;
-  backend.alerts.VisitBriefs([&](const auto&) { return ++alerts > 0; });
+  server->alerts().VisitBriefs([&](const auto&) { return ++alerts > 0; });
   return fmt::format("{} residents, {} events, {} alerts", homes.size(), events, alerts);
 }
 

@@ -1,7 +1,24 @@
-hearth_library(hearth_server)
+# Each layer links only to the one below it, and to the libraries that it uses itself.
+foreach(layer storage records derived engine api app)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cc)
+  add_library(hearth_${layer} STATIC)
+  hearth_sources(hearth_${layer} ${sources})
+endforeach()
+
 target_link_libraries(
-  hearth_server
-  PUBLIC hearth_alerting prometheus-cpp::core
-  PRIVATE CURL::libcurl gRPC::grpc++ gRPC::grpc++_reflection nlohmann_json::nlohmann_json PkgConfig::httplib
-          PkgConfig::sodium RocksDB::rocksdb-shared spdlog::spdlog TBB::tbb
+  hearth_storage
+  PUBLIC hearth_base hearth_proto
+  PRIVATE PkgConfig::sodium RocksDB::rocksdb-shared spdlog::spdlog)
+target_link_libraries(hearth_records PUBLIC hearth_storage hearth_alerting PRIVATE PkgConfig::sodium)
+target_link_libraries(hearth_derived PUBLIC hearth_records absl::node_hash_map)
+target_link_libraries(
+  hearth_engine
+  PUBLIC hearth_derived prometheus-cpp::core
+  PRIVATE CURL::libcurl nlohmann_json::nlohmann_json PkgConfig::sodium spdlog::spdlog TBB::tbb
           tomlplusplus::tomlplusplus)
+target_link_libraries(
+  hearth_api
+  PUBLIC hearth_engine
+  PRIVATE gRPC::grpc++ gRPC::grpc++_reflection nlohmann_json::nlohmann_json PkgConfig::httplib
+          PkgConfig::sodium spdlog::spdlog)
+target_link_libraries(hearth_app PUBLIC hearth_api PRIVATE gRPC::grpc++)

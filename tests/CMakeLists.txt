@@ -15,7 +15,7 @@ function(hearth_test_program name folder)
   if(folder MATCHES "^(bench/|crosscheck/)?(base|analytics|home|alerting)")
     target_link_libraries(${name} PRIVATE hearth_${CMAKE_MATCH_2})
   else()
-    target_link_libraries(${name} PRIVATE hearth_server hearth_clients)
+    target_link_libraries(${name} PRIVATE hearth_app hearth_clients)
   endif()
 endfunction()
 

@@ -8,8 +8,7 @@
 #include "alerting/behaviour/evaluate.h"
 #include "alerting/episodes/steps.h"
 #include "base/enums.h"
-#include "server/api/services/alert_service.h"
-#include "server/engine/metrics/metrics.h"
+#include "base/status_macros.h"
 #include "server/engine/monitor/triage.h"
 
 namespace hearth::server {
@@ -27,18 +26,18 @@ void SetByEnum(prometheus::Family<prometheus::Gauge>& gauges, const char* label,
 
 }  // namespace
 
-absl::StatusOr<std::string> MetricsPage(Backend& backend, const Sightings& sightings,
+absl::StatusOr<std::string> MetricsPage(prometheus::Registry& metrics, absl::Time now,
+                                        const Store& store, const Residents& residents,
+                                        const AlertBook& book, const StatusBoard& board,
                                         const std::filesystem::path& data_dir) {
-  prometheus::Registry& metrics = backend.metrics;
-
   std::map<int, int> alerts;
-  backend.alerts.VisitCurrent([&](const AlertBook::Brief& brief) {
+  book.VisitCurrent([&](const AlertBook::Brief& brief) {
     alerts[brief.category] += alerting::IsActive(brief.state);
   });
   SetByEnum(Gauges(metrics, "hearth_open_alerts", "Alerts that are open, acknowledged or snoozed."),
             "category", *v1::AlertCategory_descriptor(), alerts);
 
-  ASSIGN_OR_RETURN(const Triage triage, TriageOf(backend.residents.List(), backend, sightings));
+  ASSIGN_OR_RETURN(const Triage triage, TriageOf(residents.List(), now, book, board));
   std::map<int, int> homes;
   for (const Triaged& resident : triage.residents) ++homes[resident.State()];
   SetByEnum(Gauges(metrics, "hearth_homes", "Homes in each triage state."), "state",
@@ -50,7 +49,7 @@ absl::StatusOr<std::string> MetricsPage(Backend& backend, const Sightings& sight
   std::map<std::string, double> precisions;
   for (const std::string& name : alerting::BehaviourDetectorNames()) precisions[name] = NAN;
   const v1::GetDetectorPrecisionResponse outcomes =
-      CountOutcomes(backend.alerts, [](const AlertBook::Brief&) { return true; });
+      book.CountOutcomes([](const AlertBook::Brief&) { return true; });
   for (const v1::DetectorPrecision& detector : outcomes.detectors()) {
     precisions[detector.detector()] = detector.has_precision() ? detector.precision() : NAN;
   }
@@ -58,12 +57,12 @@ absl::StatusOr<std::string> MetricsPage(Backend& backend, const Sightings& sight
 
   std::error_code error;
   const std::filesystem::space_info disk = std::filesystem::space(data_dir, error);
-  const auto set = [&](const char* name, const char* help, double value) {
-    Gauges(metrics, name, help).Add({}).Set(value);
+  const auto set = [&](const char* name, const char* help, uint64_t value) {
+    Gauges(metrics, name, help).Add({}).Set(static_cast<double>(value));
   };
-  set("hearth_store_size_bytes", "Size of the store's files.", backend.store.SizeOnDisk());
+  set("hearth_store_size_bytes", "Size of the store's files.", store.SizeOnDisk());
   set("hearth_store_healthy", "0 from a failed write until the store works again, else 1.",
-      backend.store.health().ok());
+      store.health().ok());
   set("hearth_disk_free_bytes", "Free space on the store's disk.", error ? 0 : disk.available);
   set("hearth_disk_size_bytes", "Size of the store's disk.", disk.capacity);
 

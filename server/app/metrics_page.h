@@ -4,12 +4,16 @@
 #include <filesystem>
 #include <string>
 
-#include "server/derived/sightings.h"
+#include "server/derived/status_board.h"
+#include "server/engine/metrics/metrics.h"
+#include "server/records/alert_book.h"
 
 namespace hearth::server {
 
 // Brings the gauges that describe the present state up to date, and writes out every metric.
-absl::StatusOr<std::string> MetricsPage(Backend& backend, const Sightings& sightings,
+absl::StatusOr<std::string> MetricsPage(prometheus::Registry& metrics, absl::Time now,
+                                        const Store& store, const Residents& residents,
+                                        const AlertBook& book, const StatusBoard& board,
                                         const std::filesystem::path& data_dir);
 
 }  // namespace hearth::server

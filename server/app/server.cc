@@ -17,12 +17,13 @@
 #include "server/api/services/alert_service.h"
 #include "server/api/services/caseload_service.h"
 #include "server/api/services/cohort_service.h"
+#include "server/api/services/delivery_service.h"
 #include "server/api/services/event_service.h"
 #include "server/api/services/history_service.h"
 #include "server/api/services/privacy_service.h"
 #include "server/api/services/resident_service.h"
 #include "server/app/metrics_page.h"
-#include "server/engine/delivery/outbox.h"
+#include "server/engine/channels/config_file.h"
 #include "server/engine/monitor/monitor.h"
 #include "server/engine/privacy/retention.h"
 
@@ -46,20 +47,12 @@ absl::Status MakeDataFolder(const std::filesystem::path& path) {
 
 // Each part uses only those above it, so they stop in a safe order.
 struct Server::Parts {
-  Parts(Options given, const Clock& clock, std::unique_ptr<Store> opened)
-      : options(std::move(given)),
+  Parts(Options options, const Clock& clock, std::unique_ptr<Store> opened,
+        alerting::DeliveryConfig given)
+      : options(std::move(options)),
+        clock(clock),
         store(std::move(opened)),
-        tokens(clock, *store),
-        residents(*store),
-        events(*store),
-        days(clock, *store, residents, events),
-        alerts(clock, *store),
-        backend{clock, *store, metrics, residents, events, days, alerts},
-        sessions(clock, tokens),
-        audit(clock, *store, residents),
-        erasure(backend, tokens, sightings, audit),
-        access(residents, alerts, sessions, audit),
-        api(access, *store, metrics) {}
+        config(std::move(given)) {}
 
   absl::Status Load() {
     ASSIGN_OR_RETURN(admin_token, tokens.Load(options.data_dir / "admin.token"));
@@ -67,55 +60,66 @@ struct Server::Parts {
     RETURN_IF_ERROR(alerts.Load());
     RETURN_IF_ERROR(audit.Load());
     RETURN_IF_ERROR(erasure.Finish());
-    RETURN_IF_ERROR(sightings.Load(backend));
-    ASSIGN_OR_RETURN(outbox, Outbox::Open(backend, options.config_file));
-    monitor.emplace(backend, sightings);
-    ingest.emplace(backend, [this](const Days::Arrival& arrival) {
-      sightings.NoteEvents(arrival);
-      monitor->NoteEvents(arrival);
-    });
-    return absl::OkStatus();
+    RETURN_IF_ERROR(board.Load());
+    return outbox.Load();
   }
 
   void AddServices() {
     AddAccessService(api, tokens, sessions, residents);
-    AddPrivacyService(api, backend, tokens, audit, erasure);
-    AddResidentService(api, backend);
-    AddEventService(api, backend, *ingest);
-    AddHistoryService(api, backend);
-    AddRoutineService(api, backend);
-    fit_cohorts = AddCohortService(api, backend);
-    AddAlertService(api, backend);
-    AddCaseloadService(api, backend, sightings);
-    AddDeliveryService(api, *outbox);
+    AddPrivacyService(api, *store, residents, events, summaries, alerts, tokens, audit, erasure);
+    AddResidentService(api, clock, residents, writer, desk);
+    AddEventService(api, residents, events, ingest);
+    AddHistoryService(api, residents, summaries);
+    AddRoutineService(api, residents, summaries, results);
+    AddCohortService(api, residents, summaries, profiles, cohort_models);
+    AddAlertService(api, clock, residents, alerts, desk);
+    AddCaseloadService(api, clock, residents, alerts, board);
+    AddDeliveryService(api, outbox);
   }
 
   absl::Status ApplyRetention() {
-    RETURN_IF_ERROR(days.DropOldResults());
+    RETURN_IF_ERROR(results.DropOld());
     if (options.keep_days == 0) return absl::OkStatus();
-    return DeleteOldData(options.keep_days, backend, sightings, audit);
+    return DeleteOldData(options.keep_days, clock.Now(), *store, residents, events, audit, kept,
+                         board, desk);
   }
 
-  Options options;
-  std::unique_ptr<Store> store;
+  const Options options;
+  const Clock& clock;
+  const std::unique_ptr<Store> store;
+  alerting::DeliveryConfig config;  // The outbox takes it.
   prometheus::Registry metrics;
-  Tokens tokens;
   std::string admin_token;
-  Residents residents;
-  EventLog events;
-  Days days;
-  AlertBook alerts;
-  Backend backend;
-  Sightings sightings;
-  std::unique_ptr<Outbox> outbox;
-  std::optional<Monitor> monitor;
-  std::optional<Ingest> ingest;
-  Sessions sessions;
-  AuditTrail audit;
-  Erasure erasure;
-  AuditedAccess access;
-  Api api;
-  std::function<void()> fit_cohorts;
+
+  // Records.
+  Tokens tokens{clock, *store};
+  Residents residents{*store};
+  EventLog events{*store};
+  AlertBook alerts{*store};
+  AuditTrail audit{clock, *store, residents};
+
+  // What is derived from them.
+  KeptData kept{*store};
+  HomeWriter writer{clock, *store, residents, events, kept};
+  DaySummaries summaries{clock, *store, residents, events, kept};
+  KeptResults results{clock, *store, residents, summaries, kept};
+  Profiles profiles{clock, events, summaries, results};
+  CohortModelCache cohort_models{clock, residents, profiles};
+  StatusBoard board{clock, *store, residents, events};
+
+  // The engine.
+  Outbox outbox{clock, *store, residents, alerts, metrics, std::move(config)};
+  AlertDesk desk{clock, *store, residents, alerts, outbox};
+  DailyEvaluations evaluations{clock, *store, residents, summaries, alerts, desk, board, metrics};
+  SafetyRounds rounds{residents, events, summaries, alerts, desk, metrics};
+  Monitor monitor{clock, residents, alerts, desk, board, evaluations, rounds};
+  Ingest ingest{clock, residents, writer, board, rounds, metrics};
+  Erasure erasure{*store, residents, events, tokens, audit, kept, board, desk};
+
+  // The API.
+  Sessions sessions{clock, tokens};
+  AuditedAccess access{residents, alerts, sessions, audit};
+  Api api{access, *store, metrics};
   std::unique_ptr<GrpcServer> grpc;
   std::unique_ptr<HttpServer> http;
   std::unique_ptr<HttpServer> metrics_http;
@@ -135,7 +139,11 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Open(const Options& options, con
   RETURN_IF_ERROR(MakeDataFolder(options.data_dir));
   ASSIGN_OR_RETURN(std::unique_ptr<Store> store,
                    Store::Open(options.data_dir / "store", {.temporary = options.temporary}));
-  auto parts = std::make_unique<Parts>(options, clock, std::move(store));
+  alerting::DeliveryConfig config;
+  if (!options.config_file.empty()) {
+    ASSIGN_OR_RETURN(config, LoadDeliveryConfig(options.config_file));
+  }
+  auto parts = std::make_unique<Parts>(options, clock, std::move(store), std::move(config));
   RETURN_IF_ERROR(parts->Load());
   parts->AddServices();
   ASSIGN_OR_RETURN(parts->grpc, GrpcServer::Start(parts->api, std::nullopt));
@@ -146,18 +154,24 @@ std::shared_ptr<grpc::Channel> Server::Channel() const { return parts_->grpc->In
 
 const std::string& Server::admin_token() const { return parts_->admin_token; }
 
-Backend& Server::backend() { return parts_->backend; }
+Store& Server::store() { return *parts_->store; }
+Residents& Server::residents() { return parts_->residents; }
+const AlertBook& Server::alerts() const { return parts_->alerts; }
+HomeWriter& Server::writer() { return parts_->writer; }
+AlertDesk& Server::desk() { return parts_->desk; }
+const prometheus::Registry& Server::metrics() const { return parts_->metrics; }
 
 absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
                                                 std::vector<HttpRoute> routes) {
   Parts& parts = *parts_;
   // Before anything can change an alert, so that no change goes untold.
-  parts.alerts.SetListener(*parts.outbox);
-  parts.monitor->Start();
+  parts.desk.StartNotifying();
+  parts.monitor.Start();
 
   const auto scrape = [&parts](const HttpRequest&) -> absl::StatusOr<HttpResponse> {
     ASSIGN_OR_RETURN(std::string page,
-                     MetricsPage(parts.backend, parts.sightings, parts.options.data_dir));
+                     MetricsPage(parts.metrics, parts.clock.Now(), *parts.store, parts.residents,
+                                 parts.alerts, parts.board, parts.options.data_dir));
     return HttpResponse{"text/plain; version=0.0.4; charset=utf-8", std::move(page)};
   };
   const HttpRoute health = {"/healthz",
@@ -172,7 +186,7 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
                     std::back_inserter(routes));
   ASSIGN_OR_RETURN(parts.metrics_http,
                    HttpServer::Start(listeners.metrics, nullptr, {{"/metrics", scrape}, health}));
-  routes.push_back(HookRoute(parts.api, parts.backend.clock));
+  routes.push_back(HookRoute(parts.api, parts.clock));
   // In place of the one without a port: two would compete to read each other's sockets.
   ASSIGN_OR_RETURN(parts.grpc, GrpcServer::Start(parts.api, listeners.grpc));
   ASSIGN_OR_RETURN(parts.http, HttpServer::Start(listeners.http, &parts.api, std::move(routes)));
@@ -180,7 +194,7 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
   listeners.http.port = parts.http->port();
   listeners.metrics.port = parts.metrics_http->port();
 
-  parts.outbox->Start();
+  parts.outbox.Start();
   parts.health_thread = Repeat("A write", std::chrono::milliseconds(250), [&parts](const auto&) {
     absl::Status status = parts.store->health();
     if (!status.ok()) parts.grpc->SetServing(false);
@@ -189,7 +203,7 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
   parts.retention_thread = Repeat("Deleting old data", std::chrono::hours(6),
                                   [&parts](const auto&) { return parts.ApplyRetention(); });
   parts.cohort_thread = Repeat("Fitting cohorts", std::chrono::minutes(10), [&parts](const auto&) {
-    parts.fit_cohorts();
+    parts.cohort_models.FitAhead();
     return absl::OkStatus();
   });
   return listeners;
@@ -200,10 +214,11 @@ bool Server::NeedsReopening() const {
 }
 
 absl::Status Server::Run(const Replay& replay, SimulatedClock& clock) {
-  RETURN_IF_ERROR(parts_->monitor->Run(replay, clock));
-  return parts_->sightings.Load(parts_->backend);
+  return parts_->monitor.Run(replay, clock, parts_->events, parts_->writer);
 }
 
-absl::Status Server::Step() { return parts_->monitor->Step(); }
+absl::Status Server::Step() { return parts_->monitor.Step(); }
+
+absl::Status Server::ApplyRetention() { return parts_->ApplyRetention(); }
 
 }  // namespace hearth::server

@@ -21,9 +21,17 @@ namespace grpc {
 class Channel;
 }
 
+namespace prometheus {
+class Registry;
+}
+
 namespace hearth::server {
 
-struct Backend;
+class AlertBook;
+class AlertDesk;
+class HomeWriter;
+class Residents;
+class Store;
 
 class Server {
  public:
@@ -49,7 +57,14 @@ class Server {
   // One that was taken before Serve ends there.
   std::shared_ptr<grpc::Channel> Channel() const;
   const std::string& admin_token() const;
-  Backend& backend();
+
+  // For tools and tests that work below the API.
+  Store& store();
+  Residents& residents();
+  const AlertBook& alerts() const;
+  HomeWriter& writer();
+  AlertDesk& desk();
+  const prometheus::Registry& metrics() const;
 
   // Listens, monitors and delivers, until destroyed. Returns the listeners with their real ports.
   absl::StatusOr<Listeners> Serve(Listeners listeners, std::vector<HttpRoute> routes);
@@ -62,6 +77,9 @@ class Server {
   absl::Status Run(const Replay& replay, SimulatedClock& clock);
   // Does everything that is due at the clock's time.
   absl::Status Step();
+
+  // Deletes what is too old to keep, as Serve does every few hours.
+  absl::Status ApplyRetention();
 
  private:
   struct Parts;

@@ -27,7 +27,7 @@ SummaryCache::Entry& SummaryCache::Touch(const std::string& resident) {
 void SummaryCache::Get(const std::string& resident, absl::CivilDay first,
                        std::span<SummaryPtr> summaries) {
   const absl::CivilDay past = first + std::ssize(summaries);
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   const auto& days = Touch(resident).days;
   for (auto it = days.lower_bound(first); it != days.end() && it->first < past; ++it) {
     summaries[it->first - first] = it->second;
@@ -36,14 +36,14 @@ void SummaryCache::Get(const std::string& resident, absl::CivilDay first,
 
 void SummaryCache::Put(const std::string& resident, absl::CivilDay first,
                        std::span<const SummaryPtr> summaries) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   auto& days = Touch(resident).days;
   for (const SummaryPtr& summary : summaries) days[first++] = summary;
   while (days.size() > kCachedDays) days.erase(days.begin());
 }
 
 void SummaryCache::Forget(const std::string& resident) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   entries_.remove_if([&](const Entry& entry) { return entry.resident == resident; });
 }
 

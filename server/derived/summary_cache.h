@@ -4,10 +4,10 @@
 #include <list>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 
+#include "absl/synchronization/mutex.h"
 #include "absl/time/civil_time.h"
 #include "hearth/v1/day.pb.h"
 
@@ -30,10 +30,10 @@ class SummaryCache {
     std::map<absl::CivilDay, SummaryPtr> days;
   };
   // Moves the resident's entry to the front, and makes it if there is none.
-  Entry& Touch(const std::string& resident);
+  Entry& Touch(const std::string& resident) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  std::mutex mutex_;
-  std::list<Entry> entries_;
+  absl::Mutex mutex_;
+  std::list<Entry> entries_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace hearth::server

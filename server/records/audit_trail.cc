@@ -21,6 +21,7 @@ Key EntryKey(uint64_t number) { return Key(Table::kAudit).Add(number); }
 
 absl::Status AuditTrail::Load() {
   return Read("", UINT64_MAX, [&](uint64_t number, v1::AuditEntry&) {
+    const absl::MutexLock lock(&mutex_);
     last_number_ = number;
     return false;
   });
@@ -29,7 +30,7 @@ absl::Status AuditTrail::Load() {
 uint64_t AuditTrail::Record(const Visit& visit, std::optional<uint64_t> replaced) {
   const absl::Time now = clock_.Now();
   if (!replaced) {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     replaced = last_number_ = std::max(last_number_ + 1, EntryNumberAt(now));
   }
   v1::AuditEntry entry;
@@ -56,9 +57,10 @@ void AuditTrail::RecordOnce(Visit visit) {
   const size_t kind = absl::HashOf(visit.caller, visit.method, visit.subject, visit.outcome);
   if (visit.residents.empty()) visit.residents.emplace_back();
   {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     if (std::exchange(period_, period) != period) seen_in_period_.clear();
     std::erase_if(visit.residents, [&](const std::string& id) {
+      mutex_.AssertHeld();
       return !seen_in_period_.insert(absl::HashOf(kind, id)).second;
     });
   }

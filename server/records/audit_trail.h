@@ -2,13 +2,13 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/synchronization/mutex.h"
 #include "base/clock.h"
 #include "server/records/residents.h"
 
@@ -52,10 +52,10 @@ class AuditTrail {
   Store& store_;
   const Residents& residents_;
 
-  std::mutex mutex_;
-  uint64_t last_number_ = 0;
-  absl::Time period_;
-  absl::flat_hash_set<size_t> seen_in_period_;
+  absl::Mutex mutex_;
+  uint64_t last_number_ ABSL_GUARDED_BY(mutex_) = 0;
+  absl::Time period_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_set<size_t> seen_in_period_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace hearth::server

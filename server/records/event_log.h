@@ -1,5 +1,5 @@
 // Each resident's events, in one block per UTC day. Thread-safe, but two writes for the same
-// resident must not overlap: Days::Append sees to that.
+// resident must not overlap: HomeWriter::Append sees to that.
 #pragma once
 
 #include <functional>

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "server/records/scope.h"
@@ -26,6 +28,14 @@ absl::Status UnknownResident(std::string_view id) {
 
 }  // namespace
 
+absl::StatusOr<HomePtr> Edited(const Home& home, const ResidentEdit& edit) {
+  v1::Resident resident = home.resident;
+  RETURN_IF_ERROR(edit(resident));
+  resident.set_etag(std::to_string(std::stoull(home.resident.etag()) + 1));
+  RETURN_IF_ERROR(CheckResident(resident));
+  return MakeHome(std::move(resident));
+}
+
 absl::Status Residents::Load() {
   return store_.Scan({Key(Table::kResident)},
                      [&](std::string_view, std::string_view value) -> absl::StatusOr<bool> {
@@ -38,7 +48,7 @@ absl::Status Residents::Load() {
 }
 
 absl::StatusOr<HomePtr> Residents::Find(std::string_view id) const {
-  const std::shared_lock lock(homes_mutex_);
+  const absl::ReaderMutexLock lock(&homes_mutex_);
   const auto found = hashed_homes_.find(absl::string_view(id.data(), id.size()));
   if (found == hashed_homes_.end()) return UnknownResident(id);
   return found->second;
@@ -51,7 +61,7 @@ absl::StatusOr<HomePtr> Residents::FindFor(const v1::Token& caller, std::string_
 }
 
 std::vector<HomePtr> Residents::List() const {
-  const std::shared_lock lock(homes_mutex_);
+  const absl::ReaderMutexLock lock(&homes_mutex_);
   std::vector<HomePtr> homes;
   homes.reserve(homes_.size());
   for (const auto& [id, home] : homes_) homes.push_back(home);
@@ -60,7 +70,7 @@ std::vector<HomePtr> Residents::List() const {
 
 std::vector<HomePtr> Residents::ListFor(const v1::Token& caller, std::string_view after,
                                         size_t limit) const {
-  const std::shared_lock lock(homes_mutex_);
+  const absl::ReaderMutexLock lock(&homes_mutex_);
   std::vector<HomePtr> homes;
   for (auto it = homes_.upper_bound(after); it != homes_.end() && homes.size() < limit; ++it) {
     if (Sees(caller, it->second->resident)) homes.push_back(it->second);
@@ -72,8 +82,8 @@ absl::StatusOr<HomePtr> Residents::Create(v1::Resident resident) {
   resident.set_etag("1");
   RETURN_IF_ERROR(CheckResident(resident));
   ASSIGN_OR_RETURN(HomePtr home, MakeHome(std::move(resident)));
-  const std::lock_guard lock(edit_mutex_);
-  if (homes_.contains(home->resident.id())) {
+  const absl::MutexLock lock(&edit_mutex_);
+  if (Find(home->resident.id()).ok()) {
     return absl::AlreadyExistsError(
         fmt::format("there is a resident \"{}\" already", home->resident.id()));
   }
@@ -82,21 +92,9 @@ absl::StatusOr<HomePtr> Residents::Create(v1::Resident resident) {
   return home;
 }
 
-absl::StatusOr<HomePtr> Residents::Update(std::string_view id,
-                                          const std::function<absl::Status(v1::Resident&)>& edit) {
-  const std::lock_guard lock(edit_mutex_);
-  ASSIGN_OR_RETURN(const HomePtr before, Find(id));
-  v1::Resident resident = before->resident;
-  RETURN_IF_ERROR(edit(resident));
-  resident.set_etag(std::to_string(std::stoull(before->resident.etag()) + 1));
-  RETURN_IF_ERROR(CheckResident(resident));
-  ASSIGN_OR_RETURN(HomePtr after, MakeHome(std::move(resident)));
-  RETURN_IF_ERROR(writer_(*before, *after, [&](Batch& batch) { return Save(after, batch); }));
-  return after;
-}
-
-absl::Status Residents::Erase(const std::string& id, const Commit& commit) {
-  const std::lock_guard lock(edit_mutex_);
+absl::Status Residents::Erase(const std::string& id,
+                              const std::function<absl::Status(Batch&)>& commit) {
+  const absl::MutexLock lock(&edit_mutex_);
   ASSIGN_OR_RETURN(const HomePtr home, Find(id));
   Publish(id, nullptr);
   {
@@ -117,7 +115,7 @@ absl::Status Residents::Save(const HomePtr& home, Batch& batch) {
 }
 
 void Residents::Publish(const std::string& id, const HomePtr& home) {
-  const std::lock_guard lock(homes_mutex_);
+  const absl::MutexLock lock(&homes_mutex_);
   if (home) {
     homes_[id] = hashed_homes_[id] = home;
   } else {

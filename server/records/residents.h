@@ -5,13 +5,13 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <shared_mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/synchronization/mutex.h"
 #include "home/devices/home.h"
 #include "server/storage/store.h"
 
@@ -29,16 +29,15 @@ struct IndexedHome : Home {
 // A snapshot: an update makes a new one.
 using HomePtr = std::shared_ptr<const IndexedHome>;
 
+using ResidentEdit = std::function<absl::Status(v1::Resident&)>;
+
+// The home as `edit` leaves it, if that is valid, with a new etag. Nothing is stored.
+absl::StatusOr<HomePtr> Edited(const Home& home, const ResidentEdit& edit);
+
 class Residents {
  public:
-  // Told of an update by writing it: adds to `batch`, and calls `commit` once.
-  using Commit = std::function<absl::Status(Batch& batch)>;
-  using Writer =
-      std::function<absl::Status(const Home& before, const Home& after, const Commit& commit)>;
-
   explicit Residents(Store& store) : store_(store) {}
   absl::Status Load();
-  void SetWriter(Writer writer) { writer_ = std::move(writer); }
 
   absl::StatusOr<HomePtr> Find(std::string_view id) const;
   // To a caller who may not see them, a resident is as unknown as one who does not exist.
@@ -53,29 +52,31 @@ class Residents {
   uint64_t version() const { return version_; }
 
   absl::StatusOr<HomePtr> Create(v1::Resident resident);
-  // Runs `edit` on a copy, then validates and stores it. Edits run one at a time.
-  absl::StatusOr<HomePtr> Update(std::string_view id,
-                                 const std::function<absl::Status(v1::Resident&)>& edit);
+  // Held from reading a resident until an edit of them is saved. HomeWriter::Edit does this.
+  absl::Mutex& edit_mutex() ABSL_LOCK_RETURNED(edit_mutex_) { return edit_mutex_; }
+  // Writes the resident together with `batch`.
+  absl::Status Save(const HomePtr& home, Batch& batch) ABSL_EXCLUSIVE_LOCKS_REQUIRED(edit_mutex_);
 
   // Makes the resident unknown, waits for every Hold that began before, and then has `commit` add
   // to the deletion of their record and write it. If that fails they are known again.
-  absl::Status Erase(const std::string& id, const Commit& commit);
+  absl::Status Erase(const std::string& id, const std::function<absl::Status(Batch&)>& commit);
   // Keep this from finding a resident until what follows from that is written.
   std::shared_lock<std::shared_mutex> Hold() const { return std::shared_lock(erasure_mutex_); }
 
  private:
-  absl::Status Save(const HomePtr& home, Batch& batch);
   // A null home removes the resident.
   void Publish(const std::string& id, const HomePtr& home);
 
   Store& store_;
-  Writer writer_;
   std::atomic<uint64_t> version_ = 1;
-  std::mutex edit_mutex_;
+  absl::Mutex edit_mutex_;
+  // It guards no data. Unlike absl::Mutex, it admits new holds while an erasure waits for a long
+  // one.
   mutable std::shared_mutex erasure_mutex_;
-  mutable std::shared_mutex homes_mutex_;
-  std::map<std::string, HomePtr, std::less<>> homes_;
-  absl::flat_hash_map<std::string, HomePtr> hashed_homes_;  // The same, for Find.
+  mutable absl::Mutex homes_mutex_;
+  std::map<std::string, HomePtr, std::less<>> homes_ ABSL_GUARDED_BY(homes_mutex_);
+  absl::flat_hash_map<std::string, HomePtr> hashed_homes_
+      ABSL_GUARDED_BY(homes_mutex_);  // The same, for Find.
 };
 
 }  // namespace hearth::server

@@ -54,6 +54,7 @@ absl::StatusOr<std::string> Tokens::Load(const std::filesystem::path& admin_file
       store_.Scan({Key(Table::kToken)},
                   [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
                     const std::string hash(key.substr(1, key.size() - 2));
+                    const absl::MutexLock lock(&mutex_);
                     RETURN_IF_ERROR(ParseStored(value, by_hash_[hash]));
                     hash_by_name_[by_hash_[hash].token().name()] = hash;
                     return true;
@@ -76,14 +77,14 @@ absl::StatusOr<v1::Token> Tokens::Authenticate(std::string_view secret) const {
     return absl::UnauthenticatedError("this call needs the header \"authorization: Bearer TOKEN\"");
   }
   const std::string hash = HashOfSecret(secret);
-  const std::shared_lock lock(mutex_);
+  const absl::ReaderMutexLock lock(&mutex_);
   const auto found = by_hash_.find(hash);
   if (found == by_hash_.end()) return absl::UnauthenticatedError("the token is unknown or revoked");
   return found->second.token();
 }
 
 std::optional<Tokens::Account> Tokens::Find(const std::string& name) const {
-  const std::shared_lock lock(mutex_);
+  const absl::ReaderMutexLock lock(&mutex_);
   const auto found = hash_by_name_.find(name);
   if (found == hash_by_name_.end()) return std::nullopt;
   return Account{found->second, by_hash_.at(found->second)};
@@ -93,7 +94,7 @@ absl::Status Tokens::Save(Account account) {
   Batch batch;
   batch.Put(Key(Table::kToken).Add(account.secret_hash), account.stored);
   RETURN_IF_ERROR(store_.Write(batch));
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   hash_by_name_[account.stored.token().name()] = account.secret_hash;
   by_hash_[account.secret_hash] = std::move(account.stored);
   return absl::OkStatus();
@@ -104,7 +105,7 @@ absl::StatusOr<v1::CreateTokenResponse> Tokens::Create(v1::Token token) {
   *token.mutable_create_time() = ToProto(clock_.Now());
   token.clear_has_password();
 
-  const std::lock_guard edit(edit_mutex_);
+  const absl::MutexLock edit(&edit_mutex_);
   if (Find(token.name())) {
     return absl::AlreadyExistsError("there is a token named \"" + token.name() + "\" already");
   }
@@ -128,7 +129,7 @@ absl::StatusOr<v1::Token> Tokens::SetPassword(const std::string& name,
     }
     ASSIGN_OR_RETURN(hash, HashOfPassword(password));
   }
-  const std::lock_guard edit(edit_mutex_);
+  const absl::MutexLock edit(&edit_mutex_);
   std::optional<Account> account = Find(name);
   if (!account) return NoSuchToken(name);
   if (account->stored.token().role() == v1::ROLE_DEVICE) {
@@ -141,20 +142,20 @@ absl::StatusOr<v1::Token> Tokens::SetPassword(const std::string& name,
 }
 
 absl::StatusOr<v1::Token> Tokens::Revoke(const std::string& name) {
-  const std::lock_guard edit(edit_mutex_);
+  const absl::MutexLock edit(&edit_mutex_);
   const std::optional<Account> account = Find(name);
   if (!account) return NoSuchToken(name);
   Batch batch;
   batch.Delete(Key(Table::kToken).Add(account->secret_hash));
   RETURN_IF_ERROR(store_.Write(batch));
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   by_hash_.erase(account->secret_hash);
   hash_by_name_.erase(name);
   return account->stored.token();
 }
 
 std::vector<v1::Token> Tokens::List(const std::string& after, size_t limit) const {
-  const std::shared_lock lock(mutex_);
+  const absl::ReaderMutexLock lock(&mutex_);
   std::vector<v1::Token> tokens;
   for (auto it = hash_by_name_.upper_bound(after);
        it != hash_by_name_.end() && tokens.size() < limit; ++it) {

@@ -3,12 +3,11 @@
 
 #include <filesystem>
 #include <map>
-#include <mutex>
 #include <optional>
-#include <shared_mutex>
 #include <string>
 #include <vector>
 
+#include "absl/synchronization/mutex.h"
 #include "base/clock.h"
 #include "hearth/v1/access.pb.h"
 #include "server/storage/store.h"
@@ -43,10 +42,10 @@ class Tokens {
 
   const Clock& clock_;
   Store& store_;
-  std::mutex edit_mutex_;
-  mutable std::shared_mutex mutex_;
-  std::map<std::string, v1::StoredToken> by_hash_;
-  std::map<std::string, std::string> hash_by_name_;
+  absl::Mutex edit_mutex_;
+  mutable absl::Mutex mutex_;
+  std::map<std::string, v1::StoredToken> by_hash_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, std::string> hash_by_name_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace hearth::server

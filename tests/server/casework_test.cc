@@ -6,7 +6,7 @@
 #include "hearth/v1/access.pb.h"
 #include "hearth/v1/caseload.pb.h"
 #include "hearth/v1/history.pb.h"
-#include "server/app/backend.h"
+#include "server/engine/alerts/alert_desk.h"
 #include "server/records/alert_book.h"
 #include "tests/server/test_server.h"
 
@@ -57,8 +57,8 @@ class Casework : public ::testing::Test {
   }
 
   void Step(const std::string& id, const alerting::EpisodeStep& step) {
-    server::Backend& backend = server_.server().backend();
-    Must(backend.alerts.Apply(&Must(backend.residents.Find(id))->resident, {&step, 1}));
+    server::Server& server = server_.server();
+    Must(server.desk().Report(&Must(server.residents().Find(id))->resident, {&step, 1}));
   }
   void Raise(v1::AlertCategory category, const std::string& id = "a",
              v1::AlertSeverity severity = v1::ALERT_SEVERITY_WARNING) {

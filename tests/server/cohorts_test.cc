@@ -242,7 +242,7 @@ TEST_F(CohortServiceTest, AlertsALastingMoveToAnotherCohort) {
   EXPECT_GT(FromProto(moves[0].raised_at()), StartOfDay(kChange + 14));
 
   v1::NightProfile profile;
-  Must(server_.server().backend().store.Get(server::NightProfileKey("mover"), profile));
+  Must(server_.server().store().Get(server::NightProfileKey("mover"), profile));
   EXPECT_THAT(profile.features(), SizeIs(12));
 }
 

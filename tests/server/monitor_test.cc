@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "hearth/v1/caseload.pb.h"
 #include "hearth/v1/history.pb.h"
-#include "server/derived/sightings.h"
+#include "server/derived/status_board.h"
 #include "tests/server/simulated_fleet.h"
 
 namespace hearth::testing {
@@ -33,7 +33,7 @@ std::vector<std::string> AlertStory(const TestServer& server) {
 
 // Since the last restart.
 uint64_t EvaluationsRun(TestServer& server) {
-  for (const auto& family : server.server().backend().metrics.Collect()) {
+  for (const auto& family : server.server().metrics().Collect()) {
     if (family.name == "hearth_evaluation_duration_seconds")
       return family.metric[0].histogram.sample_count;
   }
@@ -206,7 +206,7 @@ TEST_F(MonitorInterrupted, AClockThatJumpsAheadAndBackSkipsNoDay) {
 TEST_F(MonitorInterrupted, OneFailedEvaluationStopsNoOtherAndIsShown) {
   server::Batch damage;
   damage.Put(server::ProgressKey(fleet_[0].Id()), "\xff");
-  Must(server_.server().backend().store.Write(damage));
+  Must(server_.server().store().Write(damage));
   server_.clock().Set(start_ + kWholeDay);
   SendLive(server_, fleet_, start_, server_.now());
   EXPECT_TRUE(absl::IsDataLoss(server_.server().Step()));

@@ -11,7 +11,8 @@
 #include "absl/strings/str_replace.h"
 #include "alerting/episodes/casework.h"
 #include "base/enums.h"
-#include "server/engine/delivery/delivery_health.h"
+#include "server/derived/home_writer.h"
+#include "server/engine/alerts/alert_desk.h"
 #include "tests/server/channels/examples.h"
 
 namespace hearth::server {
@@ -53,23 +54,18 @@ std::string TextOf(const Transfer& transfer) {
 class OutboxTest : public testing::Test {
  protected:
   struct Service {
-    Service(const Clock& clock, const std::filesystem::path& folder)
-        : store(Store::Open(folder, {}).value()),
-          residents(*store),
-          events(*store),
-          days(clock, *store, residents, events),
-          alerts(clock, *store),
-          backend{clock, *store, metrics, residents, events, days, alerts} {
-      EXPECT_TRUE(residents.Load().ok() && alerts.Load().ok());
-    }
+    const Clock& clock;
     std::unique_ptr<Store> store;
-    prometheus::Registry metrics;
-    Residents residents;
-    EventLog events;
-    Days days;
-    AlertBook alerts;
-    Backend backend;
-    std::unique_ptr<Outbox> outbox;
+    DeliveryConfig config;
+    Sender send;
+    prometheus::Registry metrics{};
+    Residents residents{*store};
+    EventLog events{*store};
+    AlertBook alerts{*store};
+    KeptData kept{*store};
+    HomeWriter writer{clock, *store, residents, events, kept};
+    Outbox outbox{clock, *store, residents, alerts, metrics, config, send};
+    AlertDesk desk{clock, *store, residents, alerts, outbox};
   };
 
   ~OutboxTest() override {
@@ -80,16 +76,17 @@ class OutboxTest : public testing::Test {
   // Starts, or starts again on the same store.
   void Restart(const DeliveryConfig& config, Sender send = nullptr) {
     service_.reset();
-    service_ = std::make_unique<Service>(clock_, folder_);
+    if (!send) send = [this](const Transfer& transfer, auto&) { return Receive(transfer); };
+    service_.reset(new Service{clock_, Store::Open(folder_, {}).value(), config, send});
+    ASSERT_TRUE(service_->residents.Load().ok() && service_->alerts.Load().ok());
     for (const auto& home : {ExampleHome("r1", "north"), ExampleHome("r2", "south")}) {
       v1::Resident resident = home->resident;
       resident.set_timezone("Europe/London");
       resident.set_monitoring(v1::MONITORING_ON);
       service_->residents.Create(resident).IgnoreError();
     }
-    if (!send) send = [this](const Transfer& transfer, auto&) { return Receive(transfer); };
-    service_->outbox = Outbox::Open(service_->backend, config, send).value();
-    service_->alerts.SetListener(*service_->outbox);
+    ASSERT_TRUE(service_->outbox.Load().ok());
+    service_->desk.StartNotifying();
   }
 
   SendResult Receive(const Transfer& transfer) {
@@ -102,7 +99,7 @@ class OutboxTest : public testing::Test {
 
   void Step(const std::string& resident, const alerting::EpisodeStep& step) {
     const HomePtr home = service_->residents.Find(resident).value_or(nullptr);
-    ASSERT_TRUE(service_->alerts.Apply(home ? &home->resident : nullptr, {&step, 1}).ok());
+    ASSERT_TRUE(service_->desk.Report(home ? &home->resident : nullptr, {&step, 1}).ok());
   }
   void Raise(v1::AlertCategory category, const std::string& resident = "r1") {
     Step(resident, {.finding = {.category = category,
@@ -118,19 +115,19 @@ class OutboxTest : public testing::Test {
     const auto work = [&](v1::Alert& a) {
       return alerting::Work(request, "carer", clock_.Now(), a);
     };
-    ASSERT_TRUE(service_->alerts.Edit(id, work).ok());
+    ASSERT_TRUE(service_->desk.Edit(id, work).ok());
   }
   void MoveToTeam(const std::string& team) {
     const auto move = [&](v1::Resident& resident) {
       resident.set_team(team);
       return absl::OkStatus();
     };
-    ASSERT_TRUE(service_->residents.Update("r1", move).ok());
+    ASSERT_TRUE(service_->writer.Edit("r1", move).ok());
   }
 
   void Pass(absl::Duration time = {}) {
     clock_.Set(clock_.Now() + time);
-    service_->outbox->SendDue();
+    service_->outbox.SendDue();
   }
   std::vector<std::string> Take(const std::string& name) {
     return std::exchange(received_[name], {});
@@ -150,10 +147,9 @@ class OutboxTest : public testing::Test {
     }
     return lines;
   }
-  void Erase(const std::vector<std::string>& alerts) {
+  void Erase(const std::set<std::string>& alerts) {
     Batch batch;
-    EXPECT_TRUE(service_->outbox->StageRemoval(alerts, batch).ok());
-    service_->outbox->Written(service_->store->Write(batch).ok());
+    EXPECT_TRUE(service_->outbox.DeleteMessages(alerts, batch).ok());
   }
   int StoredRecords() {
     int count = 0;
@@ -163,7 +159,7 @@ class OutboxTest : public testing::Test {
     }
     return count;
   }
-  v1::DeliveryHealth Health() { return service_->outbox->health().Summary(); }
+  v1::DeliveryHealth Health() { return service_->outbox.health().Summary(); }
 
   const std::filesystem::path folder_ =
       fmt::format("{}hearth-outbox-{}", testing::TempDir(), getpid());
@@ -391,8 +387,8 @@ TEST_F(OutboxTest, TellsNobodyToCheckOnAResidentWhoseMonitoringHasEnded) {
     resident.set_monitoring(v1::MONITORING_ENDED);
     return absl::OkStatus();
   };
-  const HomePtr home = service_->residents.Update("r1", end).value();
-  ASSERT_TRUE(service_->alerts.EndEpisodes(home->resident, {}, "Monitoring was ended.").ok());
+  const HomePtr home = service_->writer.Edit("r1", end).value();
+  ASSERT_TRUE(service_->desk.EndEpisodes(home->resident, {}, "Monitoring was ended.").ok());
   Pass();
   Pass(absl::Hours(24));
   EXPECT_THAT(Take("son"), IsEmpty());
@@ -453,7 +449,7 @@ TEST_F(OutboxTest, ADestinationThatHangsHoldsUpNeitherAnotherNorTheShutdown) {
             changed.notify_all();
             return {};
           });
-  service_->outbox->Start();
+  service_->outbox.Start();
   for (int i = 0; i < kAlerts; ++i) RaiseSafety();
   {
     std::unique_lock lock(mutex);

@@ -180,10 +180,8 @@ TEST(Privacy, RetentionCountsBackFromTheNewestEvent) {
   server.Send("a", {{"Hall", now - absl::Hours(24 * 119)}, {"Hall", now}});
 
   server.clock().Set(now + absl::Hours(24 * 3650));
-  server::Backend& backend = server.server().backend();
-  server::Sightings sightings;
-  Must(sightings.Load(backend));
-  Must(DeleteOldData(120, backend, sightings, {server.clock(), backend.store, backend.residents}));
+  server.Restart(/*keep_days=*/120);
+  Must(server.server().ApplyRetention());
   EXPECT_THAT(AuditLines(server, "resident: 'a'"),
               ::testing::Not(::testing::Contains(HasSubstr("Create"))));
   EXPECT_EQ(Must(server.Call<v1::ListEventsResponse, v1::ListEventsRequest>("resident: 'a'"))

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "clients/simulator/feed.h"
-#include "server/app/backend.h"
+#include "server/engine/alerts/alert_desk.h"
 #include "tests/server/test_server.h"
 
 namespace hearth::testing {
@@ -30,11 +30,11 @@ inline void SendLive(const TestServer& server, std::span<const clients::Simulate
 // Raises an alert as a detector would, and returns its id. Without a resident it is the fleet's.
 inline std::string RaiseFor(TestServer& server, const std::string& resident,
                             const std::vector<std::string>& homes = {}) {
-  server::Backend& backend = server.server().backend();
-  const server::HomePtr home = resident.empty() ? nullptr : Must(backend.residents.Find(resident));
+  const server::HomePtr home =
+      resident.empty() ? nullptr : Must(server.server().residents().Find(resident));
   const alerting::EpisodeStep step = {
       .finding = {.kind = "TEST", .summary = "Seen.", .homes = homes}};
-  Must(backend.alerts.Apply(home ? &home->resident : nullptr, {&step, 1}));
+  Must(server.server().desk().Report(home ? &home->resident : nullptr, {&step, 1}));
   return server.Alerts().back().id();
 }
 

@@ -48,10 +48,11 @@ class TestServer {
 
   explicit TestServer(absl::Time now = Utc("2026-03-02 12:00")) : clock_(now) { Restart(); }
 
-  void Restart() {
+  void Restart(int keep_days = 0) {
     client_.reset();
     server_.reset();
-    server_ = Must(server::Server::Open({.data_dir = folder_.path()}, clock_));
+    server_ =
+        Must(server::Server::Open({.data_dir = folder_.path(), .keep_days = keep_days}, clock_));
     client_.emplace(server_->Channel(), server_->admin_token());
   }
 

@@ -7,6 +7,7 @@
 #include <latch>
 
 #include "hearth/v1/access.pb.h"
+#include "server/derived/home_writer.h"
 #include "tests/server/test_server.h"
 
 namespace hearth::testing {
@@ -120,7 +121,7 @@ TEST(Ingest, WritesThatMustWaitHoldUpNoOther) {
   server.Send("a", {{"Hall", server.now()}});
   std::vector<std::future<int>> waiting(2 * std::thread::hardware_concurrency() + 4);
   // A new sensor cannot be added during this edit.
-  Must(server.server().backend().residents.Update("a", [&](v1::Resident&) {
+  Must(server.server().writer().Edit("a", [&](v1::Resident&) {
     std::latch begun(std::ssize(waiting));
     for (size_t i = 0; i < waiting.size(); ++i) {
       waiting[i] = std::async(std::launch::async, [&, i] {

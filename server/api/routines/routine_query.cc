@@ -26,48 +26,52 @@ absl::StatusOr<int> NumberWithin(std::string_view what, int asked, int usual, in
 }
 
 absl::Status CheckSpan(const DateSpan& span) {
-  if (span.first <= span.last && span.last - span.first < Days::kMostDays) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      fmt::format("{} to {} {}", FormatDate(span.first), FormatDate(span.last),
-                  span.first > span.last ? "ends before it starts"
-                                         : fmt::format("is over {} days", Days::kMostDays)));
+  if (span.first <= span.last && span.last - span.first < DaySummaries::kMostDays)
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format(
+      "{} to {} {}", FormatDate(span.first), FormatDate(span.last),
+      span.first > span.last ? "ends before it starts"
+                             : fmt::format("is over {} days", DaySummaries::kMostDays)));
 }
 
-absl::StatusOr<RoutineQuery> QueryWithoutPeriods(Backend& backend, std::string_view resident,
-                                                 const std::string& room, int weekday) {
+absl::StatusOr<RoutineQuery> QueryWithoutPeriods(const Residents& residents,
+                                                 std::string_view resident, const std::string& room,
+                                                 int weekday) {
   RoutineQuery query{.room = room};
-  ASSIGN_OR_RETURN(query.home, backend.residents.Find(resident));
+  ASSIGN_OR_RETURN(query.home, residents.Find(resident));
   RETURN_IF_ERROR(CheckRoom(*query.home, room));
   ASSIGN_OR_RETURN(query.weekday, NumberWithin("the weekday", weekday, 0, 1, 7));
   return query;
 }
 
-absl::StatusOr<absl::CivilDay> DateOrLastWhole(Backend& backend, const HomePtr& home,
+absl::StatusOr<absl::CivilDay> DateOrLastWhole(const DaySummaries& summaries, const HomePtr& home,
                                                std::string_view date) {
-  ASSIGN_OR_RETURN(const absl::CivilDay day, backend.days.DateOrLatest(home, date));
+  ASSIGN_OR_RETURN(const absl::CivilDay day, summaries.DateOrLatest(home, date));
   return date.empty() ? day - 1 : day;
 }
 
-absl::Status AddSeries(Backend& backend, const v1::PeriodChoice& choice, RoutineQuery& query) {
+absl::Status AddSeries(const DaySummaries& summaries, const v1::PeriodChoice& choice,
+                       RoutineQuery& query) {
   ASSIGN_OR_RETURN(const int step,
                    NumberWithin("the step in weeks", choice.step_weeks(), 3, 1, 52));
   ASSIGN_OR_RETURN(int count,
                    NumberWithin("the number of periods", choice.count(), 4, 1, kMostPeriods));
-  ASSIGN_OR_RETURN(const absl::CivilDay last, DateOrLastWhole(backend, query.home, choice.date()));
-  ASSIGN_OR_RETURN(const auto earliest, backend.events.First(query.home->resident.id()));
+  ASSIGN_OR_RETURN(const absl::CivilDay last,
+                   DateOrLastWhole(summaries, query.home, choice.date()));
+  ASSIGN_OR_RETURN(const auto earliest, summaries.FirstDate(*query.home));
   while (count-- > 0) {
-    const absl::CivilDay end = last - 7 * step * count;
-    if (count == 0 || (earliest && end >= query.home->DateOf(earliest->time))) {
+    const absl::CivilDay end = last - int64_t{7} * step * count;
+    if (count == 0 || (earliest && end >= *earliest)) {
       query.periods.push_back({end - (kBaselineDays - 1), end});
     }
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<RoutineQuery> WithPeriods(Backend& backend, const v1::PeriodChoice& choice,
-                                         RoutineQuery query) {
+absl::StatusOr<RoutineQuery> WithPeriods(const DaySummaries& summaries,
+                                         const v1::PeriodChoice& choice, RoutineQuery query) {
   if (choice.periods().empty()) {
-    RETURN_IF_ERROR(AddSeries(backend, choice, query));
+    RETURN_IF_ERROR(AddSeries(summaries, choice, query));
   } else if (choice.step_weeks() != 0 || choice.count() != 0 || !choice.date().empty()) {
     return absl::InvalidArgumentError("give either periods or a series (step, count and date)");
   }
@@ -89,31 +93,35 @@ DateSpan RoutineQuery::Span() const {
           std::ranges::max(periods, {}, &DateSpan::last).last};
 }
 
-absl::StatusOr<RoutineQuery> ReadRoutineQuery(Backend& backend,
+absl::StatusOr<RoutineQuery> ReadRoutineQuery(const Residents& residents,
+                                              const DaySummaries& summaries,
                                               const v1::GetRoutineMapRequest& request) {
-  ASSIGN_OR_RETURN(RoutineQuery query, QueryWithoutPeriods(backend, request.resident(),
+  ASSIGN_OR_RETURN(RoutineQuery query, QueryWithoutPeriods(residents, request.resident(),
                                                            request.room(), request.weekday()));
   const int usual = alerting::RecentRoutineDays(query.weekday);
   ASSIGN_OR_RETURN(const int recent, NumberWithin("the number of recent days",
                                                   request.recent_days(), usual, 7, kBaselineDays));
-  ASSIGN_OR_RETURN(const absl::CivilDay last, DateOrLastWhole(backend, query.home, request.date()));
+  ASSIGN_OR_RETURN(const absl::CivilDay last,
+                   DateOrLastWhole(summaries, query.home, request.date()));
   const absl::CivilDay first_recent = last - (recent - 1);
   query.periods = {{first_recent - kBaselineDays, first_recent - 1}, {first_recent, last}};
   return query;
 }
 
-absl::StatusOr<RoutineQuery> ReadRoutineQuery(Backend& backend,
+absl::StatusOr<RoutineQuery> ReadRoutineQuery(const Residents& residents,
+                                              const DaySummaries& summaries,
                                               const v1::CompareRoutinesRequest& request) {
-  ASSIGN_OR_RETURN(RoutineQuery query, QueryWithoutPeriods(backend, request.resident(),
+  ASSIGN_OR_RETURN(RoutineQuery query, QueryWithoutPeriods(residents, request.resident(),
                                                            request.room(), request.weekday()));
-  return WithPeriods(backend, request.choice(), std::move(query));
+  return WithPeriods(summaries, request.choice(), std::move(query));
 }
 
-absl::StatusOr<RoutineQuery> ReadRoutineQuery(Backend& backend,
+absl::StatusOr<RoutineQuery> ReadRoutineQuery(const Residents& residents,
+                                              const DaySummaries& summaries,
                                               const v1::GetRoutineProfileRequest& request) {
   ASSIGN_OR_RETURN(RoutineQuery query,
-                   QueryWithoutPeriods(backend, request.resident(), request.room(), 0));
-  return WithPeriods(backend, request.choice(), std::move(query));
+                   QueryWithoutPeriods(residents, request.resident(), request.room(), 0));
+  return WithPeriods(summaries, request.choice(), std::move(query));
 }
 
 bool IsRoom(std::string_view room, std::string_view asked) {

@@ -7,7 +7,7 @@
 
 #include "alerting/behaviour/routines/room_history.h"
 #include "hearth/v1/routine.pb.h"
-#include "server/app/backend.h"
+#include "server/derived/day_summaries.h"
 
 namespace hearth::server {
 
@@ -21,11 +21,14 @@ struct RoutineQuery {
   alerting::DateSpan Span() const;
 };
 
-absl::StatusOr<RoutineQuery> ReadRoutineQuery(Backend& backend,
+absl::StatusOr<RoutineQuery> ReadRoutineQuery(const Residents& residents,
+                                              const DaySummaries& summaries,
                                               const v1::GetRoutineMapRequest& request);
-absl::StatusOr<RoutineQuery> ReadRoutineQuery(Backend& backend,
+absl::StatusOr<RoutineQuery> ReadRoutineQuery(const Residents& residents,
+                                              const DaySummaries& summaries,
                                               const v1::CompareRoutinesRequest& request);
-absl::StatusOr<RoutineQuery> ReadRoutineQuery(Backend& backend,
+absl::StatusOr<RoutineQuery> ReadRoutineQuery(const Residents& residents,
+                                              const DaySummaries& summaries,
                                               const v1::GetRoutineProfileRequest& request);
 
 // Whether a request's name is that of the room, in any letter case.

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "server/api/calls/api.h"
-#include "server/app/backend.h"
+#include "server/derived/kept_results.h"
 
 namespace hearth::server {
 
-void AddRoutineService(Api& api, Backend& backend);
+void AddRoutineService(Api& api, const Residents& residents, DaySummaries& summaries,
+                       KeptResults& results);
 
 }  // namespace hearth::server

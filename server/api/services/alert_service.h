@@ -1,13 +1,11 @@
 #pragma once
 
 #include "server/api/calls/api.h"
-#include "server/app/backend.h"
+#include "server/engine/alerts/alert_desk.h"
 
 namespace hearth::server {
 
-void AddAlertService(Api& api, Backend& backend);
-
-v1::GetDetectorPrecisionResponse CountOutcomes(
-    const AlertBook& alerts, const std::function<bool(const AlertBook::Brief&)>& counts_in);
+void AddAlertService(Api& api, const Clock& clock, const Residents& residents,
+                     const AlertBook& alerts, AlertDesk& desk);
 
 }  // namespace hearth::server

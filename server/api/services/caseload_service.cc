@@ -10,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "alerting/episodes/steps.h"
 #include "base/times.h"
+#include "home/days/history.h"
 #include "home/interpreter/life_events.h"
 #include "server/api/calls/paging.h"
 #include "server/engine/monitor/triage.h"
@@ -48,7 +49,7 @@ std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Tim
   const auto local = [&](absl::Time time) {
     return absl::FormatTime("%a %d %b %H:%M", time, resident.home->zone);
   };
-  const Sighting& seen = resident.sighting;
+  const ResidentStatus& seen = resident.status;
   switch (resident.standing) {
     case Standing::kNoData:
       if (seen.last_event == absl::InfinitePast()) return "Nothing has come from this home yet.";
@@ -56,7 +57,8 @@ std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Tim
       return fmt::format("Nothing has come from this home since {}{}.", local(seen.last_event),
                          resident.in_fleet_outage ? ", when many homes fell silent together" : "");
     case Standing::kNoMovement:
-      return fmt::format("No movement since {}.", local(seen.last_activation->time));
+      return fmt::format("No movement since {}.",
+                         local(seen.last_activation.value_or(Event()).time));
     case Standing::kNotEvaluated:
       return "The daily look at the routine has failed or is overdue. Tell whoever runs Hearth.";
     case Standing::kSnoozedAlert:
@@ -79,12 +81,12 @@ std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Tim
   }
 }
 
-absl::StatusOr<v1::Case> DescribeCase(const Backend& backend, const Triaged& resident,
+absl::StatusOr<v1::Case> DescribeCase(const AlertBook& alerts, const Triaged& resident,
                                       absl::Time now) {
   const v1::Resident& person = resident.home->resident;
   v1::Alert alert;
   if (!resident.alerts.empty()) {
-    ASSIGN_OR_RETURN(alert, backend.alerts.Get(std::to_string(resident.alerts.front().number)));
+    ASSIGN_OR_RETURN(alert, alerts.Get(std::to_string(resident.alerts.front().number)));
   }
   v1::Case row;
   row.set_resident(person.id());
@@ -94,7 +96,7 @@ absl::StatusOr<v1::Case> DescribeCase(const Backend& backend, const Triaged& res
   row.set_state(resident.State());
   row.set_reason(ReasonFor(resident, alert, now));
   row.set_caveat(CaveatAt(person, now));
-  if (const auto& movement = resident.sighting.last_activation) {
+  if (const auto& movement = resident.status.last_activation) {
     *row.mutable_last_movement_time() = ToProto(movement->time);
     if (movement->sensor < person.sensors_size()) {
       row.set_last_room(person.sensors(movement->sensor).room());
@@ -106,7 +108,7 @@ absl::StatusOr<v1::Case> DescribeCase(const Backend& backend, const Triaged& res
   }
   row.set_active_alerts(
       std::ranges::count_if(resident.alerts, alerting::IsActive, &AlertBook::Brief::state));
-  const std::vector<int>& recent = resident.sighting.recent_activations;
+  const std::vector<int>& recent = resident.status.recent_activations;
   row.mutable_recent_activations()->Assign(recent.begin(), recent.end());
   return row;
 }
@@ -125,14 +127,14 @@ bool PassesFilters(const Triaged& resident, const v1::ListCaseloadRequest& reque
          (request.assignee().empty() || std::ranges::any_of(resident.alerts, is_theirs));
 }
 
-absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(const Backend& backend,
-                                                      const Sightings& sightings,
+absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(absl::Time now, const Residents& residents,
+                                                      const AlertBook& alerts,
+                                                      const StatusBoard& board,
                                                       const Caller& caller,
                                                       const v1::ListCaseloadRequest& request) {
   ASSIGN_OR_RETURN(const size_t size, PageSize(request.page_size()));
   ASSIGN_OR_RETURN(const uint64_t offset, ParsePosition(request.page_token(), 0));
-  ASSIGN_OR_RETURN(Triage triage, TriageOf(backend.residents.ListFor(caller), backend, sightings));
-  const absl::Time now = backend.clock.Now();
+  ASSIGN_OR_RETURN(Triage triage, TriageOf(residents.ListFor(caller), now, alerts, board));
 
   v1::ListCaseloadResponse response;
   *response.mutable_time() = ToProto(now);
@@ -152,8 +154,8 @@ absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(const Backend& backend,
   }
   for (const std::string_view team : teams) response.add_teams(std::string(team));
   for (v1::Alert& alert : triage.fleet_alerts) {
-    if (!alerting::IsActive(alert.state()) || !Concerns(caller, backend.residents, alert)) continue;
-    HideOthersHomes(caller, backend.residents, alert);
+    if (!alerting::IsActive(alert.state()) || !Concerns(caller, residents, alert)) continue;
+    HideOthersHomes(caller, residents, alert);
     *response.add_fleet_alerts() = Abridged(std::move(alert));
   }
 
@@ -162,7 +164,7 @@ absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(const Backend& backend,
   std::partial_sort(chosen.begin(), chosen.begin() + past, chosen.end(),
                     [](const Triaged* a, const Triaged* b) { return IsWorse(*a, *b); });
   for (size_t i = first; i < past; ++i) {
-    ASSIGN_OR_RETURN(*response.add_cases(), DescribeCase(backend, *chosen[i], now));
+    ASSIGN_OR_RETURN(*response.add_cases(), DescribeCase(alerts, *chosen[i], now));
   }
   if (past < chosen.size()) response.set_next_page_token(std::to_string(past));
   return response;
@@ -170,9 +172,10 @@ absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(const Backend& backend,
 
 }  // namespace
 
-void AddCaseloadService(Api& api, Backend& backend, const Sightings& sightings) {
+void AddCaseloadService(Api& api, const Clock& clock, const Residents& residents,
+                        const AlertBook& alerts, const StatusBoard& board) {
   api.Unary<v1::ListCaseloadRequest, v1::ListCaseloadResponse>([&](auto& caller, auto& request) {
-    return ListCaseload(backend, sightings, caller, request);
+    return ListCaseload(clock.Now(), residents, alerts, board, caller, request);
   });
 }
 

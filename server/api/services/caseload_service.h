@@ -1,10 +1,12 @@
 #pragma once
 
 #include "server/api/calls/api.h"
-#include "server/derived/sightings.h"
+#include "server/derived/status_board.h"
+#include "server/records/alert_book.h"
 
 namespace hearth::server {
 
-void AddCaseloadService(Api& api, Backend& backend, const Sightings& sightings);
+void AddCaseloadService(Api& api, const Clock& clock, const Residents& residents,
+                        const AlertBook& alerts, const StatusBoard& board);
 
 }  // namespace hearth::server

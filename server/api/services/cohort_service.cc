@@ -1,7 +1,6 @@
 #include "server/api/services/cohort_service.h"
 
 #include <algorithm>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -20,7 +19,7 @@ constexpr int kMembersPerPage = 5000;
 
 // What every handler works with.
 struct CohortCall {
-  const Backend& backend;
+  const Residents& residents;
   CohortModelCache& cache;
   const Caller& caller;
 
@@ -32,7 +31,7 @@ struct CohortCall {
   // Indices of the members whom the caller may see, by their teams as they are now.
   std::vector<size_t> VisibleMembers(const FleetModel& model) const {
     const auto sees = [&](const std::string& id) {
-      const absl::StatusOr<HomePtr> home = backend.residents.Find(id);
+      const absl::StatusOr<HomePtr> home = residents.Find(id);
       return home.ok() && Sees(caller, (*home)->resident);
     };
     std::vector<size_t> visible;
@@ -71,7 +70,7 @@ absl::StatusOr<v1::ListCohortMembersResponse> ListCohortMembers(
 absl::StatusOr<v1::SimilarityMatrix> GetSimilarityMatrix(
     const CohortCall& call, const v1::GetSimilarityMatrixRequest& request) {
   for (const std::string& id : request.residents()) {
-    RETURN_IF_ERROR(call.backend.residents.Find(id).status());
+    RETURN_IF_ERROR(call.residents.Find(id).status());
   }
   ASSIGN_OR_RETURN(const auto model, call.ModelAskedFor(request));
   return SimilarityMatrixOf(*model, call.VisibleMembers(*model), request);
@@ -79,38 +78,27 @@ absl::StatusOr<v1::SimilarityMatrix> GetSimilarityMatrix(
 
 absl::StatusOr<v1::ListSimilarResidentsResponse> ListSimilarResidents(
     const CohortCall& call, const v1::ListSimilarResidentsRequest& request) {
-  RETURN_IF_ERROR(call.backend.residents.Find(request.resident()).status());
+  RETURN_IF_ERROR(call.residents.Find(request.resident()).status());
   ASSIGN_OR_RETURN(const auto model, call.ModelAskedFor(request));
   return MostSimilar(*model, call.VisibleMembers(*model), request);
 }
 
 absl::StatusOr<v1::CompareCohortsWithGroupsResponse> CompareCohortsWithGroups(
     const CohortCall& call, const v1::CompareCohortsWithGroupsRequest& request) {
-  RETURN_IF_ERROR(CheckGroups(request, call.backend.residents));
+  RETURN_IF_ERROR(CheckGroups(request, call.residents));
   ASSIGN_OR_RETURN(const auto models, call.cache.All(request.date(), request.cohort_count()));
   return CompareWithGroups(*models, request);
 }
 
-absl::StatusOr<v1::LearningStudy> GetLearningStudy(const CohortCall& call,
-                                                   const v1::GetLearningStudyRequest& request) {
-  if (!request.resident().empty()) {
-    ASSIGN_OR_RETURN(const HomePtr home, call.backend.residents.Find(request.resident()));
-    return RunLearningStudy(call.backend, {home}, request.date());
-  }
-  std::vector<HomePtr> homes = call.backend.residents.List();
-  std::erase_if(homes, [&](const HomePtr& home) { return !Sees(call.caller, home->resident); });
-  return RunLearningStudy(call.backend, homes, request.date());
-}
-
 }  // namespace
 
-std::function<void()> AddCohortService(Api& api, Backend& backend) {
-  const auto cache = std::make_shared<CohortModelCache>(backend);
+void AddCohortService(Api& api, const Residents& residents, DaySummaries& summaries,
+                      const Profiles& profiles, CohortModelCache& cache) {
   const auto add = [&]<typename Request, typename Response>(
                        absl::StatusOr<Response> (*handler)(const CohortCall&, const Request&)) {
     api.Unary<Request, Response>(
-        [&backend, cache, handler](const Caller& caller, const Request& request) {
-          return handler({backend, *cache, caller}, request);
+        [&residents, &cache, handler](const Caller& caller, const Request& request) {
+          return handler({residents, cache, caller}, request);
         });
   };
   add(ListCohortModels);
@@ -118,11 +106,14 @@ std::function<void()> AddCohortService(Api& api, Backend& backend) {
   add(GetSimilarityMatrix);
   add(ListSimilarResidents);
   add(CompareCohortsWithGroups);
-  add(GetLearningStudy);
-  return [&backend, cache] {
-    constexpr size_t kMostFittedAhead = 2000;
-    if (backend.residents.List().size() <= kMostFittedAhead) cache->All("", 0).IgnoreError();
-  };
+  api.Unary<v1::GetLearningStudyRequest, v1::LearningStudy>(
+      [&](auto& caller, auto& request) -> absl::StatusOr<v1::LearningStudy> {
+        if (request.resident().empty()) {
+          return RunLearningStudy(profiles, summaries, residents.ListFor(caller), request.date());
+        }
+        ASSIGN_OR_RETURN(const HomePtr home, residents.Find(request.resident()));
+        return RunLearningStudy(profiles, summaries, {home}, request.date());
+      });
 }
 
 }  // namespace hearth::server

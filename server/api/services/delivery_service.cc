@@ -1,3 +1,5 @@
+#include "server/api/services/delivery_service.h"
+
 #include <fmt/format.h>
 
 #include <chrono>
@@ -8,10 +10,7 @@
 #include "base/enums.h"
 #include "base/times.h"
 #include "hearth/v1/delivery.pb.h"
-#include "server/api/calls/api.h"
-#include "server/api/calls/paging.h"
-#include "server/engine/delivery/delivery_health.h"
-#include "server/engine/delivery/outbox.h"
+#include "server/api/services/page.h"
 
 namespace hearth::server {
 namespace {
@@ -50,13 +49,14 @@ absl::StatusOr<v1::ListRoutesResponse> ListRoutes(const Outbox& outbox,
     *response.mutable_problems() = outbox.health().Summary().problems();
   }
   const auto& routes = outbox.config().routes;
-  size_t bytes = 0;
+  Page page(size);
   for (auto next = routes.lower_bound(request.page_token()); next != routes.end(); ++next) {
-    if (response.routes_size() == size || bytes > kMostPageBytes) {
+    v1::Route route = DescribeRoute(outbox, next->second);
+    if (!page.Admit(route)) {
       response.set_next_page_token(next->first);
       break;
     }
-    bytes += (*response.add_routes() = DescribeRoute(outbox, next->second)).ByteSizeLong();
+    *response.add_routes() = std::move(route);
   }
   return response;
 }

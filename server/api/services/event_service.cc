@@ -76,8 +76,8 @@ void Pack(const v1::Resident& resident, std::span<const StoredEvent> events,
 
 }  // namespace
 
-absl::Status ListEvents(const Backend& backend, const v1::ListEventsRequest& request,
-                        v1::ListEventsResponse& response) {
+absl::Status ListEvents(const Residents& residents, const EventLog& log,
+                        const v1::ListEventsRequest& request, v1::ListEventsResponse& response) {
   ASSIGN_OR_RETURN(const size_t size, request.packed()
                                           ? PageSize(request.page_size(), kPackedPage, kPackedPage)
                                           : PageSize(request.page_size(), 1000, 10'000));
@@ -90,14 +90,14 @@ absl::Status ListEvents(const Backend& backend, const v1::ListEventsRequest& req
   std::vector<StoredEvent> events;
   const size_t wanted = skip + size + 1;
   events.reserve(wanted);
-  RETURN_IF_ERROR(backend.residents.Find(request.resident()).status());
-  RETURN_IF_ERROR(backend.events.Visit(request.resident(), start, end, [&](auto some) {
+  RETURN_IF_ERROR(residents.Find(request.resident()).status());
+  RETURN_IF_ERROR(log.Visit(request.resident(), start, end, [&](auto some) {
     some = some.first(std::min(some.size(), wanted - events.size()));
     events.insert(events.end(), some.begin(), some.end());
     return events.size() < wanted;
   }));
   // Looked up after the events, so that it knows all their sensors.
-  ASSIGN_OR_RETURN(const HomePtr home, backend.residents.Find(request.resident()));
+  ASSIGN_OR_RETURN(const HomePtr home, residents.Find(request.resident()));
 
   if (events.size() == wanted) {
     const int64_t next = events.back().millis();
@@ -115,7 +115,7 @@ absl::Status ListEvents(const Backend& backend, const v1::ListEventsRequest& req
   return absl::OkStatus();
 }
 
-void AddEventService(Api& api, Backend& backend, Ingest& ingest) {
+void AddEventService(Api& api, const Residents& residents, const EventLog& log, Ingest& ingest) {
   api.AddWrite(*v1::IngestEventsRequest::descriptor(), [&](auto& caller, auto& request) {
     return ingest.Write(caller, static_cast<const v1::IngestEventsRequest&>(request));
   });
@@ -128,7 +128,7 @@ void AddEventService(Api& api, Backend& backend, Ingest& ingest) {
     RETURN_IF_ERROR(exchange.Read(request).status());
     google::protobuf::Arena arena;
     auto& response = *google::protobuf::Arena::CreateMessage<v1::ListEventsResponse>(&arena);
-    RETURN_IF_ERROR(ListEvents(backend, request, response));
+    RETURN_IF_ERROR(ListEvents(residents, log, request, response));
     exchange.Write(response);
     return absl::OkStatus();
   });

@@ -5,10 +5,10 @@
 
 namespace hearth::server {
 
-void AddEventService(Api& api, Backend& backend, Ingest& ingest);
+void AddEventService(Api& api, const Residents& residents, const EventLog& log, Ingest& ingest);
 
 // Fills in one page of a resident's events. Packed columns can be read only once it is serialised.
-absl::Status ListEvents(const Backend& backend, const v1::ListEventsRequest& request,
-                        v1::ListEventsResponse& response);
+absl::Status ListEvents(const Residents& residents, const EventLog& log,
+                        const v1::ListEventsRequest& request, v1::ListEventsResponse& response);
 
 }  // namespace hearth::server

@@ -5,27 +5,29 @@
 #include <algorithm>
 
 #include "base/times.h"
-#include "server/api/calls/paging.h"
 #include "server/api/services/history_views.h"
 #include "server/api/services/intervention.h"
+#include "server/api/services/page.h"
 
 namespace hearth::server {
 namespace {
 
-absl::StatusOr<History> HistoryUpTo(Backend& backend, const std::string& resident,
-                                    const std::string& date, int days) {
-  ASSIGN_OR_RETURN(const HomePtr home, backend.residents.Find(resident));
-  ASSIGN_OR_RETURN(const absl::CivilDay last, backend.days.DateOrLatest(home, date));
-  return backend.days.AsOf(home, last, days == 0 ? kBaselineDays : days);
+absl::StatusOr<History> HistoryUpTo(const Residents& residents, DaySummaries& summaries,
+                                    const std::string& resident, const std::string& date,
+                                    int days) {
+  ASSIGN_OR_RETURN(const HomePtr home, residents.Find(resident));
+  ASSIGN_OR_RETURN(const absl::CivilDay last, summaries.DateOrLatest(home, date));
+  return summaries.AsOf(home, last, days == 0 ? kBaselineDays : days);
 }
 
 absl::StatusOr<v1::ListDaySummariesResponse> ListDaySummaries(
-    Backend& backend, const v1::ListDaySummariesRequest& request) {
+    const Residents& residents, DaySummaries& summaries,
+    const v1::ListDaySummariesRequest& request) {
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size(), 31, 366));
-  ASSIGN_OR_RETURN(const HomePtr home, backend.residents.Find(request.resident()));
-  ASSIGN_OR_RETURN(const auto earliest, backend.events.First(request.resident()));
-  ASSIGN_OR_RETURN(absl::CivilDay last, backend.days.DateOrLatest(home, ""));
-  absl::CivilDay first = earliest ? home->DateOf(earliest->time) : last + 1;
+  ASSIGN_OR_RETURN(const HomePtr home, residents.Find(request.resident()));
+  ASSIGN_OR_RETURN(const auto earliest, summaries.FirstDate(*home));
+  ASSIGN_OR_RETURN(absl::CivilDay last, summaries.DateOrLatest(home, ""));
+  absl::CivilDay first = earliest.value_or(last + 1);
   for (const std::string& start : {request.start_date(), request.page_token()}) {
     if (start.empty()) continue;
     ASSIGN_OR_RETURN(const absl::CivilDay date, ParseDate(start));
@@ -42,12 +44,12 @@ absl::StatusOr<v1::ListDaySummariesResponse> ListDaySummaries(
   v1::ListDaySummariesResponse response;
   if (first > last) return response;
   const absl::CivilDay page_last = std::min(last, first + (size - 1));
-  ASSIGN_OR_RETURN(const auto history, backend.days.AsOf(home, page_last, page_last - first + 1));
+  ASSIGN_OR_RETURN(const auto history,
+                   summaries.AsOf(home, page_last, static_cast<int>(page_last - first) + 1));
   if (page_last < last) response.set_next_page_token(FormatDate(page_last + 1));
-  size_t bytes = 0;
+  Page page(size);
   for (const Day& day : history.days) {
-    bytes += day.summary->ByteSizeLong();
-    if (response.days_size() > 0 && bytes > kMostPageBytes) {
+    if (!page.Admit(*day.summary)) {
       response.set_next_page_token(FormatDate(day.date));
       break;
     }
@@ -57,18 +59,19 @@ absl::StatusOr<v1::ListDaySummariesResponse> ListDaySummaries(
 }
 
 absl::StatusOr<v1::ListDailyMeasuresResponse> ListDailyMeasures(
-    Backend& backend, const v1::ListDailyMeasuresRequest& request) {
+    const Residents& residents, DaySummaries& summaries,
+    const v1::ListDailyMeasuresRequest& request) {
   const int days = request.days() == 0 ? kBaselineDays : request.days();
   ASSIGN_OR_RETURN(const auto history,
-                   HistoryUpTo(backend, request.resident(), request.end_date(),
+                   HistoryUpTo(residents, summaries, request.resident(), request.end_date(),
                                days < 0 ? days : std::max(days, kBaselineDays)));
   return DescribeMeasures(history, days);
 }
 
-absl::StatusOr<v1::ActivityMap> GetActivityMap(Backend& backend,
+absl::StatusOr<v1::ActivityMap> GetActivityMap(const Residents& residents, DaySummaries& summaries,
                                                const v1::GetActivityMapRequest& request) {
-  ASSIGN_OR_RETURN(const auto history,
-                   HistoryUpTo(backend, request.resident(), request.end_date(), request.days()));
+  ASSIGN_OR_RETURN(const auto history, HistoryUpTo(residents, summaries, request.resident(),
+                                                   request.end_date(), request.days()));
   if (!request.room().empty() && history.FindRoom(request.room()) < 0) {
     return absl::NotFoundError(
         fmt::format("no activation in \"{}\" on those days; the rooms are {}", request.room(),
@@ -78,8 +81,9 @@ absl::StatusOr<v1::ActivityMap> GetActivityMap(Backend& backend,
 }
 
 absl::StatusOr<v1::InterventionComparison> CompareIntervention(
-    Backend& backend, const v1::CompareInterventionRequest& request) {
-  ASSIGN_OR_RETURN(const HomePtr home, backend.residents.Find(request.resident()));
+    const Residents& residents, DaySummaries& summaries,
+    const v1::CompareInterventionRequest& request) {
+  ASSIGN_OR_RETURN(const HomePtr home, residents.Find(request.resident()));
   v1::InterventionComparison comparison;
   comparison.set_days(request.days() == 0 ? 28 : request.days());
   if (comparison.days() < 7 || comparison.days() > 366) {
@@ -97,7 +101,7 @@ absl::StatusOr<v1::InterventionComparison> CompareIntervention(
   }
   ASSIGN_OR_RETURN(const absl::CivilDay date, ParseDate(comparison.date()));
   ASSIGN_OR_RETURN(const auto history,
-                   backend.days.AsOf(home, date + comparison.days(), 2 * comparison.days() + 1));
+                   summaries.AsOf(home, date + comparison.days(), 2 * comparison.days() + 1));
   for (v1::MeasureEffect& effect : CompareAround(history, date)) {
     *comparison.add_effects() = std::move(effect);
   }
@@ -106,26 +110,27 @@ absl::StatusOr<v1::InterventionComparison> CompareIntervention(
 
 }  // namespace
 
-void AddHistoryService(Api& api, Backend& backend) {
+void AddHistoryService(Api& api, const Residents& residents, DaySummaries& summaries) {
   api.Unary<v1::ListDaySummariesRequest, v1::ListDaySummariesResponse>(
-      [&](auto&, auto& request) { return ListDaySummaries(backend, request); });
+      [&](auto&, auto& request) { return ListDaySummaries(residents, summaries, request); });
   api.Unary<v1::GetBaselineRequest, v1::Baseline>(
       [&](auto&, auto& request) -> absl::StatusOr<v1::Baseline> {
         ASSIGN_OR_RETURN(const auto history,
-                         HistoryUpTo(backend, request.resident(), request.date(), 0));
+                         HistoryUpTo(residents, summaries, request.resident(), request.date(), 0));
         return DescribeBaseline(history);
       });
   api.Unary<v1::ListDailyMeasuresRequest, v1::ListDailyMeasuresResponse>(
-      [&](auto&, auto& request) { return ListDailyMeasures(backend, request); });
+      [&](auto&, auto& request) { return ListDailyMeasures(residents, summaries, request); });
   api.Unary<v1::GetActivityMapRequest, v1::ActivityMap>(
-      [&](auto&, auto& request) { return GetActivityMap(backend, request); });
+      [&](auto&, auto& request) { return GetActivityMap(residents, summaries, request); });
   api.Unary<v1::ListSensorHealthRequest, v1::ListSensorHealthResponse>(
       [&](auto&, auto& request) -> absl::StatusOr<v1::ListSensorHealthResponse> {
-        ASSIGN_OR_RETURN(const auto history, HistoryUpTo(backend, request.resident(), "", 0));
+        ASSIGN_OR_RETURN(const auto history,
+                         HistoryUpTo(residents, summaries, request.resident(), "", 0));
         return DescribeSensors(history);
       });
   api.Unary<v1::CompareInterventionRequest, v1::InterventionComparison>(
-      [&](auto&, auto& request) { return CompareIntervention(backend, request); });
+      [&](auto&, auto& request) { return CompareIntervention(residents, summaries, request); });
 }
 
 }  // namespace hearth::server

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "server/api/calls/api.h"
-#include "server/app/backend.h"
+#include "server/derived/day_summaries.h"
 
 namespace hearth::server {
 
-void AddHistoryService(Api& api, Backend& backend);
+void AddHistoryService(Api& api, const Residents& residents, DaySummaries& summaries);
 
 }  // namespace hearth::server

@@ -1,7 +1,7 @@
 #include "server/api/services/privacy_service.h"
 
-#include "server/api/calls/paging.h"
 #include "server/api/services/event_service.h"
+#include "server/api/services/page.h"
 #include "server/storage/backup.h"
 
 namespace hearth::server {
@@ -12,14 +12,13 @@ absl::StatusOr<v1::ListAuditEntriesResponse> ListAuditEntries(
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   ASSIGN_OR_RETURN(const uint64_t from, ParsePosition(request.page_token(), UINT64_MAX));
   v1::ListAuditEntriesResponse response;
-  size_t bytes = 0;
+  Page page(size);
   RETURN_IF_ERROR(audit.Read(request.resident(), from, [&](uint64_t number, v1::AuditEntry& entry) {
     if (!request.caller().empty() && request.caller() != entry.caller()) return true;
-    if (response.entries_size() == size || bytes > kMostPageBytes) {
+    if (!page.Admit(entry)) {
       response.set_next_page_token(std::to_string(number));
       return false;
     }
-    bytes += entry.ByteSizeLong();
     *response.add_entries() = std::move(entry);
     return true;
   }));
@@ -29,10 +28,11 @@ absl::StatusOr<v1::ListAuditEntriesResponse> ListAuditEntries(
 // Sends one resident's records. Nothing of the store stays open while it waits for the caller.
 class ResidentExport {
  public:
-  ResidentExport(Backend& backend, HomePtr home, Exchange& exchange)
-      : backend_(backend), home_(std::move(home)), id_(home_->resident.id()), exchange_(exchange) {}
+  ResidentExport(HomePtr home, Exchange& exchange)
+      : home_(std::move(home)), id_(home_->resident.id()), exchange_(exchange) {}
 
-  absl::Status Run(const Tokens& tokens, const AuditTrail& audit) {
+  absl::Status Run(const Residents& residents, const EventLog& events, DaySummaries& summaries,
+                   const AlertBook& alerts, const Tokens& tokens, const AuditTrail& audit) {
     *record_.mutable_resident() = home_->resident;
     RETURN_IF_ERROR(Send());
     for (const v1::Token& token : tokens.List()) {
@@ -40,10 +40,10 @@ class ResidentExport {
       *record_.mutable_token() = token;
       RETURN_IF_ERROR(Send());
     }
-    RETURN_IF_ERROR(SendAlerts());
+    RETURN_IF_ERROR(SendAlerts(alerts));
     RETURN_IF_ERROR(SendAuditEntries(audit));
-    RETURN_IF_ERROR(SendDays());
-    return SendEvents();
+    RETURN_IF_ERROR(SendDays(summaries));
+    return SendEvents(residents, events);
   }
 
  private:
@@ -51,10 +51,10 @@ class ResidentExport {
     return exchange_.Write(record_) ? absl::OkStatus() : absl::CancelledError();
   }
 
-  absl::Status SendAlerts() {
-    ASSIGN_OR_RETURN(auto alerts, backend_.alerts.Episodes(id_, absl::InfinitePast()));
+  absl::Status SendAlerts(const AlertBook& book) {
+    ASSIGN_OR_RETURN(auto alerts, book.Episodes(id_, absl::InfinitePast()));
     for (v1::Alert& alert : alerts) {
-      RETURN_IF_ERROR(backend_.alerts.AddDeliveries(alert));
+      RETURN_IF_ERROR(book.AddDeliveries(alert));
       *record_.mutable_alert() = std::move(alert);
       RETURN_IF_ERROR(Send());
     }
@@ -77,14 +77,14 @@ class ResidentExport {
     return absl::OkStatus();
   }
 
-  absl::Status SendDays() {
-    ASSIGN_OR_RETURN(const auto first_event, backend_.events.First(id_));
-    if (!first_event) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const absl::CivilDay last, backend_.days.DateOrLatest(home_, ""));
-    for (absl::CivilDay from = home_->DateOf(first_event->time); from <= last;) {
-      const int count = std::min<int64_t>(last - from + 1, kBaselineDays);
+  absl::Status SendDays(DaySummaries& summaries) {
+    ASSIGN_OR_RETURN(const auto first, summaries.FirstDate(*home_));
+    if (!first) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const absl::CivilDay last, summaries.DateOrLatest(home_, ""));
+    for (absl::CivilDay from = *first; from <= last;) {
+      const int count = static_cast<int>(std::min<int64_t>(last - from + 1, kBaselineDays));
       from += count;
-      ASSIGN_OR_RETURN(const auto history, backend_.days.AsOf(home_, from - 1, count));
+      ASSIGN_OR_RETURN(const auto history, summaries.AsOf(home_, from - 1, count));
       for (const Day& day : history.days) {
         *record_.mutable_day() = *day.summary;
         RETURN_IF_ERROR(Send());
@@ -93,20 +93,19 @@ class ResidentExport {
     return absl::OkStatus();
   }
 
-  absl::Status SendEvents() {
+  absl::Status SendEvents(const Residents& residents, const EventLog& events) {
     v1::ListEventsRequest request;
     request.set_resident(id_);
     do {
       v1::ListEventsResponse& page = *record_.mutable_events();
       page.Clear();
-      RETURN_IF_ERROR(ListEvents(backend_, request, page));
+      RETURN_IF_ERROR(ListEvents(residents, events, request, page));
       request.set_page_token(std::exchange(*page.mutable_next_page_token(), ""));
       if (!page.events().empty()) RETURN_IF_ERROR(Send());
     } while (!request.page_token().empty());
     return absl::OkStatus();
   }
 
-  Backend& backend_;
   const HomePtr home_;
   const std::string id_;
   Exchange& exchange_;
@@ -115,8 +114,9 @@ class ResidentExport {
 
 }  // namespace
 
-void AddPrivacyService(Api& api, Backend& backend, const Tokens& tokens, const AuditTrail& audit,
-                       Erasure& erasure) {
+void AddPrivacyService(Api& api, const Store& store, const Residents& residents,
+                       const EventLog& events, DaySummaries& summaries, const AlertBook& alerts,
+                       const Tokens& tokens, const AuditTrail& audit, Erasure& erasure) {
   api.Unary<v1::ListAuditEntriesRequest, v1::ListAuditEntriesResponse>(
       [&](auto&, auto& request) { return ListAuditEntries(audit, request); });
   api.Unary<v1::EraseResidentRequest, v1::EraseResidentResponse>(
@@ -125,14 +125,15 @@ void AddPrivacyService(Api& api, Backend& backend, const Tokens& tokens, const A
           [&](const Caller&, Exchange& exchange) -> absl::Status {
             v1::ExportResidentRequest request;
             RETURN_IF_ERROR(exchange.Read(request).status());
-            ASSIGN_OR_RETURN(HomePtr home, backend.residents.Find(request.resident()));
-            return ResidentExport(backend, std::move(home), exchange).Run(tokens, audit);
+            ASSIGN_OR_RETURN(HomePtr home, residents.Find(request.resident()));
+            return ResidentExport(std::move(home), exchange)
+                .Run(residents, events, summaries, alerts, tokens, audit);
           });
   api.Add(*v1::DownloadBackupRequest::descriptor(), [&](const Caller&, Exchange& exchange) {
     v1::DownloadBackupRequest request;
     RETURN_IF_ERROR(exchange.Read(request).status());
-    const auto postponed = erasure.Postpone();
-    return SendBackup(backend.store, [&](const auto& part) { return exchange.Write(part); });
+    return erasure.PostponeDuring(
+        [&] { return SendBackup(store, [&](const auto& part) { return exchange.Write(part); }); });
   });
 }
 

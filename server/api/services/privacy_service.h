@@ -1,11 +1,13 @@
 #pragma once
 
 #include "server/api/calls/api.h"
+#include "server/derived/day_summaries.h"
 #include "server/engine/privacy/erasure.h"
 
 namespace hearth::server {
 
-void AddPrivacyService(Api& api, Backend& backend, const Tokens& tokens, const AuditTrail& audit,
-                       Erasure& erasure);
+void AddPrivacyService(Api& api, const Store& store, const Residents& residents,
+                       const EventLog& events, DaySummaries& summaries, const AlertBook& alerts,
+                       const Tokens& tokens, const AuditTrail& audit, Erasure& erasure);
 
 }  // namespace hearth::server

@@ -7,7 +7,7 @@
 
 #include "base/times.h"
 #include "home/devices/sensor_names.h"
-#include "server/api/calls/paging.h"
+#include "server/api/services/page.h"
 #include "server/records/scope.h"
 #include "server/records/validation.h"
 
@@ -37,9 +37,9 @@ void MergeSensors(const v1::Resident& from, v1::Resident& resident) {
 // With an empty mask, copies the fields that are set.
 absl::Status CopyFields(const v1::Resident& from, const google::protobuf::FieldMask& mask,
                         absl::Time now, v1::Resident& to) {
-  int used = 0;
+  int64_t used = 0;
   const auto wanted = [&](std::string_view field, bool is_set) {
-    const int named = std::count(mask.paths().begin(), mask.paths().end(), field);
+    const int64_t named = std::count(mask.paths().begin(), mask.paths().end(), field);
     used += named;
     return mask.paths().empty() ? is_set : named > 0;
   };
@@ -70,8 +70,8 @@ absl::Status CheckTeam(const Caller& caller, const v1::Resident& resident) {
                                                  fmt::join(caller.teams(), ", ")));
 }
 
-absl::StatusOr<v1::Resident> CreateResident(Backend& backend, const Caller& caller,
-                                            const v1::Resident& given) {
+absl::StatusOr<v1::Resident> CreateResident(absl::Time now, Residents& residents,
+                                            const Caller& caller, const v1::Resident& given) {
   if (!SeesEveryone(caller) && !given.id().empty()) {
     return absl::PermissionDeniedError(
         "only someone who sees every team may choose an id; leave it out, and Hearth makes one");
@@ -80,42 +80,44 @@ absl::StatusOr<v1::Resident> CreateResident(Backend& backend, const Caller& call
   resident.set_id(given.id().empty() ? fmt::format("r{:08x}", randombytes_random()) : given.id());
   if (caller.teams_size() == 1) resident.set_team(caller.teams(0));
   resident.set_monitoring(v1::MONITORING_NOT_STARTED);
-  RETURN_IF_ERROR(CopyFields(given, {}, backend.clock.Now(), resident));
+  RETURN_IF_ERROR(CopyFields(given, {}, now, resident));
   RETURN_IF_ERROR(CheckTeam(caller, resident));
-  return ResidentOf(backend.residents.Create(std::move(resident)));
+  return ResidentOf(residents.Create(std::move(resident)));
 }
 
 // Ends the alerts too, if the edit leaves the resident unmonitored.
-absl::StatusOr<v1::Resident> EditResident(Backend& backend, const std::string& id,
-                                          const std::function<absl::Status(v1::Resident&)>& edit) {
-  ASSIGN_OR_RETURN(v1::Resident resident, ResidentOf(backend.residents.Update(id, edit)));
+absl::StatusOr<v1::Resident> EditResident(HomeWriter& writer, AlertDesk& desk,
+                                          const std::string& id, const ResidentEdit& edit) {
+  ASSIGN_OR_RETURN(v1::Resident resident, ResidentOf(writer.Edit(id, edit)));
   if (resident.monitoring() != v1::MONITORING_ON) {
-    RETURN_IF_ERROR(backend.alerts.EndEpisodes(resident, v1::ALERT_CATEGORY_UNSPECIFIED,
-                                               "Monitoring was ended."));
+    RETURN_IF_ERROR(
+        desk.EndEpisodes(resident, v1::ALERT_CATEGORY_UNSPECIFIED, "Monitoring was ended."));
   }
   return resident;
 }
 
-absl::StatusOr<v1::Resident> UpdateResident(Backend& backend, const Caller& caller,
+absl::StatusOr<v1::Resident> UpdateResident(const Clock& clock, HomeWriter& writer, AlertDesk& desk,
+                                            const Caller& caller,
                                             const v1::UpdateResidentRequest& request) {
   const v1::Resident& given = request.resident();
   const auto edit = [&](v1::Resident& resident) {
     if (!given.etag().empty() && given.etag() != resident.etag()) {
       return absl::AbortedError("the resident has changed since it was read; read it again");
     }
-    RETURN_IF_ERROR(CopyFields(given, request.update_mask(), backend.clock.Now(), resident));
+    RETURN_IF_ERROR(CopyFields(given, request.update_mask(), clock.Now(), resident));
     return CheckTeam(caller, resident);
   };
-  return EditResident(backend, given.id(), edit);
+  return EditResident(writer, desk, given.id(), edit);
 }
 
-absl::StatusOr<v1::Resident> RecordConsent(Backend& backend, const Caller& caller,
+absl::StatusOr<v1::Resident> RecordConsent(const Clock& clock, HomeWriter& writer, AlertDesk& desk,
+                                           const Caller& caller,
                                            const v1::RecordConsentRequest& request) {
-  return EditResident(backend, request.resident(), [&](v1::Resident& resident) {
+  return EditResident(writer, desk, request.resident(), [&](v1::Resident& resident) {
     // With consent given again, the next live event starts monitoring.
     if (HasWithdrawnConsent(resident)) resident.set_monitoring(v1::MONITORING_NOT_STARTED);
     v1::Consent& consent = *resident.add_consents() = request.consent();
-    *consent.mutable_time() = ToProto(backend.clock.Now());
+    *consent.mutable_time() = ToProto(clock.Now());
     consent.set_author(caller.name());
     if (HasWithdrawnConsent(resident)) resident.set_monitoring(v1::MONITORING_ENDED);
     return absl::OkStatus();
@@ -129,9 +131,10 @@ absl::StatusOr<int> IndexOfLifeEvent(const v1::Resident& resident, const std::st
   return absl::NotFoundError("the resident has no life event \"" + id + "\"");
 }
 
-absl::StatusOr<v1::Resident> SetLifeEvent(Backend& backend, const Caller& caller,
+absl::StatusOr<v1::Resident> SetLifeEvent(const Clock& clock, HomeWriter& writer, AlertDesk& desk,
+                                          const Caller& caller,
                                           const v1::SetLifeEventRequest& request) {
-  const absl::Time now = backend.clock.Now();
+  const absl::Time now = clock.Now();
   v1::LifeEvent event = request.life_event();
   event.set_author(caller.name());
   *event.mutable_record_time() = ToProto(now);
@@ -157,37 +160,33 @@ absl::StatusOr<v1::Resident> SetLifeEvent(Backend& backend, const Caller& caller
     }
     return absl::OkStatus();
   };
-  ASSIGN_OR_RETURN(v1::Resident resident,
-                   ResidentOf(backend.residents.Update(request.resident(), edit)));
+  ASSIGN_OR_RETURN(v1::Resident resident, ResidentOf(writer.Edit(request.resident(), edit)));
   if (has_moved) {
-    RETURN_IF_ERROR(
-        backend.alerts.EndEpisodes(resident, v1::ALERT_CATEGORY_BEHAVIOUR,
-                                   "The resident moved, and the baseline starts again."));
+    RETURN_IF_ERROR(desk.EndEpisodes(resident, v1::ALERT_CATEGORY_BEHAVIOUR,
+                                     "The resident moved, and the baseline starts again."));
   }
   return resident;
 }
 
-absl::StatusOr<v1::Resident> DeleteLifeEvent(Backend& backend,
+absl::StatusOr<v1::Resident> DeleteLifeEvent(HomeWriter& writer,
                                              const v1::DeleteLifeEventRequest& request) {
   const auto edit = [&](v1::Resident& resident) -> absl::Status {
     ASSIGN_OR_RETURN(const int index, IndexOfLifeEvent(resident, request.life_event()));
     resident.mutable_life_events()->DeleteSubrange(index, 1);
     return absl::OkStatus();
   };
-  return ResidentOf(backend.residents.Update(request.resident(), edit));
+  return ResidentOf(writer.Edit(request.resident(), edit));
 }
 
-absl::StatusOr<v1::ListResidentsResponse> ListResidents(const Backend& backend,
+absl::StatusOr<v1::ListResidentsResponse> ListResidents(const Residents& residents,
                                                         const Caller& caller,
                                                         const v1::ListResidentsRequest& request) {
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   v1::ListResidentsResponse response;
-  size_t bytes = 0;
-  for (const HomePtr& home : backend.residents.ListFor(caller, request.page_token(), size + 1)) {
-    bytes += home->resident.ByteSizeLong();
-    const int count = response.residents_size();
-    if (count == size || (count > 0 && bytes > kMostPageBytes)) {
-      response.set_next_page_token(response.residents(count - 1).id());
+  Page page(size);
+  for (const HomePtr& home : residents.ListFor(caller, request.page_token(), size + 1)) {
+    if (!page.Admit(home->resident)) {
+      response.set_next_page_token(response.residents().rbegin()->id());
       break;
     }
     *response.add_residents() = home->resident;
@@ -197,22 +196,26 @@ absl::StatusOr<v1::ListResidentsResponse> ListResidents(const Backend& backend,
 
 }  // namespace
 
-void AddResidentService(Api& api, Backend& backend) {
+void AddResidentService(Api& api, const Clock& clock, Residents& residents, HomeWriter& writer,
+                        AlertDesk& desk) {
   api.Unary<v1::CreateResidentRequest, v1::Resident>([&](auto& caller, auto& request) {
-    return CreateResident(backend, caller, request.resident());
+    return CreateResident(clock.Now(), residents, caller, request.resident());
   });
   api.Unary<v1::GetResidentRequest, v1::Resident>(
-      [&](auto&, auto& request) { return ResidentOf(backend.residents.Find(request.resident())); });
+      [&](auto&, auto& request) { return ResidentOf(residents.Find(request.resident())); });
   api.Unary<v1::ListResidentsRequest, v1::ListResidentsResponse>(
-      [&](auto& caller, auto& request) { return ListResidents(backend, caller, request); });
-  api.Unary<v1::UpdateResidentRequest, v1::Resident>(
-      [&](auto& caller, auto& request) { return UpdateResident(backend, caller, request); });
-  api.Unary<v1::RecordConsentRequest, v1::Resident>(
-      [&](auto& caller, auto& request) { return RecordConsent(backend, caller, request); });
-  api.Unary<v1::SetLifeEventRequest, v1::Resident>(
-      [&](auto& caller, auto& request) { return SetLifeEvent(backend, caller, request); });
+      [&](auto& caller, auto& request) { return ListResidents(residents, caller, request); });
+  api.Unary<v1::UpdateResidentRequest, v1::Resident>([&](auto& caller, auto& request) {
+    return UpdateResident(clock, writer, desk, caller, request);
+  });
+  api.Unary<v1::RecordConsentRequest, v1::Resident>([&](auto& caller, auto& request) {
+    return RecordConsent(clock, writer, desk, caller, request);
+  });
+  api.Unary<v1::SetLifeEventRequest, v1::Resident>([&](auto& caller, auto& request) {
+    return SetLifeEvent(clock, writer, desk, caller, request);
+  });
   api.Unary<v1::DeleteLifeEventRequest, v1::Resident>(
-      [&](auto&, auto& request) { return DeleteLifeEvent(backend, request); });
+      [&](auto&, auto& request) { return DeleteLifeEvent(writer, request); });
 }
 
 }  // namespace hearth::server

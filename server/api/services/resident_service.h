@@ -1,10 +1,12 @@
 #pragma once
 
 #include "server/api/calls/api.h"
-#include "server/app/backend.h"
+#include "server/derived/home_writer.h"
+#include "server/engine/alerts/alert_desk.h"
 
 namespace hearth::server {
 
-void AddResidentService(Api& api, Backend& backend);
+void AddResidentService(Api& api, const Clock& clock, Residents& residents, HomeWriter& writer,
+                        AlertDesk& desk);
 
 }  // namespace hearth::server

@@ -88,6 +88,7 @@ struct Cohorts::Model {
 absl::Status Cohorts::Load() {
   if (model_ != nullptr) return absl::OkStatus();
   RETURN_IF_ERROR(ForEachNightProfile(store_, [&](const v1::NightProfile&, absl::CivilDay date) {
+    mutex_.AssertHeld();
     newest_profile_ = std::max(newest_profile_, date);
   }));
   v1::NightModel stored;
@@ -117,7 +118,7 @@ absl::StatusOr<std::vector<alerting::CohortPlacement>> Cohorts::Place(const Hist
 
   std::shared_ptr<const Model> model;
   {
-    const std::scoped_lock lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     RETURN_IF_ERROR(Load());
     newest_profile_ = std::max(newest_profile_, today);
     model = model_;
@@ -138,7 +139,7 @@ absl::StatusOr<std::vector<alerting::CohortPlacement>> Cohorts::Place(const Hist
 }
 
 absl::Status Cohorts::Refit(absl::Time now) {
-  const std::scoped_lock lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   RETURN_IF_ERROR(Load());
   if (newest_profile_ <= model_->date) return absl::OkStatus();
 

@@ -5,12 +5,13 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <string_view>
 #include <vector>
 
+#include "absl/status/statusor.h"
+#include "absl/synchronization/mutex.h"
 #include "alerting/behaviour/detector.h"
-#include "server/app/backend.h"
+#include "server/storage/store.h"
 
 namespace hearth::server {
 
@@ -19,7 +20,7 @@ Key NightProfileKey(std::string_view resident);
 
 class Cohorts {
  public:
-  explicit Cohorts(Backend& backend) : store_(backend.store) {}
+  explicit Cohorts(Store& store) : store_(store) {}
 
   // Records the resident's night profile, and places the 14 nights up to this morning, and up to
   // the same weekday of earlier weeks. All are placed by the one model, so a refit never looks like
@@ -32,13 +33,13 @@ class Cohorts {
 
  private:
   struct Model;
-  // Reads the store on first use. Call it with the mutex held.
-  absl::Status Load();
+  // Reads the store on first use.
+  absl::Status Load() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   Store& store_;
-  std::mutex mutex_;
-  std::shared_ptr<const Model> model_;
-  absl::CivilDay newest_profile_ = absl::CivilDay::min();
+  absl::Mutex mutex_;
+  std::shared_ptr<const Model> model_ ABSL_GUARDED_BY(mutex_);
+  absl::CivilDay newest_profile_ ABSL_GUARDED_BY(mutex_) = absl::CivilDay::min();
 };
 
 }  // namespace hearth::server

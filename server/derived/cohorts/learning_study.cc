@@ -33,13 +33,13 @@ struct Studied {
   std::vector<HomePtr> homes;
 };
 
-absl::StatusOr<Studied> ChooseStudied(const Backend& backend, const std::vector<HomePtr>& homes,
+absl::StatusOr<Studied> ChooseStudied(const Profiles& profiles, const std::vector<HomePtr>& homes,
                                       std::string_view date) {
   std::vector<HomePtr> candidates;
   for (const size_t i : analytics::SampleOf(homes.size(), kMostCandidates)) {
     candidates.push_back(homes[i]);
   }
-  ASSIGN_OR_RETURN(const FleetProfiles fleet, LoadProfiles(backend, std::move(candidates), date));
+  ASSIGN_OR_RETURN(const FleetProfiles fleet, profiles.Load(std::move(candidates), date));
   Studied studied{.date = fleet.date};
   std::vector<size_t> order = analytics::Shuffled(fleet.homes.size());
   std::ranges::stable_sort(order, std::greater(),
@@ -73,14 +73,15 @@ void KeepComparable(std::vector<StudyScores>& residents) {
 
 }  // namespace
 
-absl::StatusOr<v1::LearningStudy> RunLearningStudy(const Backend& backend,
+absl::StatusOr<v1::LearningStudy> RunLearningStudy(const Profiles& profiles,
+                                                   DaySummaries& summaries,
                                                    const std::vector<HomePtr>& homes,
                                                    std::string_view date) {
-  ASSIGN_OR_RETURN(const Studied studied, ChooseStudied(backend, homes, date));
+  ASSIGN_OR_RETURN(const Studied studied, ChooseStudied(profiles, homes, date));
   std::vector<StudyScores> residents(studied.homes.size());
   RETURN_IF_ERROR(InParallel(residents.size(), [&](size_t i) -> absl::Status {
     ASSIGN_OR_RETURN(const auto history,
-                     backend.days.AsOf(studied.homes[i], studied.date, kStudiedDays));
+                     summaries.AsOf(studied.homes[i], studied.date, kStudiedDays));
     residents[i] = ScoreResident(history);
     return absl::OkStatus();
   }));

@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "hearth/v1/cohort.pb.h"
-#include "server/app/backend.h"
+#include "server/derived/cohorts/profiles.h"
 
 namespace hearth::server {
 
 // Studies up to 50 of `homes`, preferring those with the most observed days.
-absl::StatusOr<v1::LearningStudy> RunLearningStudy(const Backend& backend,
+absl::StatusOr<v1::LearningStudy> RunLearningStudy(const Profiles& profiles,
+                                                   DaySummaries& summaries,
                                                    const std::vector<HomePtr>& homes,
                                                    std::string_view date);
 

@@ -35,6 +35,11 @@ size_t FingerprintOf(const FleetProfiles& fleet, int k) {
 
 }  // namespace
 
+void CohortModelCache::FitAhead() {
+  constexpr size_t kMostFittedAhead = 2000;
+  if (residents_.List().size() <= kMostFittedAhead) All("", 0).IgnoreError();
+}
+
 absl::StatusOr<CohortModelCache::Models> CohortModelCache::All(std::string_view date,
                                                                int cohort_count) {
   if (cohort_count != 0 &&
@@ -43,16 +48,16 @@ absl::StatusOr<CohortModelCache::Models> CohortModelCache::All(std::string_view 
                                                   analytics::kFewestCohorts,
                                                   analytics::kMostCohorts, cohort_count));
   }
-  const std::scoped_lock lock(mutex_);
-  std::vector<HomePtr> homes = backend_.residents.List();
-  Entry entry{QuestionOf(homes, date, cohort_count), backend_.clock.Now()};
+  const absl::MutexLock lock(&mutex_);
+  std::vector<HomePtr> homes = residents_.List();
+  Entry entry{QuestionOf(homes, date, cohort_count), clock_.Now()};
   const auto asked = std::ranges::find(entries_, entry.question, &Entry::question);
   if (homes.size() > kLargeFleet && asked != entries_.end() &&
       absl::AbsDuration(entry.read_time - asked->read_time) < kLargeFitLife) {
     return asked->models;
   }
 
-  ASSIGN_OR_RETURN(const FleetProfiles fleet, LoadProfiles(backend_, std::move(homes), date));
+  ASSIGN_OR_RETURN(const FleetProfiles fleet, profiles_.Load(std::move(homes), date));
   entry.fingerprint = FingerprintOf(fleet, cohort_count);
   const auto same = std::ranges::find(entries_, entry.fingerprint, &Entry::fingerprint);
   if (same != entries_.end()) entry.models = same->models;

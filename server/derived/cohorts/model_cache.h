@@ -5,10 +5,10 @@
 
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <string_view>
 #include <vector>
 
+#include "absl/synchronization/mutex.h"
 #include "server/derived/cohorts/fleet_model.h"
 
 namespace hearth::server {
@@ -17,7 +17,12 @@ class CohortModelCache {
  public:
   using Models = std::shared_ptr<const std::vector<FleetModel>>;
 
-  explicit CohortModelCache(const Backend& backend) : backend_(backend) {}
+  CohortModelCache(const Clock& clock, const Residents& residents, const Profiles& profiles)
+      : clock_(clock), residents_(residents), profiles_(profiles) {}
+
+  // Fits the latest models ahead of the first request, unless the fleet is so large that doing it
+  // unasked would be a waste.
+  void FitAhead();
 
   // The arguments are as in the API's requests.
   absl::StatusOr<Models> All(std::string_view date, int cohort_count);
@@ -34,10 +39,12 @@ class CohortModelCache {
     Models models;
   };
 
-  const Backend& backend_;
+  const Clock& clock_;
+  const Residents& residents_;
+  const Profiles& profiles_;
   // Held throughout, so that a page's several requests share one fit and one fleet's memory.
-  std::mutex mutex_;
-  std::deque<Entry> entries_;  // The last read first.
+  absl::Mutex mutex_;
+  std::deque<Entry> entries_ ABSL_GUARDED_BY(mutex_);  // The last read first.
 };
 
 }  // namespace hearth::server

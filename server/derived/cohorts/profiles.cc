@@ -21,10 +21,12 @@ void WriteFeatures(std::span<const analytics::DayReadings> days,
   field.Assign(features.begin(), features.end());
 }
 
-absl::StatusOr<absl::CivilDay> CohortDate(const Backend& backend, const std::vector<HomePtr>& homes,
-                                          std::string_view date) {
+}  // namespace
+
+absl::StatusOr<absl::CivilDay> Profiles::DateFor(const std::vector<HomePtr>& homes,
+                                                 std::string_view date) const {
   if (!date.empty()) return ParseDate(date);
-  const absl::Time now = backend.clock.Now();
+  const absl::Time now = clock_.Now();
   // The next date's night starts an hour before midnight. A large fleet waits for that night to
   // end, because only then can its profiles be stored.
   const int turn_hour = analytics::kTimeOfDayBounds[homes.size() > kLargeFleet ? 1 : 0];
@@ -37,14 +39,12 @@ absl::StatusOr<absl::CivilDay> CohortDate(const Backend& backend, const std::vec
   std::optional<absl::CivilDay> latest;
   for (const HomePtr& home : homes) {
     ASSIGN_OR_RETURN(const auto event,
-                     backend.events.Last(home->resident.id(), now + absl::Milliseconds(1)));
+                     events_.Last(home->resident.id(), now + absl::Milliseconds(1)));
     if (event) latest = std::max(latest, std::optional(home->DateOf(event->time)));
     if (latest >= over) return over;
   }
   return latest.value_or(over);
 }
-
-}  // namespace
 
 v1::BusynessProfile ProfileOf(const History& history, absl::CivilDay date) {
   v1::BusynessProfile profile;
@@ -65,15 +65,15 @@ v1::BusynessProfile ProfileOf(const History& history, absl::CivilDay date) {
   return profile;
 }
 
-absl::StatusOr<FleetProfiles> LoadProfiles(const Backend& backend, std::vector<HomePtr> homes,
-                                           std::string_view date) {
+absl::StatusOr<FleetProfiles> Profiles::Load(std::vector<HomePtr> homes,
+                                             std::string_view date) const {
   FleetProfiles fleet{.homes = std::move(homes)};
-  ASSIGN_OR_RETURN(fleet.date, CohortDate(backend, fleet.homes, date));
+  ASSIGN_OR_RETURN(fleet.date, DateFor(fleet.homes, date));
   fleet.profiles.resize(fleet.homes.size());
   RETURN_IF_ERROR(InParallel(fleet.homes.size(), [&](size_t i) {
-    return backend.days.Memoize(
+    return results_.Memoize(
         fleet.homes[i], fleet.date, "busyness", fleet.profiles[i], [&]() -> absl::Status {
-          ASSIGN_OR_RETURN(const auto history, backend.days.AsOf(fleet.homes[i], fleet.date));
+          ASSIGN_OR_RETURN(const auto history, summaries_.AsOf(fleet.homes[i], fleet.date));
           fleet.profiles[i] = ProfileOf(history, fleet.date);
           return absl::OkStatus();
         });

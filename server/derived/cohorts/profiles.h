@@ -1,12 +1,11 @@
 // What the cohort models read of each resident: a small profile, which follows from their events.
 #pragma once
 
-#include <functional>
 #include <string_view>
 #include <vector>
 
 #include "hearth/v1/cohort.pb.h"
-#include "server/app/backend.h"
+#include "server/derived/kept_results.h"
 
 namespace hearth::server {
 
@@ -22,9 +21,25 @@ struct FleetProfiles {
   std::vector<v1::BusynessProfile> profiles;
 };
 
-// An empty date means the latest with an event in any of `homes`, or the latest that is over if
-// that is earlier.
-absl::StatusOr<FleetProfiles> LoadProfiles(const Backend& backend, std::vector<HomePtr> homes,
-                                           std::string_view date);
+// Thread-safe.
+class Profiles {
+ public:
+  Profiles(const Clock& clock, const EventLog& events, DaySummaries& summaries,
+           KeptResults& results)
+      : clock_(clock), events_(events), summaries_(summaries), results_(results) {}
+
+  // An empty date means the latest with an event in any of `homes`, or the latest that is over if
+  // that is earlier.
+  absl::StatusOr<FleetProfiles> Load(std::vector<HomePtr> homes, std::string_view date) const;
+
+ private:
+  absl::StatusOr<absl::CivilDay> DateFor(const std::vector<HomePtr>& homes,
+                                         std::string_view date) const;
+
+  const Clock& clock_;
+  const EventLog& events_;
+  DaySummaries& summaries_;
+  KeptResults& results_;
+};
 
 }  // namespace hearth::server

@@ -1,9 +1,6 @@
 #include "server/engine/delivery/delivery_health.h"
 
 #include <fmt/format.h>
-#include <prometheus/counter.h>
-#include <prometheus/gauge.h>
-#include <prometheus/registry.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -11,6 +8,7 @@
 
 #include "alerting/routing/routing.h"
 #include "base/times.h"
+#include "server/engine/metrics/metrics.h"
 
 namespace hearth::server {
 namespace {
@@ -18,12 +16,6 @@ namespace {
 constexpr size_t kMostFailingListed = 100;
 // Of failing recipients, and of residents without a route. The rest are counted.
 constexpr size_t kMostNamedInProblems = 5;
-
-prometheus::Family<prometheus::Gauge>& DeliveryGauges(prometheus::Registry& registry,
-                                                      const std::string& name,
-                                                      const std::string& help) {
-  return prometheus::BuildGauge().Name(name).Help(help).Register(registry);
-}
 
 void AddRoutingProblems(const std::vector<std::string>& unrouted, v1::DeliveryHealth& health) {
   if (health.routes() == 0) {
@@ -55,22 +47,19 @@ struct DeliveryHealth::Metrics {
   };
 
   explicit Metrics(prometheus::Registry& registry)
-      : messages(DeliveryGauges(registry, "hearth_outbox_messages", "Messages not yet sent.")),
+      : messages(Gauges(registry, "hearth_outbox_messages", "Messages not yet sent.")),
         waiting(messages.Add({{"state", "waiting"}})),
         retrying(messages.Add({{"state", "retrying"}})),
-        routes(DeliveryGauges(registry, "hearth_delivery_routes", "Routes set up.").Add({})),
-        unrouted(
-            DeliveryGauges(registry, "hearth_unrouted_alerts", "Open alerts that no route matches.")
-                .Add({})),
-        last_round(DeliveryGauges(registry, "hearth_last_dispatch_timestamp_seconds",
-                                  "When the outbox last looked for messages to send.")
+        routes(Gauges(registry, "hearth_delivery_routes", "Routes set up.").Add({})),
+        unrouted(Gauges(registry, "hearth_unrouted_alerts", "Open alerts that no route matches.")
+                     .Add({})),
+        last_round(Gauges(registry, "hearth_last_dispatch_timestamp_seconds",
+                          "When the outbox last looked for messages to send.")
                        .Add({})) {
-    auto& attempts = prometheus::BuildCounter()
-                         .Name("hearth_delivery_attempts_total")
-                         .Help("Attempts to send a message.")
-                         .Register(registry);
-    auto& failing = DeliveryGauges(registry, "hearth_delivery_failing_recipients",
-                                   "Recipients with a failed last attempt or a message to retry.");
+    auto& attempts =
+        Counters(registry, "hearth_delivery_attempts_total", "Attempts to send a message.");
+    auto& failing = Gauges(registry, "hearth_delivery_failing_recipients",
+                           "Recipients with a failed last attempt or a message to retry.");
     for (const std::string_view name : alerting::kChannelNames) {
       const std::string channel(name);
       channels.push_back({attempts.Add({{"channel", channel}, {"result", "success"}}),
@@ -88,8 +77,13 @@ struct DeliveryHealth::Metrics {
   std::vector<OfChannel> channels;
 };
 
-DeliveryHealth::DeliveryHealth(const Backend& backend, const alerting::DeliveryConfig& config)
-    : backend_(backend), config_(config), metrics_(std::make_unique<Metrics>(backend.metrics)) {
+DeliveryHealth::DeliveryHealth(const Clock& clock, const Residents& residents,
+                               const alerting::DeliveryConfig& config,
+                               prometheus::Registry& metrics)
+    : clock_(clock),
+      residents_(residents),
+      config_(config),
+      metrics_(std::make_unique<Metrics>(metrics)) {
   metrics_->routes.Set(config.routes.size());
 }
 
@@ -97,22 +91,22 @@ DeliveryHealth::~DeliveryHealth() = default;
 
 void DeliveryHealth::NoteAttempt(const alerting::Recipient& to, const std::string& error) {
   const Metrics::OfChannel& channel = metrics_->channels[static_cast<int>(to.channel)];
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   LastAttempts& last = attempts_[&to];
   if (error.empty()) {
     channel.successes.Increment();
-    last.success = backend_.clock.Now();
+    last.success = clock_.Now();
     if (last_failed_.erase(&to) > 0) spdlog::info("Messages reach \"{}\" again", to.name);
   } else {
     channel.failures.Increment();
-    last.failure = backend_.clock.Now();
+    last.failure = clock_.Now();
     last.error = error;
     if (last_failed_.insert(&to).second) spdlog::warn("Cannot reach \"{}\": {}", to.name, error);
   }
 }
 
 void DeliveryHealth::SetBacklogs(Backlogs backlogs, int unrouted_alerts) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   backlogs_ = std::move(backlogs);
   unrouted_alerts_ = unrouted_alerts;
 
@@ -120,7 +114,7 @@ void DeliveryHealth::SetBacklogs(Backlogs backlogs, int unrouted_alerts) {
   metrics_->waiting.Set(total.waiting);
   metrics_->retrying.Set(total.retrying);
   metrics_->unrouted.Set(unrouted_alerts);
-  metrics_->last_round.Set(absl::ToUnixSeconds(backend_.clock.Now()));
+  metrics_->last_round.Set(absl::ToUnixSeconds(clock_.Now()));
   std::vector<int> failing(metrics_->channels.size());
   for (const alerting::Recipient* recipient : Failing()) {
     ++failing[static_cast<int>(recipient->channel)];
@@ -152,7 +146,7 @@ v1::Recipient DeliveryHealth::Describe(const alerting::Recipient& recipient) con
   shown.set_address(recipient.email.empty() ? recipient.endpoint.server : recipient.email);
   shown.set_audience(NameOf(recipient.audience));
 
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   if (const auto found = backlogs_.find(&recipient); found != backlogs_.end()) {
     shown.set_waiting(found->second.waiting);
     shown.set_retrying(found->second.retrying);
@@ -173,7 +167,7 @@ v1::DeliveryHealth DeliveryHealth::Summary() const {
   v1::DeliveryHealth health;
   std::vector<const alerting::Recipient*> failing;
   {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     const Backlog total = Total();
     health.set_waiting(total.waiting);
     health.set_retrying(total.retrying);
@@ -181,7 +175,7 @@ v1::DeliveryHealth DeliveryHealth::Summary() const {
     std::ranges::copy(Failing(), std::back_inserter(failing));
   }
   health.set_routes(config_.routes.size());
-  const std::vector<HomePtr> homes = backend_.residents.List();
+  const std::vector<HomePtr> homes = residents_.List();
   const std::vector<std::string> unrouted =
       alerting::UnroutedResidents(config_, {homes.begin(), homes.end()});
   health.set_unrouted_residents(unrouted.size());

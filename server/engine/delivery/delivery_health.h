@@ -3,14 +3,19 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string>
 
+#include "absl/synchronization/mutex.h"
 #include "alerting/routing/config.h"
+#include "base/clock.h"
 #include "hearth/v1/delivery.pb.h"
 #include "hearth/v1/resident.pb.h"
-#include "server/app/backend.h"
+#include "server/records/residents.h"
+
+namespace prometheus {
+class Registry;
+}
 
 namespace hearth::server {
 
@@ -23,7 +28,8 @@ class DeliveryHealth {
   // Only the recipients that have one.
   using Backlogs = std::map<const alerting::Recipient*, Backlog>;
 
-  DeliveryHealth(const Backend& backend, const alerting::DeliveryConfig& config);
+  DeliveryHealth(const Clock& clock, const Residents& residents,
+                 const alerting::DeliveryConfig& config, prometheus::Registry& metrics);
   ~DeliveryHealth();
 
   // `error` is empty on success.
@@ -40,19 +46,19 @@ class DeliveryHealth {
     absl::Time failure = absl::InfinitePast();
     std::string error;
   };
-  // These need the lock.
-  std::set<const alerting::Recipient*> Failing() const;
-  Backlog Total() const;
+  std::set<const alerting::Recipient*> Failing() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  Backlog Total() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  const Backend backend_;
+  const Clock& clock_;
+  const Residents& residents_;
   const alerting::DeliveryConfig& config_;
   const std::unique_ptr<Metrics> metrics_;
 
-  mutable std::mutex mutex_;
-  std::map<const alerting::Recipient*, LastAttempts> attempts_;
-  std::set<const alerting::Recipient*> last_failed_;
-  Backlogs backlogs_;
-  int unrouted_alerts_ = 0;
+  mutable absl::Mutex mutex_;
+  std::map<const alerting::Recipient*, LastAttempts> attempts_ ABSL_GUARDED_BY(mutex_);
+  std::set<const alerting::Recipient*> last_failed_ ABSL_GUARDED_BY(mutex_);
+  Backlogs backlogs_ ABSL_GUARDED_BY(mutex_);
+  int unrouted_alerts_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace hearth::server

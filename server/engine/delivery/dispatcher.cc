@@ -59,7 +59,7 @@ std::string DigestId(const std::vector<MessageQueue::Queued*>& messages) {
 }  // namespace
 
 absl::Status Dispatcher::Load() {
-  ASSIGN_OR_RETURN(const auto stored, AllFiring(backend_.store));
+  ASSIGN_OR_RETURN(const auto stored, AllFiring(store_));
   for (const v1::FiringAlert& each : stored) {
     const auto found = config_.recipients.find(each.recipient());
     if (found == config_.recipients.end() || !IsAlertmanager(found->second)) continue;
@@ -87,7 +87,7 @@ void Dispatcher::Forget(const std::set<std::string>& alerts) {
 }
 
 std::vector<DeliveryJob> Dispatcher::TakeDue() {
-  const absl::Time now = backend_.clock.Now();
+  const absl::Time now = clock_.Now();
   const std::vector<Queued*> due = DueInOrder(now);
   std::map<const alerting::Recipient*, std::vector<Queued*>> together;
   for (Queued* queued : due) {
@@ -249,7 +249,7 @@ void Dispatcher::ComposeForAlertmanager(DeliveryJob& job, std::vector<alerting::
 }
 
 void Dispatcher::Finish(const DeliveryJob& job) {
-  const absl::Time now = backend_.clock.Now();
+  const absl::Time now = clock_.Now();
   const std::string& error = job.result.error;
   Lane& lane = lanes_[job.to];
   --lane.in_flight;

@@ -26,9 +26,9 @@ struct DeliveryJob {
 
 class Dispatcher {
  public:
-  Dispatcher(const Backend& backend, const alerting::DeliveryConfig& config, MessageQueue& queue,
-             DeliveryHealth& health)
-      : backend_(backend), config_(config), queue_(queue), health_(health) {}
+  Dispatcher(const Clock& clock, const Store& store, const alerting::DeliveryConfig& config,
+             MessageQueue& queue, DeliveryHealth& health)
+      : clock_(clock), store_(store), config_(config), queue_(queue), health_(health) {}
 
   // Loads the queue, and what is firing in each Alertmanager.
   absl::Status Load();
@@ -63,7 +63,8 @@ class Dispatcher {
   void ComposeForAlertmanager(DeliveryJob& job, std::vector<alerting::Notice> notices,
                               absl::Time now);
 
-  const Backend backend_;
+  const Clock& clock_;
+  const Store& store_;
   const alerting::DeliveryConfig& config_;
   MessageQueue& queue_;
   DeliveryHealth& health_;

@@ -32,16 +32,16 @@ alerting::Case CaseOf(const Residents& residents, v1::Alert alert) {
 }
 
 absl::StatusOr<alerting::Case> MessageQueue::Read(const std::string& alert) const {
-  ASSIGN_OR_RETURN(v1::Alert stored, backend_.alerts.Get(alert));
-  return CaseOf(backend_.residents, std::move(stored));
+  ASSIGN_OR_RETURN(v1::Alert stored, alerts_.Get(alert));
+  return CaseOf(residents_, std::move(stored));
 }
 
 absl::Status MessageQueue::Load(const Told& told) {
-  ASSIGN_OR_RETURN(std::set<std::string> alerts, AlertsWithOwedMessages(backend_.store));
-  backend_.alerts.VisitCurrent(
+  ASSIGN_OR_RETURN(std::set<std::string> alerts, AlertsWithOwedMessages(store_));
+  alerts_.VisitCurrent(
       [&](const AlertBook::Brief& brief) { alerts.insert(std::to_string(brief.number)); });
   for (const std::string& alert : alerts) {
-    ASSIGN_OR_RETURN(const auto messages, MessagesAbout(backend_.store, alert));
+    ASSIGN_OR_RETURN(const auto messages, MessagesAbout(store_, alert));
     for (const v1::OutboxMessage& message : messages) {
       if (IsUnsent(message)) Insert(message);
     }
@@ -69,7 +69,7 @@ absl::Status MessageQueue::Admit(const std::string& alert,
 absl::Status MessageQueue::Reroute(const alerting::Case& about, const Told& told) {
   const v1::Alert& alert = about.alert;
   Review(about);
-  ASSIGN_OR_RETURN(const auto stored, MessagesAbout(backend_.store, alert.id()));
+  ASSIGN_OR_RETURN(const auto stored, MessagesAbout(store_, alert.id()));
   const int latest = alerting::NeedsAttention(alert) ? alerting::LatestNews(alert) : -1;
   std::set<int> entries;
   if (latest >= 0) entries.insert(latest);
@@ -182,7 +182,7 @@ void MessageQueue::AddAttempt(Queued& queued, const std::string& error) {
   auto& attempts = *queued.message.mutable_delivery()->mutable_attempts();
   if (attempts.size() == kAttemptsKept) attempts.erase(attempts.begin());
   v1::DeliveryAttempt& attempt = *attempts.Add();
-  *attempt.mutable_time() = ToProto(backend_.clock.Now());
+  *attempt.mutable_time() = ToProto(clock_.Now());
   attempt.set_error(error);
 }
 
@@ -217,7 +217,7 @@ absl::Status MessageQueue::Save() {
     if (queued->erased) continue;
     PutMessage(queued->message, IsUnsent(queued->message) || still_owed_.contains(queued), batch);
   }
-  if (!batch.empty()) RETURN_IF_ERROR(backend_.store.Write(batch));
+  if (!batch.empty()) RETURN_IF_ERROR(store_.Write(batch));
 
   for (const Queued* queued : changed_) {
     if (IsUnsent(queued->message) || queued->in_flight) continue;

@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "alerting/routing/routing.h"
-#include "server/app/backend.h"
+#include "base/clock.h"
+#include "server/records/alert_book.h"
+#include "server/records/residents.h"
 
 namespace hearth::server {
 
@@ -30,8 +32,9 @@ class MessageQueue {
   // Told of each recipient who has had the latest news of an alert that still needs attention.
   using Told = std::function<void(const alerting::Recipient&, const std::string& alert)>;
 
-  MessageQueue(const Backend& backend, const alerting::DeliveryConfig& config)
-      : backend_(backend), config_(config) {}
+  MessageQueue(const Clock& clock, Store& store, const Residents& residents,
+               const AlertBook& alerts, const alerting::DeliveryConfig& config)
+      : clock_(clock), store_(store), residents_(residents), alerts_(alerts), config_(config) {}
 
   // Takes up what was unsent, under a config that may have changed.
   absl::Status Load(const Told& told);
@@ -68,7 +71,10 @@ class MessageQueue {
   void AddAttempt(Queued& queued, const std::string& error);
   void Settle(Queued& queued, v1::DeliveryState state);
 
-  const Backend backend_;
+  const Clock& clock_;
+  Store& store_;
+  const Residents& residents_;
+  const AlertBook& alerts_;
   const alerting::DeliveryConfig& config_;
   std::map<std::string, OfAlert> by_alert_;
   std::set<std::string> unrouted_;

@@ -1,91 +1,75 @@
 // Gets each alert to the people on its routes, at least once. Thread-safe.
 //
-//   ASSIGN_OR_RETURN(auto outbox, Outbox::Open(backend, config_file));
-//   backend.alerts.SetListener(*outbox);
-//   outbox->Start();
-//
-// Messages are written in the same batch as the alert. After that one thread owns them, and gives
+// AlertDesk writes messages together with their alert. After that one thread owns them, and gives
 // each transfer a thread of its own, so that a destination that hangs holds up no other.
 #pragma once
 
-#include <condition_variable>
-#include <filesystem>
-#include <memory>
-#include <mutex>
 #include <set>
-#include <span>
 #include <stop_token>
 #include <string>
 #include <thread>
 #include <vector>
 
-#include "hearth/v1/resident.pb.h"
-#include "server/app/backend.h"
+#include "absl/synchronization/mutex.h"
 #include "server/engine/channels/transport.h"
-#include "server/records/alert_book.h"
+#include "server/engine/delivery/dispatcher.h"
 
 namespace hearth::server {
 
-class Api;
-class DeliveryHealth;
-struct DeliveryJob;
-
-class Outbox : public AlertListener {
+// Its end breaks off transfers within about a second. They are tried again after the next start.
+class Outbox {
  public:
-  // Call once the residents and alerts are loaded. Without a file there are no routes.
-  static absl::StatusOr<std::unique_ptr<Outbox>> Open(Backend& backend,
-                                                      const std::filesystem::path& config_file);
-  static absl::StatusOr<std::unique_ptr<Outbox>> Open(Backend& backend,
-                                                      alerting::DeliveryConfig config, Sender send);
-  // Breaks off transfers within about a second. They are tried again after the next start.
-  ~Outbox() override;
+  // A change to an alert, with the messages that tell of it.
+  struct News {
+    std::string alert;
+    std::vector<v1::OutboxMessage> messages;
+  };
+
+  Outbox(const Clock& clock, Store& store, const Residents& residents, const AlertBook& alerts,
+         prometheus::Registry& metrics, alerting::DeliveryConfig config, Sender send = Send);
+  // Call once the residents and alerts are loaded.
+  absl::Status Load();
 
   // Sends in the background from now on.
   void Start();
   // In place of Start, on a simulated clock: sends all that is due, on this thread.
   void SendDue();
 
-  absl::Status Stage(const v1::Alert& alert, const v1::AlertEntry& entry, Batch& batch) override;
-  // A transfer that is under way is finished, and not recorded.
-  absl::Status StageRemoval(std::span<const std::string> alerts, Batch& batch) override;
-  void Written(bool succeeded) override;
-  absl::Status Describe(v1::Alert& alert) const override;
+  // Takes news that has been written.
+  void Wake(std::vector<News> news);
+  // Writes `batch` together with the deletion of every record about these alerts. A transfer that
+  // is under way is finished, and not recorded.
+  absl::Status DeleteMessages(const std::set<std::string>& alerts, Batch& batch);
 
   // Tries once, bypassing the queue. Returns the error, or nothing.
   std::string SendTest(const alerting::Recipient& to, const std::string& route,
                        const std::stop_token& stop);
 
   const alerting::DeliveryConfig& config() const { return config_; }
-  const DeliveryHealth& health() const;
+  const DeliveryHealth& health() const { return health_; }
 
  private:
-  struct Parts;
-  struct Change;
-
-  Outbox(Backend& backend, alerting::DeliveryConfig config, Sender send);
   std::vector<DeliveryJob> Round();
   void Run(const std::stop_token& stop);
   void Finish(const DeliveryJob& job);
   void Save();
 
-  const Backend backend_;
+  const Clock& clock_;
+  Store& store_;
   const alerting::DeliveryConfig config_;
   const Sender send_;
-  const std::unique_ptr<Parts> parts_;
+  DeliveryHealth health_;
 
-  // These three are guarded by the book's lock.
-  std::vector<Change> staged_;
-  std::set<std::string> staged_removals_;
-  // Holds queue_mutex_ from StageRemoval to Written, so that no record is written in between.
-  std::unique_lock<std::mutex> removing_;
+  absl::Mutex queue_mutex_;
+  MessageQueue queue_ ABSL_GUARDED_BY(queue_mutex_);
+  Dispatcher dispatcher_ ABSL_GUARDED_BY(queue_mutex_);
+  absl::Time next_unrouted_retry_ ABSL_GUARDED_BY(queue_mutex_) = absl::InfinitePast();
+  bool saved_ ABSL_GUARDED_BY(queue_mutex_) = true;
 
-  std::mutex queue_mutex_;  // Guards the queue and the dispatcher. Taken before mutex_.
-  std::mutex mutex_;
-  std::condition_variable_any woken_;
-  std::vector<Change> written_;
+  absl::Mutex mutex_ ABSL_ACQUIRED_AFTER(queue_mutex_);
+  std::vector<News> news_ ABSL_GUARDED_BY(mutex_);
+  bool woken_ ABSL_GUARDED_BY(mutex_) = false;
   std::jthread thread_;
 };
-
-void AddDeliveryService(Api& api, Outbox& outbox);
 
 }  // namespace hearth::server

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/status_macros.h"
 #include "base/times.h"
 #include "home/devices/event_limits.h"
 #include "server/records/text.h"
@@ -26,7 +27,7 @@ int CountEvents(const v1::IngestEventsRequest& request) {
   return count;
 }
 
-BatchReader::BatchReader(const Caller& caller, const Residents& residents, absl::Time now)
+BatchReader::BatchReader(const v1::Token& caller, const Residents& residents, absl::Time now)
     : caller_(caller),
       residents_(residents),
       latest_millis_(absl::ToUnixMillis(now + kMostAhead)) {}

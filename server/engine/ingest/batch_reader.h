@@ -5,16 +5,16 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "hearth/v1/access.pb.h"
 #include "hearth/v1/event.pb.h"
-#include "server/api/calls/api.h"
-#include "server/derived/days.h"
+#include "server/derived/home_writer.h"
 
 namespace hearth::server {
 
 // One resident's share of a batch. Sensors that the home does not have yet are numbered on from its
 // own, in the order of `new_sensors`.
 struct HomeBatch {
-  Days::Arrival arrival;
+  Arrival arrival;
   std::vector<std::string_view> new_sensors;
 };
 
@@ -23,7 +23,7 @@ int CountEvents(const v1::IngestEventsRequest& request);
 // For one batch, which outlives it.
 class BatchReader {
  public:
-  BatchReader(const Caller& caller, const Residents& residents, absl::Time now);
+  BatchReader(const v1::Token& caller, const Residents& residents, absl::Time now);
 
   absl::StatusOr<std::vector<HomeBatch>> Read(const v1::IngestEventsRequest& request);
   // After a failure, its label in the metrics.
@@ -38,7 +38,7 @@ class BatchReader {
   absl::Status WhyImpossible(absl::Time time, int value, bool is_hub);
   absl::Status Refuse(const char* reason, const absl::Status& why);
 
-  const Caller& caller_;
+  const v1::Token& caller_;
   const Residents& residents_;
   const int64_t latest_millis_;
   std::string_view usual_resident_;

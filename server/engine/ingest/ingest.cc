@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/status_macros.h"
 #include "base/times.h"
 #include "home/devices/sensor_names.h"
 #include "server/engine/ingest/batch_reader.h"
@@ -13,17 +14,28 @@ namespace {
 // An event this recent shows that the home is connected.
 constexpr absl::Duration kLiveWithin = absl::Hours(1);
 
+bool GoesLive(const Arrival& arrival, absl::Time now) {
+  return arrival.home->resident.monitoring() == v1::MONITORING_NOT_STARTED &&
+         std::ranges::any_of(arrival.events,
+                             [from = absl::ToUnixMillis(now - kLiveWithin)](StoredEvent event) {
+                               return event.millis() >= from;
+                             });
+}
+
 }  // namespace
 
-Ingest::Ingest(Backend& backend, Announce announce)
-    : backend_(backend),
-      announce_(std::move(announce)),
-      stored_(
-          Counters(backend.metrics, "hearth_events_stored_total", "New events stored.").Add({})),
-      repeated_(Counters(backend.metrics, "hearth_events_repeated_total",
-                         "Events that were stored already.")
-                    .Add({})) {
-  auto& rejected = Counters(backend.metrics, "hearth_events_rejected_total",
+Ingest::Ingest(const Clock& clock, const Residents& residents, HomeWriter& writer,
+               StatusBoard& board, SafetyRounds& rounds, prometheus::Registry& metrics)
+    : clock_(clock),
+      residents_(residents),
+      writer_(writer),
+      board_(board),
+      rounds_(rounds),
+      stored_(Counters(metrics, "hearth_events_stored_total", "New events stored.").Add({})),
+      repeated_(
+          Counters(metrics, "hearth_events_repeated_total", "Events that were stored already.")
+              .Add({})) {
+  auto& rejected = Counters(metrics, "hearth_events_rejected_total",
                             "Events in refused batches, by the reason for refusing.");
   for (const char* reason :
        {"batch_size", "resident", "time", "value", "sensor", "day_size", "store"}) {
@@ -54,7 +66,7 @@ absl::Status Ingest::Register(HomeBatch& batch) const {
     }
     return absl::OkStatus();
   };
-  ASSIGN_OR_RETURN(home, backend_.residents.Update(home->resident.id(), add));
+  ASSIGN_OR_RETURN(home, writer_.Edit(home->resident.id(), add));
   for (StoredEvent& event : batch.arrival.events) {
     if (event.sensor() < known || event.sensor() == StoredEvent::kHub) continue;
     event = {event.millis(), places[event.sensor() - known], event.value(),
@@ -67,52 +79,54 @@ absl::Status Ingest::StartMonitoring(const Home& home) const {
   const auto start = [&](v1::Resident& resident) {
     if (resident.monitoring() == v1::MONITORING_NOT_STARTED) {
       resident.set_monitoring(v1::MONITORING_ON);
-      *resident.mutable_monitoring_start_time() = ToProto(backend_.clock.Now());
+      *resident.mutable_monitoring_start_time() = ToProto(clock_.Now());
     }
     return absl::OkStatus();
   };
-  return backend_.residents.Update(home.resident.id(), start).status();
+  return writer_.Edit(home.resident.id(), start).status();
 }
 
-absl::StatusOr<Reply> Ingest::Write(const Caller& caller, const v1::IngestEventsRequest& request) {
+absl::StatusOr<Ingest::AfterSync> Ingest::Write(const v1::Token& caller,
+                                                const v1::IngestEventsRequest& request) {
+  // Check every event, and sort them by resident.
   const int count = CountEvents(request);
-  const absl::Time now = backend_.clock.Now();
-  BatchReader reader(caller, backend_.residents, now);
+  const absl::Time now = clock_.Now();
+  BatchReader reader(caller, residents_, now);
   absl::StatusOr<std::vector<HomeBatch>> batches = reader.Read(request);
   if (!batches.ok()) return Reject(reader.reason(), count, batches.status());
-  const int64_t live_from = absl::ToUnixMillis(now - kLiveWithin);
-  Written written{count};
+
+  // Add the sensors that are new to their homes.
+  std::vector<Arrival> arrivals;
   std::vector<HomePtr> gone_live;
-  written.arrivals.reserve(batches->size());
+  arrivals.reserve(batches->size());
   for (HomeBatch& batch : *batches) {
     RETURN_IF_ERROR(Reject("sensor", count, Register(batch)));
-    if (!request.history() &&
-        batch.arrival.home->resident.monitoring() == v1::MONITORING_NOT_STARTED &&
-        std::ranges::any_of(batch.arrival.events,
-                            [&](auto& e) { return e.millis() >= live_from; })) {
-      gone_live.push_back(batch.arrival.home);
-    }
-    written.arrivals.push_back(std::move(batch.arrival));
+    if (!request.history() && GoesLive(batch.arrival, now)) gone_live.push_back(batch.arrival.home);
+    arrivals.push_back(std::move(batch.arrival));
   }
-  const absl::Status appended = backend_.days.Append(written.arrivals);
+
+  // Write the new events, with the deletion of what they outdate.
+  const absl::Status appended = writer_.Append(arrivals);
   RETURN_IF_ERROR(
       Reject(absl::IsInvalidArgument(appended) ? "day_size" : "store", count, appended));
   for (const HomePtr& home : gone_live) RETURN_IF_ERROR(StartMonitoring(*home));
-  return std::bind_front(&Ingest::Confirm, this, std::move(written));
-}
 
-absl::StatusOr<std::unique_ptr<google::protobuf::Message>> Ingest::Confirm(
-    const Written& written, const absl::Status& synced) {
-  RETURN_IF_ERROR(Reject("store", written.events, synced));
-  auto response = std::make_unique<v1::IngestEventsResponse>();
-  for (const Days::Arrival& arrival : written.arrivals) {
-    if (!arrival.events.empty()) announce_(arrival);
-    response->set_stored(response->stored() + arrival.events.size());
-  }
-  response->set_repeated(written.events - response->stored());
-  stored_.Increment(response->stored());
-  repeated_.Increment(response->repeated());
-  return response;
+  // Once they are on disk, tell triage and the checks, and then the sender.
+  return [this, count,
+          arrivals = std::move(arrivals)](const absl::Status& synced) -> AfterSync::result_type {
+    RETURN_IF_ERROR(Reject("store", count, synced));
+    auto response = std::make_unique<v1::IngestEventsResponse>();
+    for (const Arrival& arrival : arrivals) {
+      if (arrival.events.empty()) continue;
+      board_.NoteEvents(arrival);
+      rounds_.NoteEvents(arrival);
+      response->set_stored(response->stored() + static_cast<int>(arrival.events.size()));
+    }
+    response->set_repeated(count - response->stored());
+    stored_.Increment(response->stored());
+    repeated_.Increment(response->repeated());
+    return response;
+  };
 }
 
 }  // namespace hearth::server

@@ -1,17 +1,20 @@
-// A batch's way into the store: checked, its sensors registered, written, and announced.
+// A batch's way from the wire to the disk, and on to the checks.
 #pragma once
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 
+#include "hearth/v1/access.pb.h"
 #include "hearth/v1/event.pb.h"
-#include "server/api/calls/api.h"
-#include "server/app/backend.h"
+#include "server/derived/status_board.h"
+#include "server/engine/monitor/safety_rounds.h"
 
 namespace prometheus {
 class Counter;
-}
+class Registry;
+}  // namespace prometheus
 
 namespace hearth::server {
 
@@ -20,28 +23,27 @@ struct HomeBatch;
 // Thread-safe.
 class Ingest {
  public:
-  // Hears of each resident's new events once they are on disk.
-  using Announce = std::function<void(const Days::Arrival&)>;
+  // Gives an IngestEventsResponse. Call it once, with the outcome of a sync that began after Write.
+  using AfterSync = std::function<absl::StatusOr<std::unique_ptr<google::protobuf::Message>>(
+      const absl::Status& synced)>;
 
-  Ingest(Backend& backend, Announce announce);
+  Ingest(const Clock& clock, const Residents& residents, HomeWriter& writer, StatusBoard& board,
+         SafetyRounds& rounds, prometheus::Registry& metrics);
 
-  // Repeats wait for a sync too, since their first writer may still be waiting for one.
-  absl::StatusOr<Reply> Write(const Caller& caller, const v1::IngestEventsRequest& request);
+  // Leaves the sync to the caller, so that many batches can share one. Repeats wait for it too,
+  // since their first writer may still be waiting.
+  absl::StatusOr<AfterSync> Write(const v1::Token& caller, const v1::IngestEventsRequest& request);
 
  private:
-  struct Written {
-    int events = 0;
-    std::vector<Days::Arrival> arrivals;
-  };
-
-  absl::StatusOr<std::unique_ptr<google::protobuf::Message>> Confirm(const Written& written,
-                                                                     const absl::Status& synced);
   absl::Status Reject(std::string_view reason, int events, absl::Status why) const;
   absl::Status Register(HomeBatch& batch) const;
   absl::Status StartMonitoring(const Home& home) const;
 
-  Backend& backend_;
-  Announce announce_;
+  const Clock& clock_;
+  const Residents& residents_;
+  HomeWriter& writer_;
+  StatusBoard& board_;
+  SafetyRounds& rounds_;
   prometheus::Counter& stored_;
   prometheus::Counter& repeated_;
   std::map<std::string_view, prometheus::Counter*> rejected_;

@@ -49,22 +49,30 @@ struct DailyEvaluations::Outcome {
   v1::Progress progress;
 };
 
-DailyEvaluations::DailyEvaluations(Backend& backend, Sightings& sightings)
-    : backend_(backend),
-      sightings_(sightings),
-      cohorts_(backend),
+DailyEvaluations::DailyEvaluations(const Clock& clock, Store& store, const Residents& residents,
+                                   DaySummaries& summaries, const AlertBook& alerts,
+                                   AlertDesk& desk, StatusBoard& board,
+                                   prometheus::Registry& metrics)
+    : clock_(clock),
+      store_(store),
+      residents_(residents),
+      summaries_(summaries),
+      alerts_(alerts),
+      desk_(desk),
+      board_(board),
+      cohorts_(store),
       duration_(prometheus::BuildHistogram()
                     .Name("hearth_evaluation_duration_seconds")
                     .Help("Time taken by one resident's daily evaluation.")
-                    .Register(backend.metrics)
+                    .Register(metrics)
                     .Add({}, prometheus::Histogram::BucketBoundaries{0.001, 0.005, 0.025, 0.1, 1})),
-      failures_(Counters(backend.metrics, "hearth_evaluation_failures_total",
+      failures_(Counters(metrics, "hearth_evaluation_failures_total",
                          "Daily evaluations that failed, and will be tried again.")
                     .Add({})),
-      last_(Gauges(backend.metrics, "hearth_last_evaluation_timestamp_seconds",
+      last_(Gauges(metrics, "hearth_last_evaluation_timestamp_seconds",
                    "When a daily evaluation last finished. Zero if none has since the start.")
                 .Add({})),
-      next_(Gauges(backend.metrics, "hearth_next_evaluation_timestamp_seconds",
+      next_(Gauges(metrics, "hearth_next_evaluation_timestamp_seconds",
                    "When the earliest unfinished daily evaluation is, or was, due.")
                 .Add({})) {
   next_.Set(INFINITY);
@@ -73,11 +81,11 @@ DailyEvaluations::DailyEvaluations(Backend& backend, Sightings& sightings)
 // One resident's daily evaluation.
 absl::Status DailyEvaluations::Evaluate(const Turn& turn, Outcome& outcome) {
   const std::string& id = turn.home->resident.id();
-  ASSIGN_OR_RETURN(const History history, backend_.days.ForEvaluation(turn.home, turn.date));
+  ASSIGN_OR_RETURN(const History history, summaries_.ForEvaluation(turn.home, turn.date));
   ASSIGN_OR_RETURN(const auto placements, cohorts_.Place(history));
   ASSIGN_OR_RETURN(const auto episodes,
-                   backend_.alerts.Episodes(id, turn.home->StartOf(turn.date - kEvaluatedDays)));
-  RETURN_IF_ERROR(backend_.store.Get(ProgressKey(id), outcome.progress).status());
+                   alerts_.Episodes(id, turn.home->StartOf(turn.date - kEvaluatedDays)));
+  RETURN_IF_ERROR(store_.Get(ProgressKey(id), outcome.progress).status());
 
   outcome.steps = alerting::EvaluateBehaviour({history, placements, episodes, detectors_off_},
                                               *outcome.progress.mutable_memory());
@@ -90,18 +98,18 @@ absl::Status DailyEvaluations::Evaluate(const Turn& turn, Outcome& outcome) {
 // The alerts and the date are one write, so a crash can neither lose nor repeat an alert.
 absl::Status DailyEvaluations::Record(const Turn& turn, const Outcome& outcome) {
   const std::string& id = turn.home->resident.id();
-  ASSIGN_OR_RETURN(const HomePtr home, backend_.residents.Find(id));
+  ASSIGN_OR_RETURN(const HomePtr home, residents_.Find(id));
   if (home->resident.monitoring() != v1::MONITORING_ON) return absl::OkStatus();
   Batch batch;
   batch.Put(ProgressKey(id), outcome.progress);
-  RETURN_IF_ERROR(backend_.alerts.Apply(&home->resident, outcome.steps, std::move(batch)));
-  sightings_.NoteProgress(id, outcome.progress);
-  last_.Set(absl::ToUnixSeconds(backend_.clock.Now()));
+  RETURN_IF_ERROR(desk_.Report(&home->resident, outcome.steps, std::move(batch)));
+  board_.NoteProgress(id, outcome.progress);
+  last_.Set(absl::ToUnixSeconds(clock_.Now()));
   return absl::OkStatus();
 }
 
 absl::Status DailyEvaluations::Run(std::span<Turn* const> turns, absl::Time now) {
-  const auto hold = backend_.residents.Hold();
+  const auto hold = residents_.Hold();
   std::vector<Outcome> outcomes(turns.size());
   tbb::parallel_for(size_t{0}, turns.size(), [&](size_t i) {
     if (gives_way_) setpriority(PRIO_PROCESS, gettid(), kEvaluationNiceness);
@@ -118,19 +126,19 @@ absl::Status DailyEvaluations::Run(std::span<Turn* const> turns, absl::Time now)
     turn.due = status.ok() ? turn.home->MorningOf(++turn.date) : now + kRetryAfter;
     if (status.ok() || absl::IsNotFound(status)) continue;  // Just erased.
     failures_.Increment();
-    sightings_.NoteFailure(turn.home->resident.id());
+    board_.NoteFailure(turn.home->resident.id());
     first_failure.Update(status);
   }
   return first_failure;
 }
 
 void DailyEvaluations::Schedule(absl::Time now) {
-  residents_version_ = backend_.residents.version();
+  residents_version_ = residents_.version();
   turns_.clear();
-  for (const HomePtr& home : backend_.residents.List()) {
+  for (const HomePtr& home : residents_.List()) {
     if (home->resident.monitoring() != v1::MONITORING_ON) continue;
     const absl::Time start = FromProto(home->resident.monitoring_start_time());
-    const auto evaluated = sightings_.Of(home->resident.id()).evaluated_date;
+    const auto evaluated = board_.Of(home->resident.id()).evaluated_date;
     const absl::CivilDay date =
         std::max(home->DateOf(start), evaluated.value_or(absl::CivilDay()) + 1);
     // Dates that were evaluated while the clock was far ahead are evaluated again when they come.
@@ -157,7 +165,7 @@ void DailyEvaluations::FindNextDue() {
 
 absl::Status DailyEvaluations::RunDue(absl::Time now, const std::function<bool()>& stop) {
   const bool was_set_back = now < std::exchange(last_run_, now);
-  if (was_set_back || residents_version_ != backend_.residents.version()) Schedule(now);
+  if (was_set_back || residents_version_ != residents_.version()) Schedule(now);
   absl::Status first_failure;
   // The oldest go first, so that missed dates are made up in the order they came.
   while (next_due_ <= now && !stop()) {

@@ -6,21 +6,25 @@
 #include <string>
 #include <vector>
 
-#include "server/app/backend.h"
 #include "server/derived/cohorts/cohorts.h"
-#include "server/derived/sightings.h"
+#include "server/derived/day_summaries.h"
+#include "server/derived/status_board.h"
+#include "server/engine/alerts/alert_desk.h"
 
 namespace prometheus {
 class Counter;
 class Gauge;
 class Histogram;
+class Registry;
 }  // namespace prometheus
 
 namespace hearth::server {
 
 class DailyEvaluations {
  public:
-  DailyEvaluations(Backend& backend, Sightings& sightings);
+  DailyEvaluations(const Clock& clock, Store& store, const Residents& residents,
+                   DaySummaries& summaries, const AlertBook& alerts, AlertDesk& desk,
+                   StatusBoard& board, prometheus::Registry& metrics);
 
   void TurnOff(std::set<std::string> detectors) { detectors_off_ = std::move(detectors); }
   // Lowers the priority of each thread that evaluates, for good, so that ingest and views go first.
@@ -44,8 +48,13 @@ class DailyEvaluations {
   absl::Status Record(const Turn& turn, const Outcome& outcome);
   absl::Status Run(std::span<Turn* const> turns, absl::Time now);
 
-  Backend& backend_;
-  Sightings& sightings_;
+  const Clock& clock_;
+  const Store& store_;
+  const Residents& residents_;
+  DaySummaries& summaries_;
+  const AlertBook& alerts_;
+  AlertDesk& desk_;
+  StatusBoard& board_;
   Cohorts cohorts_;
   std::set<std::string> detectors_off_;
   bool gives_way_ = false;

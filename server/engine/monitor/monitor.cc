@@ -37,24 +37,18 @@ absl::Status CheckDetectorNames(const std::set<std::string>& names) {
 
 }  // namespace
 
-Monitor::Monitor(Backend& backend, Sightings& sightings)
-    : backend_(backend),
-      sightings_(sightings),
-      evaluations_(backend, sightings),
-      rounds_(backend) {}
-
 void Monitor::Start() {
-  const absl::Time start = backend_.clock.Now();
+  const absl::Time start = clock_.Now();
   first_round_ = FirstRoundAfter(start);
   // Takes in the residents before any event can, so that the first events count as news.
   rounds_.Recheck(start).IgnoreError();
   evaluations_.GiveWay();
   evaluation_thread_ =
       Repeat("A daily evaluation", kPollEvery, [this](const std::stop_token& stop) {
-        return evaluations_.RunDue(backend_.clock.Now(), [&] { return stop.stop_requested(); });
+        return evaluations_.RunDue(clock_.Now(), [&] { return stop.stop_requested(); });
       });
   check_thread_ = Repeat("A safety check", kPollEvery, [this](const std::stop_token&) {
-    const absl::Time now = backend_.clock.Now();
+    const absl::Time now = clock_.Now();
     absl::Status status = StepChecks(now);
     status.Update(WakeSnoozed(now));
     return status;
@@ -62,20 +56,20 @@ void Monitor::Start() {
 }
 
 absl::Status Monitor::Step() {
-  const absl::Time now = backend_.clock.Now();
+  const absl::Time now = clock_.Now();
   RETURN_IF_ERROR(evaluations_.RunDue(now, [] { return false; }));
   RETURN_IF_ERROR(StepChecks(now));
   return WakeSnoozed(now);
 }
 
 absl::Status Monitor::StepChecks(absl::Time now) {
-  const auto hold = backend_.residents.Hold();
+  const auto hold = residents_.Hold();
   const absl::Duration moved = now - last_step_.value_or(now);
   // After a small correction, time stands still until the clock has caught up.
-  if (moved < absl::ZeroDuration() && moved >= -kJump) now = *last_step_;
+  if (moved < absl::ZeroDuration() && moved >= -kJump) now -= moved;
   const bool is_first = !std::exchange(last_step_, now);
   if (absl::AbsDuration(moved) > kJump) first_round_ = FirstRoundAfter(now);
-  if (moved < -kJump) RETURN_IF_ERROR(sightings_.Load(backend_));
+  if (moved < -kJump) RETURN_IF_ERROR(board_.Load());
   if (moved < -kJump || is_first) RETURN_IF_ERROR(EndAlertsFromAhead(now));
   const absl::Time minute = FloorTo(now, absl::Minutes(1));
   const bool in_grace = now < first_round_;
@@ -89,32 +83,33 @@ absl::Status Monitor::StepChecks(absl::Time now) {
 // No event could ever end an alert whose time is yet to come, and it would stand in for real ones.
 absl::Status Monitor::EndAlertsFromAhead(absl::Time now) {
   std::vector<alerting::EpisodeStep> steps;
-  backend_.alerts.VisitCurrent([&](const AlertBook::Brief& brief) {
+  alerts_.VisitCurrent([&](const AlertBook::Brief& brief) {
     if (brief.raised_at <= now + kJump) return;
     steps.push_back({v1::ALERT_ENTRY_KIND_ENDED,
                      std::to_string(brief.number),
                      {.summary = "It was raised while the server's clock was wrong."}});
   });
-  return backend_.alerts.Apply(nullptr, steps);
+  return desk_.Report(nullptr, steps);
 }
 
 absl::Status Monitor::WakeSnoozed(absl::Time now) {
-  for (const uint64_t number : backend_.alerts.SnoozedUntil(now)) {
+  for (const uint64_t number : alerts_.SnoozedUntil(now)) {
     const auto wake = [&](v1::Alert& alert) {
       alerting::WakeIfDue(now, alert);
       return absl::OkStatus();
     };
-    RETURN_IF_ERROR(backend_.alerts.Edit(std::to_string(number), wake).status());
+    RETURN_IF_ERROR(desk_.Edit(std::to_string(number), wake).status());
   }
   return absl::OkStatus();
 }
 
-absl::Status Monitor::Run(const Replay& replay, SimulatedClock& clock) {
+absl::Status Monitor::Run(const Replay& replay, SimulatedClock& clock, const EventLog& events,
+                          HomeWriter& writer) {
   RETURN_IF_ERROR(CheckDetectorNames(replay.detectors_off));
   evaluations_.TurnOff(replay.detectors_off);
   absl::Time start = replay.until;
-  for (const HomePtr& home : backend_.residents.List()) {
-    ASSIGN_OR_RETURN(const auto first, backend_.events.First(home->resident.id()));
+  for (const HomePtr& home : residents_.List()) {
+    ASSIGN_OR_RETURN(const auto first, events.First(home->resident.id()));
     if (!first || first->time > replay.until) continue;
     start = std::min(start, first->time);
     const auto monitor = [&](v1::Resident& resident) {
@@ -122,7 +117,7 @@ absl::Status Monitor::Run(const Replay& replay, SimulatedClock& clock) {
       *resident.mutable_monitoring_start_time() = ToProto(first->time);
       return absl::OkStatus();
     };
-    RETURN_IF_ERROR(backend_.residents.Update(home->resident.id(), monitor).status());
+    RETURN_IF_ERROR(writer.Edit(home->resident.id(), monitor).status());
   }
 
   absl::Time next_report = start;
@@ -137,7 +132,7 @@ absl::Status Monitor::Run(const Replay& replay, SimulatedClock& clock) {
     }
   }
   clock.Set(replay.until);
-  return absl::OkStatus();
+  return board_.Load();
 }
 
 }  // namespace hearth::server

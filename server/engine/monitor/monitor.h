@@ -13,10 +13,15 @@ namespace hearth::server {
 
 class Monitor {
  public:
-  Monitor(Backend& backend, Sightings& sightings);
-
-  // Thread-safe.
-  void NoteEvents(const Days::Arrival& arrival) { rounds_.NoteEvents(arrival); }
+  Monitor(const Clock& clock, const Residents& residents, const AlertBook& alerts, AlertDesk& desk,
+          StatusBoard& board, DailyEvaluations& evaluations, SafetyRounds& rounds)
+      : clock_(clock),
+        residents_(residents),
+        alerts_(alerts),
+        desk_(desk),
+        board_(board),
+        evaluations_(evaluations),
+        rounds_(rounds) {}
 
   // Follows the clock on threads of its own, until it is destroyed. Use this, or the calls below.
   void Start();
@@ -24,19 +29,23 @@ class Monitor {
   // Does everything that is due at the clock's time.
   absl::Status Step();
 
-  // Monitors every resident from their first event, and steps `clock`, which is the backend's,
+  // Monitors every resident from their first event, and steps `clock`, which is the monitor's own,
   // through to the end.
-  absl::Status Run(const Replay& replay, SimulatedClock& clock);
+  absl::Status Run(const Replay& replay, SimulatedClock& clock, const EventLog& events,
+                   HomeWriter& writer);
 
  private:
   absl::Status StepChecks(absl::Time now);
   absl::Status EndAlertsFromAhead(absl::Time now);
   absl::Status WakeSnoozed(absl::Time now);
 
-  Backend& backend_;
-  Sightings& sightings_;
-  DailyEvaluations evaluations_;
-  SafetyRounds rounds_;
+  const Clock& clock_;
+  const Residents& residents_;
+  const AlertBook& alerts_;
+  AlertDesk& desk_;
+  StatusBoard& board_;
+  DailyEvaluations& evaluations_;
+  SafetyRounds& rounds_;
   absl::Time first_round_ = absl::InfinitePast();
   absl::Time last_round_ = absl::InfinitePast();
   std::optional<absl::Time> last_step_;

@@ -24,24 +24,29 @@ constexpr size_t kRecheckedTogether = 256;
 
 // Learning is what takes time, so it uses every core. A home that fails is tried again before its
 // check.
-void AdvanceTogether(std::span<WatchedHome* const> homes, absl::Time now) {
-  tbb::parallel_for_each(homes, [&](WatchedHome* home) {
+void AdvanceTogether(std::span<WatchKeeper* const> homes, absl::Time now) {
+  tbb::parallel_for_each(homes, [&](WatchKeeper* home) {
     Guarded([&] { return home->Advance(now, now); }).IgnoreError();
   });
 }
 
 }  // namespace
 
-SafetyRounds::SafetyRounds(Backend& backend)
-    : backend_(backend),
-      last_round_(Gauges(backend.metrics, "hearth_last_check_timestamp_seconds",
+SafetyRounds::SafetyRounds(const Residents& residents, const EventLog& events,
+                           DaySummaries& summaries, const AlertBook& alerts, AlertDesk& desk,
+                           prometheus::Registry& metrics)
+    : residents_(residents),
+      events_(events),
+      summaries_(summaries),
+      alerts_(alerts),
+      desk_(desk),
+      last_round_(Gauges(metrics, "hearth_last_check_timestamp_seconds",
                          "When every monitored home was last checked. Zero until then.")
-                      .Add({})),
-      alerts_revision_(backend.alerts.revision()) {}
+                      .Add({})) {}
 
-void SafetyRounds::NoteEvents(const Days::Arrival& arrival) {
+void SafetyRounds::NoteEvents(const Arrival& arrival) {
   const absl::Time earliest = arrival.events.front().time();
-  const std::lock_guard lock(arrivals_mutex_);
+  const absl::MutexLock lock(&arrivals_mutex_);
   absl::Time& noted = arrivals_.try_emplace(arrival.home->resident.id(), earliest).first->second;
   noted = std::min(noted, earliest);
 }
@@ -52,27 +57,27 @@ void SafetyRounds::Disturb(const std::string& resident, absl::Time now) {
 
 absl::Status SafetyRounds::FollowResidents(absl::Time now) {
   const bool is_start = residents_version_ == 0;
-  residents_version_ = backend_.residents.version();
+  if (is_start) alerts_revision_ = alerts_.revision();
+  residents_version_ = residents_.version();
   next_start_ = absl::InfiniteFuture();
   absl::Status first_failure;
-  const auto is_erased = [&](const auto& entry) {
-    return !backend_.residents.Find(entry.first).ok();
-  };
+  const auto is_erased = [&](const auto& entry) { return !residents_.Find(entry.first).ok(); };
   std::erase_if(homes_, is_erased);
   std::erase_if(disturbed_, [&](const auto& entry) { return !homes_.contains(entry.first); });
-  for (const HomePtr& home : backend_.residents.List()) {
+  for (const HomePtr& home : residents_.List()) {
     const v1::Resident& resident = home->resident;
     if (resident.monitoring() != v1::MONITORING_ON) {
       disturbed_.erase(resident.id());
       // A check or a crash may have come between the end of monitoring and the end of its alerts.
       if (homes_.erase(resident.id()) > 0 || is_start) {
-        first_failure.Update(backend_.alerts.EndEpisodes(resident, v1::ALERT_CATEGORY_UNSPECIFIED,
-                                                         "Monitoring was ended."));
+        first_failure.Update(
+            desk_.EndEpisodes(resident, v1::ALERT_CATEGORY_UNSPECIFIED, "Monitoring was ended."));
       }
     } else if (const absl::Time start = FromProto(resident.monitoring_start_time());
                start > now && !homes_.contains(resident.id())) {
       next_start_ = std::min(next_start_, start);
-    } else if (const auto [place, is_new] = homes_.try_emplace(resident.id(), backend_, home);
+    } else if (const auto [place, is_new] = homes_.try_emplace(resident.id(), residents_, events_,
+                                                               summaries_, alerts_, home);
                is_new || place->second.home() != home) {
       place->second.SetHome(home);
       if (!is_start) Disturb(resident.id(), now);
@@ -83,17 +88,17 @@ absl::Status SafetyRounds::FollowResidents(absl::Time now) {
 
 absl::Status SafetyRounds::CatchUp(absl::Time now) {
   absl::Status status;
-  if (residents_version_ != backend_.residents.version() || now >= next_start_) {
+  if (residents_version_ != residents_.version() || now >= next_start_) {
     status = FollowResidents(now);
   }
-  for (const auto& brief : backend_.alerts.ChangedAfter(alerts_revision_, SIZE_MAX, {})) {
+  for (const auto& brief : alerts_.ChangedAfter(alerts_revision_, SIZE_MAX, {})) {
     alerts_revision_ = brief.revision;
     const auto found = homes_.find(brief.resident);
     if (found != homes_.end()) found->second.NoteAlertsChanged();
   }
   absl::flat_hash_map<std::string, absl::Time> arrivals;
   {
-    const std::lock_guard lock(arrivals_mutex_);
+    const absl::MutexLock lock(&arrivals_mutex_);
     arrivals.swap(arrivals_);
   }
   for (const auto& [resident, earliest] : arrivals) {
@@ -103,16 +108,21 @@ absl::Status SafetyRounds::CatchUp(absl::Time now) {
   return status;
 }
 
+absl::Status SafetyRounds::CheckHome(WatchKeeper& home, absl::Time now) {
+  ASSIGN_OR_RETURN(const auto steps, home.Check(now, fleet_));
+  return steps.empty() ? absl::OkStatus() : desk_.Report(&home.home()->resident, steps);
+}
+
 absl::Status SafetyRounds::CheckFleet(absl::Time minute,
                                       std::span<const alerting::HomeWatch* const> watches) {
-  ASSIGN_OR_RETURN(const auto ongoing, backend_.alerts.Episodes("", absl::InfiniteFuture()));
+  ASSIGN_OR_RETURN(const auto ongoing, alerts_.Episodes("", absl::InfiniteFuture()));
   alerting::FleetCheck check = alerting::CheckFleet(minute, watches, ongoing);
   fleet_ = std::move(check.view);
-  return check.steps.empty() ? absl::OkStatus() : backend_.alerts.Apply(nullptr, check.steps);
+  return check.steps.empty() ? absl::OkStatus() : desk_.Report(nullptr, check.steps);
 }
 
 void SafetyRounds::Learn(absl::Time now, size_t most) {
-  std::vector<WatchedHome*> unlearned;
+  std::vector<WatchKeeper*> unlearned;
   for (auto& [id, home] : homes_) {
     if (unlearned.size() == most) break;
     if (home.watch() == nullptr) unlearned.push_back(&home);
@@ -128,7 +138,7 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
   const bool is_full = std::exchange(last_full_round_, full_round) != full_round;
   const absl::Time next_full_round = full_round + kFullRoundEvery;
 
-  std::vector<WatchedHome*> due;
+  std::vector<WatchKeeper*> due;
   std::vector<const alerting::HomeWatch*> watches;
   due.reserve(homes_.size());
   if (is_full) watches.reserve(homes_.size());
@@ -139,7 +149,7 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
   }
   Learn(minute, SIZE_MAX);
   for (auto& entry : homes_) {
-    WatchedHome& home = entry.second;
+    WatchKeeper& home = entry.second;
     const absl::Status status = Guarded([&] { return home.Advance(minute, next_full_round); });
     if (!status.ok()) {
       first_failure.Update(status);
@@ -150,8 +160,8 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
     if ((is_full || home.has_news()) && !disturbed_.contains(entry.first)) due.push_back(&home);
   }
   if (is_full) first_failure.Update(Guarded([&] { return CheckFleet(minute, watches); }));
-  for (WatchedHome* home : due) {
-    first_failure.Update(Guarded([&] { return home->Check(minute, fleet_); }));
+  for (WatchKeeper* home : due) {
+    first_failure.Update(Guarded([&] { return CheckHome(*home, minute); }));
   }
 
   if (is_full && first_failure.ok()) last_round_.Set(absl::ToUnixSeconds(minute));
@@ -164,7 +174,7 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
 
 absl::Status SafetyRounds::Recheck(absl::Time now) {
   absl::Status first_failure = CatchUp(now);
-  std::vector<WatchedHome*> due;
+  std::vector<WatchKeeper*> due;
   std::erase_if(disturbed_, [&](const auto& entry) {
     const Disturbance& when = entry.second;
     if (now - when.last < kBacklogPause && absl::AbsDuration(now - when.first) < kLongestBacklog) {
@@ -176,10 +186,10 @@ absl::Status SafetyRounds::Recheck(absl::Time now) {
   for (size_t i = 0; i < due.size(); i += kRecheckedTogether) {
     const auto group = std::span(due).subspan(i, std::min(kRecheckedTogether, due.size() - i));
     AdvanceTogether(group, now);
-    for (WatchedHome* home : group) {
+    for (WatchKeeper* home : group) {
       first_failure.Update(Guarded([&] {
         RETURN_IF_ERROR(home->Advance(now, now));
-        return home->Check(now, fleet_);
+        return CheckHome(*home, now);
       }));
     }
   }

@@ -3,23 +3,27 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
-#include "server/engine/monitor/watched_home.h"
+#include "absl/synchronization/mutex.h"
+#include "server/derived/home_writer.h"
+#include "server/engine/alerts/alert_desk.h"
+#include "server/engine/monitor/watch_keeper.h"
 
 namespace prometheus {
 class Gauge;
-}
+class Registry;
+}  // namespace prometheus
 
 namespace hearth::server {
 
 class SafetyRounds {
  public:
-  explicit SafetyRounds(Backend& backend);
+  SafetyRounds(const Residents& residents, const EventLog& events, DaySummaries& summaries,
+               const AlertBook& alerts, AlertDesk& desk, prometheus::Registry& metrics);
 
-  void NoteEvents(const Days::Arrival& arrival);
+  void NoteEvents(const Arrival& arrival);
 
   // Gets some more homes ready for their first round.
   void Prepare(absl::Time now);
@@ -43,15 +47,21 @@ class SafetyRounds {
   absl::Status FollowResidents(absl::Time now);
   void Learn(absl::Time now, size_t most);
   void Disturb(const std::string& resident, absl::Time now);
+  absl::Status CheckHome(WatchKeeper& home, absl::Time now);
   absl::Status CheckFleet(absl::Time minute, std::span<const alerting::HomeWatch* const> watches);
 
-  Backend& backend_;
+  const Residents& residents_;
+  const EventLog& events_;
+  DaySummaries& summaries_;
+  const AlertBook& alerts_;
+  AlertDesk& desk_;
   prometheus::Gauge& last_round_;
 
-  std::mutex arrivals_mutex_;
-  absl::flat_hash_map<std::string, absl::Time> arrivals_;  // Each resident's earliest new event.
+  absl::Mutex arrivals_mutex_;
+  // Each resident's earliest new event.
+  absl::flat_hash_map<std::string, absl::Time> arrivals_ ABSL_GUARDED_BY(arrivals_mutex_);
 
-  std::map<std::string, WatchedHome> homes_;
+  std::map<std::string, WatchKeeper> homes_;
   std::map<std::string, Disturbance> disturbed_;
   uint64_t residents_version_ = 0;
   uint64_t alerts_revision_ = 0;

@@ -6,6 +6,7 @@
 #include "alerting/episodes/steps.h"
 #include "base/status_macros.h"
 #include "base/times.h"
+#include "home/days/history.h"
 #include "home/interpreter/life_events.h"
 
 namespace hearth::server {
@@ -36,7 +37,7 @@ auto Urgency(const Brief& alert) {
 // The count comes from the last evaluation, which may not have known of a move.
 int DaysObservedInThisHome(const Triaged& resident, absl::Time now) {
   const Home& home = *resident.home;
-  int64_t days = resident.sighting.observed_days;
+  int64_t days = resident.status.observed_days;
   for (const v1::LifeEvent& event : home.resident.life_events()) {
     const absl::Time start = FromProto(event.start_time());
     if (event.kind() == v1::LIFE_EVENT_KIND_MOVE && start <= now) {
@@ -47,7 +48,7 @@ int DaysObservedInThisHome(const Triaged& resident, absl::Time now) {
 }
 
 Standing StandingWithoutAlerts(const Triaged& resident, absl::Time now) {
-  const Sighting& seen = resident.sighting;
+  const ResidentStatus& seen = resident.status;
   const v1::Resident& person = resident.home->resident;
   const bool hub_is_unseen = std::ranges::any_of(resident.alerts, [](const Brief& alert) {
     return alert.category == v1::ALERT_CATEGORY_EQUIPMENT &&
@@ -94,23 +95,22 @@ const Brief* Triaged::ActiveAlert() const {
   return !alerts.empty() && alerting::IsActive(alerts.front().state) ? &alerts.front() : nullptr;
 }
 
-absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, const Backend& backend,
-                                const Sightings& sightings) {
-  const absl::Time now = backend.clock.Now();
+absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, const AlertBook& book,
+                                const StatusBoard& board) {
   Triage triage;
-  ASSIGN_OR_RETURN(triage.fleet_alerts, backend.alerts.Episodes("", absl::InfiniteFuture()));
+  ASSIGN_OR_RETURN(triage.fleet_alerts, book.Episodes("", absl::InfiniteFuture()));
   absl::flat_hash_map<std::string, absl::Time> outage_raised;
   for (const v1::Alert& alert : triage.fleet_alerts) {
     for (const std::string& home : alert.homes())
       outage_raised[home] = FromProto(alert.raised_at());
   }
   absl::flat_hash_map<std::string, std::vector<Brief>> alerts;
-  backend.alerts.VisitCurrent([&](const Brief& brief) { alerts[brief.resident].push_back(brief); });
+  book.VisitCurrent([&](const Brief& brief) { alerts[brief.resident].push_back(brief); });
 
   triage.residents.reserve(homes.size());
   for (HomePtr& home : homes) {
     const std::string& id = home->resident.id();
-    Triaged& resident = triage.residents.emplace_back(Triaged{std::move(home), sightings.Of(id)});
+    Triaged& resident = triage.residents.emplace_back(Triaged{std::move(home), board.Of(id)});
     if (resident.home->resident.monitoring() != v1::MONITORING_ON) {
       resident.standing = Standing::kNotMonitored;
       continue;
@@ -121,8 +121,8 @@ absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, const Backend& backe
     }
     const auto outage = outage_raised.find(id);
     resident.in_fleet_outage =
-        outage != outage_raised.end() && resident.sighting.last_event < outage->second;
-    resident.sighting.observed_days = DaysObservedInThisHome(resident, now);
+        outage != outage_raised.end() && resident.status.last_event < outage->second;
+    resident.status.observed_days = DaysObservedInThisHome(resident, now);
     resident.standing = StandingWithoutAlerts(resident, now);
     if (const Brief* worst = resident.ActiveAlert()) {
       resident.standing = std::min(resident.standing, StandingOfAlert(*worst));

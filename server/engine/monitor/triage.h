@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "hearth/v1/caseload.pb.h"
-#include "server/derived/sightings.h"
+#include "server/derived/status_board.h"
+#include "server/records/alert_book.h"
 
 namespace hearth::server {
 
@@ -28,7 +29,7 @@ enum class Standing {
 
 struct Triaged {
   HomePtr home;
-  Sighting sighting;
+  ResidentStatus status;
   Standing standing = Standing::kFine;
   // The resident's alerts whose episodes last, the worst first.
   std::vector<AlertBook::Brief> alerts;
@@ -45,8 +46,8 @@ struct Triage {
 };
 
 // `homes` are in the order of their ids.
-absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, const Backend& backend,
-                                const Sightings& sightings);
+absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, const AlertBook& book,
+                                const StatusBoard& board);
 
 // Within one standing, alerts that nobody has taken up come first, and then the more severe.
 bool IsWorse(const Triaged& a, const Triaged& b);

@@ -1,11 +1,13 @@
 // Removes all that is held on a resident, from the store's files too. Thread-safe.
 #pragma once
 
-#include <shared_mutex>
+#include <functional>
 #include <string>
 
+#include "absl/synchronization/mutex.h"
 #include "hearth/v1/privacy.pb.h"
-#include "server/derived/sightings.h"
+#include "server/derived/status_board.h"
+#include "server/engine/alerts/alert_desk.h"
 #include "server/records/audit_trail.h"
 #include "server/records/tokens.h"
 
@@ -13,26 +15,38 @@ namespace hearth::server {
 
 class Erasure {
  public:
-  Erasure(Backend& backend, Tokens& tokens, Sightings& sightings, const AuditTrail& audit)
-      : backend_(backend), tokens_(tokens), sightings_(sightings), audit_(audit) {}
+  Erasure(Store& store, Residents& residents, const EventLog& events, Tokens& tokens,
+          const AuditTrail& audit, KeptData& kept, StatusBoard& board, AlertDesk& desk)
+      : store_(store),
+        residents_(residents),
+        events_(events),
+        tokens_(tokens),
+        audit_(audit),
+        kept_(kept),
+        board_(board),
+        desk_(desk) {}
 
   // Rewrites the files, if a crash came between an erasure's deletions and that step.
   absl::Status Finish();
 
   absl::StatusOr<v1::EraseResidentResponse> Erase(const std::string& id);
 
-  // A long scan keeps old files on the disk, so there is no erasure while this is held.
-  std::shared_lock<std::shared_mutex> Postpone() { return std::shared_lock(mutex_); }
+  // A long scan keeps old files on the disk, so there is no erasure while `scan` runs.
+  absl::Status PostponeDuring(const std::function<absl::Status()>& scan);
 
  private:
   absl::Status Purge(const std::vector<Key>& prefixes);
 
-  Backend& backend_;
+  Store& store_;
+  Residents& residents_;
+  const EventLog& events_;
   Tokens& tokens_;
-  Sightings& sightings_;
   const AuditTrail& audit_;
-  std::mutex turn_mutex_;
-  std::shared_mutex mutex_;
+  KeptData& kept_;
+  StatusBoard& board_;
+  AlertDesk& desk_;
+  absl::Mutex mutex_;  // Held throughout an erasure.
+  int scans_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace hearth::server

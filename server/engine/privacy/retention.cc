@@ -9,35 +9,37 @@
 
 namespace hearth::server {
 
-absl::Status DeleteOldData(int days, Backend& backend, const Sightings& sightings,
-                           const AuditTrail& audit) {
+absl::Status DeleteOldData(int days, absl::Time now, Store& store, const Residents& residents,
+                           const EventLog& events, const AuditTrail& audit, KeptData& kept,
+                           const StatusBoard& board, AlertDesk& desk) {
   // Days count back from the fleet's newest event, so a clock that jumps ahead deletes nothing.
-  const std::vector<HomePtr> homes = backend.residents.List();
+  const std::vector<HomePtr> homes = residents.List();
   absl::Time newest = absl::UnixEpoch();
   for (const HomePtr& home : homes) {
-    newest = std::max(newest, sightings.Of(home->resident.id()).last_event);
+    newest = std::max(newest, board.Of(home->resident.id()).last_event);
   }
   const absl::TimeZone utc = absl::UTCTimeZone();
-  const absl::CivilDay first_kept =
-      absl::ToCivilDay(std::min(newest, backend.clock.Now()), utc) - days;
+  const absl::CivilDay first_kept = absl::ToCivilDay(std::min(newest, now), utc) - days;
+  const absl::Time kept_from = absl::FromCivil(first_kept, utc);
 
   int deleted = 0;
   for (const HomePtr& home : homes) {
-    const auto hold = backend.residents.Hold();
+    const auto hold = residents.Hold();
     const std::string& id = home->resident.id();
-    if (!backend.residents.Find(id).ok()) continue;
+    if (!residents.Find(id).ok()) continue;
     Batch batch;
-    ASSIGN_OR_RETURN(const int count, backend.days.StageDeletion(id, first_kept, batch));
+    RETURN_IF_ERROR(kept.StageDeletion(id, first_kept, batch));
+    ASSIGN_OR_RETURN(const int count, events.StageDeletion(id, kept_from, batch));
     deleted += count;
-    RETURN_IF_ERROR(backend.store.Write(batch, Durability::kUnsynced));
+    RETURN_IF_ERROR(store.Write(batch, Durability::kUnsynced));
   }
   if (deleted > 0) {
     spdlog::info("Retention deleted the events of {} resident-days before {}", deleted,
                  FormatDate(first_kept));
   }
   Batch batch;
-  RETURN_IF_ERROR(audit.StageDeletion(absl::FromCivil(first_kept, utc), batch));
-  return backend.alerts.DeleteEnded(absl::FromCivil(first_kept, utc), batch);
+  RETURN_IF_ERROR(audit.StageDeletion(kept_from, batch));
+  return desk.DeleteEnded(kept_from, batch);
 }
 
 }  // namespace hearth::server

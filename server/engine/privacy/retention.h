@@ -1,7 +1,8 @@
 // Deletes what is older than the operator wants to keep.
 #pragma once
 
-#include "server/derived/sightings.h"
+#include "server/derived/status_board.h"
+#include "server/engine/alerts/alert_desk.h"
 #include "server/records/audit_trail.h"
 
 namespace hearth::server {
@@ -10,7 +11,8 @@ namespace hearth::server {
 inline constexpr int kFewestKeptDays = 120;
 
 // Deletes events, derived data, ended alerts and audit entries from over `days` ago.
-absl::Status DeleteOldData(int days, Backend& backend, const Sightings& sightings,
-                           const AuditTrail& audit);
+absl::Status DeleteOldData(int days, absl::Time now, Store& store, const Residents& residents,
+                           const EventLog& events, const AuditTrail& audit, KeptData& kept,
+                           const StatusBoard& board, AlertDesk& desk);
 
 }  // namespace hearth::server

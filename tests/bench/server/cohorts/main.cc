@@ -11,6 +11,7 @@
 #include "alerting/behaviour/centroid_detectors.h"
 #include "base/in_parallel.h"
 #include "server/derived/cohorts/fleet_model.h"
+#include "server/derived/home_writer.h"
 #include "tests/alerting/behaviour/made_home.h"
 #include "tests/server/test_server.h"
 
@@ -62,17 +63,17 @@ BENCHMARK(FiveModels)
     ->MeasureProcessCPUTime()
     ->UseRealTime();
 
-void StoreMadeFleet(Backend& backend, int residents, int days) {
+void StoreMadeFleet(Server& server, int residents, int days) {
   Must(InParallel(residents, [&](size_t i) {
     const alerting::MadeHome made{fmt::format("made-{:06}", i), i, [&](int) { return 1 + i % 5; }};
     v1::Resident resident = made.Resident();
     resident.set_monitoring(v1::MONITORING_NOT_STARTED);
-    std::vector<Days::Arrival> arrivals(1);
-    arrivals[0].home = Must(backend.residents.Create(resident));
+    std::vector<Arrival> arrivals(1);
+    arrivals[0].home = Must(server.residents().Create(resident));
     for (const Event& event : made.Events(days)) {
       arrivals[0].events.emplace_back(absl::ToUnixMillis(event.time), event.sensor, event.value);
     }
-    return backend.days.Append(arrivals);
+    return server.writer().Append(arrivals);
   }));
 }
 
@@ -83,7 +84,7 @@ void Service(benchmark::State& state) {
   SimulatedClock clock(absl::FromCivil(alerting::kMadeStart + kDays + 1, absl::UTCTimeZone()));
   const auto server = Must(Server::Open({.data_dir = folder.path(), .temporary = true}, clock));
   const clients::Client client(server->Channel(), server->admin_token());
-  StoreMadeFleet(server->backend(), static_cast<int>(state.range(0)), kDays);
+  StoreMadeFleet(*server, static_cast<int>(state.range(0)), kDays);
 
   const auto time = [&](const char* name, const auto& call) {
     const absl::Time start = absl::Now();

@@ -1,19 +1,18 @@
 // The few facts about each resident that triage needs, kept in memory. Thread-safe.
 #pragma once
 
-#include <functional>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/synchronization/mutex.h"
 #include "hearth/v1/stored.pb.h"
-#include "server/app/backend.h"
+#include "server/derived/home_writer.h"
 
 namespace hearth::server {
 
-struct Sighting {
+struct ResidentStatus {
   absl::Time last_event = absl::InfinitePast();
   std::optional<Event> last_activation;
   // As in Progress.
@@ -23,23 +22,32 @@ struct Sighting {
   bool evaluation_failed = false;
 };
 
-class Sightings {
+class StatusBoard {
  public:
-  // Reads everything anew, as of the clock's time.
-  absl::Status Load(const Backend& backend);
+  StatusBoard(const Clock& clock, const Store& store, const Residents& residents,
+              const EventLog& events)
+      : clock_(clock), store_(store), residents_(residents), events_(events) {}
 
-  void NoteEvents(const Days::Arrival& arrival);
+  // Reads everything anew, as of the clock's time.
+  absl::Status Load();
+
+  void NoteEvents(const Arrival& arrival);
   void NoteProgress(const std::string& resident, const v1::Progress& progress);
   void NoteFailure(const std::string& resident);
   void Forget(const std::string& resident);
 
-  Sighting Of(const std::string& resident) const;
+  ResidentStatus Of(const std::string& resident) const;
 
  private:
-  absl::Status Load(const Backend& backend, const std::string& resident);
+  absl::Status Load(const std::string& resident);
 
-  mutable std::mutex mutex_;
-  absl::flat_hash_map<std::string, Sighting> sightings_;
+  const Clock& clock_;
+  const Store& store_;
+  const Residents& residents_;
+  const EventLog& events_;
+
+  mutable absl::Mutex mutex_;
+  absl::flat_hash_map<std::string, ResidentStatus> statuses_ ABSL_GUARDED_BY(mutex_);
 };
 
 Key ProgressKey(std::string_view resident);

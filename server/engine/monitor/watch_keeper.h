@@ -5,13 +5,20 @@
 #include <vector>
 
 #include "alerting/watch/home_watch.h"
-#include "server/app/backend.h"
+#include "server/derived/day_summaries.h"
+#include "server/records/alert_book.h"
 
 namespace hearth::server {
 
-class WatchedHome {
+class WatchKeeper {
  public:
-  WatchedHome(Backend& backend, HomePtr home) : backend_(backend), home_(std::move(home)) {}
+  WatchKeeper(const Residents& residents, const EventLog& events, DaySummaries& summaries,
+              const AlertBook& alerts, HomePtr home)
+      : residents_(residents),
+        events_(events),
+        summaries_(summaries),
+        alerts_(alerts),
+        home_(std::move(home)) {}
 
   const HomePtr& home() const { return home_; }
   // Null until the first Advance.
@@ -35,15 +42,19 @@ class WatchedHome {
     return next_ < waiting_.size() ? waiting_[next_].time : absl::InfiniteFuture();
   }
 
-  // Runs the checks, and records what they find.
-  absl::Status Check(absl::Time now, const alerting::FleetView& fleet);
+  // Runs the checks. The caller reports the steps before the next.
+  absl::StatusOr<std::vector<alerting::EpisodeStep>> Check(absl::Time now,
+                                                           const alerting::FleetView& fleet);
 
  private:
   absl::Status Learn(absl::Time now);
   absl::Status Load(absl::Time now);
   void Rewind();
 
-  Backend& backend_;
+  const Residents& residents_;
+  const EventLog& events_;
+  DaySummaries& summaries_;
+  const AlertBook& alerts_;
   HomePtr home_;
   std::unique_ptr<alerting::HomeWatch> watch_;
   absl::Time learned_until_;

@@ -1,4 +1,4 @@
-#include "server/engine/monitor/watched_home.h"
+#include "server/engine/monitor/watch_keeper.h"
 
 #include <algorithm>
 
@@ -12,17 +12,17 @@ constexpr absl::Duration kReadAhead = absl::Hours(25);
 
 }  // namespace
 
-void WatchedHome::SetHome(HomePtr home) {
+void WatchKeeper::SetHome(HomePtr home) {
   home_ = std::move(home);
   Renew();
 }
 
-void WatchedHome::Rewind() {
+void WatchKeeper::Rewind() {
   fed_until_ = learned_until_ - alerting::kWatchMemory - absl::Milliseconds(1);
   loaded_until_ = absl::InfinitePast();
 }
 
-bool WatchedHome::NoteEvents(absl::Time earliest) {
+bool WatchKeeper::NoteEvents(absl::Time earliest) {
   loaded_until_ = absl::InfinitePast();
   if (!watch_ || earliest < learned_until_) {
     Renew();
@@ -34,10 +34,10 @@ bool WatchedHome::NoteEvents(absl::Time earliest) {
   return true;
 }
 
-absl::Status WatchedHome::Learn(absl::Time now) {
+absl::Status WatchKeeper::Learn(absl::Time now) {
   absl::CivilDay date = home_->DateOf(now);
   if (now < home_->MorningOf(date)) --date;
-  ASSIGN_OR_RETURN(const History history, backend_.days.ForEvaluation(home_, date));
+  ASSIGN_OR_RETURN(const History history, summaries_.ForEvaluation(home_, date));
   watch_ = std::make_unique<alerting::HomeWatch>(history);
   learned_until_ = history.now;
   next_morning_ = home_->MorningOf(date + 1);
@@ -45,19 +45,18 @@ absl::Status WatchedHome::Learn(absl::Time now) {
   return absl::OkStatus();
 }
 
-absl::Status WatchedHome::Load(absl::Time now) {
+absl::Status WatchKeeper::Load(absl::Time now) {
   const std::string id = home_->resident.id();
-  ASSIGN_OR_RETURN(waiting_,
-                   backend_.events.Read(id, fed_until_ + absl::Nanoseconds(1), now + kReadAhead));
+  ASSIGN_OR_RETURN(waiting_, events_.Read(id, fed_until_ + absl::Nanoseconds(1), now + kReadAhead));
   next_ = 0;
   loaded_until_ = now + kReadAhead;
   // These events may have brought a new sensor.
-  ASSIGN_OR_RETURN(HomePtr current, backend_.residents.Find(id));
+  ASSIGN_OR_RETURN(HomePtr current, residents_.Find(id));
   if (current != home_) SetHome(std::move(current));
   return absl::OkStatus();
 }
 
-absl::Status WatchedHome::Advance(absl::Time now, absl::Time horizon) {
+absl::Status WatchKeeper::Advance(absl::Time now, absl::Time horizon) {
   if (now < fed_until_) Renew();  // The clock was set back.
   while (!watch_ || loaded_until_ <= horizon) RETURN_IF_ERROR(watch_ ? Load(now) : Learn(now));
   for (; NextEvent() <= now; ++next_) {
@@ -72,20 +71,19 @@ absl::Status WatchedHome::Advance(absl::Time now, absl::Time horizon) {
   return absl::OkStatus();
 }
 
-absl::Status WatchedHome::Check(absl::Time now, const alerting::FleetView& fleet) {
+absl::StatusOr<std::vector<alerting::EpisodeStep>> WatchKeeper::Check(
+    absl::Time now, const alerting::FleetView& fleet) {
   if (!alerts_known_) {
-    ASSIGN_OR_RETURN(ongoing_,
-                     backend_.alerts.Episodes(home_->resident.id(), absl::InfiniteFuture()));
+    ASSIGN_OR_RETURN(ongoing_, alerts_.Episodes(home_->resident.id(), absl::InfiniteFuture()));
     std::erase_if(ongoing_, [](const v1::Alert& alert) {
       return alert.category() == v1::ALERT_CATEGORY_BEHAVIOUR;
     });
     alerts_known_ = true;
   }
   has_news_ = false;
-  const std::vector<alerting::EpisodeStep> steps = watch_->Check(now, fleet, ongoing_);
-  if (steps.empty()) return absl::OkStatus();
-  alerts_known_ = false;
-  return backend_.alerts.Apply(&home_->resident, steps);
+  std::vector<alerting::EpisodeStep> steps = watch_->Check(now, fleet, ongoing_);
+  if (!steps.empty()) alerts_known_ = false;
+  return steps;
 }
 
 }  // namespace hearth::server

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "server/api/calls/api.h"
+#include "server/engine/delivery/outbox.h"
+
+namespace hearth::server {
+
+void AddDeliveryService(Api& api, Outbox& outbox);
+
+}  // namespace hearth::server

@@ -1,0 +1,57 @@
+// Each resident's day summaries. One is computed when first asked for, and kept once its day is
+// over. Thread-safe.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "base/clock.h"
+#include "home/days/history.h"
+#include "server/derived/kept_data.h"
+#include "server/records/event_log.h"
+#include "server/records/residents.h"
+
+namespace hearth::server {
+
+class DaySummaries {
+ public:
+  // The longest span that one call may ask for: ten years.
+  static constexpr int kMostDays = 3660;
+
+  DaySummaries(const Clock& clock, const Store& store, const Residents& residents,
+               const EventLog& events, KeptData& kept)
+      : clock_(clock), store_(store), residents_(residents), events_(events), kept_(kept) {}
+
+  // The date of the resident's first event, if there is one.
+  absl::StatusOr<std::optional<absl::CivilDay>> FirstDate(const Home& home) const;
+
+  // Reads a date from a request. Empty means the date of the resident's latest event, or today if
+  // there is none.
+  absl::StatusOr<absl::CivilDay> DateOrLatest(const HomePtr& home, std::string_view date) const;
+
+  // The `count` days up to and including `last`, as they were known the morning after. Days before
+  // the first event are left out, so there may be none.
+  absl::StatusOr<History> AsOf(const HomePtr& home, absl::CivilDay last, int count = kBaselineDays);
+
+  // What the daily evaluation of `date` sees: nothing from its 06:00 on.
+  absl::StatusOr<History> ForEvaluation(const HomePtr& home, absl::CivilDay date);
+
+  // Where the events that AsOf sees come to an end.
+  absl::StatusOr<absl::Time> ObservedUntil(const Home& home, absl::CivilDay last) const;
+
+ private:
+  absl::Time KnownUntil(const Home& home, absl::CivilDay last) const;
+  absl::StatusOr<History> Read(const HomePtr& home, absl::CivilDay last, int count,
+                               absl::Time known_until, absl::Time observed_until);
+  absl::Status Fill(const std::string& resident, absl::CivilDay first, absl::Time known_until,
+                    std::span<SummaryPtr> summaries);
+
+  const Clock& clock_;
+  const Store& store_;
+  const Residents& residents_;
+  const EventLog& events_;
+  KeptData& kept_;
+};
+
+}  // namespace hearth::server

@@ -1,0 +1,40 @@
+// Writes events and edits of a resident, each together with the deletion of what it outdates.
+// Thread-safe.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "base/clock.h"
+#include "server/derived/kept_data.h"
+#include "server/records/residents.h"
+
+namespace hearth::server {
+
+struct Arrival {
+  HomePtr home;
+  std::vector<StoredEvent> events;
+};
+
+class HomeWriter {
+ public:
+  HomeWriter(const Clock& clock, Store& store, Residents& residents, const EventLog& events,
+             KeptData& kept)
+      : clock_(clock), store_(store), residents_(residents), events_(events), kept_(kept) {}
+
+  // Stores the events of distinct residents in one write, which the caller must sync, and leaves
+  // only the new ones in each arrival, in order.
+  absl::Status Append(std::vector<Arrival>& arrivals);
+
+  // Runs `edit` on a copy, then validates and stores it. Edits run one at a time.
+  absl::StatusOr<HomePtr> Edit(std::string_view id, const ResidentEdit& edit);
+
+ private:
+  const Clock& clock_;
+  Store& store_;
+  Residents& residents_;
+  const EventLog& events_;
+  KeptData& kept_;
+};
+
+}  // namespace hearth::server

@@ -1,0 +1,32 @@
+// What a new event or an edit makes untrue, of all that is derived from a resident's record.
+#pragma once
+
+#include "absl/time/civil_time.h"
+#include "home/devices/home.h"
+
+namespace hearth::server {
+
+// From `first` to `last`, and by default none.
+struct Dates {
+  absl::CivilDay first = absl::CivilDay(1);
+  absl::CivilDay last = absl::CivilDay(0);
+
+  bool empty() const { return first > last; }
+};
+
+inline constexpr Dates kAllDates = {absl::CivilDay(0), absl::CivilDay(9999)};
+
+struct Outdated {
+  Dates summaries;
+  Dates results;  // By the last date that each has read.
+};
+
+// The latest date whose summary can no longer change but by a late event.
+absl::CivilDay LastFinalDate(const Home& home, absl::Time known_until);
+
+// For new events from `earliest` to `latest`. Summaries and results are outdated from one date on.
+Outdated OutdatedByEvents(const Home& home, absl::Time earliest, absl::Time latest);
+
+Outdated OutdatedByEdit(const Home& before, const Home& after);
+
+}  // namespace hearth::server
