@@ -44,8 +44,7 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
-# End-to-end tests drive the built program as a user does. Debian's Python has the gRPC module.
-find_program(HEARTH_PYTHON python3 HINTS /usr/bin REQUIRED)
+# End-to-end tests drive the built program as a user does.
 file(GLOB scripts CONFIGURE_DEPENDS end_to_end/*_test.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)

@@ -1,17 +1,20 @@
-# Adds sources to a target. With HEARTH_UNITY, the files of each folder form one translation unit,
-# so names in unnamed namespaces must be unique within a folder. A Highway file includes itself once
-# per instruction set and needs a unit of its own: its name ends in _simd.cc.
+find_program(HEARTH_PYTHON python3 HINTS /usr/bin REQUIRED)  # Debian's has the modules for tests.
+
+# Adds sources to a target. With HEARTH_UNITY, the files of a folder form one translation unit, but
+# for those whose private names could clash: names.py gives them units apart.
 function(hearth_sources target)
   foreach(source IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH source)
-    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE unit)
-    if(NOT unit MATCHES "_simd\\.cc$")
-      string(REGEX REPLACE "/[^/]*$" "" unit ${unit})
-    endif()
-    string(MAKE_C_IDENTIFIER ${unit} unit)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
-    target_sources(${target} PRIVATE ${source})
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    list(APPEND paths ${source})
   endforeach()
+  execute_process(
+    COMMAND ${HEARTH_PYTHON} ops/cmake/names.py units ${paths}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE units COMMAND_ERROR_IS_FATAL ANY)
+  foreach(source unit IN ZIP_LISTS ARGN units)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+  endforeach()
+  target_sources(${target} PRIVATE ${ARGN})
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${HEARTH_UNITY} UNITY_BUILD_MODE GROUP)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
 endfunction()
