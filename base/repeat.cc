@@ -2,9 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include <condition_variable>
-#include <mutex>
-
+#include "absl/synchronization/notification.h"
 #include "base/guarded.h"
 
 namespace hearth {
@@ -12,9 +10,8 @@ namespace hearth {
 std::jthread Repeat(const char* what, std::chrono::milliseconds pause,
                     std::function<absl::Status(const std::stop_token&)> step) {
   return std::jthread([what, pause, step = std::move(step)](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any stopped;
+    absl::Notification stopped;
+    const std::stop_callback wake(stop, [&] { stopped.Notify(); });
     absl::Status before;
     while (!stop.stop_requested()) {
       const absl::Status status = Guarded([&] { return step(stop); });
@@ -23,7 +20,7 @@ std::jthread Repeat(const char* what, std::chrono::milliseconds pause,
         spdlog::error("{} failed: {}", what, status.ToString());
       }
       before = status;
-      stopped.wait_for(lock, stop, pause, [] { return false; });
+      stopped.WaitForNotificationWithTimeout(absl::FromChrono(pause));
     }
   });
 }

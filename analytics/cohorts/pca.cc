@@ -38,7 +38,8 @@ std::vector<size_t> PruneCorrelated(const Matrix& covariance) {
 }  // namespace
 
 double Components::ExplainedVariance() const {
-  return std::accumulate(eigenvalues.begin(), eigenvalues.begin() + axes.rows(), 0.0) /
+  const std::span explained = std::span(eigenvalues).first(axes.rows());
+  return std::accumulate(explained.begin(), explained.end(), 0.0) /
          std::accumulate(eigenvalues.begin(), eigenvalues.end(), 0.0);
 }
 

@@ -9,8 +9,9 @@ namespace {
 
 // One example in each row, with a 1 at its end for the intercept.
 Eigen::MatrixXd WithIntercept(const Matrix& rows, size_t columns) {
-  Eigen::MatrixXd examples = Eigen::MatrixXd::Ones(rows.rows(), columns + 1);
-  for (size_t i = 0; i < rows.rows(); ++i) {
+  Eigen::MatrixXd examples = Eigen::MatrixXd::Ones(static_cast<Eigen::Index>(rows.rows()),
+                                                   static_cast<Eigen::Index>(columns + 1));
+  for (Eigen::Index i = 0; i < examples.rows(); ++i) {
     std::ranges::copy(rows[i], examples.row(i).begin());
   }
   return examples;
@@ -75,13 +76,13 @@ std::vector<int> ClassifyBySvm(const Matrix& training, std::span<const int> labe
   const Eigen::MatrixXd gram = examples.transpose() * examples;
   Eigen::MatrixXd weights(examples.cols(), classes.size());
   Eigen::ArrayXd signs(labels.size());
-  for (size_t c = 0; c < classes.size(); ++c) {
-    for (size_t i = 0; i < labels.size(); ++i) signs[i] = labels[i] == classes[c] ? 1 : -1;
+  for (Eigen::Index c = 0; c < weights.cols(); ++c) {
+    for (int i = 0; i < signs.size(); ++i) signs[i] = labels[i] == classes[c] ? 1 : -1;
     weights.col(c) = SvmWeights(examples, gram, signs);
   }
   const Eigen::MatrixXd scores = WithIntercept(test, training.columns()) * weights;
   std::vector<int> predicted(test.rows());
-  for (size_t i = 0; i < predicted.size(); ++i) {
+  for (Eigen::Index i = 0; i < scores.rows(); ++i) {
     Eigen::Index best = 0;
     scores.row(i).maxCoeff(&best);
     predicted[i] = classes[best];

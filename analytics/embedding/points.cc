@@ -23,7 +23,8 @@ Layout PrincipalPlane(const Points& points) {
   constexpr int kRounds = 24;
   if (points.size() == 0) return {};
   Eigen::MatrixXf rest =
-      Eigen::MatrixXf::Map(points.values.data(), points.dimensions, points.size());
+      Eigen::MatrixXf::Map(points.values.data(), static_cast<Eigen::Index>(points.dimensions),
+                           static_cast<Eigen::Index>(points.size()));
   const Eigen::VectorXf mean = rest.rowwise().mean();
   rest.colwise() -= mean;
   Layout layout;

@@ -84,7 +84,8 @@ Layout Umap(const Points& points, const UmapOptions& options) {
 
   const Graph graph = FuzzyGraph(points, options.neighbours);
   const std::vector<int32_t> draws = DrawNeighbours(graph, random);
-  const double mean_degree = std::reduce(graph.weights.begin(), graph.weights.end(), 0.0) / count;
+  const double mean_degree =
+      std::reduce(graph.weights.begin(), graph.weights.end(), 0.0) / static_cast<double>(count);
   const auto steps = static_cast<size_t>(std::ceil(options.epochs * mean_degree));
   // The layout twice over, so that "the point `offset` further on" is a plain load.
   Layout ring{std::vector<float>(count + padded), std::vector<float>(count + padded)};

@@ -75,7 +75,8 @@ std::vector<MapPosition> Outline(const Raster& density, Watershed& watershed, in
                                  float level) {
   std::vector<MapPosition> outline;
   for (int corner = 0; corner < kOutlineCorners; ++corner) {
-    const float angle = 2 * std::numbers::pi_v<float> * corner / kOutlineCorners;
+    const float angle =
+        2 * std::numbers::pi_v<float> * static_cast<float>(corner) / kOutlineCorners;
     const MapPosition step{std::cos(angle) / kCells, std::sin(angle) / kCells};
     MapPosition reached = PositionOf(peak);
     while (true) {

@@ -59,7 +59,8 @@ std::optional<double> Regularity(const RoomDays& room, const DayList& days) {
     std::ranges::transform(sum, profile, sum.begin(), std::plus());
     own += SquaredNorm(profile);
   }
-  return std::clamp((SquaredNorm(sum) - own) / (days.size() * (days.size() - 1)), 0.0, 1.0);
+  return std::clamp((SquaredNorm(sum) - own) / static_cast<double>(days.size() * (days.size() - 1)),
+                    0.0, 1.0);
 }
 
 std::optional<double> Dispersion(std::span<const int> blob_sizes) {

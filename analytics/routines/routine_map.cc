@@ -115,7 +115,8 @@ std::vector<size_t> BlobsShowing(const RoomDays& room, const RoutineMap& map,
 std::vector<BlobVerdict> JudgeBlobs(const RoomDays& room, const RoutineMap& map,
                                     const Comparison& comparison) {
   // Bonferroni's correction, through the bound exp(-z^2 / 2) on both tails.
-  const double threshold = std::sqrt(2 * std::log(map.blobs.size() / kMapErrorRate));
+  const double threshold =
+      std::sqrt(2 * std::log(static_cast<double>(map.blobs.size()) / kMapErrorRate));
   std::vector<BlobVerdict> verdicts(map.blobs.size());
   for (size_t blob = 0; blob < verdicts.size(); ++blob) {
     const auto in_blob = [&](size_t cluster) { return map.blob_of[cluster] == blob; };

@@ -29,7 +29,8 @@ size_t FirstOfDay(std::span<const absl::Time> times, absl::Time midnight) {
 }
 
 double SquaredDeviations(std::span<const double> values) {
-  const double mean = std::reduce(values.begin(), values.end()) / values.size();
+  const double mean =
+      std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
   double sum = 0;
   for (const double value : values) sum += (value - mean) * (value - mean);
   return sum;
@@ -77,8 +78,8 @@ std::vector<TemporalCluster> FindTemporalClusters(std::span<const absl::Time> ti
   clusters.erase(std::unique(clusters.begin(), clusters.end()), clusters.end());
   for (TemporalCluster& cluster : clusters) {
     const size_t count = cluster.end - cluster.begin;
-    cluster.variance =
-        SquaredDeviations(std::span(seconds).subspan(cluster.begin - first, count)) / count;
+    cluster.variance = SquaredDeviations(std::span(seconds).subspan(cluster.begin - first, count)) /
+                       static_cast<double>(count);
   }
   return clusters;
 }

@@ -18,7 +18,8 @@ struct DailyRun {
   double lagged_products = 0;
 
   explicit DailyRun(std::span<const double> values)
-      : size(values.size()), mean(std::reduce(values.begin(), values.end()) / size) {
+      : size(static_cast<double>(values.size())),
+        mean(std::reduce(values.begin(), values.end()) / size) {
     for (size_t i = 0; i < values.size(); ++i) {
       squares += (values[i] - mean) * (values[i] - mean);
       if (i > 0) lagged_products += (values[i] - mean) * (values[i - 1] - mean);

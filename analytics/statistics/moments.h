@@ -37,7 +37,8 @@ inline double QuantileOf(std::vector<double> values, double share) {
   std::sort(values.begin(), values.end());
   const double rank = share * static_cast<double>(values.size() - 1);
   const auto below = static_cast<size_t>(rank);
-  return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], rank - below);
+  return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)],
+                   rank - std::floor(rank));
 }
 
 }  // namespace hearth::analytics

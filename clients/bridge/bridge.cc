@@ -55,8 +55,7 @@ void Bridge::Receive(const HubMessage& message) {
   };
   if (std::ranges::any_of(options_.ignored, matches)) return;
   reading->maybe_cached |= presence_.Restarting(message.arrival);
-  reading->time = reading->time.value_or(message.arrival);
-  sensors_.Take(*reading, message.retained);
+  sensors_.Take(*reading, message.retained, message.arrival);
 }
 
 void Bridge::Step(absl::Duration wait) {

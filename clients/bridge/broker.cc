@@ -108,8 +108,8 @@ void Broker::SetCallbacks() {
     }
     std::vector<char*> topics(broker.subscriptions_.size());
     std::ranges::transform(broker.subscriptions_, topics.begin(), [](auto& t) { return t.data(); });
-    mosquitto_subscribe_multiple(client, nullptr, topics.size(), topics.data(), kAtMostOnce, 0,
-                                 nullptr);
+    mosquitto_subscribe_multiple(client, nullptr, static_cast<int>(topics.size()), topics.data(),
+                                 kAtMostOnce, 0, nullptr);
   });
   mosquitto_subscribe_callback_set(
       client_, [](mosquitto* client, void* self, int, int count, const int* granted) {

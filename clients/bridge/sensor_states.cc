@@ -26,22 +26,22 @@ SensorStates::SensorStates(const std::set<std::string>& active) {
   for (const std::string& sensor : active) sensors_[sensor] = {.active = true, .end_owed = true};
 }
 
-void SensorStates::Take(const Reading& reading, bool retained) {
+void SensorStates::Take(const Reading& reading, bool retained, absl::Time arrival) {
+  const absl::Time time = reading.time.value_or(arrival);
   if (reading.battery_percent) batteries_[reading.devices.front()] = *reading.battery_percent;
   if (!reading.sensor.empty()) {
-    TakeState(reading, retained);
+    TakeState(reading, retained, time);
   } else if (!reading.devices.empty() && !retained && !reading.maybe_cached) {
     for (auto& [sensor, state] : sensors_) {
       if (std::ranges::count(state.devices, reading.devices.front()) > 0) {
-        Beat(sensor, state, *reading.time);
+        Beat(sensor, state, time);
       }
     }
   }
 }
 
-void SensorStates::TakeState(const Reading& reading, bool retained) {
+void SensorStates::TakeState(const Reading& reading, bool retained, absl::Time time) {
   const std::string& sensor = reading.sensor;
-  const absl::Time time = *reading.time;
   State& state = sensors_[sensor];
   if (state.devices.empty()) Say("Following " + sensor);
   state.devices = reading.devices;
@@ -79,7 +79,8 @@ void SensorStates::TakeState(const Reading& reading, bool retained) {
 
 void SensorStates::SettleClosing(const std::string& sensor, State& state, absl::Time now) {
   if (!state.closing || absl::AbsDuration(now - *state.closing) < kContactBounce) return;
-  Emit(sensor, state, v1::EVENT_VALUE_INACTIVE, *std::exchange(state.closing, std::nullopt));
+  Emit(sensor, state, v1::EVENT_VALUE_INACTIVE, *state.closing);
+  state.closing.reset();
 }
 
 void SensorStates::Beat(const std::string& sensor, State& state, absl::Time time) {

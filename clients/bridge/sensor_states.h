@@ -22,8 +22,7 @@ class SensorStates {
   // `active` is what Active() last gave, before a restart.
   explicit SensorStates(const std::set<std::string>& active);
 
-  // `reading.time` must be set.
-  void Take(const Reading& reading, bool retained);
+  void Take(const Reading& reading, bool retained, absl::Time arrival);
   // Hands over the events that are settled by `now`.
   std::vector<v1::Event> Release(absl::Time now);
   // The sensors that are on or open.
@@ -44,7 +43,7 @@ class SensorStates {
     absl::Time battery_sent_time = absl::InfinitePast();
   };
 
-  void TakeState(const Reading& reading, bool retained);
+  void TakeState(const Reading& reading, bool retained, absl::Time time);
   void SettleClosing(const std::string& sensor, State& state, absl::Time now);
   void Beat(const std::string& sensor, State& state, absl::Time time);
   void Emit(const std::string& sensor, State& state, v1::EventValue value, absl::Time time);

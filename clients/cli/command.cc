@@ -30,8 +30,8 @@ std::string Arguments::Text(std::string_view name) const {
   return Has(name) ? values.find(name)->second.back() : "";
 }
 
-int64_t Arguments::Integer(std::string_view name) const {
-  int64_t value = 0;
+int Arguments::Integer(std::string_view name) const {
+  int value = 0;
   return absl::SimpleAtoi(Text(name), &value) ? value : 0;
 }
 

@@ -7,7 +7,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,7 +39,7 @@ struct Arguments {
   bool Has(std::string_view name) const;
   // Empty, or zero, if not.
   std::string Text(std::string_view name) const;
-  int64_t Integer(std::string_view name) const;
+  int Integer(std::string_view name) const;
   std::vector<std::string> List(std::string_view name) const;
 };
 
@@ -55,8 +54,8 @@ enum class Needs {
 
 struct Invocation {
   Arguments arguments;
-  // Set unless the command needs nothing.
-  std::optional<Client> client;
+  // Null only for a command that needs nothing.
+  const Client* client = nullptr;
   StartLocalService start_local_service;
 };
 

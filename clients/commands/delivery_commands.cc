@@ -79,7 +79,7 @@ absl::Status TestRoutes(const Invocation& invocation) {
   {
     ProgressBar progress("Testing");
     for (size_t i = 0; i < names.size(); ++i) {
-      progress.Set(static_cast<double>(i) / names.size());
+      progress.Set(static_cast<double>(i) / static_cast<double>(names.size()));
       v1::TestRouteRequest request;
       request.set_route(names[i]);
       ASSIGN_OR_RETURN(const auto tested, invocation.client->Call<v1::TestRouteResponse>(request));

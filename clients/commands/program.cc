@@ -56,15 +56,17 @@ CLI::App& AddCommand(CLI::App& program, const Command& command) {
 
 absl::Status Run(const Program& program, const Command& command, Arguments arguments) {
   std::unique_ptr<LocalService> local;  // Outlives the client that calls it.
-  Invocation invocation{std::move(arguments), std::nullopt, program.start_local_service};
+  std::optional<Client> client;
+  Invocation invocation{std::move(arguments), nullptr, program.start_local_service};
   if (command.needs == Needs::kServerOrFiles && invocation.arguments.Has("--file")) {
     ASSIGN_OR_RETURN(local, program.start_local_service());
-    invocation.client = local->client();
+    invocation.client = &client.emplace(local->client());
     RETURN_IF_ERROR(
         ImportFiles(*invocation.client, invocation.arguments.List("--file"), invocation.arguments)
             .status());
   } else if (command.needs != Needs::kNothing) {
-    ASSIGN_OR_RETURN(invocation.client, Connect(invocation.arguments));
+    ASSIGN_OR_RETURN(Client connected, Connect(invocation.arguments));
+    invocation.client = &client.emplace(std::move(connected));
   }
   RETURN_IF_ERROR(command.run(invocation));
   return std::fflush(stdout) == 0 ? absl::OkStatus()

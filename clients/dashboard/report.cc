@@ -77,7 +77,6 @@ absl::Status RunReport(const Invocation& invocation) {
     return absl::InvalidArgumentError(
         fmt::format("--days must be from {} to {}", kShortestPeriod, kLongestPeriod));
   }
-  if (!invocation.client) return absl::InternalError("no connection");
   return WriteReport(*invocation.client, arguments.List("RESIDENT"), arguments.Text("--output"),
                      {.days = static_cast<int>(days), .end_date = arguments.Text("--date")});
 }

@@ -28,12 +28,11 @@ class CasasRow {
     // No-break spaces, as in a log that was copied from a web page.
     if (text_.find('\xA0') != std::string::npos) absl::StrReplaceAll({{"\u00A0", " "}}, &text_);
     std::string_view rest = text_;
-    const std::optional<Stamp> found = ConsumeStamp(rest, order);
-    if (!found || !found->day || !found->clock ||
-        !(rest.starts_with(' ') || rest.starts_with('\t'))) {
+    const std::optional<Moment> found = ConsumeStamp(rest, order).value_or(Stamp{}).Whole();
+    if (!found || !(rest.starts_with(' ') || rest.starts_with('\t'))) {
       return "does not start with a date and time";
     }
-    stamp = *found;
+    moment = *found;
     words_.clear();
     while (!(rest = Trimmed(rest)).empty()) {
       const auto end =
@@ -71,7 +70,7 @@ class CasasRow {
     return absl::ascii_isdigit(word.back()) || ParseState(word).has_value();
   }
 
-  Stamp stamp;
+  Moment moment;
   RowReader::Fields fields;
 
  private:
@@ -114,7 +113,7 @@ void ReadCasasLog(Lines& lines, char delimiter, const ReadOptions& options, RowR
       reader.Unreadable(fmt::format("{} {}", Excerpt(fmt::to_string(fmt::join(cells, " "))), why),
                         table.line());
     } else {
-      reader.AddFields(row.fields, row.stamp, table.line());
+      reader.AddFields(row.fields, row.moment, table.line());
     }
   }
 }

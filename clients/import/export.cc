@@ -40,7 +40,7 @@ class ExportTimes {
     const auto digit = [clock = static_cast<int>(millis % kMillisPerDay)](int unit, int base = 10) {
       return static_cast<char>('0' + clock / unit % base);
     };
-    const int hour = millis % kMillisPerDay / 3'600'000;
+    const int64_t hour = millis % kMillisPerDay / 3'600'000;
     const char clock[] = {static_cast<char>('0' + hour / 10),
                           static_cast<char>('0' + hour % 10),
                           ':',
@@ -97,7 +97,7 @@ void AppendLines(const v1::Resident& resident, const v1::PackedEvents& events, b
   ExportTimes times;
   int64_t millis = 0;
   for (int i = 0; i < events.steps_size(); ++i) {
-    const int sensor = events.sensor_indexes(i);
+    const int sensor = static_cast<int>(events.sensor_indexes(i));
     const int value = events.values().empty() ? v1::EVENT_VALUE_ACTIVE : events.values(i);
     const int battery = events.battery_percents().empty() ? -1 : events.battery_percents(i);
     const auto [entry, added] = lines.try_emplace({sensor, value, battery});

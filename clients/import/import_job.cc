@@ -93,7 +93,9 @@ absl::Status ImportJob::ReadInputs(std::span<const Input> inputs, const Argument
   for (size_t i = 0; i < inputs.size(); ++i) {
     Input input = inputs[i];
     if (!arguments.Text("--encoding").empty()) input.encoding = arguments.Text("--encoding");
-    input.progress = [&](double share) { bar.Set((i + share) / inputs.size()); };
+    input.progress = [&](double share) {
+      bar.Set((static_cast<double>(i) + share) / static_cast<double>(inputs.size()));
+    };
     const size_t files_before = files_.size();
     absl::Status unknown;
     RETURN_IF_ERROR(ForEachText(input, [&](Lines& lines) {
@@ -124,7 +126,7 @@ absl::Status ImportJob::Survey() {
   for (size_t i = 0; i < files_.size(); ++i) {
     v1::ImportedFile& file = *report_.add_files() = files_[i].report;
     const auto count = [&](std::span<const PlacedEvent> events) {
-      file.set_events(file.events() + events.size());
+      file.set_events(file.events() + std::ssize(events));
       for (const PlacedEvent& event : events) {
         PlannedResident& resident = plan_.residents[event.resident];
         resident.report.set_events(resident.report.events() + 1);
@@ -228,7 +230,7 @@ absl::Status ImportJob::Store(const Client& client) {
   EventSender sender(client, plan_);
   const auto send = [&](std::span<const PlacedEvent> events) {
     bar.Set(static_cast<double>(sender.stored() + sender.repeated()) /
-            std::max<size_t>(spool_.size(), 1));
+            std::max(static_cast<double>(spool_.size()), 1.0));
     return sender.Add(events);
   };
   absl::Status status;

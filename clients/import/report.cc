@@ -15,7 +15,7 @@ namespace hearth::clients {
 namespace {
 
 // Of unreadable rows, names and notes. --json has more.
-constexpr size_t kShownInReport = 20;
+constexpr int kShownInReport = 20;
 
 void Say(FILE* out, std::string_view line) { fmt::print(out, "{}\n", Printable(line)); }
 
@@ -106,9 +106,8 @@ std::string Counted(int64_t count, std::string_view noun) {
 void PrintReading(const v1::ImportReport& report, FILE* out) {
   PrintTotals(report, out);
   PrintRowsLeftOut(report, out);
-  for (int i = 0; i < std::min<int>(report.notes_size(), kShownInReport); ++i)
-    Say(out, report.notes(i));
-  if (std::cmp_greater(report.notes_size(), kShownInReport)) {
+  for (int i = 0; i < std::min(report.notes_size(), kShownInReport); ++i) Say(out, report.notes(i));
+  if (report.notes_size() > kShownInReport) {
     Say(out,
         fmt::format("There are {}.", Counted(report.notes_size() - kShownInReport, "more note")));
   }
@@ -122,7 +121,7 @@ void PrintReading(const v1::ImportReport& report, FILE* out) {
     }
   }
   if (roomless.empty()) return;
-  Say(out, fmt::format("Kept {} with no room: {}.", Counted(roomless.size(), "sensor"),
+  Say(out, fmt::format("Kept {} with no room: {}.", Counted(std::ssize(roomless), "sensor"),
                        SomeOf(roomless)));
   Say(out,
       "To give them rooms, fill in what `hearth home draft FILE` prints, and pass it as --home.");
@@ -134,7 +133,8 @@ void PrintStored(const v1::ImportReport& report) {
     if (resident.is_new()) added.push_back(resident.id());
   }
   if (!added.empty())
-    Say(stdout, fmt::format("Added {}: {}.", Counted(added.size(), "resident"), SomeOf(added)));
+    Say(stdout,
+        fmt::format("Added {}: {}.", Counted(std::ssize(added), "resident"), SomeOf(added)));
   Say(stdout,
       report.files().empty()
           ? fmt::format("Set {} of resident {}.",

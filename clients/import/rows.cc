@@ -121,8 +121,8 @@ void RowReader::SetColumns(Columns columns) {
   }
 }
 
-std::optional<Stamp> RowReader::ReadStamp(std::string_view time, std::string_view date,
-                                          Role date_role) const {
+std::optional<Moment> RowReader::ReadMoment(std::string_view time, std::string_view date,
+                                            Role date_role) const {
   std::optional<Stamp> stamp = ParseStamp(time, options_.date_order);
   // A date's column that the user chose overrules the time's own date.
   if (stamp && !date.empty() &&
@@ -133,8 +133,7 @@ std::optional<Stamp> RowReader::ReadStamp(std::string_view time, std::string_vie
   }
   // A spreadsheet's serial number for midnight has no decimals.
   if (stamp && !stamp->clock && time.size() == 5) stamp->clock = 0;
-  if (stamp && !(stamp->day && stamp->clock)) stamp.reset();
-  return stamp;
+  return stamp ? stamp->Whole() : std::nullopt;
 }
 
 bool RowReader::RejectRow(Cells cells, std::string_view why, int64_t line) {
@@ -193,7 +192,7 @@ bool RowReader::AddRow(Cells cells, int64_t line, bool cut_short) {
     joined_time_ = fmt::format("{} {} {}", fields[kTime], fields[kHalfOfDay], fields[kOffset]);
     fields[kTime] = Trimmed(joined_time_);
   }
-  const std::optional<Stamp> start = ReadStamp(fields[kTime], fields[kDate], kDate);
+  const std::optional<Moment> start = ReadMoment(fields[kTime], fields[kDate], kDate);
   if (!start) return RejectRow(cells, NotATime(fields[kTime], fields[kDate]), line);
   // A row that was commented out. A resident called "#12" has no space after the sign.
   if (cells.front().starts_with("# ") && file_.format != Format::kExport) {
@@ -236,7 +235,7 @@ uint32_t RowReader::FindChannel(const Fields& fields, int64_t line) {
   return number;
 }
 
-void RowReader::AddFields(const Fields& fields, const Stamp& start, int64_t line) {
+void RowReader::AddFields(const Fields& fields, const Moment& start, int64_t line) {
   SpooledRow row = {.line = static_cast<uint32_t>(line),
                     .channel = FindChannel(fields, line),
                     .battery = SpooledRow::kNoBattery};
@@ -276,25 +275,24 @@ void RowReader::AddFields(const Fields& fields, const Stamp& start, int64_t line
     }
     row.battery = static_cast<uint32_t>(percent);
   }
-  std::optional<Stamp> end;
+  std::optional<Moment> end;
   if (!fields[kEndTime].empty() && !IsUnavailable(fields[kEndTime]) &&
       value == v1::EVENT_VALUE_ACTIVE) {
     const std::string_view own_date = fields[kEndDate];
     const std::string end_time =
         fields[kOffset].empty() ? "" : fmt::format("{} {}", fields[kEndTime], fields[kOffset]);
     const std::string_view time = end_time.empty() ? fields[kEndTime] : end_time;
-    end = ParseStamp(time, options_.date_order);
-    if (end && !end->day && own_date.empty()) {
-      end->day = start.day;
-      end->order = start.order;
-      if (end->clock < start.clock) *end->clock += kMillisPerDay;
-    } else if (end = ReadStamp(time, own_date, kEndDate); !end) {
+    const Stamp bare = ParseStamp(time, options_.date_order).value_or(Stamp{});
+    if (bare.clock && !bare.day && own_date.empty()) {
+      const int32_t clock = *bare.clock + (*bare.clock < start.clock ? kMillisPerDay : 0);
+      end = {start.day, clock, bare.absolute, start.order};
+    } else if (end = ReadMoment(time, own_date, kEndDate); !end) {
       return Unreadable(NotATime(time, own_date), line);
     }
   }
 
   // Only steps within a day count, since day and month are not settled yet.
-  const int64_t millis = int64_t{*start.day} * kMillisPerDay + *start.clock;
+  const int64_t millis = int64_t{start.day} * kMillisPerDay + start.clock;
   const int64_t step = millis - std::exchange(channel.last_millis, millis);
   if (step != 0 && (std::abs(step) < kMillisPerDay || start.order == DateOrder::kAny) &&
       channel.events > 0) {
@@ -309,12 +307,12 @@ void RowReader::AddFields(const Fields& fields, const Stamp& start, int64_t line
   }
 }
 
-void RowReader::Store(SpooledRow row, const Stamp& stamp) {
-  row.day = *stamp.day;
-  row.clock = *stamp.clock + (stamp.absolute ? 0 : columns_.to_utc.value_or(0));
-  row.absolute = stamp.absolute || columns_.to_utc;
-  row.swappable = stamp.order == DateOrder::kEither;
-  if (int64_t& first = order_lines_[static_cast<int>(stamp.order)]; first == 0) first = row.line;
+void RowReader::Store(SpooledRow row, const Moment& moment) {
+  row.day = moment.day;
+  row.clock = moment.clock + (moment.absolute ? 0 : columns_.to_utc.value_or(0));
+  row.absolute = moment.absolute || columns_.to_utc;
+  row.swappable = moment.order == DateOrder::kEither;
+  if (int64_t& first = order_lines_[static_cast<int>(moment.order)]; first == 0) first = row.line;
   spool_.Add(row);
 }
 

@@ -64,7 +64,7 @@ class RowReader {
 
   // Returns false, and does nothing, if the row is another header than the one in use.
   bool AddRow(Cells cells, int64_t line, bool cut_short = false);
-  void AddFields(const Fields& fields, const Stamp& start, int64_t line);
+  void AddFields(const Fields& fields, const Moment& start, int64_t line);
   void Skip(std::string_view reason, int64_t line) { CountSkipped(file_.report, reason, line); }
   void Unreadable(std::string_view why, int64_t line) { CountUnreadable(file_.report, why, line); }
 
@@ -72,13 +72,13 @@ class RowReader {
   absl::StatusOr<FileRows> Finish() &&;
 
  private:
-  std::optional<Stamp> ReadStamp(std::string_view time, std::string_view date,
-                                 Role date_role) const;
+  std::optional<Moment> ReadMoment(std::string_view time, std::string_view date,
+                                   Role date_role) const;
   // False, with the row counted as unreadable, if the column gives another day than `time` does.
   bool CheckDate(Cells cells, size_t column, std::string_view time, Role role, int64_t line);
   bool RejectRow(Cells cells, std::string_view why, int64_t line);
   uint32_t FindChannel(const Fields& fields, int64_t line);
-  void Store(SpooledRow row, const Stamp& stamp);
+  void Store(SpooledRow row, const Moment& moment);
 
   Lines& lines_;
   const ReadOptions& options_;

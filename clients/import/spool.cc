@@ -58,8 +58,9 @@ absl::Status RowSpool::Read(
       RETURN_IF_ERROR(visit(std::span(newest_).subspan(first - spilled_, count)));
     } else {
       loaded.resize(count);
-      const ssize_t bytes = count * sizeof(SpooledRow);
-      if (pread(fileno(file_.get()), loaded.data(), bytes, first * sizeof(SpooledRow)) != bytes) {
+      const auto bytes = static_cast<ssize_t>(count * sizeof(SpooledRow));
+      const auto offset = static_cast<off_t>(first * sizeof(SpooledRow));
+      if (pread(fileno(file_.get()), loaded.data(), bytes, offset) != bytes) {
         return SpoolError();
       }
       RETURN_IF_ERROR(visit(loaded));

@@ -35,7 +35,8 @@ int64_t PowerOfTen(int exponent) {
 // The first three decimals.
 int32_t Thousandths(Digits decimals) {
   const int kept = std::min(decimals.count, 18);
-  return kept <= 3 ? decimals.value * PowerOfTen(3 - kept) : decimals.value / PowerOfTen(kept - 3);
+  return static_cast<int32_t>(kept <= 3 ? decimals.value * PowerOfTen(3 - kept)
+                                        : decimals.value / PowerOfTen(kept - 3));
 }
 
 // Inlined, since every row comes here and most of it then folds away.
@@ -43,7 +44,8 @@ int32_t Thousandths(Digits decimals) {
                                                                int64_t day) {
   if ((year.count != 2 && year.count != 4) || month > 12 || day > 31) return std::nullopt;
   if (year.count == 2) year.value += year.value < 90 ? 2000 : 1900;
-  const auto date = std::chrono::year(year.value) / static_cast<int>(month) / static_cast<int>(day);
+  const auto date = std::chrono::year(static_cast<int>(year.value)) / static_cast<int>(month) /
+                    static_cast<int>(day);
   if (!date.ok()) return std::nullopt;
   return std::chrono::sys_days(date).time_since_epoch().count();
 }
@@ -92,30 +94,30 @@ bool TakeDate(StampScanner& text, DateOrder order, Stamp& stamp) {
   return stamp.day.has_value();
 }
 
-void TakeOffset(StampScanner& text, Stamp& stamp) {
+// The milliseconds by which the time is ahead of UTC, if it says.
+std::optional<int64_t> TakeOffset(StampScanner& text) {
+  std::optional<int64_t> offset;
   StampScanner ahead = text;
   ahead.Skip();
-  if (ahead.rest().empty()) return;
+  if (ahead.rest().empty()) return offset;
   for (const auto& [name, hours] : kZoneHours) {
     if (absl::ascii_tolower(ahead.Peek()) != name.front()) continue;
     if (!ahead.TakeWord(name)) continue;
-    stamp.absolute = true;
-    *stamp.clock -= hours * kMillisPerHour;
+    offset = hours * kMillisPerHour;
     text = ahead;
-    if (hours != 0) return;
+    if (hours != 0) return offset;
     break;
   }
   const int sign = ahead.TakeBeforeDigit('+') ? 1 : ahead.TakeBeforeDigit('-') ? -1 : 0;
-  if (sign == 0) return;
+  if (sign == 0) return offset;
   const Digits digits = ahead.TakeDigits();
   const int64_t hours = digits.count > 2 ? digits.value / 100 : digits.value;
   const int64_t minutes = digits.count > 2             ? digits.value % 100
                           : ahead.TakeBeforeDigit(':') ? ahead.TakeDigits().value
                                                        : 0;
-  if (hours > 14 || minutes > 59) return;
-  stamp.absolute = true;
-  *stamp.clock -= sign * (hours * 60 + minutes) * kMillisPerMinute;
+  if (hours > 14 || minutes > 59) return offset;
   text = ahead;
+  return sign * (hours * 60 + minutes) * kMillisPerMinute;
 }
 
 // The hours that AM or PM adds.
@@ -138,9 +140,11 @@ bool FinishClock(StampScanner& text, int64_t hour, int64_t minute, int64_t secon
     if (hour <= 12) hour = hour % 12 + *half;
   }
   if (hour > 24 || minute > 59 || second > 60) return false;
-  stamp.clock = hour * kMillisPerHour + minute * kMillisPerMinute + second * 1000 + millis;
-  if (stamp.clock > kMillisPerDay) return false;
-  TakeOffset(text, stamp);
+  const int64_t clock = hour * kMillisPerHour + minute * kMillisPerMinute + second * 1000 + millis;
+  if (clock > kMillisPerDay) return false;
+  const std::optional<int64_t> offset = TakeOffset(text);
+  stamp.clock = clock - offset.value_or(0);
+  stamp.absolute |= offset.has_value();
   return true;
 }
 
@@ -224,10 +228,10 @@ std::optional<Stamp> ConsumeUsualShape(std::string_view& text) {
 // A spreadsheet's share of a day is rounded, so a whole second within the rounding is what it
 // meant.
 int32_t ClockOfShare(Digits decimals) {
-  const double step = static_cast<double>(kMillisPerDay) / PowerOfTen(std::min(decimals.count, 18));
-  const double millis = decimals.value * step;
+  const double step = kMillisPerDay / static_cast<double>(PowerOfTen(std::min(decimals.count, 18)));
+  const double millis = static_cast<double>(decimals.value) * step;
   const double whole = std::round(millis / 1000) * 1000;
-  return std::lround(std::abs(whole - millis) <= step / 2 ? whole : millis);
+  return static_cast<int32_t>(std::round(std::abs(whole - millis) <= step / 2 ? whole : millis));
 }
 
 // An epoch time, a spreadsheet's serial number, or 20240301080001.
@@ -246,9 +250,9 @@ bool TakeNumber(StampScanner& text, Stamp& stamp) {
     stamp.day = DayNumber({date / 10'000, 4}, date / 100 % 100, date % 100);
     if (count == 8) return stamp.day.has_value();
     const int64_t clock = whole.value * PowerOfTen(14 - count) % 1'000'000;
-    const int hour = clock / 10'000;
-    const int minute = clock / 100 % 100;
-    const int second = clock % 100;
+    const int64_t hour = clock / 10'000;
+    const int64_t minute = clock / 100 % 100;
+    const int64_t second = clock % 100;
     stamp.clock = ((hour * 60 + minute) * 60 + second) * 1000 + Thousandths(decimals);
     return stamp.day && hour < 24 && minute < 60 && second < 60;
   }
@@ -305,8 +309,9 @@ std::optional<Stamp> ParseStamp(std::string_view text, DateOrder order) {
 
 int32_t SwapDayAndMonth(int32_t day) {
   const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(day))};
-  return *DayNumber({static_cast<int>(date.year()), 4}, static_cast<unsigned>(date.day()),
-                    static_cast<unsigned>(date.month()));
+  return DayNumber({static_cast<int>(date.year()), 4}, static_cast<unsigned>(date.day()),
+                   static_cast<unsigned>(date.month()))
+      .value_or(day);
 }
 
 }  // namespace hearth::clients

@@ -22,7 +22,19 @@ enum class DateOrder : uint8_t {
   kEither,
 };
 
+// A Stamp that has both a date and a time of day.
+struct Moment {
+  int32_t day = 0;
+  int32_t clock = 0;
+  bool absolute = false;
+  DateOrder order = DateOrder::kAny;
+};
+
 struct Stamp {
+  std::optional<Moment> Whole() const {
+    return day && clock ? std::optional(Moment{*day, *clock, absolute, order}) : std::nullopt;
+  }
+
   // Since 1970.
   std::optional<int32_t> day;
   // Milliseconds since that day's midnight, less the offset if there is one.

@@ -21,7 +21,7 @@ class StampScanner {
   explicit StampScanner(std::string_view text) : at_(text.begin()), end_(text.end()) {}
 
   std::string_view rest() const { return {at_, end_}; }
-  char Peek(int ahead = 0) const { return end_ - at_ > ahead ? at_[ahead] : '\0'; }
+  char Peek(size_t ahead = 0) const { return rest().size() > ahead ? at_[ahead] : '\0'; }
 
   bool Take(char c) { return Peek() == c && (++at_, true); }
   bool TakeBeforeDigit(char c) { return IsDigit(Peek(1)) && Take(c); }
@@ -58,7 +58,7 @@ class StampScanner {
   int TakeName(std::span<const std::string_view> names) {
     int size = 0;
     while (absl::ascii_isalpha(Peek(size))) ++size;
-    for (size_t i = 0; size >= 3 && i < names.size(); ++i) {
+    for (int i = 0; size >= 3 && i < std::ssize(names); ++i) {
       if (absl::StartsWithIgnoreCase({names[i].data(), names[i].size()}, Word(size))) {
         at_ += size;
         return i + 1;

@@ -113,12 +113,12 @@ bool TableReader::SplitSimplyQuoted(std::string_view line) {
 void TableReader::SplitQuoted(std::string_view line, bool may_continue) {
   struct Parsed {
     std::vector<std::string>& cells;
-    size_t count = 0;
+    std::ptrdiff_t count = 0;
     bool ended = false;
   } parsed{unquoted_};
   const auto on_cell = [](void* text, size_t size, void* context) {
     Parsed& row = *static_cast<Parsed*>(context);
-    if (row.count == row.cells.size()) row.cells.emplace_back();
+    if (row.count == std::ssize(row.cells)) row.cells.emplace_back();
     row.cells[row.count++] = std::string_view(static_cast<const char*>(text), size);
   };
   const auto on_row = [](int, void* context) { static_cast<Parsed*>(context)->ended = true; };

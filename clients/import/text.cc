@@ -76,7 +76,7 @@ bool Lines::Fail(std::string_view why) {
 
 bool Lines::Fill() {
   Decoder& d = *decoder_;
-  const la_ssize_t size = archive_read_data(source_, d.in.data(), d.in.size());
+  const int size = static_cast<int>(archive_read_data(source_, d.in.data(), d.in.size()));
   if (size < 0) return Fail(ArchiveError(source_));
   ended_ = size == 0;
   if (const absl::Status counted = count_(size); !counted.ok()) {
@@ -91,7 +91,7 @@ bool Lines::Fill() {
   char* out = d.out.data();
   ucnv_convertEx(d.to.getAlias(), d.from.getAlias(), &out, out + d.out.size(), &in, in + size,
                  d.pivot.data(), &d.pivot_read, &d.pivot_write, d.pivot.data() + d.pivot.size(),
-                 /*reset=*/false, /*flush=*/ended_, &d.error);
+                 /*reset=*/false, /*flush=*/static_cast<UBool>(ended_), &d.error);
   if (U_FAILURE(d.error)) return Fail(u_errorName(d.error));
 
   if (streaming_) text_.erase(0, std::exchange(position_.offset, 0));
@@ -149,7 +149,7 @@ absl::Status ForEachText(const Input& input, const std::function<absl::Status(Li
   const auto refuse = [&](std::string_view why) {
     return absl::InvalidArgumentError(fmt::format("{}: {}", name, why));
   };
-  int64_t size = 0;
+  double size = 0;
   int result = ARCHIVE_OK;
   if (input.bytes) {
     result = archive_read_open_memory(source, input.bytes->data(), input.bytes->size());
@@ -157,7 +157,8 @@ absl::Status ForEachText(const Input& input, const std::function<absl::Status(Li
     result = archive_read_open_fd(source, STDIN_FILENO, kChunkBytes);
   } else {
     std::error_code no_size;
-    size = static_cast<int64_t>(std::filesystem::file_size(input.name, no_size));
+    const uintmax_t bytes = std::filesystem::file_size(input.name, no_size);
+    if (!no_size) size = static_cast<double>(bytes);
     result = archive_read_open_filename(source, input.name.c_str(), kChunkBytes);
   }
   if (result != ARCHIVE_OK) return refuse(ArchiveError(source));

@@ -18,7 +18,7 @@ std::optional<int32_t> ToUtcInName(std::string_view name) {
   const std::string spelled =
       "0:00 " + lower.substr(std::min(lower.find("utc"), lower.find("gmt")));
   std::string_view rest = spelled;
-  return ConsumeStamp(rest, DateOrder::kAny)->clock;
+  return ConsumeStamp(rest, DateOrder::kAny).value_or(Stamp{}).clock;
 }
 
 // Without what a time column's name may end in: "timestamp_utc", "epoch_ms".

@@ -91,7 +91,7 @@ class RowPlacer {
     if (file_.newest_first && !row.is_end) {
       Place(row, waiting_ ? &*waiting_ : nullptr);
       waiting_.reset();
-    } else if (!file_.newest_first && row.is_end) {
+    } else if (!file_.newest_first && row.is_end && waiting_) {
       Place(*waiting_, &row);
       waiting_.reset();
     } else {
@@ -195,7 +195,7 @@ void FillEvent(const PlacedEvent& placed, const Plan& plan, v1::Event& event) {
   }
   google::protobuf::Timestamp& time = *event.mutable_time();
   time.set_seconds(placed.unix_millis / 1000);
-  time.set_nanos(placed.unix_millis % 1000 * 1'000'000);
+  time.set_nanos(static_cast<int>(placed.unix_millis % 1000) * 1'000'000);
   event.set_value(static_cast<v1::EventValue>(placed.value));
   if (placed.battery == SpooledRow::kNoBattery) {
     event.clear_battery_percent();

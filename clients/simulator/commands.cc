@@ -134,7 +134,7 @@ absl::Status Simulate(const Invocation& invocation) {
   fmt::print(stderr, "Simulated {} events for {} in {}, from {} to {}.\n", events,
              FormatCount(std::ssize(fleet), "resident"), zone.name(), FormatLocal(start, zone),
              FormatLocal(end, zone));
-  return live ? GoOnLive(*client, feed) : absl::OkStatus();
+  return live && client ? GoOnLive(*client, feed) : absl::OkStatus();
 }
 
 }  // namespace

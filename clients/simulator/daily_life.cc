@@ -88,7 +88,8 @@ class LivedDay {
 
   // Bathroom visits fall one in each equal part of the night.
   void Night() {
-    const int visits = std::max(0L, std::lround(dice_.Around(habits_.night_bathroom_visits, 0.55)));
+    const int visits = std::max(
+        0, static_cast<int>(std::lround(dice_.Around(habits_.night_bathroom_visits, 0.55))));
     const double asleep = now_ + 45;
     const double part = (next_rising_ - 90 - asleep) / std::max(1, visits);
     bool wanders = dice_.Chance(habits_.night_wandering);

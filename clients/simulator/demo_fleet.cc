@@ -55,6 +55,8 @@ absl::StatusOr<std::vector<SimulatedResident>> DemoFleet(absl::Time now) {
 absl::Status SetDemoLifeEvents(const Client& client, const std::vector<SimulatedResident>& fleet) {
   v1::SetLifeEventRequest away;
   const SimulatedResident& traveller = fleet[kAwayResident - 1];
+  const SimulatedResident& reminded = fleet[kHelpedResident - 1];
+  if (!traveller.written || !reminded.written) return absl::InvalidArgumentError("no demo fleet");
   away.set_resident(traveller.Id());
   v1::LifeEvent& trip = *away.mutable_life_event();
   trip.set_kind(v1::LIFE_EVENT_KIND_AWAY);
@@ -64,11 +66,11 @@ absl::Status SetDemoLifeEvents(const Client& client, const std::vector<Simulated
   RETURN_IF_ERROR(client.Call<v1::Resident>(away).status());
 
   v1::SetLifeEventRequest helped;
-  helped.set_resident(fleet[kHelpedResident - 1].Id());
+  helped.set_resident(reminded.Id());
   v1::LifeEvent& intervention = *helped.mutable_life_event();
   intervention.set_kind(v1::LIFE_EVENT_KIND_INTERVENTION);
   intervention.set_note("Evening reminder call (simulated)");
-  *intervention.mutable_start_time() = ToProto(fleet[kHelpedResident - 1].written->end);
+  *intervention.mutable_start_time() = ToProto(reminded.written->end);
   return client.Call<v1::Resident>(helped).status();
 }
 

@@ -44,7 +44,8 @@ void AddHeartbeats(const SimulatedResident& resident, SimulatedSensor sensor, Si
                    std::vector<SimulatedEvent>& events) {
   Dice dice{resident.seed, static_cast<uint64_t>(resident.number), sensor};
   const absl::Duration period = sensor == kHubItself ? kSimulatedHubBeat : kSimulatedSensorBeat;
-  const absl::Time first = absl::FromUnixMillis(dice.Below(absl::ToInt64Milliseconds(period)));
+  const absl::Time first =
+      absl::FromUnixMillis(dice.Below(static_cast<int>(absl::ToInt64Milliseconds(period))));
   const int battery = 55 + dice.Below(46);
   const absl::Time runs_low =
       sensor == kHallwayMotion ? resident.StartOf(Change::kLowBattery) : absl::InfiniteFuture();

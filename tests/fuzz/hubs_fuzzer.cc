@@ -22,8 +22,7 @@ void FuzzHub(Hub& hub, const std::string& text) {
     const std::string topic = "hub/" + parts.first;
     std::optional<Reading> reading = hub.Read({topic, parts.second, retained, now});
     if (!reading) continue;
-    reading->time = reading->time.value_or(now);
-    states.Take(*reading, retained);
+    states.Take(*reading, retained, now);
     for (const v1::Event& event : states.Release(now)) {
       const absl::Duration age = now - FromProto(event.time());
       Require(age >= absl::ZeroDuration() && age < absl::Hours(48), "an event is recent");

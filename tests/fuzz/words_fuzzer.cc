@@ -20,7 +20,8 @@ void FuzzTimes(std::string_view text) {
     Require(stamp->day || stamp->clock, "a stamp has a date or a time of day");
     Require(std::abs(stamp->clock.value_or(0)) < 2 * kMillisPerDay, "a clock is near its day");
     if (stamp->order == DateOrder::kEither) {
-      Require(SwapDayAndMonth(SwapDayAndMonth(*stamp->day)) == stamp->day, "two swaps undo");
+      Require(stamp->day && SwapDayAndMonth(SwapDayAndMonth(*stamp->day)) == stamp->day,
+              "two swaps undo");
     }
   }
   if (const auto date = ParseDate(text); date.ok()) {

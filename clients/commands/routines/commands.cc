@@ -11,7 +11,7 @@ namespace {
 
 // To the API, 0 means the default. A 0 that was typed must be refused instead.
 int CountOption(const Arguments& arguments, std::string_view option) {
-  const auto number = static_cast<int>(arguments.Integer(option));
+  const int number = arguments.Integer(option);
   return number == 0 && arguments.Has(option) ? -1 : number;
 }
 

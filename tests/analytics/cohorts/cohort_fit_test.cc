@@ -6,13 +6,14 @@
 #include "analytics/cohorts/confusion.h"
 #include "analytics/statistics/moments.h"
 #include "tests/analytics/cohorts/made_fleet.h"
+#include "tests/value_of.h"
 
 namespace hearth::analytics {
 namespace {
 
 // The adjusted Rand index of the fit against the made groups, for the rows from `first` on.
 double Recovery(const Matrix& fleet, size_t groups, size_t first = 0) {
-  const CohortFit fit = FitCohorts(fleet).value();
+  const CohortFit fit = ValueOf(FitCohorts(fleet));
   const std::vector<int> truth = MadeGroups(fleet.rows(), groups);
   const std::vector<int> found = NearestCentroids(fit.space.centroids, fit.space.Project(fleet));
   return Confusion(std::span(truth).subspan(first), groups, std::span(found).subspan(first),
@@ -33,7 +34,7 @@ TEST(FitCohorts, SamplesALargeFleet) {
 }
 
 TEST(FitCohorts, TakesAGivenNumber) {
-  EXPECT_EQ(FitCohorts(MadeFleet(40, 12, 2), 4)->space.centroids.rows(), 4);
+  EXPECT_EQ(ValueOf(FitCohorts(MadeFleet(40, 12, 2), 4)).space.centroids.rows(), 4);
 }
 
 TEST(FitCohorts, IsNotSpoiltByAMissingRoom) {
@@ -49,7 +50,7 @@ TEST(FitCohorts, IsNotSpoiltByAConstantOrAbsentFeature) {
     fleet[i][1] = kMissing;
   }
   EXPECT_DOUBLE_EQ(Recovery(fleet, 2), 1);
-  EXPECT_GT(FitCohorts(fleet)->components.kept.front(), 1);
+  EXPECT_GT(ValueOf(FitCohorts(fleet)).components.kept.front(), 1);
 }
 
 TEST(FitCohorts, IsNotSpoiltByOneExtremeHome) {
@@ -65,7 +66,7 @@ TEST(FitCohorts, IsNotSpoiltByOneExtremeHome) {
 TEST(FitCohorts, GivesNoCohortToOneHome) {
   Matrix fleet = MadeFleet(20, 84, 1);
   std::ranges::fill(fleet[7], 1e9);
-  const CohortFit fit = FitCohorts(fleet).value();
+  const CohortFit fit = ValueOf(FitCohorts(fleet));
   EXPECT_THAT(
       ClusterSizes(NearestCentroids(fit.space.centroids, fit.points), fit.space.centroids.rows()),
       testing::Each(testing::Gt(1)));
@@ -81,10 +82,11 @@ TEST(FitCohorts, RefusesTooFewOrIdenticalResidents) {
 
 TEST(Repeatability, TellsGroupsFromNoise) {
   const Repeatability groups =
-      *RepeatabilityOf(MadeFleet(60, 12, 2, 1), MadeFleet(60, 12, 2, 2), 2);
+      ValueOf(RepeatabilityOf(MadeFleet(60, 12, 2, 1), MadeFleet(60, 12, 2, 2), 2));
   EXPECT_EQ(groups.kmeans, 1);
   EXPECT_EQ(groups.som, 1);
-  EXPECT_LT(RepeatabilityOf(MadeFleet(60, 12, 1, 1), MadeFleet(60, 12, 1, 2), 2)->kmeans, 0.7);
+  EXPECT_LT(ValueOf(RepeatabilityOf(MadeFleet(60, 12, 1, 1), MadeFleet(60, 12, 1, 2), 2)).kmeans,
+            0.7);
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ TEST(Features, ModelsHaveThePapersNumbers) {
 TEST(Features, TestDaysAreUnseen) {
   for (const auto& [count, training, test] : {std::array<size_t, 3>{84, 55, 23}, {30, 21, 9}}) {
     std::vector<DayReadings> days(count);
-    for (size_t i = 0; i < count; ++i) days[i][0][0].busyness = i;
+    for (size_t i = 0; i < count; ++i) days[i][0][0].busyness = static_cast<double>(i);
     const DaySplit split = SplitForRepeatability(days);
     std::set<double> distinct;
     for (const DayReadings& day : split.training) distinct.insert(day[0][0].busyness);

@@ -9,6 +9,7 @@
 
 #include "analytics/routines/cluster_features.h"
 #include "analytics/routines/regularity.h"
+#include "tests/value_of.h"
 
 namespace hearth::analytics {
 namespace {
@@ -77,7 +78,7 @@ TEST(JudgeBlobs, SeesAMealMoveAndLeavesTheOthers) {
       EXPECT_EQ(verdicts[blob].change, BlobVerdict::kSteady);
     } else if (verdicts[blob].change == BlobVerdict::kMoved) {
       ++moved;
-      EXPECT_EQ(verdicts[*verdicts[blob].partner].partner, blob);
+      EXPECT_EQ(verdicts[ValueOf(verdicts[blob].partner)].partner, blob);
     }
   }
   EXPECT_GE(moved, 2);
@@ -89,7 +90,7 @@ TEST(Regularity, TellsHabitFromChance) {
   const RoomDays habit = RoomUsedAt(30, [](int) { return std::vector{8, 12, 18}; });
   const RoomDays chance = RoomUsedAt(30, [&](int) { return std::vector{any_hour(), any_hour()}; });
   EXPECT_GT(Regularity(habit, DaysFrom(0, 30)), 0.95);
-  EXPECT_LT(Regularity(chance, DaysFrom(0, 30)).value(), 0.05);
+  EXPECT_LT(ValueOf(Regularity(chance, DaysFrom(0, 30))), 0.05);
   EXPECT_EQ(Regularity(habit, DaysFrom(0, 2)), std::nullopt);
 }
 
@@ -105,7 +106,7 @@ TEST(Radar, CountsLateEveningAndSmallHoursAsNight) {
 
 TEST(Dispersion, IsTheChanceOfDifferentBlobs) {
   EXPECT_EQ(Dispersion(std::vector{5, 0}), 0);
-  EXPECT_DOUBLE_EQ(Dispersion(std::vector{2, 2}).value(), 2.0 / 3);
+  EXPECT_DOUBLE_EQ(ValueOf(Dispersion(std::vector{2, 2})), 2.0 / 3);
 }
 
 }  // namespace

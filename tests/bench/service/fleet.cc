@@ -138,7 +138,9 @@ absl::Status FeedFleet(const std::string& address, const std::string& token, int
   std::vector<double> latencies = RunWriters({address, token, 256, true, rate, fill, is_done});
   for (const auto part : {std::span(latencies).first(early), std::span(latencies).subspan(early)}) {
     std::ranges::sort(part);
-    const auto at = [&](double share) { return 1000 * part[share * (part.size() - 1)]; };
+    const auto at = [&](double share) {
+      return 1000 * part[static_cast<size_t>(share * static_cast<double>(part.size() - 1))];
+    };
     fmt::print("{} events: median {:.1f} ms, p99 {:.1f} ms, worst {:.0f} ms\n", part.size(),
                at(0.5), at(0.99), at(1));
   }

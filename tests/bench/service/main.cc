@@ -8,6 +8,7 @@
 #include "hearth/v1/resident.pb.h"
 #include "tests/bench/service/fleet.h"
 #include "tests/bench/service/writers.h"
+#include "tests/value_of.h"
 
 namespace hearth::bench {
 namespace {
@@ -33,7 +34,8 @@ absl::Status WriteSingly(Writers writers, absl::Duration length) {
   };
   writers.is_done = [&] { return absl::Now() > *start + length; };
   const size_t events = RunWriters(writers).size();
-  fmt::print("{}\n", static_cast<double>(events) / absl::ToDoubleSeconds(absl::Now() - *start));
+  fmt::print("{}\n",
+             static_cast<double>(events) / absl::ToDoubleSeconds(absl::Now() - ValueOf(start)));
   return absl::OkStatus();
 }
 

@@ -33,8 +33,8 @@ class TestBroker {
   // Returns once the broker has the message.
   void Publish(const std::string& topic, const std::string& payload, bool retain) {
     acknowledged_ = false;
-    mosquitto_publish(publisher_, nullptr, topic.c_str(), payload.size(), payload.data(), 1,
-                      retain);
+    mosquitto_publish(publisher_, nullptr, topic.c_str(), static_cast<int>(payload.size()),
+                      payload.data(), 1, retain);
     while (!acknowledged_) ASSERT_EQ(mosquitto_loop(publisher_, 1000, 1), MOSQ_ERR_SUCCESS);
   }
 

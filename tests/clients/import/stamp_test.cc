@@ -74,7 +74,8 @@ TEST(Stamp, RefusesWhatIsNoTime) {
 TEST(Stamp, AgreesWithAbseilOnRandomTimes) {
   std::mt19937_64 random(1);
   for (int i = 0; i < 2000; ++i) {
-    const absl::Time time = absl::FromUnixMillis(700'000'000'000 + random() % 2'000'000'000'000);
+    const absl::Time time =
+        absl::FromUnixMillis(700'000'000'000 + static_cast<int64_t>(random() % 2'000'000'000'000));
     const absl::TimeZone zone = absl::FixedTimeZone((static_cast<int>(random() % 105) - 48) * 900);
     const std::string expected =
         absl::FormatTime("%Y-%m-%d %H:%M:%E*SZ", time, absl::UTCTimeZone());

@@ -41,7 +41,9 @@ double PerDay(const SimulatedResident& resident, Tally tally) {
     return event.sensor == tally.sensor && event.value == tally.value && hour >= tally.from_hour &&
            hour < tally.to_hour;
   };
-  return std::ranges::count_if(SimulateEvents(resident, {Day(56), Day(84)}), counts) / 28.0;
+  return static_cast<double>(
+             std::ranges::count_if(SimulateEvents(resident, {Day(56), Day(84)}), counts)) /
+         28.0;
 }
 
 TEST(SimulatedEvents, AreTheSameHoweverTimeIsCut) {

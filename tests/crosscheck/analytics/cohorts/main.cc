@@ -9,6 +9,7 @@
 #include "analytics/cohorts/sammon.h"
 #include "analytics/cohorts/som.h"
 #include "analytics/cohorts/svm.h"
+#include "tests/value_of.h"
 
 namespace hearth::analytics {
 namespace {
@@ -28,7 +29,8 @@ std::vector<DayReadings> ReadDays(const json& days) {
     for (int room = 0; room < kModelRooms; ++room) {
       for (int time = 0; !days[day][room].is_null() && time < kTimesOfDay; ++time) {
         const std::vector<double> seconds = days[day][room][time];
-        readings[day][room][time] = {1.0 * seconds.size(), TimeBetweenEvents(seconds, time)};
+        readings[day][room][time] = {static_cast<double>(seconds.size()),
+                                     TimeBetweenEvents(seconds, time)};
       }
     }
   }
@@ -36,7 +38,7 @@ std::vector<DayReadings> ReadDays(const json& days) {
 }
 
 json FitModel(const Matrix& features) {
-  const CohortFit fit = FitCohorts(features).value();
+  const CohortFit fit = ValueOf(FitCohorts(features));
   const size_t k = fit.space.centroids.rows();
   const SomPlan plan = PlanSom(fit.points, static_cast<int>(k));
   const Matrix units = TrainSom(fit.points, plan);
