@@ -4,10 +4,10 @@
 
 #include <array>
 #include <atomic>
-#include <mutex>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/escaping.h"
+#include "absl/synchronization/mutex.h"
 
 namespace hearth::server {
 namespace {
@@ -17,12 +17,12 @@ template <typename Work>
 auto OneAtATime(Work work) -> decltype(work()) {
   constexpr int kMostWaiting = 32;
   static std::atomic<int> waiting = 0;
-  static std::mutex mutex;
+  static absl::Mutex mutex(absl::kConstInit);
   const absl::Cleanup leave = [] { --waiting; };
   if (++waiting > kMostWaiting) {
     return absl::ResourceExhaustedError("many people are signing in; try again in a moment");
   }
-  const std::lock_guard lock(mutex);
+  const absl::MutexLock lock(&mutex);
   return work();
 }
 
