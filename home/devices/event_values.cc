@@ -29,6 +29,7 @@ std::optional<v1::EventValue> ParseEventValue(std::string_view word) {
 
 std::string_view EventValueWord(v1::EventValue value) {
   if (value == v1::EVENT_VALUE_HEARTBEAT) return "heartbeat";
+  if (value == v1::EVENT_VALUE_READING) return "reading";
   return value == v1::EVENT_VALUE_INACTIVE ? "inactive" : "active";
 }
 

@@ -12,7 +12,7 @@ namespace hearth {
 // an activation. Nothing comes back for other text, such as "unavailable" or a temperature.
 std::optional<v1::EventValue> ParseEventValue(std::string_view word);
 
-// "active", "inactive" or "heartbeat".
+// "active", "inactive", "heartbeat" or "reading".
 std::string_view EventValueWord(v1::EventValue value);
 
 }  // namespace hearth

@@ -9,7 +9,9 @@
 
 namespace hearth {
 
-enum class Value : uint8_t { kActive, kInactive, kHeartbeat };
+// A reading is a number, and never an activation. Whether an activation is the resident's depends
+// on its sensor: see WitnessesOf.
+enum class Value : uint8_t { kActive, kInactive, kHeartbeat, kReading };
 
 struct Event {
   // `sensor` of a heartbeat from the hub itself.
@@ -20,6 +22,9 @@ struct Event {
   uint16_t sensor = 0;  // An index into Resident.sensors.
   Value value = Value::kActive;
   int8_t battery_percent = kNoBattery;
+  // Of a reading: degrees Celsius, percent of humidity, or watts, which is what an appliance
+  // reports.
+  float number = 0;
 
   bool operator==(const Event&) const = default;
 };

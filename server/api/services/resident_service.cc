@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "base/times.h"
-#include "home/devices/sensor_names.h"
+#include "home/devices/sensor_list.h"
 #include "server/api/services/page.h"
 #include "server/records/scope.h"
 #include "server/records/validation.h"
@@ -19,19 +19,6 @@ void SetMonitoring(v1::Resident& resident, v1::Monitoring monitoring, absl::Time
     *resident.mutable_monitoring_start_time() = ToProto(now);
   }
   resident.set_monitoring(monitoring);
-}
-
-// Stored events name their sensor by its place in the list, so sensors are only ever appended.
-void MergeSensors(const v1::Resident& from, v1::Resident& resident) {
-  for (const v1::Sensor& given : from.sensors()) {
-    if (resident.sensors_size() > kMostSensors) return;  // Already too many to be stored.
-    auto& sensors = *resident.mutable_sensors();
-    const auto known = std::find_if(sensors.begin(), sensors.end(),
-                                    [&](const v1::Sensor& s) { return s.name() == given.name(); });
-    v1::Sensor& sensor = known == sensors.end() ? *sensors.Add() : *known;
-    sensor.MergeFrom(given);
-    CompleteSensor(sensor);
-  }
 }
 
 // With an empty mask, copies the fields that are set.
@@ -47,7 +34,7 @@ absl::Status CopyFields(const v1::Resident& from, const google::protobuf::FieldM
     to.set_display_name(from.display_name());
   if (wanted("timezone", !from.timezone().empty())) to.set_timezone(from.timezone());
   if (wanted("team", !from.team().empty())) to.set_team(from.team());
-  if (wanted("sensors", true)) MergeSensors(from, to);
+  if (wanted("sensors", true)) RETURN_IF_ERROR(EditSensors(from, now, to));
   if (wanted("monitoring", from.monitoring() != v1::MONITORING_UNSPECIFIED)) {
     SetMonitoring(to, from.monitoring(), now);
   }

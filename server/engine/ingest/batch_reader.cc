@@ -139,7 +139,7 @@ absl::StatusOr<uint32_t> BatchReader::NumberOf(const std::string& sensor, HomeBa
 
 bool BatchReader::IsPossible(int64_t millis, int value, bool is_hub, int battery_percent) const {
   return millis >= kEarliestMillis && millis <= latest_millis_ && value >= 0 &&
-         value <= v1::EventValue_MAX && (!is_hub || value == v1::EVENT_VALUE_HEARTBEAT) &&
+         value <= v1::EVENT_VALUE_HEARTBEAT && (!is_hub || value == v1::EVENT_VALUE_HEARTBEAT) &&
          battery_percent >= -1 && battery_percent <= 100;
 }
 
