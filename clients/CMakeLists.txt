@@ -2,7 +2,7 @@ hearth_library(hearth_clients EXCLUDE "/clients/examples/")
 target_link_libraries(
   hearth_clients
   PUBLIC hearth_home
-  PRIVATE CLI11::CLI11 gRPC::grpc++ ICU::i18n ICU::uc LibArchive::LibArchive
+  PRIVATE CLI11::CLI11 hearth_stubs ICU::i18n ICU::uc LibArchive::LibArchive
           nlohmann_json::nlohmann_json PkgConfig::mosquitto spdlog::spdlog
           tomlplusplus::tomlplusplus ${CSV_LIBRARY})
 

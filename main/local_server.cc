@@ -1,6 +1,11 @@
 #include "main/local_server.h"
 
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+#include <csignal>
 
 #include "server/app/server.h"
 
@@ -30,6 +35,20 @@ class LocalServer : public clients::LocalService {
   std::unique_ptr<server::Server> server_;
 };
 
+// The whole life of a child. What stops its parent, by signal, group or name, must not stop it.
+[[noreturn]] void RemoveWhenClosed(int pipe, const std::string& folder) {
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) std::signal(signal, SIG_IGN);
+  setsid();
+  prctl(PR_SET_NAME, "remove-folder");
+  dup2(pipe, STDIN_FILENO);
+  close_range(STDERR_FILENO + 1, ~0U, 0);
+  for (char byte = 0; read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR;) {
+  }
+  std::error_code error;
+  std::filesystem::remove_all(folder, error);
+  _exit(0);
+}
+
 }  // namespace
 
 absl::StatusOr<TemporaryFolder> TemporaryFolder::Make() {
@@ -38,17 +57,25 @@ absl::StatusOr<TemporaryFolder> TemporaryFolder::Make() {
   if (error || mkdtemp(path.data()) == nullptr) {
     return absl::ErrnoToStatus(error ? error.value() : errno, "cannot make a temporary folder");
   }
-  // It will hold people's movements, so even a killed process must not leave it behind: a child
-  // waits for this pipe to close, and removes it.
-  FILE* remover = popen(R"(trap '' HUP INT TERM; folder=$(cat); rm -rf -- "$folder")", "we");
-  if (remover == nullptr) {
-    absl::Status failure = absl::ErrnoToStatus(errno, "cannot start a shell");
-    rmdir(path.c_str());
-    return failure;
+  // It will hold people's movements, so even a killed process must not leave it behind.
+  int ends[2] = {-1, -1};
+  const pid_t remover = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+  if (remover == 0) {
+    close(ends[1]);
+    RemoveWhenClosed(ends[0], path);
   }
-  std::fputs(path.c_str(), remover);
-  std::fflush(remover);
-  return TemporaryFolder(path, remover);
+  const int failure = errno;
+  close(ends[0]);
+  if (remover > 0) return TemporaryFolder(path, remover, ends[1]);
+  close(ends[1]);
+  rmdir(path.c_str());
+  return absl::ErrnoToStatus(failure, "cannot start a process");
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  if (remover_ == 0) return;
+  close(pipe_);
+  waitpid(remover_, nullptr, 0);
 }
 
 absl::StatusOr<std::unique_ptr<clients::LocalService>> StartLocalServer() {

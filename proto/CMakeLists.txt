@@ -1,6 +1,5 @@
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
-file(GLOB protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} hearth/v1/*.proto
-     grpc/health/v1/*.proto)
+file(GLOB protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} hearth/v1/*.proto)
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
 foreach(proto IN LISTS protos)

@@ -1,8 +1,5 @@
 version: v2
 lint:
-  # gRPC chose these names.
-  ignore:
-    - grpc
   use:
     - STANDARD
   # Standard methods answer with the resource itself, as the AIPs have it.

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "google/protobuf/wire_format_lite.h"
+#include "google/protobuf/io/coded_stream.h"
 #include "hearth/v1/stored.pb.h"
 #include "server/records/varints.h"
 
@@ -19,14 +19,13 @@ constexpr uint32_t kRunOfSeconds = 7;
 using Columns = std::array<std::vector<uint32_t>, 3>;
 
 bool ReadColumns(std::string_view bytes, Columns& columns) {
-  using Wire = google::protobuf::internal::WireFormatLite;
   for (std::vector<uint32_t>& column : columns) column.clear();
   google::protobuf::io::CodedInputStream in(reinterpret_cast<const uint8_t*>(bytes.data()),
                                             static_cast<int>(bytes.size()));
   while (const uint32_t tag = in.ReadTag()) {
-    const size_t column = Wire::GetTagFieldNumber(tag) - 1;
+    const size_t column = (tag >> 3) - 1;
     int length = 0;
-    if (column >= columns.size() || Wire::GetTagWireType(tag) != Wire::WIRETYPE_LENGTH_DELIMITED ||
+    if (column >= columns.size() || tag != DelimitedTag(tag >> 3) ||
         !in.ReadVarintSizeAsInt(&length) || !in.Skip(length) ||
         !ReadUnevenVarints(bytes.substr(in.CurrentPosition() - length, length), columns[column])) {
       return false;

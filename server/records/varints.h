@@ -1,5 +1,6 @@
 // Protobuf's varints, for columns in which their lengths vary at random, as the steps between
-// events do. Protobuf's own code branches on each length, and that was most of the cost of a read.
+// events do. Protobuf's own code branches on each length. With its parser a large read takes 1.15
+// to 1.2 times the CPU time, which uses up all the room in the target of twice VictoriaMetrics.
 #pragma once
 
 #include <google/protobuf/io/coded_stream.h>
@@ -9,6 +10,9 @@
 #include <vector>
 
 namespace hearth::server {
+
+// The tag of a field that has a length: a message, or a packed list.
+constexpr uint32_t DelimitedTag(uint32_t field) { return field << 3 | 2; }
 
 // `n` is under 2^56. Always writes eight bytes, and returns the end of those that count.
 inline uint8_t* WriteUnevenVarint(uint64_t n, uint8_t* out) {

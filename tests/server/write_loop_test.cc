@@ -1,12 +1,11 @@
-#include <grpcpp/grpcpp.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
-#include <grpcpp/support/sync_stream.h>
+#include <grpcpp/channel.h>
 
 #include <deque>
 #include <future>
 #include <latch>
 
 #include "hearth/v1/access.pb.h"
+#include "hearth/v1/event.grpc.pb.h"
 #include "server/derived/home_writer.h"
 #include "tests/server/test_server.h"
 
@@ -15,14 +14,10 @@ namespace {
 
 class EventStream {
  public:
-  EventStream(TestServer& server, const std::string& token) : channel_(server.server().Channel()) {
+  EventStream(TestServer& server, const std::string& token)
+      : stub_(v1::EventService::NewStub(server.server().Channel())) {
     context_.AddMetadata("authorization", "Bearer " + token);
-    stream_.reset(
-        grpc::internal::
-            ClientReaderWriterFactory<v1::StreamEventsRequest, v1::IngestEventsResponse>::Create(
-                channel_.get(),
-                {"/hearth.v1.EventService/StreamEvents", grpc::internal::RpcMethod::BIDI_STREAMING},
-                &context_));
+    stream_ = stub_->StreamEvents(&context_);
   }
 
   // The number of new events, or -1 if the stream has ended.
@@ -40,7 +35,7 @@ class EventStream {
   }
 
  private:
-  std::shared_ptr<grpc::Channel> channel_;
+  std::unique_ptr<v1::EventService::Stub> stub_;
   grpc::ClientContext context_;
   std::unique_ptr<grpc::ClientReaderWriter<v1::StreamEventsRequest, v1::IngestEventsResponse>>
       stream_;

@@ -29,7 +29,7 @@ constexpr int kMostOpen = 4096;
 absl::Status Quotas::Spend(const v1::Token& caller) {
   const int rate = QuotaOf(caller.role()).requests_per_second;
   const auto now = std::chrono::steady_clock::now();
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   auto& paid_off = uses_[caller.name()].paid_off;
   if (paid_off > now + kBurst) {
     return absl::ResourceExhaustedError(
@@ -41,7 +41,7 @@ absl::Status Quotas::Spend(const v1::Token& caller) {
 
 absl::Status Quotas::Enter(const v1::Token& caller) {
   const int most = QuotaOf(caller.role()).open;
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   int& open = uses_[caller.name()].open;
   if (open >= most) {
     return absl::ResourceExhaustedError(
@@ -57,7 +57,7 @@ absl::Status Quotas::Enter(const v1::Token& caller) {
 }
 
 void Quotas::Leave(const v1::Token& caller) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   --uses_[caller.name()].open;
   --open_;
 }

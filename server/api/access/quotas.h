@@ -2,11 +2,11 @@
 #pragma once
 
 #include <chrono>
-#include <mutex>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "absl/synchronization/mutex.h"
 #include "hearth/v1/access.pb.h"
 
 namespace hearth::server {
@@ -27,9 +27,9 @@ class Quotas {
     std::chrono::steady_clock::time_point paid_off;
   };
 
-  std::mutex mutex_;
-  absl::flat_hash_map<std::string, Use> uses_;
-  int open_ = 0;
+  absl::Mutex mutex_;
+  absl::flat_hash_map<std::string, Use> uses_ ABSL_GUARDED_BY(mutex_);
+  int open_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace hearth::server

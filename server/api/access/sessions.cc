@@ -25,7 +25,7 @@ absl::Status Sessions::CheckPassword(const std::string& name, const std::string&
   RETURN_IF_ERROR(CheckName("the password", password));
   const absl::Time now = clock_.Now();
   {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     std::erase_if(attempts_, [&](const auto& entry) {
       return absl::AbsDuration(now - entry.second.first) >= kAttemptsCountFor;
     });
@@ -42,7 +42,7 @@ absl::Status Sessions::CheckPassword(const std::string& name, const std::string&
     return absl::UnauthenticatedError("the name or the password is wrong");
   }
   // An attempt that was turned away untried does not count.
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   const auto attempts = attempts_.find(name);
   if (attempts != attempts_.end() && (matches.ok() || --attempts->second.count <= 0)) {
     attempts_.erase(attempts);
@@ -57,7 +57,7 @@ absl::StatusOr<std::string> Sessions::Begin(const std::string& name) {
   }
   const absl::Time now = clock_.Now();
   std::string secret = NewSecret(kSessionPrefix);
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   std::erase_if(by_hash_, [&](const auto& entry) { return entry.second.end <= now; });
   std::vector<std::pair<absl::Time, std::string>> own;
   for (const auto& [hash, session] : by_hash_) {
@@ -69,14 +69,14 @@ absl::StatusOr<std::string> Sessions::Begin(const std::string& name) {
 }
 
 void Sessions::End(std::string_view secret) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   by_hash_.erase(HashOfSecret(secret));
 }
 
 absl::StatusOr<v1::Token> Sessions::Authenticate(std::string_view secret) const {
   if (!secret.starts_with(kSessionPrefix)) return tokens_.Authenticate(secret);
   const std::string hash = HashOfSecret(secret);
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   if (const auto found = by_hash_.find(hash); found != by_hash_.end()) {
     const auto& [then, end] = found->second;
     const auto account = tokens_.Find(then.stored.token().name());

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <string>
 #include <string_view>
 
+#include "absl/synchronization/mutex.h"
 #include "server/records/tokens.h"
 
 namespace hearth::server {
@@ -37,9 +37,9 @@ class Sessions {
 
   const Clock& clock_;
   const Tokens& tokens_;
-  mutable std::mutex mutex_;
-  std::map<std::string, Session> by_hash_;
-  std::map<std::string, Attempts> attempts_;
+  mutable absl::Mutex mutex_;
+  std::map<std::string, Session> by_hash_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, Attempts> attempts_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace hearth::server

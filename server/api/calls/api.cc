@@ -31,6 +31,12 @@ class CheckedExchange : public Exchange {
     return inner_.Write(response);
   }
 
+  bool WriteWith(google::protobuf::Message& response, std::string rest) override {
+    if (!permit_.Check().ok()) return false;
+    permit_.NoteAnswer(response);
+    return inner_.WriteWith(response, std::move(rest));
+  }
+
   bool IsCancelled() const override { return !permit_.Check().ok() || inner_.IsCancelled(); }
 
  private:
@@ -51,9 +57,30 @@ struct Api::Entry {
 
 Api::OpenCall::OpenCall(const Api& api, const google::protobuf::MethodDescriptor& method,
                         std::string_view token)
-    : method_(method),
+    : api_(api),
+      method_(method),
       entry_(*api.entries_.at(&method)),
       permit_(Guarded([&] { return api.access_.Admit(method, token); })) {}
+
+absl::Status Api::OpenCall::Run(Exchange& exchange) {
+  return Guarded([&] {
+    if (is_write()) return RunWrite(exchange);
+    Permit& permit = **permit_;
+    CheckedExchange checked(permit, exchange);
+    return entry_.handler(permit.caller(), checked);
+  });
+}
+
+absl::Status Api::OpenCall::RunWrite(Exchange& exchange) {
+  google::protobuf::Arena arena;
+  google::protobuf::Message& request = NewRequest(method_, arena);
+  RETURN_IF_ERROR(exchange.Read(request).status());
+  ASSIGN_OR_RETURN(const Reply reply, Write(request));
+  ASSIGN_OR_RETURN(const auto response, reply(api_.Sync()));
+  return exchange.Write(*response) ? absl::OkStatus() : absl::CancelledError();
+}
+
+bool Api::OpenCall::is_write() const { return entry_.write != nullptr; }
 
 absl::StatusOr<Reply> Api::OpenCall::Write(const google::protobuf::Message& request) {
   return Guarded([&]() -> absl::StatusOr<Reply> {
@@ -113,10 +140,6 @@ void Api::AddWrite(const google::protobuf::Descriptor& request, WriteHandler han
   AddEntry(request).write = std::move(handler);
 }
 
-bool Api::IsWrite(const google::protobuf::MethodDescriptor& method) const {
-  return entries_.at(&method)->write != nullptr;
-}
-
 absl::Status Api::Sync() const { return store_.Sync(); }
 
 std::vector<const google::protobuf::MethodDescriptor*> Api::Methods() const {
@@ -126,29 +149,10 @@ std::vector<const google::protobuf::MethodDescriptor*> Api::Methods() const {
   return methods;
 }
 
-absl::Status Api::RunWrites(OpenCall& call, Exchange& exchange) const {
-  do {
-    google::protobuf::Arena arena;
-    google::protobuf::Message& request = NewRequest(call.method_, arena);
-    ASSIGN_OR_RETURN(const bool more, exchange.Read(request));
-    if (!more) break;
-    ASSIGN_OR_RETURN(const Reply reply, call.Write(request));
-    ASSIGN_OR_RETURN(const auto response, reply(Sync()));
-    if (!exchange.Write(*response)) return absl::CancelledError();
-  } while (call.method_.client_streaming());
-  return absl::OkStatus();
-}
-
 absl::Status Api::Call(const google::protobuf::MethodDescriptor& method, std::string_view token,
                        Exchange& exchange) const {
   OpenCall call(*this, method, token);
-  return call.End(Guarded([&] {
-    RETURN_IF_ERROR(call.admission());
-    if (call.entry_.write) return RunWrites(call, exchange);
-    Permit& permit = **call.permit_;
-    CheckedExchange checked(permit, exchange);
-    return call.entry_.handler(permit.caller(), checked);
-  }));
+  return call.End(call.admission().ok() ? call.Run(exchange) : call.admission());
 }
 
 google::protobuf::Message& NewRequest(const google::protobuf::MethodDescriptor& method,

@@ -38,6 +38,10 @@ class Exchange {
   virtual absl::StatusOr<bool> Read(google::protobuf::Message& request) = 0;
   // False once the caller has gone.
   virtual bool Write(const google::protobuf::Message& response) = 0;
+  // The same, for a response of which `rest` is serialized already. It may be merged in.
+  virtual bool WriteWith(google::protobuf::Message& response, std::string rest) {
+    return response.MergeFromString(rest) && Write(response);
+  }
   virtual bool IsCancelled() const = 0;
 };
 
@@ -78,20 +82,25 @@ class Api {
   struct Entry;
 
  public:
-  // A call from its start to its end, for a transport that gives it no thread. Not thread-safe.
+  // A call from its start to its end. Not thread-safe.
   class OpenCall {
    public:
     OpenCall(const Api& api, const google::protobuf::MethodDescriptor& method,
              std::string_view token);
     // Unless this is OK, only End may follow.
     const absl::Status& admission() const { return permit_.status(); }
-    // For a method that IsWrite.
+    // Runs the handler on this thread, to its end.
+    absl::Status Run(Exchange& exchange);
+    // Or, for a method of AddWrite, takes one request and leaves the sync to the transport.
+    bool is_write() const;
     absl::StatusOr<Reply> Write(const google::protobuf::Message& request);
     // Records the call, and returns what the caller is to be told.
     absl::Status End(absl::Status outcome);
 
    private:
-    friend class Api;
+    absl::Status RunWrite(Exchange& exchange);
+
+    const Api& api_;
     const google::protobuf::MethodDescriptor& method_;
     const Entry& entry_;
     const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -114,13 +123,12 @@ class Api {
     });
   }
 
-  // For streams.
+  // For a stream of responses.
   void Add(const google::protobuf::Descriptor& request, Handler handler);
 
   // For a call or a stream whose every request is stored and answered, and comes so often that many
   // must share a thread and a sync.
   void AddWrite(const google::protobuf::Descriptor& request, WriteHandler handler);
-  bool IsWrite(const google::protobuf::MethodDescriptor& method) const;
   absl::Status Sync() const;
 
   std::vector<const google::protobuf::MethodDescriptor*> Methods() const;
@@ -135,7 +143,6 @@ class Api {
 
  private:
   Entry& AddEntry(const google::protobuf::Descriptor& request);
-  absl::Status RunWrites(OpenCall& call, Exchange& exchange) const;
 
   AccessCheck& access_;
   Store& store_;

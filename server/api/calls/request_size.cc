@@ -5,27 +5,37 @@
 #include <algorithm>
 
 #include "google/protobuf/io/coded_stream.h"
-#include "google/protobuf/wire_format_lite.h"
 
 namespace hearth::server {
 namespace {
+
+// The low three bits of a tag, from https://protobuf.dev/programming-guides/encoding/.
+enum WireType { kVarint, kFixed64, kDelimited, kGroupStart, kGroupEnd, kFixed32 };
+
+bool SkipValue(google::protobuf::io::CodedInputStream& in, uint32_t form) {
+  uint64_t number = 0;
+  int length = 0;
+  return form == kVarint      ? in.ReadVarint64(&number)
+         : form == kDelimited ? in.ReadVarintSizeAsInt(&length) && in.Skip(length)
+         : form == kFixed64   ? in.Skip(8)
+                              : form == kFixed32 && in.Skip(4);
+}
 
 // Returns whether the message is whole, and stops once past the limit. No request's type holds
 // itself, so the depth is that of the type.
 bool CountValues(google::protobuf::io::CodedInputStream& in,
                  const google::protobuf::Descriptor& type, size_t& count) {
-  using Wire = google::protobuf::internal::WireFormatLite;
   int open_groups = 0;  // No field in a group is one of the type's.
   for (uint32_t tag = in.ReadTag(); tag != 0 && ++count <= kMostRequestValues; tag = in.ReadTag()) {
-    const Wire::WireType form = Wire::GetTagWireType(tag);
-    const auto* field = type.FindFieldByNumber(Wire::GetTagFieldNumber(tag));
-    if (form == Wire::WIRETYPE_START_GROUP || form == Wire::WIRETYPE_END_GROUP) {
-      open_groups += form == Wire::WIRETYPE_START_GROUP ? 1 : -1;
+    const uint32_t form = tag & 7;
+    const auto* field = type.FindFieldByNumber(static_cast<int>(tag >> 3));
+    if (form == kGroupStart || form == kGroupEnd) {
+      open_groups += form == kGroupStart ? 1 : -1;
       continue;
     }
-    if (form != Wire::WIRETYPE_LENGTH_DELIMITED || field == nullptr || open_groups > 0 ||
+    if (form != kDelimited || field == nullptr || open_groups > 0 ||
         (field->message_type() == nullptr && !field->is_packable())) {
-      if (!Wire::SkipField(&in, tag)) return false;
+      if (!SkipValue(in, form)) return false;
       continue;
     }
     // Protobuf would read a list past the end of the message that holds it, and only then fail.

@@ -2,90 +2,38 @@
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
-#include <grpcpp/support/method_handler.h>
+#include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/support/server_interceptor.h>
 
-#include <deque>
+#include <tuple>
 
 #include "base/grpc_log.h"
-#include "base/methods.h"
+#include "base/keepalive.h"
 #include "base/private_file.h"
-#include "grpc/health/v1/health.pb.h"
+#include "hearth/v1/access.grpc.pb.h"
+#include "hearth/v1/alert.grpc.pb.h"
+#include "hearth/v1/caseload.grpc.pb.h"
+#include "hearth/v1/cohort.grpc.pb.h"
+#include "hearth/v1/delivery.grpc.pb.h"
+#include "hearth/v1/event.grpc.pb.h"
+#include "hearth/v1/history.grpc.pb.h"
+#include "hearth/v1/privacy.grpc.pb.h"
+#include "hearth/v1/resident.grpc.pb.h"
+#include "hearth/v1/routine.grpc.pb.h"
 #include "server/api/calls/request_size.h"
-#include "server/api/grpc/grpc_health.h"
-#include "server/api/grpc/grpc_wire.h"
-#include "server/api/grpc/write_loop.h"
+#include "server/api/grpc/grpc_calls.h"
+#include "server/records/secrets.h"
 
 namespace hearth::server {
 namespace {
 
 using google::protobuf::Message;
-using google::protobuf::MethodDescriptor;
-using ByteStream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
-class GrpcExchange : public Exchange {
- public:
-  GrpcExchange(const MethodDescriptor& method, grpc::ServerContext& context, ByteStream& stream)
-      : method_(method), context_(context), stream_(stream) {}
-
-  absl::StatusOr<bool> Read(Message& request) override {
-    grpc::ByteBuffer bytes;
-    if (!stream_.Read(&bytes) && method_.client_streaming()) return false;
-    RETURN_IF_ERROR(Deserialize(bytes, request));
-    return true;
-  }
-
-  bool Write(const Message& response) override {
-    // The last message leaves together with the status.
-    return stream_.Write(Serialize(response),
-                         method_.server_streaming()
-                             ? grpc::WriteOptions()
-                             : grpc::WriteOptions().set_last_message().set_buffer_hint());
-  }
-
-  bool IsCancelled() const override { return context_.IsCancelled(); }
-
- private:
-  const MethodDescriptor& method_;
-  grpc::ServerContext& context_;
-  ByteStream& stream_;
-};
-
-// Registers methods as generated services do. On the wire every kind of method is a stream in both
-// directions, so one handler serves them all.
-class ApiService : public grpc::Service {
- public:
-  using Run = std::function<absl::Status(const std::string& token, Exchange&)>;
-
-  void Add(const MethodDescriptor& method, const Run& run) {
-    using Handler =
-        grpc::internal::BidiStreamingHandler<ApiService, grpc::ByteBuffer, grpc::ByteBuffer>;
-    const auto call = [run, &method](ApiService*, grpc::ServerContext* context,
-                                     ByteStream* stream) {
-      GrpcExchange exchange(method, *context, *stream);
-      return ToGrpc(run(TokenOf(*context), exchange));
-    };
-    Register(method, new Handler(call, this));
-  }
-
-  WriteLoop::Method AddWrite(const MethodDescriptor& method) {
-    const int index = static_cast<int>(paths_.size());
-    Register(method, nullptr);
-    MarkMethodRaw(index);
-    return {method, [this, index](auto& context, auto& stream, auto& queue, void* tag) {
-              RequestAsyncBidiStreaming(index, &context, &stream, &queue, &queue, tag);
-            }};
-  }
-
- private:
-  void Register(const MethodDescriptor& method, grpc::internal::MethodHandler* handler) {
-    AddMethod(new grpc::internal::RpcServiceMethod(paths_.emplace_back(PathOf(method)).c_str(),
-                                                   grpc::internal::RpcMethod::BIDI_STREAMING,
-                                                   handler));
-  }
-
-  std::deque<std::string> paths_;
-};
+using GeneratedServices =
+    std::tuple<v1::AccessService::Service, v1::AlertService::Service, v1::CaseloadService::Service,
+               v1::CohortService::Service, v1::DeliveryService::Service, v1::EventService::Service,
+               v1::HistoryService::Service, v1::PrivacyService::Service,
+               v1::ResidentService::Service, v1::RoutineService::Service>;
 
 // Reflection is gRPC's own service, outside the API's access check. For a caller without a token,
 // this puts the refusal in place of each answer.
@@ -148,10 +96,11 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsFor(const Li
 }  // namespace
 
 struct GrpcServer::Parts {
-  std::map<std::string, ApiService> services;
-  std::optional<GrpcHealth> health;
+  GeneratedServices listed;
+  grpc::AsyncGenericService service;
+  std::unique_ptr<grpc::ServerCompletionQueue> queue;
   std::unique_ptr<grpc::Server> server;
-  std::optional<WriteLoop> writes;
+  std::optional<GrpcCalls> calls;
   int port = 0;
 };
 
@@ -164,38 +113,26 @@ GrpcServer::~GrpcServer() {
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
     const Api& api, const std::optional<Listener>& listener) {
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  grpc::EnableDefaultHealthCheckService(true);
   SilenceGrpcLog();
 
   auto parts = std::make_unique<Parts>();
-  std::vector<WriteLoop::Method> writes;
-  std::set<std::string> names;
-  for (const MethodDescriptor* method : api.Methods()) {
-    ApiService& service = parts->services[method->service()->full_name()];
-    names.insert(method->service()->full_name());
-    if (api.IsWrite(*method)) {
-      writes.push_back(service.AddWrite(*method));
-    } else {
-      service.Add(*method, [&api, method](auto& token, Exchange& exchange) {
-        return api.Call(*method, token, exchange);
-      });
-    }
-  }
-  const GrpcHealth& health = parts->health.emplace(std::move(names));
-  const auto& protocol = *grpc::health::v1::HealthCheckRequest::descriptor()->file()->service(0);
-  for (int i = 0; i < protocol.method_count(); ++i) {
-    const MethodDescriptor& method = *protocol.method(i);
-    parts->services[protocol.full_name()].Add(method, [&health, &method](auto&, auto& exchange) {
-      return health.Call(method, exchange);
-    });
-  }
   grpc::ServerBuilder builder;
-  std::unique_ptr<grpc::ServerCompletionQueue> queue = builder.AddCompletionQueue();
-  for (auto& [name, service] : parts->services) builder.RegisterService(&service);
+  parts->queue = builder.AddCompletionQueue();
+  builder.RegisterAsyncGenericService(&parts->service);
+  // Reflection lists only registered services. Under a host name that nobody knows, they are listed
+  // and leave every call to the generic one.
+  const std::string host = NewSecret("");
+  std::apply([&](auto&... services) { (builder.RegisterService(host, &services), ...); },
+             parts->listed);
   builder.SetMaxReceiveMessageSize(kMostRequestBytes);
   // Otherwise a second server could share the port and take half the events.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  // Keeps idle threads, instead of starting one for nearly every call.
-  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 64);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMillis);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kKeepaliveMillis);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // By default, a client that pings more than once in five minutes is cut off.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
   std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> guards;
   guards.push_back(std::make_unique<ReflectionGuard>(api));
   builder.experimental().SetInterceptorCreators(std::move(guards));
@@ -207,13 +144,18 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
   if (!parts->server) {
     return listener ? listener->WhyNotListening() : absl::InternalError("cannot start gRPC");
   }
-  parts->writes.emplace(api, std::move(queue), std::move(writes));
+  for (const auto* method : api.Methods()) {
+    parts->server->GetHealthCheckService()->SetServingStatus(method->service()->full_name(), true);
+  }
+  parts->calls.emplace(api, parts->service, *parts->queue);
   return std::unique_ptr<GrpcServer>(new GrpcServer(std::move(parts)));
 }
 
 int GrpcServer::port() const { return parts_->port; }
 
-void GrpcServer::SetServing(bool serving) { parts_->health->SetServing(serving); }
+void GrpcServer::SetServing(bool serving) {
+  parts_->server->GetHealthCheckService()->SetServingStatus(serving);
+}
 
 std::shared_ptr<grpc::Channel> GrpcServer::InProcessChannel() const {
   grpc::ChannelArguments arguments;

@@ -1,59 +1,51 @@
-// Serves the API's writes over gRPC on a few threads, however many calls are open. The requests
-// that come during one sync of the store share the next.
+// The few threads that drive a gRPC completion queue, however many calls are open. The writes that
+// come during one sync of the store share the next. Thread-safe.
+//
+// With a plain pool of 64 threads that each wait for their sync, a single write takes nearly twice
+// the CPU time, and falls behind PostgreSQL.
 #pragma once
 
-#include <grpcpp/grpcpp.h>
-#include <grpcpp/support/async_stream.h>
+#include <grpcpp/completion_queue.h>
 
 #include <atomic>
 #include <functional>
 #include <future>
 #include <list>
-#include <memory>
-#include <mutex>
 #include <thread>
 #include <vector>
 
-#include "server/api/calls/api.h"
+#include "absl/status/status.h"
+#include "absl/synchronization/mutex.h"
 
 namespace hearth::server {
 
 class WriteLoop {
  public:
-  using Stream = grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
-  // Asks gRPC for the next call of one method.
-  using Accept =
-      std::function<void(grpc::ServerContext&, Stream&, grpc::ServerCompletionQueue&, void* tag)>;
-  struct Method {
-    const google::protobuf::MethodDescriptor& descriptor;
-    Accept accept;
-  };
+  // Every tag on the queue is a new Step, which the loop runs and deletes.
+  using Step = std::function<void(bool ok)>;
+  using Answer = std::function<void(const absl::Status& synced)>;
 
-  // Needs a running server. All that server's calls are read from the network by these threads.
-  WriteLoop(const Api& api, std::unique_ptr<grpc::ServerCompletionQueue> queue,
-            std::vector<Method> methods);
-  // Shut the server down first.
+  WriteLoop(grpc::CompletionQueue& queue, std::function<absl::Status()> sync);
+  // Shuts the queue down, so nothing more may be asked of it.
   ~WriteLoop();
 
- private:
-  class Call;
+  // For a Step that has written a request of `bytes`: runs `answer` once that is on the disk.
+  void AfterSync(size_t bytes, Answer answer);
 
+ private:
   bool TakeTurn();
-  void Gather(Call& call, size_t bytes);
   void SyncAndAnswer();
   void RelieveIfStuck();
 
-  const Api& api_;
-  const std::unique_ptr<grpc::ServerCompletionQueue> queue_;
-  const std::vector<Method> methods_;
-  std::atomic<int> open_calls_ = 0;
+  grpc::CompletionQueue& queue_;
+  const std::function<absl::Status()> sync_;
   std::atomic<int> free_threads_ = 0;
   std::atomic<bool> has_moved_ = false;
 
-  std::mutex mutex_;
-  std::vector<Call*> unsynced_;
-  size_t unsynced_bytes_ = 0;
-  bool is_syncing_ = false;
+  absl::Mutex mutex_;
+  std::vector<Answer> unsynced_ ABSL_GUARDED_BY(mutex_);
+  size_t unsynced_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool is_syncing_ ABSL_GUARDED_BY(mutex_) = false;
 
   std::vector<std::jthread> threads_;
   std::list<std::future<void>> relief_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/locale/encoding_utf.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <string>
@@ -10,7 +11,6 @@
 #include "absl/strings/numbers.h"
 #include "base/status_macros.h"
 #include "base/times.h"
-#include "google/protobuf/stubs/common.h"
 #include "home/devices/event_values.h"
 
 namespace hearth::server {
@@ -41,7 +41,7 @@ bool IsBatteryField(const std::string& name) {
 
 // An unknown field is refused: a misspelt "value" would make every end an activation.
 absl::Status SetHookField(const std::string& name, const std::string& text, v1::Event& event) {
-  if (!google::protobuf::internal::IsStructurallyValidUTF8(text)) {
+  if (boost::locale::conv::utf_to_utf<char>(text) != text) {
     return absl::InvalidArgumentError("it is not UTF-8");
   }
   if (name == "resident") {

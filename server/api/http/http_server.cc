@@ -44,12 +44,20 @@ class ThreadPerConnection : public httplib::TaskQueue {
   std::list<std::future<void>> connections_;
 };
 
-// httplib's backlog is fixed at five, which a page load alone overflows.
-struct ListeningSocket : httplib::Server {
-  static void Deepen(httplib::Server& server) {
-    ::listen(server.*&ListeningSocket::svr_sock_, SOMAXCONN);
-  }
-};
+// httplib would compress a body with Brotli at its slowest setting, about a second per megabyte. It
+// leaves alone what comes from a provider, but there it does not check a Range against the size.
+void SetBody(const httplib::Request& request, std::string body, const std::string& type,
+             httplib::Response& response) {
+  const size_t size = body.size();
+  const std::string codings = request.get_header_value("Accept-Encoding");
+  if (size == 0 || codings.empty() || codings == "identity")
+    return response.set_content(body, type);
+  response.set_content_provider(
+      size, type, [body = std::move(body)](size_t start, size_t length, httplib::DataSink& sink) {
+        return start <= body.size() && length <= body.size() - start &&
+               sink.write(body.data() + start, length);
+      });
+}
 
 bool AcceptsGzip(const httplib::Request& request) {
   const std::string accepted =
@@ -96,7 +104,8 @@ class HttpServer::Engine {
             : server_->bind_to_port(listener.host, listener.port) ? listener.port
                                                                   : -1;
     if (port_ < 0) return listener.WhyNotListening();
-    ListeningSocket::Deepen(*server_);
+    // httplib's backlog is fixed at five, which a page load alone overflows.
+    ::listen(socket_, SOMAXCONN);
     thread_ = std::thread([this] { server_->listen_after_bind(); });
     return absl::OkStatus();
   }
@@ -107,7 +116,8 @@ class HttpServer::Engine {
   void Configure() {
     server_->new_task_queue = [] { return new ThreadPerConnection; };
     // Its default lets a second server share the port.
-    server_->set_socket_options([](int socket) {
+    server_->set_socket_options([this](int socket) {
+      socket_ = socket;
       const int on = 1;
       setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
     });
@@ -139,11 +149,11 @@ class HttpServer::Engine {
   void Respond(const httplib::Request& request, const httplib::ContentReader* reader,
                httplib::Response& response) {
     const absl::Status status = Route(request, reader, response);
-    // httplib would compress with Brotli at its slowest setting, about a second per megabyte.
-    const_cast<httplib::Request&>(request).headers.erase("Accept-Encoding");
     if (status.ok()) return;
     response.status = HttpStatusOf(status.code());
-    response.set_content(ErrorJson(status), "application/json");
+    SetBody(request, ErrorJson(status), "application/json", response);
+    // Not Basic, at which a browser would put its own sign-in box over the dashboard.
+    if (response.status == 401) response.set_header("WWW-Authenticate", "Bearer realm=\"Hearth\"");
     // The body may be unread, and must not be taken for the next request.
     response.set_header("Connection", "close");
   }
@@ -203,9 +213,12 @@ class HttpServer::Engine {
       const auto method = methods_.find(request.path);
       if (method == methods_.end()) return absl::NotFoundError("no such method: " + request.path);
       if (request.method != "POST") return absl::InvalidArgumentError("call methods with POST");
-      return method->second->client_streaming() || !method->second->server_streaming()
-                 ? Call(*method->second, token, body, response)
-                 : Stream(*method->second, token, std::move(body), response);
+      if (method->second->server_streaming() && !method->second->client_streaming()) {
+        return Stream(*method->second, token, std::move(body), response);
+      }
+      ASSIGN_OR_RETURN(std::string answer, Call(*method->second, token, body));
+      SetBody(request, std::move(answer), "application/json", response);
+      return absl::OkStatus();
     }
     const auto route = std::ranges::find_if(routes_, [&](const HttpRoute& r) {
       return r.path.ends_with('/') ? request.path.starts_with(r.path) : request.path == r.path;
@@ -227,20 +240,22 @@ class HttpServer::Engine {
         content = answer.gzipped;
       }
     }
-    response.set_content(content.data(), content.size(), answer.content_type);
+    SetBody(request, std::string(content), answer.content_type, response);
     return absl::OkStatus();
   }
 
-  absl::Status Call(const MethodDescriptor& method, const std::string& token, std::string_view body,
-                    httplib::Response& response) const {
+  absl::StatusOr<std::string> Call(const MethodDescriptor& method, const std::string& token,
+                                   std::string_view body) const {
+    std::string answer;
     JsonExchange exchange(
         body,
         [&](const std::string& line) {
-          response.set_content(line, "application/json");
+          answer = line;
           return true;
         },
         [] { return false; });
-    return api_->Call(method, token, exchange);
+    RETURN_IF_ERROR(api_->Call(method, token, exchange));
+    return answer;
   }
 
   // Once the stream has begun, an error can only be its last line.
@@ -274,6 +289,7 @@ class HttpServer::Engine {
   std::atomic<int> streams_ = 0;
   std::unique_ptr<httplib::Server> server_;
   std::thread thread_;
+  int socket_ = -1;  // The last that httplib tried to bind.
   int port_ = 0;
   bool is_local_ = false;  // Plain text, on loopback.
 };

@@ -2,11 +2,12 @@
 
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/grpcpp.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
 
 #include <chrono>
 #include <memory>
 #include <stdexcept>
+
+#include "hearth/v1/event.grpc.pb.h"
 
 namespace hearth::bench {
 namespace {
