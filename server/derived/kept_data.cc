@@ -62,7 +62,7 @@ absl::Status KeptData::StageDeletion(const std::string& resident, absl::CivilDay
   const absl::MutexLock lock(&ledger.mutex);
   ++ledger.generation;
   ledger.last_kept.reset();
-  ledger.tail = {};
+  ledger.tail.reset();
   const Dates before = {kAllDates.first, date - 1};
   return StageDrop(resident, {before, before}, batch);
 }

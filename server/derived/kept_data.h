@@ -26,7 +26,7 @@ class KeptData {
     uint64_t generation ABSL_GUARDED_BY(mutex) = 0;
     // These two save a write from reading the store. Nothing is kept of a later date.
     std::optional<absl::CivilDay> last_kept ABSL_GUARDED_BY(mutex);
-    EventLog::Tail tail ABSL_GUARDED_BY(mutex);
+    std::optional<EventLog::Tail> tail ABSL_GUARDED_BY(mutex);
   };
 
   explicit KeptData(Store& store) : store_(store) {}

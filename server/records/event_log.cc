@@ -25,7 +25,9 @@ uint64_t BlockOf(absl::Time time) {
   return std::max<int64_t>(absl::ToUnixMillis(time), 0) / kBlockMillis;
 }
 uint64_t BlockOf(StoredEvent event) { return event.millis() / kBlockMillis; }
-absl::Time BlockStart(uint64_t block) { return absl::FromUnixMillis(block * kBlockMillis); }
+absl::Time BlockStart(uint64_t block) {
+  return absl::FromUnixMillis(static_cast<int64_t>(block * kBlockMillis));
+}
 Key BlocksOf(std::string_view resident) { return Key(Table::kEvents).Add(resident); }
 
 absl::Status CheckDailyLimits(uint64_t number, std::span<const StoredEvent> events) {
@@ -65,41 +67,44 @@ absl::Status EventLog::Rewrite(std::string_view resident, uint64_t number,
                                std::vector<StoredEvent>& added, Batch& batch) const {
   const Key key = BlocksOf(resident).Add(number);
   std::vector<StoredEvent> block;
-  if (number <= BlockOf(*tail.last)) {
+  if (number <= BlockOf(tail.last)) {
     ASSIGN_OR_RETURN(const std::optional<std::string> stored, store_.Get(key));
     if (stored) RETURN_IF_ERROR(DecodeBlock(number, *stored, block));
   }
-  const size_t added_before = added.size();
+  const auto added_before = std::ssize(added);
   std::ranges::set_difference(events, block, std::back_inserter(added));
   const auto middle = block.insert(block.end(), added.begin() + added_before, added.end());
   if (block.empty() || (!events.empty() && middle == block.end())) return absl::OkStatus();
   std::inplace_merge(block.begin(), middle, block.end());
   RETURN_IF_ERROR(CheckDailyLimits(number, block));
   batch.Put(key, EncodeBlock(number, block));
-  if (number >= BlockOf(*tail.last)) {
-    tail = {std::max(*tail.last, block.back()), static_cast<uint32_t>(block.size())};
+  if (number >= BlockOf(tail.last)) {
+    tail = {std::max(tail.last, block.back()), static_cast<uint32_t>(block.size())};
   }
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<StoredEvent>> EventLog::Stage(std::string_view resident,
                                                          std::vector<StoredEvent> events,
-                                                         Tail& tail, Batch& batch) const {
+                                                         std::optional<Tail>& known,
+                                                         Batch& batch) const {
   if (!std::ranges::is_sorted(events)) std::ranges::stable_sort(events);
   events.erase(std::unique(events.begin(), events.end()), events.end());
-  if (!tail.last) RETURN_IF_ERROR(ReadTail(resident, tail));
+  Tail read;
+  if (!known) RETURN_IF_ERROR(ReadTail(resident, read));
+  Tail& tail = known ? *known : known.emplace(read);
 
   std::vector<StoredEvent> added;
   added.reserve(events.size());
   for (std::span<const StoredEvent> rest = events; !rest.empty();) {
     const uint64_t number = BlockOf(rest.front());
-    const uint64_t last_number = BlockOf(*tail.last);
+    const uint64_t last_number = BlockOf(tail.last);
     const std::span<const StoredEvent> some(
         rest.begin(),
         std::ranges::partition_point(rest, [&](auto e) { return BlockOf(e) == number; }));
     rest = rest.subspan(some.size());
     const bool ends_day = !rest.empty();
-    if (number == last_number && some.front() > *tail.last && !ends_day &&
+    if (number == last_number && some.front() > tail.last && !ends_day &&
         tail.appends < std::max(kFewestAppends, tail.events / 8) &&
         tail.events + some.size() <= kMostPerSensorAndDay) {
       batch.Append(BlocksOf(resident).Add(number), EncodeBlock(number, some));

@@ -20,15 +20,16 @@ class EventLog {
   // The end of a resident's log, which saves reading it for events that come in order. The caller
   // keeps it between writes. If one is not made after all, the tail is only too cautious.
   struct Tail {
-    std::optional<StoredEvent> last;  // No stored event is later. Unset until it has been read.
-    uint32_t events = 0;              // In that one's block.
-    uint32_t appends = 0;             // Since that block was written whole.
+    StoredEvent last;      // No stored event is later.
+    uint32_t events = 0;   // In that one's block.
+    uint32_t appends = 0;  // Since that block was written whole.
   };
 
   // Adds to `batch` what it takes to store `events`, and returns those that are new, in order.
+  // Reads the tail if it is not `known`.
   absl::StatusOr<std::vector<StoredEvent>> Stage(std::string_view resident,
-                                                 std::vector<StoredEvent> events, Tail& tail,
-                                                 Batch& batch) const;
+                                                 std::vector<StoredEvent> events,
+                                                 std::optional<Tail>& known, Batch& batch) const;
   // Adds to `batch` the deletion of the blocks that end by `time`, and returns their number.
   absl::StatusOr<int> StageDeletion(std::string_view resident, absl::Time time, Batch& batch) const;
 

@@ -47,8 +47,8 @@ std::vector<v1::MeasureEffect> CompareAround(const History& history, absl::Civil
     effect.set_id(measure.id);
     effect.set_label(measure.label);
     effect.set_unit(measure.unit);
-    effect.set_days_before(before.size());
-    effect.set_days_after(after.size());
+    effect.set_days_before(static_cast<int>(before.size()));
+    effect.set_days_after(static_cast<int>(after.size()));
     if (std::min(before.size(), after.size()) < kFewestDaysToCompare) {
       effect.set_too_few_days(true);
       effect.set_summary(

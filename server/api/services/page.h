@@ -15,7 +15,8 @@ class Page {
   // Whether the item fits after those before it. The first always does.
   bool Admit(const google::protobuf::MessageLite& item) {
     bytes_ += item.ByteSizeLong();
-    return ++items_ == 1 || (items_ <= size_ && bytes_ <= kMostPageBytes);
+    ++items_;
+    return items_ == 1 || (items_ <= size_ && bytes_ <= kMostPageBytes);
   }
 
  private:

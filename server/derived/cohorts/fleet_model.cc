@@ -22,7 +22,8 @@ using StoredFeatures = google::protobuf::RepeatedField<float>;
 
 std::vector<double> Pick(const StoredFeatures& all, std::span<const size_t> columns) {
   std::vector<double> features(columns.size(), analytics::kMissing);
-  for (size_t i = 0; !all.empty() && i < columns.size(); ++i) features[i] = all[columns[i]];
+  for (size_t i = 0; !all.empty() && i < columns.size(); ++i)
+    features[i] = all[static_cast<int>(columns[i])];
   return features;
 }
 

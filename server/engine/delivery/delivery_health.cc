@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "alerting/routing/routing.h"
@@ -31,8 +32,7 @@ void AddRoutingProblems(const std::vector<std::string>& unrouted, v1::DeliveryHe
   if (unrouted.empty()) return;
   const size_t named = std::min(unrouted.size(), kMostNamedInProblems);
   health.add_problems(fmt::format(
-      "No route takes safety alerts about {}{}.",
-      fmt::join(unrouted.begin(), unrouted.begin() + named, ", "),
+      "No route takes safety alerts about {}{}.", fmt::join(std::span(unrouted).first(named), ", "),
       named < unrouted.size() ? fmt::format(" and {} more", unrouted.size() - named) : ""));
 }
 
@@ -84,7 +84,7 @@ DeliveryHealth::DeliveryHealth(const Clock& clock, const Residents& residents,
       residents_(residents),
       config_(config),
       metrics_(std::make_unique<Metrics>(metrics)) {
-  metrics_->routes.Set(config.routes.size());
+  metrics_->routes.Set(static_cast<double>(config.routes.size()));
 }
 
 DeliveryHealth::~DeliveryHealth() = default;
@@ -114,7 +114,7 @@ void DeliveryHealth::SetBacklogs(Backlogs backlogs, int unrouted_alerts) {
   metrics_->waiting.Set(total.waiting);
   metrics_->retrying.Set(total.retrying);
   metrics_->unrouted.Set(unrouted_alerts);
-  metrics_->last_round.Set(absl::ToUnixSeconds(clock_.Now()));
+  metrics_->last_round.Set(static_cast<double>(absl::ToUnixSeconds(clock_.Now())));
   std::vector<int> failing(metrics_->channels.size());
   for (const alerting::Recipient* recipient : Failing()) {
     ++failing[static_cast<int>(recipient->channel)];
@@ -174,11 +174,11 @@ v1::DeliveryHealth DeliveryHealth::Summary() const {
     health.set_unrouted_alerts(unrouted_alerts_);
     std::ranges::copy(Failing(), std::back_inserter(failing));
   }
-  health.set_routes(config_.routes.size());
+  health.set_routes(static_cast<int>(config_.routes.size()));
   const std::vector<HomePtr> homes = residents_.List();
   const std::vector<std::string> unrouted =
       alerting::UnroutedResidents(config_, {homes.begin(), homes.end()});
-  health.set_unrouted_residents(unrouted.size());
+  health.set_unrouted_residents(static_cast<int>(unrouted.size()));
   AddRoutingProblems(unrouted, health);
 
   std::ranges::sort(failing, {}, &alerting::Recipient::name);

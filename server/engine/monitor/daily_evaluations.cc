@@ -33,9 +33,11 @@ void NoteRecentDays(const History& history, v1::Progress& progress) {
   const auto newest = [&](size_t count) {
     return whole_days.last(std::min(count, whole_days.size()));
   };
-  progress.set_observed_days(std::ranges::count_if(newest(kBaselineDays), &Day::IsObserved));
+  progress.set_observed_days(
+      static_cast<int>(std::ranges::count_if(newest(kBaselineDays), &Day::IsObserved)));
   progress.mutable_recent_activations()->Clear();
-  progress.mutable_recent_activations()->Resize(kRecentDays - newest(kRecentDays).size(), -1);
+  progress.mutable_recent_activations()->Resize(
+      static_cast<int>(kRecentDays - newest(kRecentDays).size()), -1);
   for (const Day& day : newest(kRecentDays)) {
     progress.add_recent_activations(day.IsObserved() ? day.summary->activations() : -1);
   }
@@ -104,7 +106,7 @@ absl::Status DailyEvaluations::Record(const Turn& turn, const Outcome& outcome) 
   batch.Put(ProgressKey(id), outcome.progress);
   RETURN_IF_ERROR(desk_.Report(&home->resident, outcome.steps, std::move(batch)));
   board_.NoteProgress(id, outcome.progress);
-  last_.Set(absl::ToUnixSeconds(clock_.Now()));
+  last_.Set(static_cast<double>(absl::ToUnixSeconds(clock_.Now())));
   return absl::OkStatus();
 }
 
