@@ -1,14 +1,11 @@
 #include "server/api/services/event_service.h"
 
-#include <google/protobuf/io/coded_stream.h>
-
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 #include "base/times.h"
 #include "server/api/calls/paging.h"
-#include "server/records/varints.h"
+#include "server/api/services/packed_columns.h"
 
 namespace hearth::server {
 namespace {
@@ -34,50 +31,19 @@ void Describe(const v1::Resident& resident, StoredEvent event, v1::Event& descri
   if (event.battery_percent() >= 0) described.set_battery_percent(event.battery_percent());
 }
 
-// Writes a packed field in its wire form, as an unknown field, which any reader takes for the field
-// itself. Protobuf would go over each column three times.
-template <auto kWrite = google::protobuf::io::CodedOutputStream::WriteVarint64ToArray,
-          typename Function>
-void WriteColumn(std::span<const StoredEvent> events, int field, v1::PackedEvents& packed,
-                 Function cell) {
-  if (events.empty()) return;
-  // Times have 43 bits, so no cell is longer than the word that WriteUnevenVarint writes.
-  const auto start = std::make_unique_for_overwrite<uint8_t[]>(events.size() * sizeof(uint64_t));
-  uint8_t* end = start.get();
-  for (const StoredEvent event : events) end = kWrite(cell(event), end);
-  v1::PackedEvents::GetReflection()
-      ->MutableUnknownFields(&packed)
-      ->AddLengthDelimited(field)
-      ->assign(reinterpret_cast<const char*>(start.get()), end - start.get());
-}
-
-void Pack(const v1::Resident& resident, std::span<const StoredEvent> events,
-          v1::PackedEvents& packed) {
+// Returns the columns, which are the rest of the response.
+std::string Pack(const v1::Resident& resident, std::span<const StoredEvent> events,
+                 v1::PackedEvents& packed) {
   for (const v1::Sensor& sensor : resident.sensors()) packed.add_sensors(sensor.name());
-  const uint32_t hub = packed.sensors_size();
   packed.add_sensors("");
-  using Packed = v1::PackedEvents;
-  const auto as_sint = [](int64_t n) { return static_cast<uint64_t>(n < 0 ? -2 * n - 1 : 2 * n); };
-  WriteColumn<WriteUnevenVarint>(events, Packed::kStepsFieldNumber, packed,
-                                 [&, before = int64_t{0}](StoredEvent e) mutable {
-                                   return as_sint(e.millis() - std::exchange(before, e.millis()));
-                                 });
-  WriteColumn(events, Packed::kSensorIndexesFieldNumber, packed,
-              [hub](StoredEvent e) { return std::min(e.sensor(), hub); });
-  if (std::ranges::any_of(events, [](auto e) { return e.value() != Value::kActive; })) {
-    WriteColumn(events, Packed::kValuesFieldNumber, packed,
-                [](StoredEvent e) { return ValueOf(e); });
-  }
-  if (std::ranges::any_of(events, [](StoredEvent e) { return e.battery_percent() >= 0; })) {
-    WriteColumn(events, Packed::kBatteryPercentsFieldNumber, packed,
-                [&](StoredEvent e) { return as_sint(e.battery_percent()); });
-  }
+  return EncodeColumns(events, /*hub=*/resident.sensors_size());
 }
 
 }  // namespace
 
-absl::Status ListEvents(const Residents& residents, const EventLog& log,
-                        const v1::ListEventsRequest& request, v1::ListEventsResponse& response) {
+absl::StatusOr<std::string> ListEvents(const Residents& residents, const EventLog& log,
+                                       const v1::ListEventsRequest& request,
+                                       v1::ListEventsResponse& response) {
   ASSIGN_OR_RETURN(const size_t size, request.packed()
                                           ? PageSize(request.page_size(), kPackedPage, kPackedPage)
                                           : PageSize(request.page_size(), 1000, 10'000));
@@ -107,12 +73,9 @@ absl::Status ListEvents(const Residents& residents, const EventLog& log,
     response.set_next_page_token(std::to_string(next * kEventsPerMillisecond + earlier));
   }
   const auto page = std::span(events).subspan(std::min(skip, events.size()));
-  if (request.packed()) {
-    Pack(home->resident, page, *response.mutable_packed());
-  } else {
-    for (const StoredEvent event : page) Describe(home->resident, event, *response.add_events());
-  }
-  return absl::OkStatus();
+  if (request.packed()) return Pack(home->resident, page, *response.mutable_packed());
+  for (const StoredEvent event : page) Describe(home->resident, event, *response.add_events());
+  return "";
 }
 
 void AddEventService(Api& api, const Residents& residents, const EventLog& log, Ingest& ingest) {
@@ -128,8 +91,8 @@ void AddEventService(Api& api, const Residents& residents, const EventLog& log, 
     RETURN_IF_ERROR(exchange.Read(request).status());
     google::protobuf::Arena arena;
     auto& response = *google::protobuf::Arena::CreateMessage<v1::ListEventsResponse>(&arena);
-    RETURN_IF_ERROR(ListEvents(residents, log, request, response));
-    exchange.Write(response);
+    ASSIGN_OR_RETURN(std::string rest, ListEvents(residents, log, request, response));
+    exchange.WriteWith(response, std::move(rest));
     return absl::OkStatus();
   });
 }

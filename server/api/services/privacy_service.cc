@@ -99,7 +99,7 @@ class ResidentExport {
     do {
       v1::ListEventsResponse& page = *record_.mutable_events();
       page.Clear();
-      RETURN_IF_ERROR(ListEvents(residents, events, request, page));
+      RETURN_IF_ERROR(ListEvents(residents, events, request, page).status());
       request.set_page_token(std::exchange(*page.mutable_next_page_token(), ""));
       if (!page.events().empty()) RETURN_IF_ERROR(Send());
     } while (!request.page_token().empty());
