@@ -31,7 +31,7 @@ class CheckedExchange : public Exchange {
     return inner_.Write(response);
   }
 
-  bool WriteWith(google::protobuf::Message& response, std::string rest) override {
+  bool WriteWith(google::protobuf::Message& response, std::string&& rest) override {
     if (!permit_.Check().ok()) return false;
     permit_.NoteAnswer(response);
     return inner_.WriteWith(response, std::move(rest));

@@ -39,7 +39,7 @@ class Exchange {
   // False once the caller has gone.
   virtual bool Write(const google::protobuf::Message& response) = 0;
   // The same, for a response of which `rest` is serialized already. It may be merged in.
-  virtual bool WriteWith(google::protobuf::Message& response, std::string rest) {
+  virtual bool WriteWith(google::protobuf::Message& response, std::string&& rest) {
     return response.MergeFromString(rest) && Write(response);
   }
   virtual bool IsCancelled() const = 0;

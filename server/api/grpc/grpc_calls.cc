@@ -69,7 +69,7 @@ class GrpcCalls::Call : public Exchange, public std::enable_shared_from_this<Cal
     return Send();
   }
 
-  bool WriteWith(Message& response, std::string rest) override {
+  bool WriteWith(Message& response, std::string&& rest) override {
     auto* held = new std::string(std::move(rest));
     const grpc::Slice parts[] = {
         response.SerializeAsString(),

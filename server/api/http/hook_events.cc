@@ -62,7 +62,7 @@ absl::Status SetHookField(const std::string& name, const std::string& text, v1::
     if (!absl::SimpleAtod(text, &percent) || !(percent >= 0 && percent <= 100)) {
       return absl::InvalidArgumentError("write a number from 0 to 100");
     }
-    event.set_battery_percent(std::lround(percent));
+    event.set_battery_percent(static_cast<int>(std::lround(percent)));
   } else {
     return absl::InvalidArgumentError("the fields are resident, sensor, value, time and battery");
   }
