@@ -4,7 +4,7 @@ target_link_libraries(
   PUBLIC hearth_home
   PRIVATE CLI11::CLI11 hearth_stubs ICU::i18n ICU::uc LibArchive::LibArchive
           nlohmann_json::nlohmann_json PkgConfig::mosquitto spdlog::spdlog
-          tomlplusplus::tomlplusplus ${CSV_LIBRARY})
+          tomlplusplus::tomlplusplus ZLIB::ZLIB ${CSV_LIBRARY})
 
 # The dashboard is bundled into one generated source, which defines EmbeddedFiles().
 file(GLOB_RECURSE dashboard_sources CONFIGURE_DEPENDS dashboard/src/*)

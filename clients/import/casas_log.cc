@@ -13,6 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "clients/import/formats.h"
 #include "clients/import/states.h"
+#include "clients/import/words.h"
 
 namespace hearth::clients {
 namespace {
@@ -63,17 +64,33 @@ class CasasRow {
     if (value == words_.end()) value = words_.begin() + 1;
     fields[kLocation] = {words_.front().begin(), std::prev(value)->end()};
     fields[kValue] = *value;
+    if (IsOneOf(*value, {"OPEN", "CLOSE", "CLOSED"})) fields[kKind] = "contact";
     return {};
   }
 
-  static bool IsValue(std::string_view word) {
-    return absl::ascii_isdigit(word.back()) || ParseState(word).has_value();
+  // Whether what was parsed is a sensor, its value and at most an activity. It is not in a
+  // sentence, or in a table that has further states or numbers.
+  bool IsPlain() const {
+    if (fields[kKind].starts_with("Control4-")) return true;
+    const auto value = std::ranges::find(words_, fields[kValue].data(), &std::string_view::data);
+    const std::span after(value + 1, words_.end());
+    if (!IsValue(*value) || std::ranges::any_of(after, IsStateWord)) return false;
+    if (!fields[kSensor].empty()) return true;
+    constexpr int kMostWordsInName = 4;
+    const std::string_view name = fields[kLocation];
+    return value - words_.begin() <= kMostWordsInName && !ParseState(name) &&
+           !absl::ascii_isdigit(name.front()) && name.find_first_of("[]:=|\"") == name.npos &&
+           !HasWord(name, {"info", "debug", "warn", "warning", "error", "changed", "from"}) &&
+           std::ranges::none_of(after, IsReading);
   }
 
   Moment moment;
   RowReader::Fields fields;
 
  private:
+  static bool IsValue(std::string_view word) {
+    return absl::ascii_isdigit(word.back()) || ParseState(word).has_value();
+  }
   static bool IsStateWord(std::string_view word) {
     return !absl::ascii_isdigit(word.front()) && ParseState(word) &&
            !absl::EqualsIgnoreCase({word.data(), word.size()}, "motion");
@@ -89,18 +106,27 @@ class CasasRow {
 
 bool IsCasasRow(Cells cells, bool spaced, DateOrder order) {
   CasasRow row;
-  if (!row.Parse(cells, spaced, order).empty()) return false;
-  const std::string_view value = row.fields[kValue];
-  if (!row.fields[kSensor].empty()) return CasasRow::IsValue(value);
+  if (!row.Parse(cells, spaced, order).empty() || !row.IsPlain()) return false;
   // "1,0,0" after a time is a table with a column for each sensor.
-  const std::string_view name = row.fields[kLocation];
-  return ParseState(value) && !ParseState(name) && !absl::ascii_isdigit(name.front());
+  return !row.fields[kSensor].empty() || ParseState(row.fields[kValue]);
+}
+
+bool IsAtCasasLog(Lines& lines, char delimiter, DateOrder order) {
+  CasasRow row;
+  int lead = 0;
+  std::string_view line;
+  for (int i = 0; i < kSampleLines && lines.Next(line); ++i) {
+    TableReader table(lines, delimiter);
+    table.Split(line);
+    if (table.cells().empty() || IsComment(line)) continue;
+    lead +=
+        row.Parse(table.cells(), delimiter == kAligned, order).empty() && row.IsPlain() ? 1 : -1;
+  }
+  return lead > 0;
 }
 
 void ReadCasasLog(Lines& lines, char delimiter, const ReadOptions& options, RowReader& reader) {
-  Columns columns = {.format = Format::kCasas, .kind_is_attribute = true};
-  columns.index.fill(Columns::kNone);
-  reader.SetColumns(std::move(columns));
+  reader.SetColumns({.format = Format::kCasas, .kind_is_attribute = true});
   lines.Stream();
   CasasRow row;
   for (TableReader table(lines, delimiter); table.Next();) {

@@ -1,6 +1,7 @@
 // What the names in a row mean: whose it is, and from which sensor in which room.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -19,13 +20,25 @@ struct Channel {
   std::string timezone;
   // Why its rows are unreadable, if they are.
   std::string problem;
+  // What a column says that its rows report, folded: "contact".
+  std::string attribute;
+  // Hearth has no use for its rows.
   bool is_other_device = false;
+  // Another channel has the same events.
+  bool is_copy = false;
+  // Its numbers are readings, even 0 and 1.
+  bool measures = false;
+  bool in_fahrenheit = false;
   int64_t events = 0;
+  // Numbers that were not stored.
   int64_t readings = 0;
+  // Of those that were, and have no unit.
+  int64_t bare_numbers = 0;
+  double bare_sum = 0;
   int64_t last_millis = 0;
 
-  // The 0 of a thermometer is no end of motion.
-  bool IsMeter() const { return readings > events; }
+  // The 0 of a meter that Hearth does not know is no end of motion.
+  bool IsMeter() const { return !measures && readings > events; }
 };
 
 // As the row spells them.
@@ -35,14 +48,16 @@ struct ChannelNames {
   std::string location;
   std::string kind;
   std::string timezone;
-  // The kind, and not the name, says whether it is another device.
-  bool kind_decides = false;
 };
 
-Channel MakeChannel(ChannelNames names, Format format);
+Channel MakeChannel(ChannelNames names, const Columns& columns);
+// Applies what only all of a file's channels together can tell.
+void SettleChannels(std::span<Channel> channels, Format format);
 
-// Its "on" says nothing about the resident's movements.
-bool IsOtherDevice(std::string_view name, Format format);
+// As it would be placed by its name alone.
+v1::Sensor SensorNamed(std::string_view name);
+// Whether a heading or a cell is about something else than movement, as "Battery low" is.
+bool NamesAnotherMatter(std::string_view text);
 
 // What a database, a data frame or a spreadsheet writes for nothing: NULL, NaN, #N/A.
 bool IsPlaceholder(std::string_view cell);
@@ -57,10 +72,6 @@ bool IsSensorCode(std::string_view name);
 std::string ResidentIdProblem(std::string_view id);
 // The same for the name of a sensor or a room.
 std::string NameProblem(std::string_view name, size_t max_bytes = 200);
-
-// "motion", "contact" and "outside-door", and back. Other words give what they suggest: "PIR".
-std::string_view KindWord(v1::SensorKind kind);
-v1::SensorKind KindOfWord(std::string_view word);
 
 // A spreadsheet would run a cell that starts with one of these as a formula, so an export puts an
 // apostrophe before it, and before an apostrophe.

@@ -10,10 +10,14 @@ namespace hearth::clients {
 ColumnDraft::ColumnDraft(std::vector<std::string> header, const Sample& sample,
                          const NamedColumns& named)
     : sample_(sample), named_(named) {
-  for (const std::string& name : header) keys_.push_back(ColumnKey(name));
+  for (const std::string& name : header) {
+    // In InfluxDB's tables these are the range of the query.
+    keys_.push_back(name == "_start" || name == "_stop" ? "" : ColumnKey(name));
+  }
   columns.header = std::move(header);
-  columns.index.fill(Columns::kNone);
 }
+
+bool ColumnDraft::IsFromInflux() const { return std::ranges::count(columns.header, "_time") > 0; }
 
 bool ColumnDraft::Offers(Role role, KeyList list) const {
   return IsNamed(role) ? std::ranges::count(keys_, named_.at(role)) > 0 : !Free(list).empty();

@@ -28,6 +28,7 @@ class ColumnDraft {
   const std::vector<std::string>& keys() const { return keys_; }
   size_t sampled_rows() const { return sample_.size(); }
   bool Has(Role role) const { return columns.Has(role); }
+  bool IsFromInflux() const;
   // The user chose its column, or that it has none.
   bool IsNamed(Role role) const { return named_.contains(role); }
   // Whether the header has the column that the user chose, or else one with one of these names.

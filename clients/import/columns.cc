@@ -15,7 +15,8 @@
 #include "clients/import/states.h"
 #include "clients/import/time_columns.h"
 #include "clients/import/words.h"
-#include "home/devices/sensor_names.h"
+#include "home/devices/placement.h"
+#include "home/devices/vocabulary.h"
 
 namespace hearth::clients {
 namespace {
@@ -27,7 +28,7 @@ constexpr KeyList kResidentKeys = {
     "username customerid customer"};
 constexpr KeyList kSensorKeys = {
     "sensor sensorname entityid entity sensorid device devicename friendlyname deviceid detector "
-    "sensorcode"};
+    "sensorcode item itemname"};
 constexpr KeyList kLocationKeys = {
     "room roomname place area areaname location locationname sensorlocation zone loc where roomid "
     "locationid"};
@@ -36,8 +37,13 @@ constexpr KeyList kValueKeys = {"value val state sensorvalue sensorstate newstat
 constexpr KeyList kMaybeValueKeys = {
     "status sensorstatus event message reading action occupancy motion active on open triggered "
     "detected payload eventtype"};
-constexpr KeyList kKindKeys = {"kind sensorkind sensortype devicetype deviceclass type eventtype"};
-constexpr KeyList kAttributeKeys = {"attribute capability property measurement name"};
+constexpr KeyList kKindKeys = {
+    "kind sensorkind sensortype devicetype deviceclass attributesdeviceclass deviceclassstr type "
+    "eventtype"};
+// These say what each row reports. The second may also be about other things.
+constexpr KeyList kAttributeKeys = {"attribute attributename capability eventname field"};
+constexpr KeyList kMaybeAttributeKeys = {
+    "property measurement name event eventtype eventkind type channel parameter metric"};
 constexpr KeyList kCountKeys = {
     "count counts activations firings triggers events motioncount total"};
 
@@ -68,9 +74,7 @@ absl::Status CheckNoTotals(const ColumnDraft& draft) {
 }
 
 bool ReadsLikeASensor(std::string_view name) {
-  v1::Sensor sensor;
-  sensor.set_name(std::string(name));
-  CompleteSensor(sensor);
+  const v1::Sensor sensor = SensorNamed(name);
   // One letter and a number could as well be a resident's code.
   return sensor.kind() != v1::SENSOR_KIND_UNSPECIFIED &&
          (!sensor.room().empty() || NamesOnlyAKind(WordsOfName(name).front()));
@@ -82,6 +86,7 @@ void ChooseNames(ColumnDraft& draft) {
   draft.Choose(kLocation, kLocationKeys);
   // Beside a room, a location is a spot in it: "Fridge" in "Kitchen".
   draft.Choose(kSensor, {"location locationname"});
+  if (draft.IsFromInflux()) draft.Choose(kSensor, {"topic name measurement"});
   // "name" and "id" are the sensor's if nothing else says what fired, or if they read like one.
   draft.Choose(kSensor, {"name id"}, [&](size_t column) {
     if (!draft.Has(kLocation) && (draft.keys()[column] == "name" || draft.Has(kResident) ||
@@ -120,7 +125,7 @@ void ChooseValue(ColumnDraft& draft) {
            draft.Share(column, is_state) > 0.5;
   };
   for (size_t i = 0; i < draft.keys().size(); ++i) {
-    if (!draft.IsFree(i) || IsOtherDevice(draft.columns.header[i], Format::kCsv)) continue;
+    if (!draft.IsFree(i) || NamesAnotherMatter(draft.columns.header[i])) continue;
     if (draft.Share(i, is_switch) > 0.5) {
       draft.Assign(kValue, i);
     } else if (is_flag(i, {"contact", "closed"}) && !HasWord(draft.columns.header[i], {"open"})) {
@@ -133,17 +138,23 @@ void ChooseValue(ColumnDraft& draft) {
 }
 
 void ChooseKind(ColumnDraft& draft) {
-  draft.Choose(kKind, kKindKeys, [&](size_t column) {
-    return draft.keys()[column] == "kind" || draft.Share(column, NamesOnlyAKind) > 0;
-  });
-  if (!draft.Has(kKind) && draft.Has(kValue)) {
-    draft.Choose(kKind, kAttributeKeys, [&](size_t column) {
+  if (draft.Has(kValue) && !draft.Has(kKind)) {
+    const auto names_attributes = [&](size_t column) {
       return draft.Share(column, [](std::string_view cell) {
         return IsOneOf(FoldName(cell), {"motion", "contact", "occupancy"});
       }) > 0;
-    });
+    };
+    draft.Choose(kKind, kAttributeKeys);
+    if (draft.Free({"kind sensorkind sensortype devicetype deviceclass"}).empty()) {
+      draft.Choose(kKind, kMaybeAttributeKeys, names_attributes);
+    }
     draft.columns.kind_is_attribute = draft.Has(kKind);
   }
+  draft.Choose(kKind, kKindKeys, [&](size_t column) {
+    const std::string& key = draft.keys()[column];
+    return key == "kind" || key.find("deviceclass") != std::string::npos ||
+           draft.Share(column, NamesOnlyAKind) > 0;
+  });
 }
 
 Format Recognise(const ColumnDraft& draft) {
@@ -155,8 +166,10 @@ Format Recognise(const ColumnDraft& draft) {
       })) {
     return Format::kExport;
   }
+  if (draft.IsFromInflux()) return Format::kInflux;
+  // A query's column may be named by its expression: "datetime(last_updated_ts, 'unixepoch')".
   if (key_of(kSensor) == "entityid" && key_of(kValue) == "state" &&
-      key_of(kTime).starts_with("last")) {
+      HasWord(draft.columns.header[draft.columns.index[kTime]], {"last"})) {
     return Format::kHomeAssistant;
   }
   if (draft.Has(kEndTime)) return Format::kStartAndEnd;
@@ -196,7 +209,7 @@ bool IsHeader(Cells cells, const NamedColumns& named) {
   const ColumnDraft draft({cells.begin(), cells.end()}, no_rows, named);
   return OffersTime(draft) &&
          (draft.Offers(kSensor, kSensorKeys) || draft.Offers(kLocation, kLocationKeys) ||
-          !draft.Free({"name id"}).empty());
+          !draft.Free({draft.IsFromInflux() ? "topic name measurement" : "name id"}).empty());
 }
 
 absl::StatusOr<Columns> ChooseColumns(std::vector<std::string> header, const Sample& sample,
@@ -227,9 +240,34 @@ absl::StatusOr<Columns> ChooseColumns(std::vector<std::string> header, const Sam
   ChooseKind(draft);
   RETURN_IF_ERROR(CheckNoTotals(draft));
   draft.Choose(kBattery, {"batterypercent"});
+  draft.Choose(kUnit, {"unit units unitofmeasurement attributesunitofmeasurement"});
+  draft.Choose(kNumber, {"number"}, [&](size_t) {
+    return draft.Has(kValue) && draft.Share(columns.index[kValue], [](std::string_view cell) {
+      return cell.starts_with("EVENT_VALUE_");
+    }) > 0;
+  });
   ChooseTimeEndings(draft);
   columns.format = Recognise(draft);
-  if (columns.format == Format::kHomeAssistant && !columns.to_utc) columns.to_utc = 0;
+  const auto first_free = [&](KeyList list) {
+    const std::vector<size_t> found = draft.Free(list);
+    return found.empty() ? Columns::kNone : found.front();
+  };
+  if (columns.format == Format::kInflux) columns.domain = first_free({"domain"});
+  if (columns.format == Format::kHomeAssistant || columns.domain != Columns::kNone) {
+    columns.hub = kHubHomeAssistant;
+  } else if (draft.Has(kKind) && draft.keys()[columns.index[kKind]] == "eventname") {
+    columns.hub = kHubSmartThings;
+  }
+  // In InfluxDB, Home Assistant files a reading under its unit.
+  if (columns.domain != Columns::kNone) draft.Choose(kUnit, {"measurement"});
+  if (columns.format == Format::kHomeAssistant) {
+    // Its database leaves last_changed out where it equals last_updated.
+    if (draft.Has(kDate) && draft.keys()[columns.index[kDate]].starts_with("lastupdated"))
+      columns.second_date = columns.index[kDate] = Columns::kNone;
+    columns.spare_time = first_free({"lastupdatedts lastupdated"});
+    if (!columns.to_utc && !HasWord(columns.header[columns.index[kTime]], {"local", "localtime"}))
+      columns.to_utc = 0;
+  }
   return std::move(columns);
 }
 

@@ -31,15 +31,29 @@ enum Role {
   kKind,
   kBattery,
   kTimezone,
+  // Of a reading, and its number where the value only says that it is one.
+  kUnit,
+  kNumber,
   kRoleCount,
 };
 
 // As --columns and reports name them.
 inline constexpr std::array<std::string_view, kRoleCount> kRoleNames = {
-    "resident", "time",     "date",  "am-pm",  "offset", "end",     "end-date",
-    "sensor",   "location", "value", "closed", "kind",   "battery", "timezone"};
+    "resident", "time",  "date",   "am-pm", "offset",  "end",      "end-date", "sensor",
+    "location", "value", "closed", "kind",  "battery", "timezone", "unit",     "number"};
 
-enum class Format { kCsv, kTihm, kCasas, kHomeAssistant, kStartAndEnd, kJsonLines, kExport };
+enum class Format {
+  kCsv,
+  kTihm,
+  kCasas,
+  kHomeAssistant,
+  kStartAndEnd,
+  kJsonLines,
+  kExport,
+  kJsonArray,
+  kInflux,
+  kOpenHab
+};
 
 inline constexpr std::array<std::string_view, 8> kExportHeader = {
     "resident", "time", "location", "value", "sensor", "kind", "battery_percent", "timezone"};
@@ -55,7 +69,15 @@ struct Columns {
   bool Has(Role role) const { return index[role] != kNone; }
 
   std::vector<std::string> header;
-  std::array<size_t, kRoleCount> index;
+  std::array<size_t, kRoleCount> index = [] {
+    std::array<size_t, kRoleCount> none;
+    none.fill(kNone);
+    return none;
+  }();
+  // Holds the time of the rows in which the time's own column is empty.
+  size_t spare_time = kNone;
+  // The start of an entity's id, where it stands apart: "binary_sensor".
+  size_t domain = kNone;
   // Columns that repeat the date of the time and of the end, and must agree with it.
   size_t second_date = kNone;
   size_t second_end_date = kNone;
@@ -65,6 +87,8 @@ struct Columns {
   std::optional<int32_t> to_utc;
   // The kind's column says what each row reports, as "motion" or "battery" does.
   bool kind_is_attribute = false;
+  // Whose words the kinds are, if that is known.
+  std::string_view hub;
 };
 
 // Whether the cells name a time, and a sensor or a location.

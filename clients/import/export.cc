@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -13,7 +13,8 @@
 #include "base/times.h"
 #include "clients/import/channel.h"
 #include "clients/import/stamp.h"
-#include "home/devices/event_values.h"
+#include "clients/import/states.h"
+#include "home/devices/roles.h"
 
 namespace hearth::clients {
 namespace {
@@ -72,12 +73,11 @@ ExportLine CsvLine(const v1::Resident& resident, const v1::Event& event) {
   const auto known = std::ranges::find(resident.sensors(), event.sensor(), &v1::Sensor::name);
   const v1::Sensor& sensor =
       known == resident.sensors().end() ? v1::Sensor::default_instance() : *known;
-  return {
-      ExportCell(resident.id()) + ",",
-      fmt::format("Z,{},{},{},{},{},{}\n", ExportCell(sensor.room()), EventValueWord(event.value()),
-                  ExportCell(event.sensor()), KindWord(sensor.kind()),
-                  event.has_battery_percent() ? std::to_string(event.battery_percent()) : "",
-                  resident.timezone())};
+  return {ExportCell(resident.id()) + ",",
+          fmt::format("Z,{},{},{},{},{},{}\n", ExportCell(sensor.room()), ValueCell(event),
+                      ExportCell(event.sensor()), RoleWord(RoleOf(sensor)),
+                      event.has_battery_percent() ? std::to_string(event.battery_percent()) : "",
+                      resident.timezone())};
 }
 
 ExportLine JsonLine(const v1::Resident& resident, v1::Event event) {
@@ -93,18 +93,21 @@ ExportLine JsonLine(const v1::Resident& resident, v1::Event event) {
 // Events differ in little but their times, so the rest of each kind of line is written once a page.
 void AppendLines(const v1::Resident& resident, const v1::PackedEvents& events, bool json,
                  std::string& text) {
-  absl::flat_hash_map<std::array<int, 3>, ExportLine> lines;
+  absl::flat_hash_map<std::tuple<int, int, int, double>, ExportLine> lines;
+  int readings = 0;
   ExportTimes times;
   int64_t millis = 0;
   for (int i = 0; i < events.steps_size(); ++i) {
     const int sensor = static_cast<int>(events.sensor_indexes(i));
     const int value = events.values().empty() ? v1::EVENT_VALUE_ACTIVE : events.values(i);
     const int battery = events.battery_percents().empty() ? -1 : events.battery_percents(i);
-    const auto [entry, added] = lines.try_emplace({sensor, value, battery});
+    const double number = value == v1::EVENT_VALUE_READING ? events.numbers().at(readings++) : 0;
+    const auto [entry, added] = lines.try_emplace({sensor, value, battery, number});
     if (added) {
       v1::Event event;
       event.set_sensor(events.sensors().at(sensor));
       event.set_value(static_cast<v1::EventValue>(value));
+      if (value == v1::EVENT_VALUE_READING) event.set_number(number);
       if (battery >= 0) event.set_battery_percent(battery);
       entry->second = json ? JsonLine(resident, event) : CsvLine(resident, event);
     }

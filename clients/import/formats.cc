@@ -5,12 +5,13 @@
 #include <algorithm>
 
 #include "base/status_macros.h"
+#include "clients/import/json_records.h"
 
 namespace hearth::clients {
 namespace {
 
 struct Layout {
-  enum Kind { kTable, kLog, kJson } kind;
+  enum Kind { kTable, kLog, kOpenHab, kJson } kind;
   char delimiter = kAligned;
   // The header's line, or the first row's.
   Lines::Position start;
@@ -25,7 +26,9 @@ bool StartsWithStamp(std::string_view line) {
 absl::StatusOr<Layout> FindLayout(Lines& lines, const ReadOptions& options) {
   // The first line with a date, since a log's first rows may be garbled.
   std::optional<Lines::Position> dated;
+  bool may_be_log = options.columns.empty();
   std::string first_text;
+  if (IsAtJsonArray(lines)) return Layout{Layout::kJson};
   std::string_view line;
   for (Lines::Position at = lines.position(); at.number < kSampleLines && lines.Next(line);
        at = lines.position()) {
@@ -42,16 +45,20 @@ absl::StatusOr<Layout> FindLayout(Lines& lines, const ReadOptions& options) {
     if (is_header(aligned.cells())) return Layout{Layout::kTable, kAligned, at};
 
     if (!dated && StartsWithStamp(line)) dated = at;
-    if (!dated || !options.columns.empty()) continue;
+    if (!dated || !may_be_log) continue;
+    if (IsOpenHabEntry(line)) return Layout{Layout::kOpenHab, kAligned, *dated};
     const auto is_row = [&](Cells cells) { return IsCasasRow(cells, false, options.date_order); };
     // Logs mix tabs with spaces, unless a spreadsheet has put quotes around the cells.
-    const std::optional<char> delimiter = DelimiterWhere(lines, line, is_row);
-    if (delimiter && (delimiter != '\t' || text.ends_with('"'))) {
-      return Layout{Layout::kLog, *delimiter, *dated};
+    std::optional<char> delimiter = DelimiterWhere(lines, line, is_row);
+    if (!delimiter || (delimiter == '\t' && !text.ends_with('"'))) {
+      if (!IsCasasRow(aligned.cells(), true, options.date_order)) continue;
+      delimiter = kAligned;
     }
-    if (IsCasasRow(aligned.cells(), true, options.date_order)) {
-      return Layout{Layout::kLog, kAligned, *dated};
-    }
+    const Lines::Position next = lines.position();
+    lines.Seek(*dated);
+    may_be_log = IsAtCasasLog(lines, *delimiter, options.date_order);
+    if (may_be_log) return Layout{Layout::kLog, *delimiter, *dated};
+    lines.Seek(next);
   }
   const std::string why =
       first_text.empty() ? "it is empty"
@@ -112,7 +119,7 @@ absl::StatusOr<Columns> ColumnsBelow(Lines& lines, TableReader& table, const Rea
 // What is settled once for a whole file.
 bool ReadAlike(const Columns& a, const Columns& b) {
   const auto is_special = [](Format f) {
-    return f == Format::kHomeAssistant || f == Format::kExport;
+    return f == Format::kHomeAssistant || f == Format::kInflux || f == Format::kExport;
   };
   return a.Has(kResident) == b.Has(kResident) &&
          (a.format == b.format || (!is_special(a.format) && !is_special(b.format)));
@@ -151,7 +158,10 @@ absl::StatusOr<FileRows> ReadRows(Lines& lines, const ReadOptions& options, RowS
       status = ReadTable(lines, layout, options, reader);
       break;
     case Layout::kJson:
-      status = ReadJsonLines(lines, options, reader);
+      status = ReadJson(lines, options, reader);
+      break;
+    case Layout::kOpenHab:
+      ReadOpenHabLog(lines, options, reader);
       break;
     case Layout::kLog:
       ReadCasasLog(lines, layout.delimiter, options, reader);

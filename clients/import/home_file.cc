@@ -10,6 +10,7 @@
 #include "base/times.h"
 #include "clients/import/channel.h"
 #include "clients/import/text.h"
+#include "home/devices/roles.h"
 
 namespace hearth::clients {
 namespace {
@@ -60,10 +61,12 @@ absl::Status ReadHomeSensor(const toml::key& name, const toml::node& node, v1::S
     ASSIGN_OR_RETURN(const std::string text, HomeText(key, field));
     if (key == "room") {
       sensor.set_room(text);
-    } else if (sensor.set_kind(KindOfWord(text));
-               !text.empty() && KindWord(sensor.kind()).empty()) {
-      return HomeError(key.source(),
-                       Excerpt(text) + " is no kind; use motion, contact or outside-door");
+      continue;
+    }
+    SetRole(RoleOfWord(text).value_or(RoleOf(SensorNamed(text))), sensor);
+    if (!text.empty() && IsUnplaced(sensor)) {
+      return HomeError(key.source(), fmt::format("{} is no kind; use {}", Excerpt(text),
+                                                 fmt::join(RoleWords(), ", ")));
     }
   }
   return absl::OkStatus();
@@ -126,12 +129,12 @@ std::string FormatHomeFile(const v1::Resident& resident) {
       "timezone = {}  # An IANA zone, such as Europe/London.\n\n"
       "# Rooms: Kitchen, Bathroom, Bedroom, Lounge, Hallway, Dining Room, Study, Entrance, or any "
       "other.\n"
-      "# Kinds: motion, contact (an inside door, a fridge, a pressure mat) and outside-door.\n"
+      "# Kinds: {}.\n"
       "[sensors]\n",
-      TomlString(resident.id()), TomlString(resident.timezone()));
+      TomlString(resident.id()), TomlString(resident.timezone()), fmt::join(RoleWords(), ", "));
   for (const v1::Sensor& sensor : resident.sensors()) {
     text += fmt::format("{} = {{ room = {}, kind = {} }}\n", TomlString(sensor.name()),
-                        TomlString(sensor.room()), TomlString(KindWord(sensor.kind())));
+                        TomlString(sensor.room()), TomlString(RoleWord(RoleOf(sensor))));
   }
   return text;
 }

@@ -12,6 +12,7 @@
 #include "clients/import/home_file.h"
 #include "clients/import/report.h"
 #include "clients/import/sender.h"
+#include "home/devices/witnesses.h"
 
 namespace hearth::clients {
 namespace {
@@ -52,6 +53,19 @@ void NoteSharedNames(std::span<const FileRows> files, v1::ImportReport& report) 
     if (other.parent_path() == path.parent_path()) continue;
     report.add_notes(fmt::format("{} and {} were both read as resident {}.", other.string(),
                                  path.string(), Excerpt(id)));
+  }
+}
+
+// An activation is a sensor's that shows the resident. An alarm, or a hub's plug, only has events.
+void KeepOnlyActivationsOfPeople(std::span<PlannedSensor> sensors) {
+  v1::Resident resident;
+  for (const PlannedSensor& planned : sensors) *resident.add_sensors() = planned.sensor;
+  const std::vector<Witness> witnesses = WitnessesOf(resident);
+  for (size_t i = 0; i < sensors.size(); ++i) {
+    const v1::Sensor& sensor = sensors[i].sensor;
+    const bool is_plug =
+        sensor.kind() == v1::SENSOR_KIND_APPLIANCE && sensor.kind_origin() == v1::ORIGIN_HUB;
+    if (witnesses[i].shows == Shows::kNothing || is_plug) sensors[i].activations = 0;
   }
 }
 
@@ -125,6 +139,7 @@ absl::Status ImportJob::Survey() {
   std::vector<std::pair<int64_t, int64_t>> spans(plan_.residents.size(), {INT64_MAX, INT64_MIN});
   for (size_t i = 0; i < files_.size(); ++i) {
     v1::ImportedFile& file = *report_.add_files() = files_[i].report;
+    for (const std::string& note : files_[i].notes) report_.add_notes(note);
     const auto count = [&](std::span<const PlacedEvent> events) {
       file.set_events(file.events() + std::ssize(events));
       for (const PlacedEvent& event : events) {
@@ -134,9 +149,11 @@ absl::Status ImportJob::Survey() {
         first = std::min(first, event.unix_millis);
         last = std::max(last, event.unix_millis);
         if (event.sensor != Route::kHub) {
-          ++resident.sensors[event.sensor].events;
-          resident.sensors[event.sensor].activations +=
-              event.value == v1::EVENT_VALUE_ACTIVE ? 1 : 0;
+          PlannedSensor& sensor = resident.sensors[event.sensor];
+          ++sensor.events;
+          const auto start =
+              sensor.sensor.inverted() ? v1::EVENT_VALUE_INACTIVE : v1::EVENT_VALUE_ACTIVE;
+          sensor.activations += event.value == start ? 1 : 0;
         }
         if (report_.first_events_size() < kFirstEventsShown) {
           v1::Event& shown = *report_.add_first_events();
@@ -151,7 +168,8 @@ absl::Status ImportJob::Survey() {
                       &v1::UnreadableRow::line);
   }
   for (size_t i = 0; i < plan_.residents.size(); ++i) {
-    const PlannedResident& planned = plan_.residents[i];
+    PlannedResident& planned = plan_.residents[i];
+    KeepOnlyActivationsOfPeople(planned.sensors);
     if (planned.report.events() == 0 && !planned.in_home_file) continue;
     v1::ImportedResident& resident = *report_.add_residents() = planned.report;
     if (resident.events() > 0) {

@@ -8,7 +8,8 @@
 #include "base/times.h"
 #include "home/devices/consent.h"
 #include "home/devices/event_limits.h"
-#include "home/devices/sensor_names.h"
+#include "home/devices/placement.h"
+#include "home/devices/roles.h"
 
 namespace hearth::clients {
 namespace {
@@ -94,14 +95,23 @@ std::vector<std::string> SensorNames(std::span<const RoutedChannel> channels) {
 // A --home file overrules what is stored. A file of events only fills gaps in it.
 void MergeSensor(const v1::Sensor& given, bool overrule, PlannedSensor& planned) {
   v1::Sensor& sensor = planned.sensor;
-  const v1::Sensor before = sensor;
-  if (!given.room().empty() && (overrule || sensor.room().empty())) sensor.set_room(given.room());
-  if (given.kind() != v1::SENSOR_KIND_UNSPECIFIED &&
-      (overrule || sensor.kind() == v1::SENSOR_KIND_UNSPECIFIED)) {
-    sensor.set_kind(given.kind());
+  const std::string before = sensor.SerializeAsString();
+  const bool lacks_room = sensor.room().empty();
+  const bool lacks_role = sensor.kind() == v1::SENSOR_KIND_UNSPECIFIED;
+  if (!given.room().empty() && !WasInferred(given.room_origin()) && (overrule || lacks_room)) {
+    sensor.set_room(given.room());
+    sensor.set_room_origin(v1::ORIGIN_PERSON);
   }
+  if (!IsUnplaced(given) && !WasInferred(given.kind_origin()) && (overrule || lacks_role)) {
+    SetRole(RoleOf(given), sensor);
+    sensor.set_kind_origin(v1::ORIGIN_PERSON);
+  }
+  v1::DeviceDescription device = given.device();
+  if (!lacks_room) device.clear_room();
+  if (!lacks_role) device.clear_classes();
+  if (lacks_room || lacks_role) DescribeSensor(device, sensor);
   CompleteSensor(sensor);
-  planned.changed |= sensor.room() != before.room() || sensor.kind() != before.kind();
+  planned.changed |= sensor.SerializeAsString() != before;
 }
 
 absl::Status ChooseSensors(const v1::Resident& stored, const v1::Resident& home,
@@ -136,7 +146,9 @@ absl::Status ChooseSensors(const v1::Resident& stored, const v1::Resident& home,
     const std::string name = channels[i].exact ? names[i] : spellings.Best(names[i]);
     if (name != spellings.Best(name)) notes.insert(KeptApart(name, spellings.Best(name)));
     v1::Sensor given = channels[i].channel.sensor;
-    if (!channels[i].exact) given.set_room(rooms.Best(given.room()));
+    if (const std::string room = rooms.Best(given.room());
+        !channels[i].exact && room != given.room())
+      given.mutable_device()->set_room(room);
     MergeSensor(given, /*overrule=*/false, find(name));
     channels[i].route.sensor = index[name];
   }
@@ -175,7 +187,7 @@ ChannelsByResident GroupByResident(std::span<const FileRows> files, Plan& plan) 
     const bool exact = file.format == Format::kExport;
     for (size_t i = 0; i < routes.size(); ++i) {
       const Channel& channel = file.channels[i];
-      if (channel.events == 0 || channel.IsMeter()) continue;
+      if (channel.events == 0 || channel.IsMeter() || channel.is_copy) continue;
       const std::string& id = channel.resident;
       const std::string best = spellings.Best(id);
       if (id != best) {

@@ -9,7 +9,8 @@
 #include "base/times.h"
 #include "clients/cli/output.h"
 #include "clients/import/channel.h"
-#include "home/devices/event_values.h"
+#include "clients/import/states.h"
+#include "home/devices/roles.h"
 
 namespace hearth::clients {
 namespace {
@@ -166,7 +167,7 @@ void PrintDryRun(const v1::ImportReport& report) {
                          local(resident.last_event_time()), fmt::to_string(resident.events())});
     for (const v1::ImportedSensor& entry : resident.sensors()) {
       sensors.push_back({resident.id(), entry.sensor().name(), entry.sensor().room(),
-                         std::string(KindWord(entry.sensor().kind())),
+                         std::string(RoleWord(RoleOf(entry.sensor()))),
                          fmt::to_string(entry.activations())});
     }
   }
@@ -175,7 +176,7 @@ void PrintDryRun(const v1::ImportReport& report) {
     events.push_back({event.resident(),
                       absl::FormatTime("%Y-%m-%d %H:%M:%E*S %Z", FromProto(event.time()),
                                        zones[event.resident()]),
-                      event.sensor(), std::string(EventValueWord(event.value()))});
+                      event.sensor(), ValueCell(event)});
   }
   fmt::print("\n");
   PrintTable({"Resident", "Zone", "From", "To", "Events"}, residents);

@@ -10,6 +10,10 @@
 #include "absl/strings/numbers.h"
 #include "clients/import/channel.h"
 #include "clients/import/states.h"
+#include "clients/import/words.h"
+#include "home/devices/placement.h"
+#include "home/devices/readings.h"
+#include "home/devices/roles.h"
 
 namespace hearth::clients {
 namespace {
@@ -27,13 +31,6 @@ bool IsUnavailable(std::string_view value) {
              [&](absl::string_view word) {
                return absl::EqualsIgnoreCase({value.data(), value.size()}, word);
              });
-}
-
-// A number, with or without a unit: "21.5", "-3,5 °C", "80%".
-bool IsReading(std::string_view value) {
-  const size_t first = value.find_first_not_of("+-.");
-  return first <= 1 && first < value.size() && absl::ascii_isdigit(value[first]) &&
-         value.find(':') == std::string_view::npos;
 }
 
 std::string NotATime(std::string_view time, std::string_view date) {
@@ -96,8 +93,8 @@ RowReader::RowReader(Lines& lines, const ReadOptions& options, RowSpool& spool)
 
 void RowReader::SetColumns(Columns columns) {
   constexpr const char* kFormatNames[] = {
-      "CSV",        "TIHM",         "CASAS log", "Home Assistant history", "start-and-end table",
-      "JSON Lines", "Hearth export"};
+      "CSV",        "TIHM",          "CASAS log", "Home Assistant history", "start-and-end table",
+      "JSON Lines", "Hearth export", "JSON",      "InfluxDB export",        "openHAB log"};
   columns_ = std::move(columns);
   fields_ = {};
   roles_.clear();
@@ -105,6 +102,7 @@ void RowReader::SetColumns(Columns columns) {
     if (columns_.index[role] != Columns::kNone) roles_.push_back(static_cast<Role>(role));
   }
   file_.format = columns_.format;
+  file_.of_entities = columns_.hub == kHubHomeAssistant;
   file_.resident_from_name = !columns_.Has(kResident) && options_.resident.empty();
   v1::ImportedFile& report = file_.report;
   report.set_format(kFormatNames[static_cast<int>(file_.format)]);
@@ -188,6 +186,15 @@ bool RowReader::AddRow(Cells cells, int64_t line, bool cut_short) {
     const bool is_name = role == kResident || role == kSensor || role == kLocation;
     fields[role] = is_name && file_.format == Format::kExport ? cell : Trimmed(cell);
   }
+  if (columns_.spare_time < cells.size() &&
+      (fields[kTime].empty() || IsUnavailable(fields[kTime]))) {
+    fields[kTime] = Trimmed(cells[columns_.spare_time]);
+  }
+  if (columns_.domain < cells.size() && columns_.Has(kSensor) && !cells[columns_.domain].empty() &&
+      fields[kSensor].find('.') == std::string_view::npos) {
+    fields[kSensor] = joined_sensor_ =
+        fmt::format("{}.{}", cells[columns_.domain], fields[kSensor]);
+  }
   if (!fields[kHalfOfDay].empty() || !fields[kOffset].empty()) {
     joined_time_ = fmt::format("{} {} {}", fields[kTime], fields[kHalfOfDay], fields[kOffset]);
     fields[kTime] = Trimmed(joined_time_);
@@ -223,16 +230,82 @@ uint32_t RowReader::FindChannel(const Fields& fields, int64_t line) {
                      .sensor = std::string(fields[kSensor]),
                      .location = std::string(fields[kLocation]),
                      .kind = std::string(fields[kKind]),
-                     .timezone = std::string(fields[kTimezone]),
-                     .kind_decides = columns_.kind_is_attribute};
+                     .timezone = std::string(fields[kTimezone])};
   if (!columns_.Has(kResident)) {
     names.resident =
         file_.resident_from_name ? ResidentOfFileName(lines_.name()) : options_.resident;
   }
   if (const auto named = legend_.find(names.sensor); named != legend_.end())
     names.sensor = named->second;
-  file_.channels.push_back(MakeChannel(std::move(names), file_.format));
+  file_.channels.push_back(MakeChannel(std::move(names), columns_));
   return number;
+}
+
+bool RowReader::ReadNumber(const Fields& fields, Channel& channel, SpooledRow& row) {
+  const std::optional<Quantity> reading =
+      ParseReading(fields[IsReading(fields[kValue]) ? kValue : kNumber]);
+  if (!reading) return false;
+  std::string_view unit = reading->unit.empty() ? fields[kUnit] : reading->unit;
+  // Where there is no unit, InfluxDB has "state" or the entity's id.
+  if (file_.format == Format::kInflux && (unit == "state" || unit == fields[kSensor])) unit = {};
+  const std::optional<double> number = InStandardUnit(reading->number, unit);
+  if (!number) return false;
+  if (unit.empty() && fields[kNumber].empty()) {
+    ++channel.bare_numbers;
+    channel.bare_sum += *number;
+  }
+  row.number = static_cast<float>(std::clamp(*number, -1e9, 1e9));
+  return true;
+}
+
+std::optional<v1::EventValue> RowReader::ReadValue(const Fields& fields, Channel& channel,
+                                                   SpooledRow& row) {
+  const auto skip = [&](std::string_view reason) {
+    Skip(reason, row.line);
+    return std::nullopt;
+  };
+  const bool says_closed = fields[kValue].empty() && !fields[kClosed].empty();
+  const std::string_view text = fields[says_closed ? kClosed : kValue];
+  if (text.empty()) {
+    if (file_.of_entities || channel.measures) return skip(kSkippedUnavailable);
+    return v1::EVENT_VALUE_ACTIVE;
+  }
+  // What `export` wrote was stored once, whatever the sensor is called.
+  const bool was_stored = file_.format == Format::kExport ? text.find('.') != std::string_view::npos
+                                                          : text.starts_with("EVENT_VALUE_");
+  const bool is_wanted = was_stored || !channel.is_other_device;
+  if ((was_stored || (channel.measures && is_wanted)) &&
+      (IsReading(text) || text == "EVENT_VALUE_READING")) {
+    if (ReadNumber(fields, channel, row)) return v1::EVENT_VALUE_READING;
+    return skip(kSkippedReading);
+  }
+  std::optional<v1::EventValue> value = ParseStatePhrase(text);
+  if (!value && IsAlarm(channel.sensor)) value = ParseAlarmState(text);
+  if (!value && IsUnavailable(text)) return skip(kSkippedUnavailable);
+  if (!value && IsReading(text)) {
+    ++channel.readings;
+    return skip(kSkippedReading);
+  }
+  if (!is_wanted ||
+      (channel.measures && !was_stored && channel.sensor.kind() == v1::SENSOR_KIND_READING &&
+       value != v1::EVENT_VALUE_HEARTBEAT)) {
+    return skip(kSkippedDevice);
+  }
+  if (!value) {
+    // A television may be "paused", and an attribute that Hearth does not know may be anything.
+    if (channel.sensor.kind() == v1::SENSOR_KIND_APPLIANCE || NamesAnotherMatter(text) ||
+        (IsUnplaced(channel.sensor) && !channel.attribute.empty())) {
+      return skip(kSkippedDevice);
+    }
+    Unreadable(Excerpt(text) + " is not a value such as on or off", row.line);
+    return std::nullopt;
+  }
+  // In Zigbee2MQTT, a contact is true while it is shut.
+  if (says_closed || (channel.attribute == "contact" &&
+                      IsOneOf(text, {"true", "false", "True", "False", "TRUE", "FALSE"}))) {
+    return value == v1::EVENT_VALUE_ACTIVE ? v1::EVENT_VALUE_INACTIVE : v1::EVENT_VALUE_ACTIVE;
+  }
+  return value;
 }
 
 void RowReader::AddFields(const Fields& fields, const Moment& start, int64_t line) {
@@ -241,39 +314,25 @@ void RowReader::AddFields(const Fields& fields, const Moment& start, int64_t lin
                     .battery = SpooledRow::kNoBattery};
   Channel& channel = file_.channels[row.channel];
   if (!channel.problem.empty()) return Unreadable(channel.problem, line);
-
-  const bool says_closed = fields[kValue].empty() && !fields[kClosed].empty();
-  const std::string_view text = fields[says_closed ? kClosed : kValue];
-  std::optional<v1::EventValue> value = v1::EVENT_VALUE_ACTIVE;
-  if (!text.empty() || file_.format == Format::kHomeAssistant) {
-    value = text.empty() ? std::nullopt : ParseStatePhrase(text);
-    if (!value && (text.empty() || IsUnavailable(text))) return Skip(kSkippedUnavailable, line);
-    if (!value && IsReading(text)) {
-      ++channel.readings;
-      return Skip(kSkippedReading, line);
-    }
-    // What `export --json` wrote was stored once, whatever the sensor is called.
-    if ((channel.is_other_device && !text.starts_with("EVENT_VALUE_")) ||
-        (!value && IsOtherDevice(text, Format::kCsv))) {
-      return Skip(kSkippedDevice, line);
-    }
-    if (!value) return Unreadable(Excerpt(text) + " is not a value such as on or off", line);
-    if (says_closed) {
-      value = value == v1::EVENT_VALUE_ACTIVE ? v1::EVENT_VALUE_INACTIVE : v1::EVENT_VALUE_ACTIVE;
-    }
-  }
-  row.value = *value;
+  const std::optional<v1::EventValue> value = ReadValue(fields, channel, row);
+  if (!value) return;
+  row.value =
+      value == v1::EVENT_VALUE_READING ? SpooledRow::kReading : static_cast<uint32_t>(*value);
   if (channel.sensor.name().empty() && value != v1::EVENT_VALUE_HEARTBEAT) {
     return Unreadable("it names no sensor or location", line);
   }
   if (std::string_view battery = fields[kBattery]; !battery.empty() && !IsUnavailable(battery)) {
     if (battery.ends_with('%')) battery.remove_suffix(1);
     double percent = 0;
-    if (!absl::SimpleAtod({battery.data(), battery.size()}, &percent) ||
-        !(percent >= 0 && percent <= 100)) {
-      return Unreadable(Excerpt(battery) + " is not a battery level from 0 to 100", line);
+    if (absl::SimpleAtod({battery.data(), battery.size()}, &percent) && percent >= 0 &&
+        percent <= 100) {
+      row.battery = static_cast<uint32_t>(percent);
+    } else if (file_.notes.empty()) {
+      file_.notes.push_back(fmt::format(
+          "{}: line {}: {} is not a battery level from 0 to 100. Such rows were read without their "
+          "level.",
+          file_.report.name(), line, Excerpt(battery)));
     }
-    row.battery = static_cast<uint32_t>(percent);
   }
   std::optional<Moment> end;
   if (!fields[kEndTime].empty() && !IsUnavailable(fields[kEndTime]) &&
@@ -338,6 +397,13 @@ absl::StatusOr<FileRows> RowReader::Finish() && {
   }
   if (lines_.number() > UINT32_MAX) lines_.Fail("it has more than 4 billion lines; split it");
   if (!lines_.status().ok()) return lines_.status();
+  SettleChannels(file_.channels, file_.format);
+  if (const auto hot = std::ranges::find(file_.channels, true, &Channel::in_fahrenheit);
+      hot != file_.channels.end()) {
+    file_.notes.push_back(fmt::format(
+        "{}: temperatures as high as those of {} were read as Fahrenheit, since they have no unit.",
+        file_.report.name(), Excerpt(hot->sensor.name())));
+  }
   file_.month_first = month_first != 0;
   // A single step back may be the clocks going back.
   file_.newest_first = direction_ < -1;

@@ -22,10 +22,11 @@ namespace hearth::clients {
 // Why a row is no event.
 inline constexpr std::string_view kSkippedTitle = "a title, header or comment";
 inline constexpr std::string_view kSkippedBlank = "blank";
-inline constexpr std::string_view kSkippedReading = "a reading, such as a temperature";
-inline constexpr std::string_view kSkippedDevice = "not from a motion or contact sensor";
+inline constexpr std::string_view kSkippedReading = "a number that Hearth has no use for";
+inline constexpr std::string_view kSkippedDevice = "from a device that Hearth has no use for";
 inline constexpr std::string_view kSkippedUnavailable = "unavailable or unknown";
 inline constexpr std::string_view kSkippedOpening = "an entity's opening state";
+inline constexpr std::string_view kSkippedNoChange = "not a change of an item's state";
 inline constexpr std::string_view kSkippedUnchanged = "the same state as before";
 
 void CountSkipped(v1::ImportedFile& report, std::string_view reason, int64_t line);
@@ -42,12 +43,15 @@ struct FileRows {
   v1::ImportedFile report;
   Format format = Format::kCsv;
   bool resident_from_name = false;
+  // Its rows are Home Assistant's states, which repeat.
+  bool of_entities = false;
   std::vector<Channel> channels;
   // In the spool.
   size_t begin = 0;
   size_t end = 0;
   bool newest_first = false;
   bool month_first = false;
+  std::vector<std::string> notes;
 };
 
 class RowReader {
@@ -78,6 +82,9 @@ class RowReader {
   bool CheckDate(Cells cells, size_t column, std::string_view time, Role role, int64_t line);
   bool RejectRow(Cells cells, std::string_view why, int64_t line);
   uint32_t FindChannel(const Fields& fields, int64_t line);
+  // Nothing comes back for a row that is no event, which has been counted. A number goes in `row`.
+  std::optional<v1::EventValue> ReadValue(const Fields& fields, Channel& channel, SpooledRow& row);
+  bool ReadNumber(const Fields& fields, Channel& channel, SpooledRow& row);
   void Store(SpooledRow row, const Moment& moment);
 
   Lines& lines_;
@@ -91,6 +98,7 @@ class RowReader {
   std::map<std::string, std::string> legend_;
   ChannelIndex channel_index_;
   std::string joined_time_;
+  std::string joined_sensor_;
   // The first line with each DateOrder.
   std::array<int64_t, 5> order_lines_ = {};
   // Steps forward in time within a channel, less steps back.

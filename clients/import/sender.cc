@@ -31,6 +31,7 @@ void PackEvents(std::span<const PlacedEvent> events, const PlannedResident& resi
     packed.add_steps(event.unix_millis - std::exchange(before, event.unix_millis));
     packed.add_sensor_indexes(std::min<size_t>(event.sensor, hub));
     if (has_values) packed.add_values(static_cast<v1::EventValue>(event.value));
+    if (event.value == v1::EVENT_VALUE_READING) packed.add_numbers(event.number);
     if (has_levels) {
       packed.add_battery_percents(event.battery == SpooledRow::kNoBattery ? -1 : event.battery);
     }

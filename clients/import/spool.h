@@ -15,6 +15,8 @@ namespace hearth::clients {
 
 struct SpooledRow {
   static constexpr uint32_t kNoBattery = 127;
+  // In place of an EventValue, so that two bits will do.
+  static constexpr uint32_t kReading = 0;
 
   // As in Stamp.
   int32_t day;
@@ -28,11 +30,12 @@ struct SpooledRow {
   uint32_t swappable : 1;
   // The end of the row before it.
   uint32_t is_end : 1;
+  float number;
 };
 
 class RowSpool {
  public:
-  // 32 MB.
+  // 40 MB.
   explicit RowSpool(size_t block_rows = 2 << 20) : block_rows_(block_rows) {
     // Memory is taken only as rows fill it, and growing would copy them.
     newest_.reserve(block_rows);

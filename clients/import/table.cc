@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
-#include "home/devices/sensor_names.h"
+#include "home/devices/vocabulary.h"
 
 namespace hearth::clients {
 namespace {

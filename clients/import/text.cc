@@ -6,7 +6,6 @@
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/ucnv.h>
-#include <unistd.h>
 
 #include <array>
 #include <cstring>
@@ -16,11 +15,13 @@
 #include "absl/strings/ascii.h"
 #include "base/status_macros.h"
 #include "clients/cli/output.h"
+#include "clients/import/source.h"
 
 namespace hearth::clients {
 namespace {
 
 constexpr size_t kChunkBytes = 128 << 10;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 std::string ArchiveError(archive* source) {
   const int number = archive_errno(source);
@@ -74,14 +75,25 @@ bool Lines::Fail(std::string_view why) {
   return false;
 }
 
+int Lines::Unpack() {
+  const la_ssize_t size = archive_read_data(source_, decoder_->in.data(), decoder_->in.size());
+  ended_ = size == 0;
+  if (size < 0) {
+    Fail(ArchiveError(source_));
+  } else if (const absl::Status counted = count_(size); !counted.ok()) {
+    Fail(std::string(counted.message()));
+  }
+  return status_.ok() ? static_cast<int>(size) : -1;
+}
+
+void Lines::SkipRest() {
+  while (status_.ok() && !ended_) Unpack();
+}
+
 bool Lines::Fill() {
   Decoder& d = *decoder_;
-  const int size = static_cast<int>(archive_read_data(source_, d.in.data(), d.in.size()));
-  if (size < 0) return Fail(ArchiveError(source_));
-  ended_ = size == 0;
-  if (const absl::Status counted = count_(size); !counted.ok()) {
-    return Fail(std::string(counted.message()));
-  }
+  const int size = Unpack();
+  if (size < 0) return false;
   if (d.from.isNull()) {
     const char* marked = ucnv_detectUnicodeSignature(d.in.data(), size, nullptr, &d.error);
     d.from.adoptInstead(ucnv_open(marked != nullptr ? marked : encoding_.c_str(), &d.error));
@@ -125,14 +137,21 @@ bool Lines::Next(std::string_view& line) {
     position_.offset += std::min(line.size() + 1, rest.size());
     ++position_.number;
     // Files that were joined have a byte-order mark further down as well.
-    constexpr std::string_view kMark = "\xEF\xBB\xBF";
-    if (line.starts_with(kMark)) line.remove_prefix(kMark.size());
+    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
     return true;
   }
   return false;
 }
 
+bool Lines::NextPiece(std::string_view& piece) {
+  while (status_.ok() && position_.offset == text_.size() && !ended_) Fill();
+  piece = std::string_view(text_).substr(std::exchange(position_.offset, text_.size()));
+  if (piece.starts_with(kByteOrderMark)) piece.remove_prefix(kByteOrderMark.size());
+  return status_.ok() && !piece.empty();
+}
+
 absl::Status ForEachText(const Input& input, const std::function<absl::Status(Lines&)>& read) {
+  Source bytes;
   const std::unique_ptr<archive, decltype(&archive_read_free)> owner(archive_read_new(),
                                                                      archive_read_free);
   archive* source = owner.get();
@@ -144,37 +163,26 @@ absl::Status ForEachText(const Input& input, const std::function<absl::Status(Li
                              archive_read_support_format_empty, archive_read_support_format_raw}) {
     support(source);
   }
+  // Or else the checksum of a compressed tar file, which follows its end mark, would go unread.
+  archive_read_set_format_option(source, "tar", "read_concatenated_archives", "1");
   const bool is_stdin = !input.bytes && input.name == "-";
   const std::string name = is_stdin ? "standard input" : input.name;
   const auto refuse = [&](std::string_view why) {
     return absl::InvalidArgumentError(fmt::format("{}: {}", name, why));
   };
-  double size = 0;
-  int result = ARCHIVE_OK;
-  if (input.bytes) {
-    result = archive_read_open_memory(source, input.bytes->data(), input.bytes->size());
-  } else if (is_stdin) {
-    result = archive_read_open_fd(source, STDIN_FILENO, kChunkBytes);
-  } else {
-    std::error_code no_size;
-    const uintmax_t bytes = std::filesystem::file_size(input.name, no_size);
-    if (!no_size) size = static_cast<double>(bytes);
-    result = archive_read_open_filename(source, input.name.c_str(), kChunkBytes);
-  }
-  if (result != ARCHIVE_OK) return refuse(ArchiveError(source));
+  if (!bytes.Open(input, source)) return refuse(ArchiveError(source));
 
   int64_t unpacked = 0;
-  const auto count = [&](int64_t bytes) {
-    if (input.progress && size > 0) {
-      input.progress(static_cast<double>(archive_filter_bytes(source, -1)) / size);
-    }
-    unpacked += bytes;
+  const auto count = [&](int64_t size) {
+    if (input.progress) input.progress(bytes.ShareRead());
+    unpacked += size;
     if (unpacked <= input.max_bytes) return absl::OkStatus();
     return absl::InvalidArgumentError(
         fmt::format("it unpacks to more than {} MB", input.max_bytes >> 20));
   };
   bool found = false;
   archive_entry* entry = nullptr;
+  int result = ARCHIVE_OK;
   while ((result = archive_read_next_header(source, &entry)) != ARCHIVE_EOF) {
     if (result < ARCHIVE_WARN) return refuse(ArchiveError(source));
     const bool in_archive = archive_format(source) != ARCHIVE_FORMAT_RAW;
@@ -185,8 +193,13 @@ absl::Status ForEachText(const Input& input, const std::function<absl::Status(Li
     found = true;
     Lines lines(source, input.encoding, count, in_archive ? name + "/" + path : name, in_archive);
     const absl::Status status = read(lines);
+    if (status.ok()) lines.SkipRest();
     RETURN_IF_ERROR(lines.status());
     RETURN_IF_ERROR(status);
+  }
+  if ((archive_format(source) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+      archive_filter_bytes(source, 0) == archive_read_header_position(source)) {
+    return refuse("it is damaged or cut short (the archive has no end mark)");
   }
   return found ? absl::OkStatus() : refuse("it is empty");
 }

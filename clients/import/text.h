@@ -44,6 +44,10 @@ class Lines {
 
   // False at the end, or after an error. The line has no line end, and lasts until the next call.
   bool Next(std::string_view& line);
+  // The same for whatever text comes next, which need not be whole lines. It counts none.
+  bool NextPiece(std::string_view& piece);
+  // Unpacks the rest unread, since a checksum comes last.
+  void SkipRest();
   // Of the last line, from 1.
   int64_t number() const { return position_.number; }
 
@@ -65,6 +69,8 @@ class Lines {
 
  private:
   struct Decoder;
+  // How many bytes are now in the decoder, or -1 after an error.
+  int Unpack();
   bool Fill();
 
   archive* source_;

@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "home/devices/event_limits.h"
+#include "home/devices/readings.h"
 
 namespace hearth::clients {
 namespace {
@@ -121,6 +122,8 @@ class RowPlacer {
   void Place(const SpooledRow& row, const SpooledRow* end_row) {
     if (file_.channels[row.channel].IsMeter())
       return CountSkipped(report_, kSkippedReading, row.line);
+    if (file_.channels[row.channel].is_copy)
+      return CountSkipped(report_, kSkippedUnchanged, row.line);
     const Route& route = routes_[row.channel];
     const int64_t start = MillisOf(row, route);
     const int64_t end = end_row != nullptr ? MillisOf(*end_row, route) : start;
@@ -132,10 +135,19 @@ class RowPlacer {
   }
 
   void AddEvent(const SpooledRow& row, const Route& route, int64_t millis) {
-    if (file_.format == Format::kHomeAssistant) {
+    if (row.value == SpooledRow::kReading) {
+      const char* unit = file_.channels[row.channel].in_fahrenheit ? "F" : "";
+      events.push_back({millis, route.resident, route.sensor, v1::EVENT_VALUE_READING,
+                        SpooledRow::kNoBattery,
+                        static_cast<float>(InStandardUnit(row.number, unit).value_or(0))});
+      return;
+    }
+    if (file_.of_entities) {
       const std::string_view reason =
           entities_[{route.resident, route.sensor}].Update(millis, row.value);
-      if (!reason.empty()) return CountSkipped(report_, reason, row.line);
+      // InfluxDB is sent states only as they come, so its first is an event.
+      if (!reason.empty() && !(reason == kSkippedOpening && file_.format == Format::kInflux))
+        return CountSkipped(report_, reason, row.line);
     }
     PlacedEvent& event = events.emplace_back();
     event = {millis, route.resident, route.sensor, static_cast<uint8_t>(row.value),
@@ -197,6 +209,8 @@ void FillEvent(const PlacedEvent& placed, const Plan& plan, v1::Event& event) {
   time.set_seconds(placed.unix_millis / 1000);
   time.set_nanos(static_cast<int>(placed.unix_millis % 1000) * 1'000'000);
   event.set_value(static_cast<v1::EventValue>(placed.value));
+  if (placed.value == v1::EVENT_VALUE_READING)
+    event.set_number(NumberAtPlace(PlaceOnScale(placed.number)));
   if (placed.battery == SpooledRow::kNoBattery) {
     event.clear_battery_percent();
   } else {

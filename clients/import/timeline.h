@@ -16,6 +16,8 @@ struct PlacedEvent {
   uint8_t value;
   // As in SpooledRow.
   uint8_t battery;
+  // Of a reading.
+  float number;
 };
 
 using VisitEvents = std::function<absl::Status(std::span<const PlacedEvent>)>;

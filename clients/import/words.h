@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "home/devices/sensor_names.h"
+#include "home/devices/vocabulary.h"
 
 namespace hearth::clients {
 

@@ -23,7 +23,7 @@ if(HEARTH_FUZZ)
   target_link_libraries(fuzzed_base PUBLIC gRPC::grpc++ nlohmann_json::nlohmann_json spdlog::spdlog TBB::tbb)
   hearth_fuzz_sources(fuzzed_files clients/import/*.cc)
   target_link_libraries(fuzzed_files PUBLIC fuzzed_base ICU::uc LibArchive::LibArchive
-                                            tomlplusplus::tomlplusplus ${CSV_LIBRARY})
+                                            tomlplusplus::tomlplusplus ZLIB::ZLIB ${CSV_LIBRARY})
   add_library(fuzzed_words ALIAS fuzzed_files)
   hearth_fuzz_sources(fuzzed_block server/records/event_block.cc)
   hearth_fuzz_sources(fuzzed_wire server/api/calls/request_size.cc)

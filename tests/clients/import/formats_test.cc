@@ -41,7 +41,7 @@ TEST(Formats, EveryWayOfSavingATableGivesTheSameEvents) {
       "low\n"
       "2024-03-14 18:10,Lounge,Motion stopped\n",
       "Date,Device,Attribute,Value\n2024-03-01 08:00:01,Kitchen,motion,active\n"
-      "2024-03-02 08:00,Kitchen,illuminance,1\n2024-03-02 08:00,Lounge,switch,on\n"
+      "2024-03-02 08:00,Kitchen,illuminance,1\n2024-03-02 08:00,Lounge,lock,on\n"
       "2024-03-14 18:10,Lounge,motion,inactive\n",
       "date,time,period,room,value\n2024-03-01,8:00:01,AM,Kitchen,on\n2024-03-14,6:10,PM,Lounge,"
       "off\n",
@@ -73,7 +73,7 @@ TEST(Formats, Utf16AndNamedEncodings) {
   const std::string latin =
       "time,room\n2024-03-01 08:00,K\xFC"
       "che\n";
-  const auto expected = ElementsAre("Küche: Küche motion");
+  const auto expected = ElementsAre("Küche: Kitchen motion");
   EXPECT_THAT(Sensors(Read({reinterpret_cast<const char*>(text.data()), 2 * text.size()})),
               expected);
   EXPECT_THAT(Sensors(Read(latin, {{"--encoding", "windows-1252"}})), expected);
@@ -130,7 +130,8 @@ TEST(Formats, CasasLayouts) {
   EXPECT_THAT(Sensors(Read("2012-07-20,10:38:54.512364,OutsideDoor,ON,Step_Out=\"begin\"\n"
                            "2012-07-20,10:38:55.1,KitchenATemperature,21.5\n"
                            "2012-07-20,10:38:59.5,Sewing Room,OFF\n")),
-              ElementsAre("OutsideDoor: Entrance outside-door", "Sewing Room: Sewing Room motion"));
+              ElementsAre("KitchenATemperature: Kitchen temperature",
+                          "OutsideDoor: Entrance outside-door", "Sewing Room: Sewing Room motion"));
 }
 
 TEST(Formats, HomeAssistantGivesOnlyChangesOfState) {
@@ -143,12 +144,14 @@ TEST(Formats, HomeAssistantGivesOnlyChangesOfState) {
       "binary_sensor.hall_motion,on,2024-07-01 08:00:00\n"
       "binary_sensor.hall_motion_battery_low,on,2024-07-01T09:00:00.000Z\n"
       "binary_sensor.workday_sensor,on,2024-07-01T09:00:00.000Z\n"
+      "sensor.hall_illuminance,40,2024-07-01T00:00:00.000Z\n"
       "light.hall,on,2024-07-01T09:00:00.000Z\n"
       "sensor.hall_temperature,19.5,2024-07-01T00:00:00.000Z\n",
       {{"--timezone", "Europe/London"}});
   EXPECT_THAT(Events(report),
               ElementsAre("ann 2024-07-01 03:02:00 binary_sensor.hall_motion inactive",
-                          "ann 2024-07-01 08:00:00 binary_sensor.hall_motion active"));
+                          "ann 2024-07-01 08:00:00 binary_sensor.hall_motion active",
+                          "ann 2024-07-01 00:00:00 sensor.hall_temperature 19.5"));
   for (const auto reason :
        {kSkippedOpening, kSkippedUnavailable, kSkippedUnchanged, kSkippedReading}) {
     EXPECT_EQ(Skipped(report, reason), 1) << reason;
@@ -198,9 +201,9 @@ TEST(Names, SpellingsOfOneNameAreJoined) {
 }
 
 TEST(Names, SpellingsOfOneRoomAreJoined) {
-  EXPECT_THAT(Sensors(Read("time,room,sensor\n2024-03-01 08:00,snug,Chair\n"
-                           "2024-03-01 08:01,Snug,Corner\n2024-03-01 08:02,Snug,Corner\n")),
-              ElementsAre("Chair: Snug motion", "Corner: Snug motion"));
+  EXPECT_THAT(Sensors(Read("time,room,sensor\n2024-03-01 08:00,atelier,Wall\n"
+                           "2024-03-01 08:01,Atelier,Corner\n2024-03-01 08:02,Atelier,Corner\n")),
+              ElementsAre("Corner: Atelier motion", "Wall: Atelier motion"));
 }
 
 TEST(Names, AnExportKeepsSpellingsApartAndSaysSo) {
@@ -303,7 +306,7 @@ TEST(BadFiles, AreRefusedWithTheCause) {
               HasSubstr("line 3 opens a quote"));
   EXPECT_THAT(WhyRefused(start + std::string(kMaxLineBytes + 1, 'x')),
               HasSubstr("line 3 is longer than 64 KB"));
-  EXPECT_THAT(WhyRefused("[\n {\n  \"time\": 1700000000\n }\n]\n"), HasSubstr("not JSON Lines"));
+  EXPECT_THAT(WhyRefused("{\n  \"time\": 1700000000\n}\n"), HasSubstr("not JSON Lines"));
   std::string many = start;
   for (int i = 0; i < 1000; ++i) many += fmt::format("2024-03-01 08:00,M{}\n", i);
   EXPECT_THAT(WhyRefused(many), HasSubstr("1001 sensors"));

@@ -10,7 +10,8 @@
 
 #include "base/times.h"
 #include "clients/import/import_job.h"
-#include "home/devices/event_values.h"
+#include "clients/import/states.h"
+#include "home/devices/roles.h"
 
 namespace hearth::clients {
 
@@ -44,7 +45,7 @@ inline std::vector<std::string> Events(const v1::ImportReport& report) {
     events.push_back(fmt::format(
         "{} {} {} {}", event.resident(),
         absl::FormatTime("%Y-%m-%d %H:%M:%E*S", FromProto(event.time()), absl::UTCTimeZone()),
-        event.sensor(), EventValueWord(event.value())));
+        event.sensor(), ValueCell(event)));
   }
   return events;
 }
@@ -55,7 +56,7 @@ inline std::vector<std::string> Sensors(const v1::ImportReport& report) {
   for (const v1::ImportedSensor& entry : report.residents(0).sensors()) {
     const v1::Sensor& sensor = entry.sensor();
     sensors.push_back(
-        fmt::format("{}: {} {}", sensor.name(), sensor.room(), KindWord(sensor.kind())));
+        fmt::format("{}: {} {}", sensor.name(), sensor.room(), RoleWord(RoleOf(sensor))));
   }
   return sensors;
 }

@@ -1,9 +1,10 @@
-// JSON Lines is read as a table whose header is every key that has been seen.
+// JSON records are read as a table whose header is every key that has been seen.
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/status_macros.h"
 #include "clients/import/formats.h"
+#include "clients/import/json_records.h"
 
 namespace hearth::clients {
 namespace {
@@ -15,10 +16,14 @@ constexpr size_t kMaxJsonKeys = 200;
 class JsonRow : public nlohmann::json::json_sax_t {
  public:
   // False unless the line is one object. A comma or a bracket of an array around it is allowed.
-  bool Parse(std::string_view line) {
+  bool Parse(std::string_view line, bool continues_list) {
     if (line.starts_with('[')) line.remove_prefix(1);
     if (line.ends_with(',') || line.ends_with(']')) line.remove_suffix(1);
-    for (std::string& cell : cells) cell.clear();
+    // Home Assistant may name an entity, and give its attributes, only at the start of its list.
+    for (size_t i = 0; i < cells.size(); ++i) {
+      if (!continues_list || (keys[i] != "entity_id" && !keys[i].starts_with("attributes.")))
+        cells[i].clear();
+    }
     path_.clear();
     starts_.clear();
     arrays_ = 0;
@@ -86,39 +91,40 @@ class JsonRow : public nlohmann::json::json_sax_t {
 
 }  // namespace
 
-absl::Status ReadJsonLines(Lines& lines, const ReadOptions& options, RowReader& reader) {
+absl::Status ReadJson(Lines& lines, const ReadOptions& options, RowReader& reader) {
   JsonRow row;
   Sample sample;
+  const Format format = IsAtJsonArray(lines) ? Format::kJsonArray : Format::kJsonLines;
   const auto choose_columns = [&]() -> absl::Status {
     ASSIGN_OR_RETURN(Columns columns, ChooseColumns(row.keys, sample, options.columns));
-    if (columns.format != Format::kHomeAssistant) columns.format = Format::kJsonLines;
+    if (columns.format != Format::kHomeAssistant) columns.format = format;
     reader.SetColumns(std::move(columns));
     return absl::OkStatus();
   };
   const Lines::Position start = lines.position();
   std::string_view line;
-  for (int i = 0; i < kSampleLines && lines.Next(line); ++i) {
-    if (row.Parse(Trimmed(line))) sample.push_back(row.cells);
+  JsonRecords first(lines);
+  for (int i = 0; i < kSampleLines && first.Next(line); ++i) {
+    if (row.Parse(line, first.continues_list())) sample.push_back(row.cells);
   }
   if (sample.empty()) {
     return absl::InvalidArgumentError(
-        "it is not JSON Lines, which has one object on each line; `jq -c '.[]'` turns an array "
-        "into that");
+        "it is not JSON Lines, which has one object on each line, nor an array of objects");
   }
   RETURN_IF_ERROR(choose_columns());
   lines.Seek(start);
+  JsonRecords records(lines);
   lines.Stream();
 
   std::vector<std::string_view> cells;
-  while (lines.Next(line)) {
-    line = Trimmed(line);
+  while (records.Next(line)) {
     row.nulls.clear();
     if (line.empty() || line == "]" || IsComment(line)) {
-      reader.Skip(line.empty() ? kSkippedBlank : kSkippedTitle, lines.number());
+      reader.Skip(line.empty() ? kSkippedBlank : kSkippedTitle, records.line());
       continue;
     }
-    if (!row.Parse(line)) {
-      reader.Unreadable(Excerpt(line) + " is not a JSON object", lines.number());
+    if (!row.Parse(line, records.continues_list())) {
+      reader.Unreadable(Excerpt(line) + " is not a JSON object", records.line());
       continue;
     }
     if (row.keys.size() > reader.columns().header.size()) {
@@ -131,7 +137,7 @@ absl::Status ReadJsonLines(Lines& lines, const ReadOptions& options, RowReader& 
       const auto& index = reader.columns().index;
       if (column == index[kValue] || column == index[kClosed]) cells[column] = "null";
     }
-    if (!reader.AddRow(cells, lines.number())) reader.Skip(kSkippedTitle, lines.number());
+    if (!reader.AddRow(cells, records.line())) reader.Skip(kSkippedTitle, records.line());
   }
   return absl::OkStatus();
 }
