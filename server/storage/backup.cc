@@ -11,6 +11,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "base/private_file.h"
 #include "base/status_macros.h"
+#include "server/storage/rocks_store.h"
 
 namespace hearth::server {
 namespace {
@@ -81,7 +82,7 @@ absl::Status SendBackup(const Store& store, const BackupSink& send) {
   RETURN_IF_ERROR(
       store.ScanAll([&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
         const auto table = static_cast<Table>(key.front());
-        if (table == Table::kDay || table == Table::kAsOf) return true;
+        if (IsDerived(table) && table != Table::kCohort) return true;
         part.add_keys(key.data(), key.size());
         part.add_values(value.data(), value.size());
         digest.Add(key, value);
@@ -113,33 +114,40 @@ absl::Status WriteBackupFile(const std::filesystem::path& path,
   });
 }
 
-absl::Status RestoreBackup(const std::filesystem::path& path,
-                           const std::filesystem::path& directory) {
+absl::Status MakeStore(const std::filesystem::path& directory,
+                       const std::function<absl::Status(Store&)>& fill) {
   std::error_code error;
   if (std::filesystem::exists(directory, error)) {
-    return absl::AlreadyExistsError(
-        fmt::format("there is a store in {} already; move it away, or restore to another folder",
-                    directory.string()));
+    return absl::AlreadyExistsError(fmt::format(
+        "there is a store in {} already; move it away, or use another folder", directory.string()));
   }
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return absl::ErrnoToStatus(errno, "cannot read " + path.string());
-  io::FileInputStream in(file);
-  in.SetCloseOnDelete(true);
-  io::GzipInputStream parts(&in);
-
   const std::filesystem::path draft = directory.string() + ".restoring";
   std::filesystem::remove_all(draft, error);
   const absl::Cleanup remove_draft = [&] { std::filesystem::remove_all(draft, error); };
   {
-    ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, Store::Open(draft, {}));
-    if (const absl::Status status = CopyParts(parts, *store); !status.ok()) {
-      return {status.code(), path.string() + ": " + std::string(status.message())};
-    }
+    ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, OpenRocksStore(draft, {}));
+    RETURN_IF_ERROR(fill(*store));
   }
   std::filesystem::rename(draft, directory, error);
   if (error) return absl::ErrnoToStatus(error.value(), "cannot make " + directory.string());
   sync();
   return absl::OkStatus();
+}
+
+absl::Status RestoreBackup(const std::filesystem::path& path,
+                           const std::filesystem::path& directory,
+                           std::span<const Migration> migrations) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return absl::ErrnoToStatus(errno, "cannot read " + path.string());
+  io::FileInputStream in(file);
+  in.SetCloseOnDelete(true);
+  io::GzipInputStream parts(&in);
+  return MakeStore(directory, [&](Store& store) -> absl::Status {
+    if (const absl::Status status = CopyParts(parts, store); !status.ok()) {
+      return {status.code(), path.string() + ": " + std::string(status.message())};
+    }
+    return Migrate(store, migrations);
+  });
 }
 
 }  // namespace hearth::server

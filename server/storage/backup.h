@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "hearth/v1/privacy.pb.h"
+#include "server/storage/migrations.h"
 #include "server/storage/store.h"
 
 namespace hearth::server {
@@ -19,9 +20,14 @@ absl::Status SendBackup(const Store& store, const BackupSink& send);
 absl::Status WriteBackupFile(const std::filesystem::path& path,
                              const std::function<absl::Status(const BackupSink&)>& produce);
 
-// Makes a store in `directory`, where there must be none, from a backup file. It appears only if
-// the backup is whole.
+// Makes a store in `directory`, where there must be none. `fill` is given an empty one, which it
+// must migrate. The store appears only if `fill` succeeds.
+absl::Status MakeStore(const std::filesystem::path& directory,
+                       const std::function<absl::Status(Store&)>& fill);
+
+// The same from a backup file, of this format or an older one.
 absl::Status RestoreBackup(const std::filesystem::path& path,
-                           const std::filesystem::path& directory);
+                           const std::filesystem::path& directory,
+                           std::span<const Migration> migrations = Migrations());
 
 }  // namespace hearth::server

@@ -15,7 +15,7 @@ namespace hearth::server {
 class Batch {
  public:
   struct Change {
-    enum Kind { kPut, kAppend, kDelete };
+    enum Kind { kPut, kAppend, kDelete, kDeleteAll };
     Kind kind;
     std::string key;
     std::string value;
@@ -30,6 +30,11 @@ class Batch {
     changes_.push_back({Change::kAppend, key.bytes(), std::move(value)});
   }
   void Delete(const Key& key) { Delete(key.bytes()); }
+  // Deletes every key that starts with `prefix`, without reading any. It slows reads a little for a
+  // while, so it is for rare use.
+  void DeleteAll(const Key& prefix) {
+    changes_.push_back({Change::kDeleteAll, prefix.bytes(), ""});
+  }
   // These take a key as Store::Scan gives it.
   void Put(std::string_view key, std::string value) {
     changes_.push_back({Change::kPut, std::string(key), std::move(value)});

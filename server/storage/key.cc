@@ -20,6 +20,12 @@ Key& Key::Add(uint64_t number) {
 
 Key& Key::Add(absl::CivilDay date) { return Add(static_cast<uint64_t>(date - kFirstKeyDate)); }
 
+std::string Key::Past(std::string prefix) {
+  while (prefix.back() == '\xff') prefix.pop_back();
+  ++prefix.back();
+  return prefix;
+}
+
 uint64_t Key::LastNumber(std::string_view bytes) {
   uint64_t number = 0;
   for (const char byte : bytes.substr(bytes.size() - sizeof number)) {

@@ -24,11 +24,14 @@ enum class Table : char {
   kDelivery = 'v',
   kAudit = 'u',
   kMark = 'm',
-  // Derived from the records.
+  kRoster = 'w',
+  // Derived from the records. Any capital letter is.
   kDay = 'D',
   kAsOf = 'A',
   kCohort = 'C',
 };
+
+constexpr bool IsDerived(Table table) { return table >= Table{'A'} && table <= Table{'Z'}; }
 
 class Key {
  public:
@@ -40,6 +43,9 @@ class Key {
   Key& Add(absl::CivilDay date);
 
   const std::string& bytes() const { return bytes_; }
+
+  // The first key after all that start with `prefix`.
+  static std::string Past(std::string prefix);
 
   // The last part of a stored key, which must be of that type.
   static uint64_t LastNumber(std::string_view bytes);

@@ -1,87 +1,38 @@
-// The engine of an embedded store: RocksDB, in one folder.
-#include <fmt/core.h>
+#include "server/storage/rocks_store.h"
+
 #include <rocksdb/db.h>
-#include <rocksdb/filter_policy.h>
-#include <rocksdb/merge_operator.h>
 #include <rocksdb/perf_level.h>
-#include <rocksdb/slice_transform.h>
-#include <rocksdb/table.h>
 
-#include <deque>
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
 
-#include "absl/strings/match.h"
 #include "base/private_file.h"
 #include "base/status_macros.h"
-#include "server/storage/store.h"
-#include "server/storage/sync_rounds.h"
+#include "server/storage/rocks_faults.h"
+#include "server/storage/rocks_folder.h"
+#include "server/storage/rocks_log.h"
+#include "server/storage/rocks_settings.h"
+#include "server/storage/rocks_syncs.h"
 
 namespace hearth::server {
 namespace {
 
-class Concatenation : public rocksdb::MergeOperator {
- public:
-  const char* Name() const override { return "HearthConcatenation"; }
-
-  bool FullMergeV2(const MergeOperationInput& in, MergeOperationOutput* out) const override {
-    out->new_value = in.existing_value != nullptr ? in.existing_value->ToString() : "";
-    for (const rocksdb::Slice& part : in.operand_list) out->new_value += part.ToStringView();
-    return true;
-  }
-
-  bool PartialMergeMulti(const rocksdb::Slice&, const std::deque<rocksdb::Slice>& parts,
-                         std::string* joined, rocksdb::Logger*) const override {
-    joined->clear();
-    for (const rocksdb::Slice& part : parts) *joined += part.ToStringView();
-    return true;
-  }
-};
-
-// RocksDB's own log quotes keys, which hold residents' ids, and aborts the process on a full disk.
-class NoLog : public rocksdb::Logger {
- public:
-  NoLog() : Logger(rocksdb::HEADER_LEVEL) {}
-  void Logv(const char*, va_list) override {}
-  using Logger::Logv;
-};
-
-// The version is in a file of its own because RocksDB rewrites files as it opens them.
-absl::Status CheckFormat(const std::filesystem::path& directory) {
-  const std::filesystem::path path = directory / "HEARTH_FORMAT";
-  const std::string ours = std::to_string(Store::kFormatVersion);
-  const absl::StatusOr<std::string> theirs = ReadSmallFile(path);
-  std::error_code ignored;
-  if (absl::IsNotFound(theirs.status()) &&
-      !std::filesystem::exists(directory / "CURRENT", ignored)) {
-    return WritePrivateFile(path, ours + "\n");
-  }
-  RETURN_IF_ERROR(theirs.status());
-  if (*theirs == ours) return absl::OkStatus();
-  return absl::FailedPreconditionError(
-      fmt::format("the store in {} has format {}, and this Hearth reads format {}; it was left "
-                  "untouched. Use the newer Hearth that wrote it",
-                  directory.string(), *theirs, ours));
-}
-
-// The first key after all that start with `prefix`.
-std::string PastPrefix(std::string prefix) {
-  while (prefix.back() == '\xff') prefix.pop_back();
-  ++prefix.back();
-  return prefix;
-}
-
 rocksdb::Status AddChange(const Batch::Change& change, rocksdb::WriteBatch& changes) {
-  if (change.kind == Batch::Change::kDelete) return changes.Delete(change.key);
-  if (change.kind == Batch::Change::kAppend) return changes.Merge(change.key, change.value);
-  return changes.Put(change.key, change.value);
+  switch (change.kind) {
+    case Batch::Change::kAppend:
+      return changes.Merge(change.key, change.value);
+    case Batch::Change::kDelete:
+      return changes.Delete(change.key);
+    case Batch::Change::kDeleteAll:
+      return changes.DeleteRange(change.key, Key::Past(change.key));
+    default:
+      return changes.Put(change.key, change.value);
+  }
 }
 
-absl::Status Walk(rocksdb::Iterator& it, bool backwards, const Store::Visitor& visit) {
-  for (; it.Valid(); backwards ? it.Prev() : it.Next()) {
-    ASSIGN_OR_RETURN(const bool more, visit(it.key().ToStringView(), it.value().ToStringView()));
-    if (!more) break;
-  }
-  return FromRocks(it.status());
-}
+bool IsDerivedKey(const Key& key) { return IsDerived(Table{key.bytes().front()}); }
 
 std::vector<rocksdb::LiveFileMetaData> LiveFiles(rocksdb::DB& db) {
   std::vector<rocksdb::LiveFileMetaData> files;
@@ -103,27 +54,42 @@ bool IsMergedSince(uint64_t last_old_file, rocksdb::DB& db, const std::string& f
 
 class RocksStore : public Store {
  public:
-  RocksStore(std::unique_ptr<rocksdb::DB> db, std::shared_ptr<SyncRounds> syncs, bool temporary)
-      : syncs_(std::move(syncs)), db_(std::move(db)), temporary_(temporary) {}
+  // A temporary store has no `syncs`.
+  RocksStore(std::unique_ptr<rocksdb::DB> db, std::shared_ptr<RocksFaults> faults,
+             std::shared_ptr<RocksSyncs> syncs)
+      : faults_(std::move(faults)), syncs_(std::move(syncs)), db_(std::move(db)) {}
+  ~RocksStore() override;
 
-  absl::Status Sync() override;
+  absl::Status Sync() override { return syncs_ ? syncs_->Sync(*db_) : absl::OkStatus(); }
   absl::StatusOr<std::optional<std::string>> Get(const Key& key) const override;
   absl::Status Scan(const Range& range, const Visitor& visit) const override;
   absl::Status ScanAll(const Visitor& visit) const override;
   absl::Status Purge(const std::vector<Key>& prefixes) override;
-  absl::Status health() const override;
+  absl::Status health() const override { return faults_->failure(); }
   bool DiskWorks() const override;
+  absl::Status damage() const override { return faults_->damage(); }
+  absl::Status Check(const std::stop_token& stop) override;
   uint64_t SizeOnDisk() const override;
 
  private:
   absl::Status Apply(const Batch& batch, Durability durability) override;
+  absl::Status WriteUnsynced(const Batch& batch) const;
+  absl::Status ScanBackFromFront(rocksdb::Iterator& it, const Key& prefix, const std::string& past,
+                                 const Visitor& visit) const;
 
-  const std::shared_ptr<SyncRounds> syncs_;
+  const std::shared_ptr<RocksFaults> faults_;
+  const std::shared_ptr<RocksSyncs> syncs_;
   const std::unique_ptr<rocksdb::DB> db_;
-  const bool temporary_;
 };
 
-absl::Status RocksStore::Apply(const Batch& batch, Durability durability) {
+// After this the log holds nothing that is needed, so its loss costs nothing.
+RocksStore::~RocksStore() {
+  rocksdb::FlushOptions at_once;
+  at_once.allow_write_stall = true;
+  if (syncs_ && health().ok()) db_->Flush(at_once).PermitUncheckedError();
+}
+
+absl::Status RocksStore::WriteUnsynced(const Batch& batch) const {
   RETURN_IF_ERROR(health());
   // Each thread would otherwise count every comparison of keys.
   rocksdb::SetPerfLevel(rocksdb::kDisable);
@@ -132,67 +98,136 @@ absl::Status RocksStore::Apply(const Batch& batch, Durability durability) {
     RETURN_IF_ERROR(FromRocks(AddChange(change, changes)));
   }
   rocksdb::WriteOptions options;
-  options.disableWAL = temporary_;
-  RETURN_IF_ERROR(syncs_->NoteFailure(db_->Write(options, &changes)));
+  options.disableWAL = syncs_ == nullptr;
+  return faults_->NoteWrite(FromRocks(db_->Write(options, &changes)));
+}
+
+absl::Status RocksStore::Apply(const Batch& batch, Durability durability) {
+  RETURN_IF_ERROR(WriteUnsynced(batch));
   return durability == Durability::kSynced ? Sync() : absl::OkStatus();
 }
 
-absl::Status RocksStore::Sync() { return temporary_ ? absl::OkStatus() : syncs_->Sync(*db_); }
-
 absl::StatusOr<std::optional<std::string>> RocksStore::Get(const Key& key) const {
   std::string value;
-  const rocksdb::Status status = db_->Get({}, key.bytes(), &value);
-  if (status.IsNotFound()) return std::nullopt;
-  RETURN_IF_ERROR(FromRocks(status));
+  const rocksdb::Status found = db_->Get({}, key.bytes(), &value);
+  if (found.IsNotFound()) return std::nullopt;
+  const absl::Status status = faults_->NoteRead(found);
+  if (absl::IsDataLoss(status) && IsDerivedKey(key)) return std::nullopt;
+  RETURN_IF_ERROR(status);
   return value;
 }
 
 absl::Status RocksStore::Scan(const Range& range, const Visitor& visit) const {
-  const std::string past = PastPrefix(range.prefix.bytes());
+  const std::string past = Key::Past(range.prefix.bytes());
   const rocksdb::Slice lower(range.prefix.bytes());
   const rocksdb::Slice upper(past);
   rocksdb::ReadOptions options;
   options.iterate_lower_bound = &lower;
   options.iterate_upper_bound = &upper;
   const std::unique_ptr<rocksdb::Iterator> it(db_->NewIterator(options));
+  std::string unvisited_past = range.from ? range.from->bytes() + '\0' : past;
   if (range.backwards) {
     it->SeekForPrev(range.from ? range.from->bytes() : past);
   } else {
     it->Seek(range.from.value_or(range.prefix).bytes());
   }
-  return Walk(*it, range.backwards, visit);
+  for (; it->Valid(); range.backwards ? it->Prev() : it->Next()) {
+    ASSIGN_OR_RETURN(const bool more, visit(it->key().ToStringView(), it->value().ToStringView()));
+    if (!more) return absl::OkStatus();
+    if (range.backwards) unvisited_past = it->key().ToStringView();
+  }
+  absl::Status status = faults_->NoteRead(it->status());
+  if (!absl::IsDataLoss(status)) return status;
+  if (IsDerivedKey(range.prefix)) {
+    // What lies beyond the damage must go too: the caller takes it to be missing.
+    Batch batch;
+    batch.DeleteAll(range.prefix);
+    return WriteUnsynced(batch);
+  }
+  return range.backwards ? ScanBackFromFront(*it, range.prefix, unvisited_past, visit) : status;
+}
+
+// Going backwards RocksDB reads beyond the range, and may meet a neighbour's damage there.
+absl::Status RocksStore::ScanBackFromFront(rocksdb::Iterator& it, const Key& prefix,
+                                           const std::string& past, const Visitor& visit) const {
+  std::vector<std::string> keys;
+  for (it.Seek(prefix.bytes()); it.Valid() && it.key().compare(past) < 0; it.Next()) {
+    keys.push_back(it.key().ToString());
+  }
+  RETURN_IF_ERROR(faults_->NoteRead(it.status()));
+  for (size_t i = keys.size(); i-- > 0;) {
+    it.Seek(keys[i]);
+    if (!it.Valid()) break;
+    ASSIGN_OR_RETURN(const bool more, visit(keys[i], it.value().ToStringView()));
+    if (!more) break;
+  }
+  return faults_->NoteRead(it.status());
 }
 
 absl::Status RocksStore::ScanAll(const Visitor& visit) const {
   rocksdb::ReadOptions options;
   options.fill_cache = false;
   const std::unique_ptr<rocksdb::Iterator> it(db_->NewIterator(options));
+  const std::string receipt = ReceiptKey().bytes();
   it->SeekToFirst();
-  return Walk(*it, /*backwards=*/false, visit);
+  // Derived tables come first.
+  for (bool in_derived = true;; in_derived = false) {
+    for (; it->Valid(); it->Next()) {
+      const std::string_view key = it->key().ToStringView();
+      in_derived = IsDerived(Table{key.front()});
+      if (key == receipt) continue;
+      ASSIGN_OR_RETURN(const bool more, visit(key, it->value().ToStringView()));
+      if (!more) return absl::OkStatus();
+    }
+    absl::Status status = faults_->NoteRead(it->status());
+    if (!absl::IsDataLoss(status) || !in_derived) return status;
+    it->Seek(kFirstRecordKey);
+  }
 }
 
 absl::Status RocksStore::Purge(const std::vector<Key>& prefixes) {
   rocksdb::DB& db = *db_;
   rocksdb::CompactRangeOptions options;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForce;
-  RETURN_IF_ERROR(FromRocks(db.Flush({})));
+  RETURN_IF_ERROR(faults_->NoteRead(db.Flush({})));
   uint64_t last_old_file = 0;
   for (const auto& file : LiveFiles(db)) last_old_file = std::max(last_old_file, file.file_number);
   // Twice, because a file that overlaps no other is first only moved down a level.
   for (int pass = 0; pass < 2; ++pass) {
-    if (prefixes.empty()) RETURN_IF_ERROR(FromRocks(db.CompactRange(options, nullptr, nullptr)));
+    if (prefixes.empty())
+      RETURN_IF_ERROR(faults_->NoteRead(db.CompactRange(options, nullptr, nullptr)));
     for (const Key& prefix : prefixes) {
-      const std::string past = PastPrefix(prefix.bytes());
+      const std::string past = Key::Past(prefix.bytes());
       if (IsMergedSince(last_old_file, db, prefix.bytes(), past)) continue;
       const rocksdb::Slice from(prefix.bytes());
       const rocksdb::Slice to(past);
-      RETURN_IF_ERROR(FromRocks(db.CompactRange(options, &from, &to)));
+      RETURN_IF_ERROR(faults_->NoteRead(db.CompactRange(options, &from, &to)));
     }
   }
   return absl::OkStatus();
 }
 
-absl::Status RocksStore::health() const { return syncs_->failure(); }
+absl::Status RocksStore::Check(const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any stopped;
+  for (const rocksdb::LiveFileMetaData& file : LiveFiles(*db_)) {
+    const auto start = std::chrono::steady_clock::now();
+    const rocksdb::Status status = CheckTableFile(file.db_path + file.name);
+    // A compaction may have replaced it since.
+    if (!status.ok() && std::ranges::any_of(LiveFiles(*db_), [&](const auto& live) {
+          return live.file_number == file.file_number;
+        })) {
+      faults_->NoteDamage(FromRocks(status));
+      break;
+    }
+    constexpr int kRestPerWork = 4;
+    stopped.wait_for(lock, stop, kRestPerWork * (std::chrono::steady_clock::now() - start),
+                     [] { return false; });
+    if (stop.stop_requested()) break;
+  }
+  return damage();
+}
 
 bool RocksStore::DiskWorks() const {
   constexpr uint64_t kMargin = 4 << 20;
@@ -217,44 +252,30 @@ uint64_t RocksStore::SizeOnDisk() const {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& directory,
-                                                   Options options) {
+absl::StatusOr<std::unique_ptr<Store>> OpenRocksStore(const std::filesystem::path& directory,
+                                                      Store::Options options) {
   RETURN_IF_ERROR(MakePrivateFolder(directory));
-  RETURN_IF_ERROR(CheckFormat(directory));
+  ASSIGN_OR_RETURN(const Receipt found, InspectFolder(directory));
 
-  rocksdb::BlockBasedTableOptions table;
-  table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
-  table.block_cache = rocksdb::NewLRUCache(64 << 20);
-  table.block_size = 16 << 10;
-  rocksdb::Options settings;
-  settings.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
-  settings.merge_operator = std::make_shared<Concatenation>();
+  rocksdb::Options settings = RocksSettings();
   settings.create_if_missing = true;
-  settings.compression = options.temporary ? rocksdb::kNoCompression : rocksdb::kZSTD;
-  settings.compression_opts.level = 1;  // Higher levels gain little on columns of numbers.
-  // The manifest quotes keys too, so every change starts a new one.
-  settings.max_manifest_file_size = 1;
-  settings.info_log = std::make_shared<NoLog>();
-  // Spinning while another writer has its turn takes the CPU that the next batch needs.
-  settings.enable_write_thread_adaptive_yield = false;
-  settings.allow_concurrent_memtable_write = false;
-  // An append then finds its place beside the one before it, without a search.
-  settings.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewNoopTransform());
-  // A large file that is synced all at once holds up the syncs of ingest.
-  settings.bytes_per_sync = 1 << 20;
-  settings.max_open_files = 512;
-  settings.avoid_flush_during_shutdown = options.temporary;
-  const auto syncs = std::make_shared<SyncRounds>();
-  settings.listeners.push_back(syncs);
-
-  rocksdb::DB* db = nullptr;
-  const rocksdb::Status status = rocksdb::DB::Open(settings, directory.string(), &db);
-  if (status.IsIOError() && absl::StrContains(status.ToString(), "/LOCK")) {
-    return absl::FailedPreconditionError(
-        fmt::format("the store in {} is locked: another Hearth is using it", directory.string()));
+  settings.info_log = RocksWarningsLog();
+  const auto faults = std::make_shared<RocksFaults>();
+  settings.listeners.push_back(faults);
+  std::shared_ptr<RocksSyncs> syncs;
+  if (options.temporary) {
+    settings.compression = rocksdb::kNoCompression;
+    settings.avoid_flush_during_shutdown = true;
+  } else {
+    syncs = std::make_shared<RocksSyncs>(faults, found);
+    settings.listeners.push_back(syncs);
   }
-  RETURN_IF_ERROR(FromRocks(status));
-  return std::make_unique<RocksStore>(std::unique_ptr<rocksdb::DB>(db), syncs, options.temporary);
+  RETURN_IF_ERROR(ClaimFolder(directory));
+  rocksdb::DB* opened = nullptr;
+  RETURN_IF_ERROR(FromRocks(rocksdb::DB::Open(settings, directory.string(), &opened)));
+  std::unique_ptr<rocksdb::DB> db(opened);
+  if (syncs) RETURN_IF_ERROR(syncs->Start(directory));
+  return std::make_unique<RocksStore>(std::move(db), faults, syncs);
 }
 
 }  // namespace hearth::server

@@ -1,8 +1,17 @@
 #include "server/storage/store.h"
 
 #include "base/status_macros.h"
+#include "server/storage/migrations.h"
+#include "server/storage/rocks_store.h"
 
 namespace hearth::server {
+
+absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& directory,
+                                                   Options options) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Store> store, OpenRocksStore(directory, options));
+  RETURN_IF_ERROR(Migrate(*store, Migrations()));
+  return store;
+}
 
 absl::StatusOr<bool> Store::Get(const Key& key, google::protobuf::MessageLite& message) const {
   ASSIGN_OR_RETURN(const std::optional<std::string> value, Get(key));

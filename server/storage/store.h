@@ -9,6 +9,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,14 +38,15 @@ struct Range {
 // Thread-safe. One process at a time may open a store.
 class Store {
  public:
-  static constexpr int kFormatVersion = 1;
+  static constexpr int kFormatVersion = 2;
 
   struct Options {
     // For a store that is thrown away afterwards: nothing is synced or logged.
     bool temporary = false;
   };
 
-  // Creates the store if there is none. A store of a newer format is refused, untouched.
+  // Creates the store if there is none, and migrates an older one. One that is newer, or that has
+  // lost what was synced, is refused and left untouched.
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& directory,
                                                      Options options);
   virtual ~Store() = default;
@@ -55,6 +57,7 @@ class Store {
   // Returns once all earlier writes are on disk. Callers at the same time share one sync.
   virtual absl::Status Sync() = 0;
 
+  // A read that meets damage fails with DATA_LOSS. Damaged derived data reads as missing.
   virtual absl::StatusOr<std::optional<std::string>> Get(const Key& key) const = 0;
   // Returns whether the key exists.
   absl::StatusOr<bool> Get(const Key& key, google::protobuf::MessageLite& message) const;
@@ -79,6 +82,11 @@ class Store {
   virtual absl::Status health() const = 0;
   // Whether the disk now takes as much as opening the store again would write.
   virtual bool DiskWorks() const = 0;
+
+  // The first damage that was met. Keys that it does not touch can still be read and written.
+  virtual absl::Status damage() const = 0;
+  // Looks for damage in all that is stored, slowly enough to run beside other work.
+  virtual absl::Status Check(const std::stop_token& stop) = 0;
 
   virtual uint64_t SizeOnDisk() const = 0;
 

@@ -1,6 +1,6 @@
-"""Opens the store that each format version wrote, and finds everything that was put in it.
+"""Opens the store and the backup that each format version wrote, and finds all that was put in.
 
-`stored_formats_test.py --make` writes the fixture of the present version, with a simulated home.
+`stored_formats_test.py --make` writes the fixtures of the present version, with a simulated home.
 """
 import json
 import shutil
@@ -9,7 +9,7 @@ import tarfile
 import unittest
 import urllib.request
 
-from harness import LOCAL, SOURCE, Server, ago, scratch_folder, wait_for
+from harness import LOCAL, SOURCE, Server, ago, hearth, scratch_folder, wait_for
 from receivers import Webhook, new_resident, open_door
 
 FIXTURES = SOURCE / "tests/fixtures"
@@ -69,24 +69,36 @@ def make_fixture(test):
     with tarfile.open(FIXTURES / f"store-{version}.tar.gz", "w:gz") as archive:
         archive.add(store, "store")
         archive.add(server.folder / "records.json", "records.json")
+    server.start()
+    backup = FIXTURES / f"store-{version}.backup"
+    backup.unlink(missing_ok=True)
+    server.run("backup", "make", backup)
 
 
 class StoredFormats(unittest.TestCase):
-    def test_every_version_opens_whole(self):
-        server = Server(self)
-        version = int((server.data_dir / "store/HEARTH_FORMAT").read_text())
-        for fixture in [FIXTURES / f"store-{v}.tar.gz" for v in range(1, version + 1)]:
+    def setUp(self):
+        self.server = Server(self)
+        self.version = int((self.server.data_dir / "store/HEARTH_FORMAT").read_text())
+
+    def expect_whole(self, version):
+        """Both the store of that version and its backup."""
+        server, unpacked = self.server, scratch_folder(self)
+        shutil.unpack_archive(FIXTURES / f"store-{version}.tar.gz", unpacked)
+        then = json.loads((unpacked / "records.json").read_text())
+        for make in (
+            lambda: shutil.copytree(unpacked, server.data_dir),
+            lambda: hearth("backup", "restore", FIXTURES / f"store-{version}.backup",
+                           "--data-dir", server.data_dir),
+        ):
             server.kill()
             shutil.rmtree(server.data_dir)
-            shutil.unpack_archive(fixture, server.data_dir)
+            make()
             server.start()
-            then, now = json.loads((server.data_dir / "records.json").read_text()), records_of(
-                server
-            )
+            now = records_of(server)
             for kind in RECORDS:
                 expected, found = ([r for r in records if kind in r] for records in (then, now))
                 self.assertTrue(expected, kind)
-                if kind == "auditEntry":  # Newest first, and this export has added one.
+                if kind == "auditEntry":  # Newest first, and more have been added since.
                     found = found[-len(expected):]
                 self.assertTrue(holds(found, expected), kind)
             LOCAL.open(
@@ -96,6 +108,15 @@ class StoredFormats(unittest.TestCase):
                     {"X-Hearth-Request": "1"},
                 )
             ).close()
+
+    def test_every_earlier_version_opens_whole(self):
+        for version in range(1, self.version):
+            self.expect_whole(version)
+
+    def test_the_present_version_opens_whole(self):
+        if not (FIXTURES / f"store-{self.version}.tar.gz").exists():
+            self.skipTest("this format has no fixture until it is released")
+        self.expect_whole(self.version)
 
 
 if __name__ == "__main__":

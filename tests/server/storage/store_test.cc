@@ -73,6 +73,11 @@ TEST_P(AnyStore, BehavesAsAMap) {
       });
       ASSERT_EQ(Must(store_->StageDeletion({prefix, from}, past, batch)), deleted);
     }
+    if (round % 30 == 11) {
+      const Key prefix = any_prefix();
+      batch.DeleteAll(prefix);
+      std::erase_if(model, [&](const auto& row) { return row.first.starts_with(prefix.bytes()); });
+    }
     for (int i = 0; i < 3; ++i) {
       const Key key = any_key(any_prefix());
       const std::string value(random() % 4, static_cast<char>(random()));
