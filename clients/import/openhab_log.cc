@@ -3,6 +3,7 @@
 //   2024-03-01 08:00:01.250 [INFO ] [openhab.event.ItemStateChangedEvent ] - Item 'Hall' changed …
 //   2018-03-01 08:00:01.250 [vent.ItemStateChangedEvent] - Hall changed from OFF to ON
 #include "clients/import/formats.h"
+#include "clients/import/states.h"
 #include "clients/import/words.h"
 
 namespace hearth::clients {
@@ -37,18 +38,19 @@ void AddChange(const LogEntry& entry, int64_t line, RowReader& reader) {
   if (item.starts_with("Item '") && item.ends_with('\'')) item = item.substr(6, item.size() - 7);
   const std::string_view before = TakeUpTo(rest, " to ");
   const std::string_view state = TakeUpTo(rest, " (source: ");
-  if (before.empty() && state.empty()) {
-    return reader.Unreadable(Excerpt(entry.message) + " gives no new state", line);
-  }
   if (IsOneOf(state, {"NULL", "UNDEF"})) return reader.Skip(kSkippedUnavailable, line);
   // After a restart, an item is given the state that it had before.
   if (IsOneOf(before, {"NULL", "UNDEF"}) && IsOneOf(state, {"ON", "OPEN"})) {
     return reader.Skip(kSkippedOpening, line);
   }
   // Items also hold colours, dates and any text.
-  if (!IsOneOf(state, {"ON", "OFF", "OPEN", "CLOSED"}) && !IsReading(state)) {
+  const auto is_switched = [](std::string_view text) {
+    return IsOneOf(text, {"ON", "OFF", "OPEN", "CLOSED"});
+  };
+  if (!is_switched(state) && !is_switched(before) && !IsReading(state)) {
     return reader.Skip(kSkippedDevice, line);
   }
+  if (state.empty()) return reader.Unreadable(Excerpt(entry.message) + " gives no state", line);
   RowReader::Fields fields;
   fields[kSensor] = item;
   fields[kValue] = state;

@@ -54,6 +54,8 @@ class FilesTest(unittest.TestCase):
         first.call("IngestEvents", {"resident": "ann", "history": True, "events": [
             {"sensor": '=Küche, "left"', "time": "2024-03-01T08:00:00.001Z", "batteryPercent": 0},
             {"sensor": "M003", "time": "2024-03-01T08:00:00.001Z", "value": "EVENT_VALUE_INACTIVE"},
+            {"sensor": "Hall temperature", "time": "2024-03-01T09:00:00Z", "number": -1},
+            {"sensor": "Kettle", "time": "2024-03-01T09:01:00Z", "number": 0},
             {"sensor": "Smoke", "time": "2024-03-02T08:00:00Z"},
             {"time": "2024-03-03T00:00:00Z", "value": "EVENT_VALUE_HEARTBEAT"}]})
         exported = first.run("export", "ann").stdout
@@ -64,7 +66,7 @@ class FilesTest(unittest.TestCase):
                               first.call("ListEvents", request)["events"])
         self.assertCountEqual(second.run("export", "ann").stdout.split("\n"), exported.split("\n"))
         as_json = self.write("a.jsonl", first.run("export", "ann", "--json").stdout)
-        self.assert_stores(first, as_json, 0, 4)
+        self.assert_stores(first, as_json, 0, 6)
         self.assertEqual(list(map(json.loads, as_json.read_text().splitlines())),
                          [{**event, "resident": "ann"}
                           for event in first.call("ListEvents", request)["events"]])

@@ -129,6 +129,12 @@ TEST(HubFiles, OpenHabGivesTheNewStateOfEachItem) {
   EXPECT_EQ(report.files(0).unreadable_count(), 0);
   EXPECT_THAT(Events(report), ElementsAre("ann 2024-05-02 09:00:00 Hall_PIR active",
                                           "ann 2024-05-02 09:01:00 Back_Door inactive"));
+  for (const char* end : {"", " to O"}) {
+    EXPECT_THAT(
+        WhyRefused(fmt::format(
+            "2024-05-02 09:01:00.000 [ItemStateChangedEvent] - Hall_PIR changed from ON{}", end)),
+        HasSubstr("line 1: "));
+  }
 }
 
 TEST(HubFiles, HomeAssistantsDatabaseAndApiGiveTheSameEvents) {
