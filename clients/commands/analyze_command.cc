@@ -12,6 +12,7 @@
 #include "clients/dashboard/report.h"
 #include "clients/import/import.h"
 #include "hearth/v1/analysis.pb.h"
+#include "home/devices/roles.h"
 
 namespace hearth::clients {
 namespace {
@@ -39,6 +40,7 @@ absl::Status Describe(const Client& client, const v1::Resident& resident, bool w
                       v1::AnalysedResident& described) {
   described.set_id(resident.id());
   described.set_timezone(resident.timezone());
+  *described.mutable_unplaced_sensors() = UnplacedSensors(resident);
   v1::ListDaySummariesRequest days;
   days.set_resident(resident.id());
   days.set_page_size(366);
@@ -63,6 +65,20 @@ absl::Status Describe(const Client& client, const v1::Resident& resident, bool w
   return absl::OkStatus();
 }
 
+void PrintUnplacedSensors(const v1::Analysis& analysis) {
+  std::vector<std::vector<std::string>> rows;
+  for (const v1::AnalysedResident& resident : analysis.residents()) {
+    for (const std::string& name : resident.unplaced_sensors())
+      rows.push_back({resident.id(), name});
+  }
+  if (rows.empty()) return;
+  fmt::print("\n");
+  PrintTable({"Resident", "Sensor that Hearth cannot place"}, rows);
+  fmt::print(
+      "These count as the resident only in a home that has no known indoor sensor.\n"
+      "Say what they are in what `hearth home draft FILE` prints, and pass that as --home.\n");
+}
+
 void PrintAnalysis(const Client& client, const v1::Analysis& analysis,
                    const v1::ListCohortModelsResponse& cohorts) {
   std::vector<std::vector<std::string>> rows;
@@ -79,6 +95,7 @@ void PrintAnalysis(const Client& client, const v1::Analysis& analysis,
   }
   fmt::print("{}, {} activations\n\n", FormatCount(std::ssize(rows), "resident"), activations);
   PrintTable({"Resident", "Activations", "From", "To", "Alerts", "Baseline"}, rows);
+  PrintUnplacedSensors(analysis);
   for (const v1::AnalysedResident& resident : analysis.residents()) {
     if (resident.temporal_clusters().empty()) continue;
     const absl::TimeZone zone = ZoneNamed(resident.timezone());

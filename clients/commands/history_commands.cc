@@ -114,6 +114,13 @@ absl::Status ShowSensors(const Invocation& invocation) {
                                       : "not in 12 weeks"});
   }
   PrintTable({"Sensor", "Room", "Activations a day", "Battery %", "Last heard"}, rows);
+  for (const v1::SensorHealth& sensor : response.sensors()) {
+    if (sensor.may_replace().empty()) continue;
+    fmt::print(
+        "\n\"{}\" started about when \"{}\" stopped. If it took that one's place, say so with\n"
+        "`hearth residents sensor --replaces`.\n",
+        sensor.sensor(), sensor.may_replace());
+  }
   return absl::OkStatus();
 }
 

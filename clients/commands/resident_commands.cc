@@ -2,10 +2,12 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "absl/time/clock.h"
 #include "base/times.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
 #include "clients/commands/residents_view.h"
+#include "home/devices/roles.h"
 
 namespace hearth::clients {
 namespace {
@@ -39,7 +41,7 @@ absl::Status SetDetails(const Arguments& arguments, v1::Resident& resident) {
 
 absl::Status SetSensor(const Arguments& arguments, v1::Resident& resident) {
   const std::string name = arguments.Text("SENSOR");
-  if (arguments.Has("--retired") &&
+  if ((arguments.Has("--retired") || arguments.Has("--replaces") || arguments.Has("--test")) &&
       std::ranges::count(resident.sensors(), name, &v1::Sensor::name) == 0) {
     return absl::NotFoundError("the home has no sensor \"" + name + "\"");
   }
@@ -47,7 +49,19 @@ absl::Status SetSensor(const Arguments& arguments, v1::Resident& resident) {
   v1::Sensor& sensor = *resident.add_sensors();
   sensor.set_name(name);
   sensor.set_room(arguments.Text("--room"));
-  sensor.set_kind(EnumArgument<v1::SensorKind>(arguments, "--kind"));
+  SetRole(RoleOfWord(arguments.Text("--kind")).value_or(DeviceRole()), sensor);
+  sensor.set_replaces(arguments.Text("--replaces"));
+  if (arguments.Has("--inverted")) sensor.set_inverted(arguments.Text("--inverted") == "yes");
+  if (arguments.Has("--test")) {
+    // Ending it does not depend on whose clock is ahead.
+    absl::Duration length;
+    const bool ends = arguments.Text("--test") == "off";
+    if (!ends && !absl::ParseDuration(arguments.Text("--test"), &length)) {
+      return absl::InvalidArgumentError("--test takes a length such as 15m, or off");
+    }
+    *sensor.mutable_test_end_time() =
+        ToProto(ends ? absl::FromUnixSeconds(1) : absl::Now() + length);
+  }
   if (arguments.Has("--retired")) sensor.set_retired(arguments.Text("--retired") == "yes");
   return absl::OkStatus();
 }
@@ -117,6 +131,7 @@ std::vector<Option> DetailOptions(bool is_new) {
 }  // namespace
 
 std::vector<Command> ResidentCommands() {
+  const std::vector<std::string_view> roles = RoleWords();
   return {
       {"residents list", "List residents", Needs::kServerOrFiles, {}, ListResidents},
       {"residents show",
@@ -136,7 +151,10 @@ std::vector<Command> ResidentCommands() {
        {kResidentArgument,
         {"SENSOR", "The sensor's name"},
         {"--room", "Its room"},
-        {.name = "--kind", .help = "Its kind", .choices = EnumChoices(v1::SensorKind_descriptor())},
+        {.name = "--kind", .help = "What it is", .choices = {roles.begin(), roles.end()}},
+        {.name = "--inverted", .help = "It reports on for closed", .choices = {"yes", "no"}},
+        {"--replaces", "Take this sensor's room and kind, and retire it"},
+        {"--test", "Try a call button or an alarm without alerts, for a time such as 15m; or off"},
         {.name = "--retired", .help = "It was replaced or taken away", .choices = {"yes", "no"}}},
        EditResident(SetSensor)},
       {"residents check",

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "absl/time/clock.h"
 #include "base/times.h"
 #include "clients/cli/output.h"
+#include "home/devices/roles.h"
 
 namespace hearth::clients {
 namespace {
@@ -88,9 +90,15 @@ absl::Status PrintResident(const Invocation& invocation,
   if (!resident->sensors().empty()) {
     std::vector<std::vector<std::string>> rows;
     for (const v1::Sensor& sensor : resident->sensors()) {
-      rows.push_back({sensor.name(), sensor.room().empty() ? "(no room)" : sensor.room(),
-                      EnumWord(v1::SensorKind_descriptor(), sensor.kind()) +
-                          (sensor.retired() ? ", retired" : "")});
+      std::string kind(RoleWord(RoleOf(sensor)));
+      if (kind.empty()) kind = "(cannot place)";
+      if (sensor.inverted()) kind += ", inverted";
+      if (sensor.retired()) kind += ", retired";
+      if (IsUnderTest(sensor, absl::Now())) {
+        kind += ", in test until " +
+                FormatLocal(FromProto(sensor.test_end_time()), ZoneNamed(resident->timezone()));
+      }
+      rows.push_back({sensor.name(), sensor.room().empty() ? "(no room)" : sensor.room(), kind});
     }
     fmt::print("\n");
     PrintTable({"Sensor", "Room", "Kind"}, rows);

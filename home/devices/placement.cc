@@ -1,7 +1,5 @@
 #include "home/devices/placement.h"
 
-#include <google/protobuf/util/message_differencer.h>
-
 #include <algorithm>
 #include <initializer_list>
 #include <optional>
@@ -308,29 +306,40 @@ void CompleteRoom(v1::Sensor& sensor) {
     if (sensor.room_origin() == v1::ORIGIN_UNSPECIFIED) sensor.set_room_origin(v1::ORIGIN_PERSON);
     return;
   }
-  sensor.set_room(RoomOfLocation(sensor.device().room()));
-  sensor.set_room_origin(v1::ORIGIN_HUB);
-  if (!sensor.room().empty()) return;
-  sensor.set_room(std::string(RoomOfTerms(TermsOf(sensor.name()))));
-  sensor.set_room_origin(sensor.room().empty() ? v1::ORIGIN_UNSPECIFIED : v1::ORIGIN_NAME);
+  const std::string stated = RoomOfLocation(sensor.device().room());
+  const std::string room =
+      stated.empty() ? std::string(RoomOfTerms(TermsOf(sensor.name()))) : stated;
+  if (room.empty() && sensor.room_origin() == v1::ORIGIN_PREDECESSOR) return;
+  sensor.set_room(room);
+  sensor.set_room_origin(room.empty()     ? v1::ORIGIN_UNSPECIFIED
+                         : stated.empty() ? v1::ORIGIN_NAME
+                                          : v1::ORIGIN_HUB);
+}
+
+void CompleteRole(v1::Sensor& sensor) {
+  const auto [role, origin] = InferRole(sensor);
+  if (sensor.kind() == v1::SENSOR_KIND_UNSPECIFIED || WasInferred(sensor.kind_origin())) {
+    // What it was before stands until its hub says otherwise.
+    if (sensor.kind_origin() == v1::ORIGIN_PREDECESSOR &&
+        (role == kUnplaced || origin == v1::ORIGIN_NAME))
+      return;
+    SetRole(role, sensor);
+    sensor.set_kind_origin(role == kUnplaced ? v1::ORIGIN_UNSPECIFIED : origin);
+    return;
+  }
+  sensor.set_kind_origin(v1::ORIGIN_PERSON);
+  // A person who says "hazard" of the "Kitchen smoke alarm" need not say which.
+  if (RoleWord(RoleOf(sensor)).empty() && sensor.detail() == v1::SENSOR_DETAIL_UNSPECIFIED &&
+      sensor.kind() == role.kind) {
+    sensor.set_detail(role.detail);
+  }
 }
 
 }  // namespace
 
 void CompleteSensor(v1::Sensor& sensor) {
   CompleteRoom(sensor);
-  const auto [role, origin] = InferRole(sensor);
-  if (sensor.kind() == v1::SENSOR_KIND_UNSPECIFIED || WasInferred(sensor.kind_origin())) {
-    SetRole(role, sensor);
-    sensor.set_kind_origin(role == kUnplaced ? v1::ORIGIN_UNSPECIFIED : origin);
-  } else {
-    if (sensor.kind_origin() == v1::ORIGIN_UNSPECIFIED) sensor.set_kind_origin(v1::ORIGIN_PERSON);
-    // A person who says "hazard" of the "Kitchen smoke alarm" need not say which.
-    if (RoleWord(RoleOf(sensor)).empty() && sensor.detail() == v1::SENSOR_DETAIL_UNSPECIFIED &&
-        sensor.kind() == role.kind) {
-      sensor.set_detail(role.detail);
-    }
-  }
+  CompleteRole(sensor);
   const bool opens =
       sensor.kind() == v1::SENSOR_KIND_CONTACT || sensor.kind() == v1::SENSOR_KIND_OUTSIDE_DOOR;
   if (!sensor.has_inverted() && opens && Mentions(TermsOf(sensor.name()), {kClosed})) {
@@ -338,13 +347,21 @@ void CompleteSensor(v1::Sensor& sensor) {
   }
 }
 
+bool IsNews(const v1::DeviceDescription& device, const v1::Sensor& sensor) {
+  using Device = v1::DeviceDescription;
+  const Device& known = sensor.device();
+  for (const auto text : {&Device::hub, &Device::hardware_id, &Device::model, &Device::room}) {
+    if (!(device.*text)().empty() && (device.*text)() != (known.*text)()) return true;
+  }
+  return !device.classes().empty() && !std::ranges::equal(device.classes(), known.classes());
+}
+
 bool DescribeSensor(const v1::DeviceDescription& device, v1::Sensor& sensor) {
-  v1::DeviceDescription merged = sensor.device();
-  if (!device.classes().empty()) merged.clear_classes();
-  merged.MergeFrom(device);
-  merged.DiscardUnknownFields();
-  if (google::protobuf::util::MessageDifferencer::Equals(merged, sensor.device())) return false;
-  *sensor.mutable_device() = std::move(merged);
+  if (!IsNews(device, sensor)) return false;
+  v1::DeviceDescription& known = *sensor.mutable_device();
+  if (!device.classes().empty()) known.clear_classes();
+  known.MergeFrom(device);
+  known.DiscardUnknownFields();
   CompleteSensor(sensor);
   return true;
 }

@@ -24,17 +24,20 @@ inline constexpr std::string_view kHubShelly = "shelly";
 
 // Whether a room or a role is Hearth's own inference, which it may revise.
 inline bool WasInferred(v1::Origin origin) {
-  return origin == v1::ORIGIN_HUB || origin == v1::ORIGIN_NAME;
+  return origin == v1::ORIGIN_HUB || origin == v1::ORIGIN_NAME || origin == v1::ORIGIN_PREDECESSOR;
 }
 
-// Decides the room and the role anew, except what a person chose: anything that is set without
-// ORIGIN_HUB or ORIGIN_NAME beside it. A device is given only a role that there is evidence for,
+// Decides the room and the role anew, except what a person chose: anything that is set with no
+// origin beside it. A device is given only a role that there is evidence for,
 // and otherwise its kind stays unspecified. A person's room is respelled: "living room" is
 // "Lounge".
 void CompleteSensor(v1::Sensor& sensor);
 
+// Whether a description adds to what the hub has said of the sensor before.
+bool IsNews(const v1::DeviceDescription& device, const v1::Sensor& sensor);
+
 // Takes in what a hub says of the device, and completes the sensor. What it leaves out stays as it
-// was. Returns whether anything changed, which is quick to find out when nothing did.
+// was. Returns whether that was news.
 bool DescribeSensor(const v1::DeviceDescription& device, v1::Sensor& sensor);
 
 // The room that a file or a hub means by a location: Kitchen for "fridge-door", "Atelier" for

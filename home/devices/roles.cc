@@ -62,6 +62,14 @@ std::vector<std::string_view> RoleWords() {
   return words;
 }
 
+google::protobuf::RepeatedPtrField<std::string> UnplacedSensors(const v1::Resident& resident) {
+  google::protobuf::RepeatedPtrField<std::string> names;
+  for (const v1::Sensor& sensor : resident.sensors()) {
+    if (IsUnplaced(sensor)) *names.Add() = sensor.name();
+  }
+  return names;
+}
+
 bool IsUnderTest(const v1::Sensor& sensor, absl::Time time) {
   return sensor.has_test_end_time() && time >= FromProto(sensor.test_start_time()) &&
          time < FromProto(sensor.test_end_time());

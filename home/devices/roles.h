@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -30,6 +31,8 @@ std::vector<std::string_view> RoleWords();
 inline bool IsUnplaced(const v1::Sensor& sensor) {
   return sensor.kind() == v1::SENSOR_KIND_UNSPECIFIED && !sensor.retired();
 }
+// The names of all such.
+google::protobuf::RepeatedPtrField<std::string> UnplacedSensors(const v1::Resident& resident);
 
 // A call button or a hazard alarm.
 inline bool IsAlarm(const v1::Sensor& sensor) {

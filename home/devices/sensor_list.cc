@@ -64,22 +64,23 @@ absl::Status AcceptSuccessor(const std::string& old_name, v1::Sensor& sensor,
   return absl::OkStatus();
 }
 
-// A device is often renamed because it was moved, so a new name that gives a new room is believed.
+// A person's choices go with the device. But it is often renamed because it was moved, so a new
+// name that gives a new room is believed.
 void FollowRename(v1::Sensor& old, v1::Sensor& sensor) {
   v1::Sensor unedited = old;
   unedited.clear_room();
   CompleteSensor(unedited);
-  if (sensor.room_origin() != v1::ORIGIN_PERSON &&
-      (sensor.room().empty() ||
-       (sensor.room() == unedited.room() && sensor.room() != old.room()))) {
-    InheritRoom(old, v1::ORIGIN_PREDECESSOR, sensor);
+  const bool has_moved = !sensor.room().empty() && sensor.room() != unedited.room();
+  const auto carried = [](v1::Origin origin) {
+    return origin == v1::ORIGIN_PERSON ? origin : v1::ORIGIN_PREDECESSOR;
+  };
+  if (sensor.room_origin() != v1::ORIGIN_PERSON && !has_moved) {
+    InheritRoom(old, carried(old.room_origin()), sensor);
     CompleteSensor(sensor);
   }
-  // An alarm stays one, whatever it is called now.
-  const bool stands = !WasInferred(old.kind_origin()) || (IsAlarm(old) && !IsAlarm(sensor));
   if (sensor.kind_origin() != v1::ORIGIN_PERSON &&
-      (stands || sensor.kind() == v1::SENSOR_KIND_UNSPECIFIED)) {
-    InheritRole(old, v1::ORIGIN_PREDECESSOR, sensor);
+      (old.kind_origin() == v1::ORIGIN_PERSON || sensor.kind() == v1::SENSOR_KIND_UNSPECIFIED)) {
+    InheritRole(old, carried(old.kind_origin()), sensor);
   }
   if (old.has_inverted() && !sensor.has_inverted()) sensor.set_inverted(old.inverted());
   // So that going back to the old name is a rename too.

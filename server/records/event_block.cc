@@ -16,7 +16,7 @@ constexpr uint32_t kRunOfMilliseconds = 3;
 constexpr uint32_t kRunOfSeconds = 7;
 
 // A v1::EventBlock's fields, in order.
-using Columns = std::array<std::vector<uint32_t>, 3>;
+using Columns = std::array<std::vector<uint32_t>, 4>;
 
 bool ReadColumns(std::string_view bytes, Columns& columns) {
   for (std::vector<uint32_t>& column : columns) column.clear();
@@ -54,6 +54,8 @@ std::string EncodeBlock(uint64_t number, std::span<const StoredEvent> events) {
     if (event.battery_percent() >= 0) {
       codes[i] += kHasBattery;
       block.add_battery_percents(event.battery_percent());
+    } else if (event.value() == Value::kReading) {
+      block.add_readings(event.place_on_scale());
     }
   }
   if (std::all_of(steps, steps + count, [](uint32_t step) { return step % 1000 == 0; })) {
@@ -69,7 +71,7 @@ absl::Status DecodeBlock(uint64_t number, std::string_view bytes,
     return absl::DataLossError("the store holds a damaged block of events");
   };
   thread_local Columns columns;
-  const auto& [steps, codes, percents] = columns;
+  const auto& [steps, codes, percents, places] = columns;
   if (!ReadColumns(bytes, columns) || steps.size() != codes.size()) return damaged();
   const int rows = static_cast<int>(steps.size());
   events.resize(events.size() + rows);
@@ -78,26 +80,36 @@ absl::Status DecodeBlock(uint64_t number, std::string_view bytes,
   int64_t offset = 0;
   int64_t unit = 0;
   size_t levels = 0;
+  size_t readings = 0;
   for (int i = 0; i < rows; ++i) {
     const uint32_t code = codes[i];
-    if ((code & 3) == 3) {
-      if (code > kRunOfSeconds || steps[i] < offset) return damaged();
+    const auto value = static_cast<Value>(code & 3);
+    // The hub has no readings, so their codes are free to start a run.
+    if (value == Value::kReading && code <= kRunOfSeconds) {
+      if (steps[i] < offset) return damaged();
       offset = steps[i];
       unit = code == kRunOfSeconds ? 1000 : 1;
       continue;
     }
     offset += steps[i] * unit;
     if (unit == 0 || offset >= kBlockMillis || code / 8 > StoredEvent::kHub) return damaged();
+    const uint32_t sensor = (code / 8 - 1) & StoredEvent::kHub;
+    if (value == Value::kReading) {
+      if ((code & kHasBattery) != 0 || readings == places.size() ||
+          places[readings] >= kPlacesOnScale)
+        return damaged();
+      *decoded++ = StoredEvent::Reading(midnight + offset, sensor, places[readings++]);
+      continue;
+    }
     int battery = -1;
     if ((code & kHasBattery) != 0) {
       if (levels == percents.size() || percents[levels] > 100) return damaged();
       battery = static_cast<int>(percents[levels++]);
     }
-    *decoded++ = {midnight + offset, (code / 8 - 1) & StoredEvent::kHub,
-                  static_cast<Value>(code & 3), battery};
+    *decoded++ = {midnight + offset, sensor, value, battery};
   }
   events.erase(decoded, events.end());
-  return levels == percents.size() ? absl::OkStatus() : damaged();
+  return levels == percents.size() && readings == places.size() ? absl::OkStatus() : damaged();
 }
 
 }  // namespace hearth::server

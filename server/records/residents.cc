@@ -32,7 +32,7 @@ absl::StatusOr<HomePtr> Edited(const Home& home, const ResidentEdit& edit) {
   v1::Resident resident = home.resident;
   RETURN_IF_ERROR(edit(resident));
   resident.set_etag(std::to_string(std::stoull(home.resident.etag()) + 1));
-  RETURN_IF_ERROR(CheckResident(resident));
+  RETURN_IF_ERROR(CheckResident(resident, home.resident));
   return MakeHome(std::move(resident));
 }
 
@@ -80,7 +80,7 @@ std::vector<HomePtr> Residents::ListFor(const v1::Token& caller, std::string_vie
 
 absl::StatusOr<HomePtr> Residents::Create(v1::Resident resident) {
   resident.set_etag("1");
-  RETURN_IF_ERROR(CheckResident(resident));
+  RETURN_IF_ERROR(CheckResident(resident, {}));
   ASSIGN_OR_RETURN(HomePtr home, MakeHome(std::move(resident)));
   const absl::MutexLock lock(&edit_mutex_);
   if (Find(home->resident.id()).ok()) {

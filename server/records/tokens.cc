@@ -119,7 +119,7 @@ absl::StatusOr<v1::CreateTokenResponse> Tokens::Create(v1::Token token) {
 
 absl::StatusOr<v1::Token> Tokens::SetPassword(const std::string& name,
                                               const std::string& password) {
-  RETURN_IF_ERROR(CheckName("the password", password));
+  RETURN_IF_ERROR(CheckLine("the password", password));
   std::string hash;
   if (!password.empty()) {
     const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };

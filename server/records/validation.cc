@@ -18,19 +18,34 @@ constexpr int kMostLifeEvents = 1000;
 // A review every month for 15 years.
 constexpr int kMostConsents = 200;
 
-absl::Status CheckSensors(const v1::Resident& resident) {
+// A name that is stored already stays valid, whatever the rules have become.
+absl::Status CheckNewName(std::string_view what, const std::string& name, const std::string& stored,
+                          size_t most = 200) {
+  return name == stored ? absl::OkStatus() : CheckName(what, name, most);
+}
+
+absl::Status CheckSensors(const v1::Resident& resident, const v1::Resident& before) {
   RETURN_IF_ERROR(CheckSensorCount(resident.sensors_size()));
   std::set<std::string_view> names;
-  for (const v1::Sensor& sensor : resident.sensors()) {
-    RETURN_IF_ERROR(CheckName("a sensor's name", sensor.name()));
-    RETURN_IF_ERROR(CheckName("a room's name", sensor.room()));
+  for (int i = 0; i < resident.sensors_size(); ++i) {
+    const v1::Sensor& sensor = resident.sensors(i);
+    const v1::Sensor& stored =
+        i < before.sensors_size() ? before.sensors(i) : v1::Sensor::default_instance();
+    RETURN_IF_ERROR(CheckNewName("a sensor's name", sensor.name(), stored.name()));
+    RETURN_IF_ERROR(CheckNewName("a room's name", sensor.room(), stored.room()));
+    RETURN_IF_ERROR(CheckDevice(sensor.device()));
     if (sensor.name().empty()) return absl::InvalidArgumentError("a sensor needs a name");
-    if (!v1::SensorKind_IsValid(sensor.kind()) || !names.insert(sensor.name()).second) {
+    if (!names.insert(sensor.name()).second) {
       return absl::InvalidArgumentError(
-          fmt::format("sensor \"{}\" is listed twice, or has an unknown kind", sensor.name()));
+          fmt::format("sensor \"{}\" is listed twice", sensor.name()));
     }
   }
-  return absl::OkStatus();
+  // With the longest of everything else, a resident still fits in one message.
+  constexpr size_t kMostDescribed = 256 << 10;
+  size_t described = 0;
+  for (const v1::Sensor& sensor : resident.sensors()) described += sensor.device().ByteSizeLong();
+  if (described <= kMostDescribed) return absl::OkStatus();
+  return absl::InvalidArgumentError("the descriptions of a home's devices are at most 256 KB");
 }
 
 absl::Status CheckAlertSettings(const v1::AlertSettings& settings) {
@@ -131,13 +146,13 @@ absl::Status CheckSensorCount(size_t count) {
   return absl::InvalidArgumentError(fmt::format("a home has at most {} sensors", kMostSensors));
 }
 
-absl::Status CheckResident(const v1::Resident& resident) {
-  RETURN_IF_ERROR(CheckName("the resident's id", resident.id(), 128));
+absl::Status CheckResident(const v1::Resident& resident, const v1::Resident& before) {
+  RETURN_IF_ERROR(CheckNewName("the resident's id", resident.id(), before.id(), 128));
   if (resident.id().empty() || resident.id().find('/') != std::string::npos) {
     return absl::InvalidArgumentError("a resident needs an id, without \"/\" in it");
   }
-  RETURN_IF_ERROR(CheckName("the display name", resident.display_name()));
-  RETURN_IF_ERROR(CheckName("the team", resident.team()));
+  RETURN_IF_ERROR(CheckNewName("the display name", resident.display_name(), before.display_name()));
+  RETURN_IF_ERROR(CheckNewName("the team", resident.team(), before.team()));
   for (const std::string* name : {&resident.id(), &resident.team()}) {
     if (name->starts_with(' ') || name->ends_with(' ')) {
       return absl::InvalidArgumentError(fmt::format("\"{}\" starts or ends with a space", *name));
@@ -147,7 +162,7 @@ absl::Status CheckResident(const v1::Resident& resident) {
       !v1::Monitoring_IsValid(resident.monitoring())) {
     return absl::InvalidArgumentError("monitoring must be not started, on or ended");
   }
-  RETURN_IF_ERROR(CheckSensors(resident));
+  RETURN_IF_ERROR(CheckSensors(resident, before));
   RETURN_IF_ERROR(CheckConsents(resident));
   RETURN_IF_ERROR(CheckAlertSettings(resident.alert_settings()));
   if (resident.life_events_size() > kMostLifeEvents) {

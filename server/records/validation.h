@@ -11,6 +11,7 @@ namespace hearth::server {
 absl::Status CheckSensorCount(size_t count);
 
 // Checks everything but the zone.
-absl::Status CheckResident(const v1::Resident& resident);
+// `before` is the resident as stored, and is empty for a new one.
+absl::Status CheckResident(const v1::Resident& resident, const v1::Resident& before);
 
 }  // namespace hearth::server

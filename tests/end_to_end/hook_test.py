@@ -36,6 +36,13 @@ class HookTest(unittest.TestCase):
         resident = self.server.call("GetResident", {"resident": "home"})
         self.assertEqual(resident["monitoring"], "MONITORING_ON")
 
+    def test_a_hub_can_describe_a_sensor_and_send_a_number(self):
+        self.send("sensor=7&class=temperature&room=Wohnzimmer&number=68&unit=F")
+        self.assertEqual((self.story(), self.events()[0]["number"]), ([("7", "READING")], 20))
+        [sensor] = self.server.call("GetResident", {"resident": "home"})["sensors"]
+        self.assertEqual((sensor["detail"], sensor["room"]),
+                         ("SENSOR_DETAIL_TEMPERATURE", "Lounge"))
+
     def test_a_list_keeps_its_order_and_a_battery_report_is_no_movement(self):
         self.send("sensor=Door", [{"State": "open"}, {"value": False}, {"battery": "80"},
                                   {"sensor": "", "value": "heartbeat"}])

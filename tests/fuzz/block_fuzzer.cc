@@ -21,5 +21,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string bytes = EncodeBlock(kDay, events);
   std::vector<StoredEvent> again;
   Require(DecodeBlock(kDay, bytes, again).ok() && again == events, "a block reads back");
+  Require(EncodeBlock(kDay, again) == bytes, "so do its levels and readings");
   return 0;
 }

@@ -21,8 +21,8 @@ constexpr absl::Duration kAttemptsCountFor = absl::Minutes(15);
 
 // An unknown name is treated as a known one is, so that neither the answer nor its time tells.
 absl::Status Sessions::CheckPassword(const std::string& name, const std::string& password) {
-  RETURN_IF_ERROR(CheckName("the name", name));
-  RETURN_IF_ERROR(CheckName("the password", password));
+  RETURN_IF_ERROR(CheckLine("the name", name));
+  RETURN_IF_ERROR(CheckLine("the password", password));
   const absl::Time now = clock_.Now();
   {
     const absl::MutexLock lock(&mutex_);

@@ -4,20 +4,26 @@
 
 #include <boost/locale/encoding_utf.hpp>
 #include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "base/status_macros.h"
 #include "base/times.h"
+#include "home/devices/event_limits.h"
 #include "home/devices/event_values.h"
+#include "home/devices/readings.h"
 
 namespace hearth::server {
 namespace {
 
 // About 10,000 events. Parsed JSON takes tens of times its size in memory.
 constexpr size_t kLargestHookBody = 1 << 20;
+constexpr size_t kLongestHookField = 200;
 // As seconds this is the year 5138, and as milliseconds 1973.
 constexpr double kLeastEpochMillis = 1e11;
 
@@ -35,12 +41,24 @@ absl::StatusOr<absl::Time> HookTime(const std::string& text) {
       "2019-06-30T08:05:00Z (in a URL, + is %2B)");
 }
 
+// An event, and what is said beside it.
+struct HookEvent {
+  v1::Event event;
+  std::optional<v1::DeviceDescription> device;
+  std::string unit;
+
+  v1::DeviceDescription& Device() { return device ? *device : device.emplace(); }
+};
+
 bool IsBatteryField(const std::string& name) {
   return name == "battery" || name == "batterypercent" || name == "battery_percent";
 }
 
 // An unknown field is refused: a misspelt "value" would make every end an activation.
-absl::Status SetHookField(const std::string& name, const std::string& text, v1::Event& event) {
+absl::Status SetHookField(const std::string& name, const std::string& text, HookEvent& read) {
+  v1::Event& event = read.event;
+  // Shared fields are copied into every event, so their size is checked first.
+  if (text.size() > kLongestHookField) return absl::InvalidArgumentError("it is over 200 bytes");
   if (boost::locale::conv::utf_to_utf<char>(text) != text) {
     return absl::InvalidArgumentError("it is not UTF-8");
   }
@@ -63,13 +81,30 @@ absl::Status SetHookField(const std::string& name, const std::string& text, v1::
       return absl::InvalidArgumentError("write a number from 0 to 100");
     }
     event.set_battery_percent(static_cast<int>(std::lround(percent)));
+  } else if (name == "number") {
+    double number = 0;
+    if (!absl::SimpleAtod(text, &number)) return absl::InvalidArgumentError("write a number");
+    event.set_number(number);
+  } else if (name == "unit") {
+    if (!InStandardUnit(0, text)) return absl::InvalidArgumentError("write C, F, %, W or kW");
+    read.unit = text;
+  } else if (name == "class") {
+    read.Device().clear_classes();
+    read.Device().add_classes(text);
+  } else if (name == "room") {
+    read.Device().set_room(text);
+  } else if (name == "hardware_id") {
+    read.Device().set_hardware_id(text);
   } else {
-    return absl::InvalidArgumentError("the fields are resident, sensor, value, time and battery");
+    return absl::InvalidArgumentError(
+        "the fields are resident, sensor, value, time, battery, number, unit, class, room and "
+        "hardware_id");
   }
   return absl::OkStatus();
 }
 
-absl::Status SetHookValue(const std::string& name, const nlohmann::json& value, v1::Event& event) {
+absl::Status SetHookValue(const std::string& name, const nlohmann::json& value, HookEvent& read) {
+  v1::Event& event = read.event;
   if (value.is_null() && name == "time") return absl::OkStatus();
   if (value.is_null() && IsBatteryField(name)) {
     // Even without a level, a battery report alone is no movement.
@@ -81,13 +116,13 @@ absl::Status SetHookValue(const std::string& name, const nlohmann::json& value, 
   }
   std::string text = value.is_string() ? value.get<std::string>() : value.dump();
   absl::StripAsciiWhitespace(&text);
-  return SetHookField(name, text, event);
+  return SetHookField(name, text, read);
 }
 
-absl::Status SetHookFields(const nlohmann::json& fields, v1::Event& event) {
+absl::Status SetHookFields(const nlohmann::json& fields, HookEvent& read) {
   if (!fields.is_object()) return absl::InvalidArgumentError("an event is a JSON object");
   for (const auto& [name, value] : fields.items()) {
-    const absl::Status set = SetHookValue(absl::AsciiStrToLower(name), value, event);
+    const absl::Status set = SetHookValue(absl::AsciiStrToLower(name), value, read);
     if (set.ok()) continue;
     return absl::InvalidArgumentError(
         fmt::format("cannot read \"{:.40}\": {}", name, std::string(set.message())));
@@ -110,7 +145,7 @@ absl::StatusOr<v1::IngestEventsRequest> ReadHookEvents(const HttpRequest& reques
     return absl::InvalidArgumentError(fmt::format("the body is not JSON: {:.200}", error.what()));
   }
 
-  v1::Event common;
+  HookEvent common;
   RETURN_IF_ERROR(SetHookFields(shared, common));
   nlohmann::json events = nlohmann::json::array();
   if (body.is_array()) {
@@ -124,21 +159,40 @@ absl::StatusOr<v1::IngestEventsRequest> ReadHookEvents(const HttpRequest& reques
   }
 
   v1::IngestEventsRequest batch;
-  batch.set_resident(common.resident());
+  batch.set_resident(common.event.resident());
+  if (std::cmp_greater(events.size(), kMostEventsInBatch)) {
+    return absl::InvalidArgumentError(
+        fmt::format("the body has {} events; the limit is {}", events.size(), kMostEventsInBatch));
+  }
+  std::map<std::string, v1::DeviceDescription> devices;
   // Untimed events are a millisecond apart, to keep their order.
   absl::Time time = now - absl::Milliseconds(events.size());
   for (const nlohmann::json& fields : events) {
-    v1::Event& event = *batch.add_events() = common;
-    if (const absl::Status set = SetHookFields(fields, event); !set.ok()) {
-      return absl::InvalidArgumentError(
-          fmt::format("event {}: {}", batch.events_size(), std::string(set.message())));
+    HookEvent read = common;
+    absl::Status set = SetHookFields(fields, read);
+    if (events.size() == 1) batch.set_resident(read.event.resident());
+    if (read.device && read.event.resident() != batch.resident()) {
+      set.Update(absl::InvalidArgumentError(
+          "to describe a sensor, name its resident once for the whole list"));
     }
+    if (!set.ok()) {
+      return absl::InvalidArgumentError(
+          fmt::format("event {}: {}", batch.events_size() + 1, std::string(set.message())));
+    }
+    v1::Event& event = *batch.add_events() = std::move(read.event);
+    if (read.device && !event.sensor().empty()) devices[event.sensor()] = *std::move(read.device);
+    if (event.has_number()) event.set_number(InStandardUnit(event.number(), read.unit).value_or(0));
     time += absl::Milliseconds(1);
     if (!event.has_time()) *event.mutable_time() = ToProto(time);
     // A battery report alone is no movement.
     if (event.value() == v1::EVENT_VALUE_UNSPECIFIED && event.has_battery_percent()) {
       event.set_value(v1::EVENT_VALUE_HEARTBEAT);
     }
+  }
+  for (auto& [name, device] : devices) {
+    v1::DescribedSensor& sensor = *batch.add_sensors();
+    sensor.set_name(name);
+    *sensor.mutable_device() = std::move(device);
   }
   return batch;
 }

@@ -138,7 +138,7 @@ std::vector<std::string> RoomsOfHome(const Home& home) {
 
 absl::Status CheckRoom(const Home& home, std::string_view room) {
   if (room.empty()) return absl::OkStatus();
-  RETURN_IF_ERROR(CheckName("the room", room));
+  RETURN_IF_ERROR(CheckLine("the room", room));
   const std::vector<std::string> rooms = RoomsOfHome(home);
   if (std::ranges::any_of(rooms, [&](const std::string& known) { return IsRoom(known, room); })) {
     return absl::OkStatus();

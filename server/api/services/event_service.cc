@@ -16,6 +16,8 @@ constexpr uint64_t kEventsPerMillisecond = 4096;
 
 // At the most bytes that an event can take, such a page is still under 4 MB.
 constexpr int kPackedPage = 300'000;
+// A reading takes more, so a page with any is shorter.
+constexpr size_t kPackedPageWithReadings = 180'000;
 
 v1::EventValue ValueOf(StoredEvent event) {
   return static_cast<v1::EventValue>(static_cast<int>(event.value()) + 1);
@@ -29,6 +31,7 @@ void Describe(const v1::Resident& resident, StoredEvent event, v1::Event& descri
   described.mutable_time()->set_nanos(static_cast<int>(event.millis() % 1000) * 1'000'000);
   described.set_value(ValueOf(event));
   if (event.battery_percent() >= 0) described.set_battery_percent(event.battery_percent());
+  if (event.value() == Value::kReading) described.set_number(event.number());
 }
 
 // Returns the columns, which are the rest of the response.
@@ -54,7 +57,7 @@ absl::StatusOr<std::string> ListEvents(const Residents& residents, const EventLo
   const absl::Time end =
       request.has_end_time() ? FromProto(request.end_time()) : absl::InfiniteFuture();
   std::vector<StoredEvent> events;
-  const size_t wanted = skip + size + 1;
+  size_t wanted = skip + size + 1;
   events.reserve(wanted);
   RETURN_IF_ERROR(residents.Find(request.resident()).status());
   RETURN_IF_ERROR(log.Visit(request.resident(), start, end, [&](auto some) {
@@ -65,6 +68,11 @@ absl::StatusOr<std::string> ListEvents(const Residents& residents, const EventLo
   // Looked up after the events, so that it knows all their sensors.
   ASSIGN_OR_RETURN(const HomePtr home, residents.Find(request.resident()));
 
+  if (events.size() > skip + kPackedPageWithReadings &&
+      std::ranges::any_of(events, [](StoredEvent e) { return e.value() == Value::kReading; })) {
+    wanted = skip + kPackedPageWithReadings + 1;
+    events.resize(wanted);
+  }
   if (events.size() == wanted) {
     const int64_t next = events.back().millis();
     events.pop_back();

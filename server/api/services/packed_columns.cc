@@ -1,8 +1,11 @@
 #include "server/api/services/packed_columns.h"
 
 #include <algorithm>
+#include <bit>
+#include <iterator>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "hearth/v1/event.pb.h"
 #include "server/records/varints.h"
@@ -21,7 +24,7 @@ std::string FieldStart(int number, size_t length) {
 // Each column comes in a `packed` of its own, and a parser merges them.
 template <auto kWrite = CodedOutputStream::WriteVarint64ToArray, typename Function>
 void AppendColumn(std::span<const StoredEvent> events, int field, std::string& out, Function cell) {
-  // Times have 43 bits, so no cell is longer than the word that WriteUnevenVarint writes.
+  // Times have 42 bits, so no cell is longer than the word that WriteUnevenVarint writes.
   const auto start = std::make_unique_for_overwrite<uint8_t[]>(events.size() * sizeof(uint64_t));
   uint8_t* end = start.get();
   for (const StoredEvent event : events) end = kWrite(cell(event), end);
@@ -46,13 +49,25 @@ std::string EncodeColumns(std::span<const StoredEvent> events, uint32_t hub) {
                                   });
   AppendColumn(events, Packed::kSensorIndexesFieldNumber, out,
                [hub](StoredEvent e) { return std::min(e.sensor(), hub); });
-  if (std::ranges::any_of(events, [](auto e) { return e.value() != Value::kActive; })) {
+  const bool has_values =
+      std::ranges::any_of(events, [](auto e) { return e.value() != Value::kActive; });
+  if (has_values) {
     AppendColumn(events, Packed::kValuesFieldNumber, out,
                  [](StoredEvent e) { return static_cast<uint64_t>(e.value()) + 1; });
   }
   if (std::ranges::any_of(events, [](StoredEvent e) { return e.battery_percent() >= 0; })) {
     AppendColumn(events, Packed::kBatteryPercentsFieldNumber, out,
                  [](StoredEvent e) { return AsSint(e.battery_percent()); });
+  }
+  std::vector<StoredEvent> readings;
+  if (has_values) {
+    std::ranges::copy_if(events, std::back_inserter(readings),
+                         [](StoredEvent e) { return e.value() == Value::kReading; });
+  }
+  if (!readings.empty()) {
+    AppendColumn<CodedOutputStream::WriteLittleEndian64ToArray>(
+        readings, Packed::kNumbersFieldNumber, out,
+        [](StoredEvent e) { return std::bit_cast<uint64_t>(e.number()); });
   }
   return out;
 }

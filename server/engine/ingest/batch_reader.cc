@@ -3,21 +3,27 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "home/devices/event_limits.h"
+#include "home/devices/placement.h"
 #include "server/records/text.h"
 #include "server/records/validation.h"
 
 namespace hearth::server {
 namespace {
 
-constexpr int kMostEventsInBatch = 50'000;
 // Far outside all possible times, and far from overflowing.
 constexpr int64_t kFarOff = int64_t{1} << 50;
 
 Value StoredValue(int value) { return static_cast<Value>(std::max(value - 1, 0)); }
+
+absl::Status NumberOutOfPlace() {
+  return absl::InvalidArgumentError("a reading has one number, and no other event has any");
+}
 
 }  // namespace
 
@@ -30,7 +36,7 @@ int CountEvents(const v1::IngestEventsRequest& request) {
 BatchReader::BatchReader(const v1::Token& caller, const Residents& residents, absl::Time now)
     : caller_(caller),
       residents_(residents),
-      latest_millis_(absl::ToUnixMillis(now + kMostAhead)) {}
+      latest_millis_(std::min(absl::ToUnixMillis(now + kMostAhead), StoredEvent::kLatestMillis)) {}
 
 absl::StatusOr<std::vector<HomeBatch>> BatchReader::Read(const v1::IngestEventsRequest& request) {
   if (const int count = CountEvents(request); count > kMostEventsInBatch) {
@@ -43,6 +49,9 @@ absl::StatusOr<std::vector<HomeBatch>> BatchReader::Read(const v1::IngestEventsR
   usual_resident_ = request.resident().empty() ? caller_.resident() : request.resident();
   for (const v1::Event& event : request.events()) RETURN_IF_ERROR(Add(event));
   for (const v1::PackedEvents& packed : request.packed()) RETURN_IF_ERROR(Add(packed));
+  reading_ = "sensor";
+  accepted_ = 0;
+  for (const v1::DescribedSensor& sensor : request.sensors()) RETURN_IF_ERROR(Add(sensor));
   return std::move(batches_);
 }
 
@@ -56,12 +65,43 @@ absl::Status BatchReader::Add(const v1::Event& event) {
   const int64_t millis =
       std::clamp(time.seconds(), -kFarOff, kFarOff) * 1000 + time.nanos() / 1'000'000;
   const int battery = event.has_battery_percent() ? event.battery_percent() : -1;
-  if (!IsPossible(millis, event.value(), event.sensor().empty(), battery) ||
-      event.battery_percent() < 0) {
-    return WhyImpossible(FromProto(time), event.value(), event.sensor().empty());
+  const bool is_bare_number = event.has_number() && event.value() == v1::EVENT_VALUE_UNSPECIFIED;
+  const int value = is_bare_number ? v1::EVENT_VALUE_READING : event.value();
+  if (!IsPossible(millis, value, event.sensor().empty(), battery) || event.battery_percent() < 0) {
+    return WhyImpossible(FromProto(time), value, event.sensor().empty());
   }
+  if (event.has_number() != (value == v1::EVENT_VALUE_READING))
+    return Refuse("value", NumberOutOfPlace());
   ASSIGN_OR_RETURN(const uint32_t sensor, NumberOf(event.sensor(), *batch));
-  batch->arrival.events.emplace_back(millis, sensor, StoredValue(event.value()), battery);
+  if (event.has_number()) {
+    RETURN_IF_ERROR(AddReading(millis, sensor, event.number(), *batch));
+  } else {
+    batch->arrival.events.emplace_back(millis, sensor, StoredValue(value), battery);
+  }
+  ++accepted_;
+  return absl::OkStatus();
+}
+
+absl::Status BatchReader::AddReading(int64_t millis, uint32_t sensor, double number,
+                                     HomeBatch& batch) {
+  if (!std::isfinite(number))
+    return Refuse("value", absl::InvalidArgumentError("its number is not finite"));
+  batch.arrival.events.push_back(StoredEvent::Reading(millis, sensor, PlaceOnScale(number)));
+  return absl::OkStatus();
+}
+
+absl::Status BatchReader::Add(const v1::DescribedSensor& sensor) {
+  ASSIGN_OR_RETURN(HomeBatch* const batch, BatchOf(""));
+  absl::Status status = CheckSensorCount(accepted_ + 1);
+  status.Update(CheckDevice(sensor.device()));
+  if (sensor.name().empty()) status.Update(absl::InvalidArgumentError("it has no name"));
+  if (!status.ok()) return Refuse("sensor", status);
+  ASSIGN_OR_RETURN(const uint32_t place, NumberOf(sensor.name(), *batch));
+  const auto& known = batch->arrival.home->resident.sensors();
+  if (std::cmp_greater_equal(place, known.size()) ||
+      IsNews(sensor.device(), known[static_cast<int>(place)])) {
+    batch->described.push_back(&sensor);
+  }
   ++accepted_;
   return absl::OkStatus();
 }
@@ -73,6 +113,9 @@ absl::Status BatchReader::Add(const v1::PackedEvents& packed) {
       !fits(packed.battery_percents())) {
     return Refuse("value", absl::InvalidArgumentError("its packed columns differ in length"));
   }
+  if (std::ranges::count(packed.values(), v1::EVENT_VALUE_READING) != packed.numbers_size()) {
+    return Refuse("value", NumberOutOfPlace());
+  }
   if (count == 0) return absl::OkStatus();
   ASSIGN_OR_RETURN(HomeBatch* const batch, BatchOf(packed.resident()));
   // A name that no event uses adds no sensor.
@@ -81,6 +124,7 @@ absl::Status BatchReader::Add(const v1::PackedEvents& packed) {
   std::vector<StoredEvent>& events = batch->arrival.events;
   if (events.empty()) events.reserve(count);
   int64_t millis = 0;
+  int readings = 0;
   for (int i = 0; i < count; ++i, ++accepted_) {
     millis += std::clamp(packed.steps(i), -kFarOff, kFarOff);
     const uint32_t index = packed.sensor_indexes(i);
@@ -96,7 +140,11 @@ absl::Status BatchReader::Add(const v1::PackedEvents& packed) {
     if (numbers_[index] == kUnused) {
       ASSIGN_OR_RETURN(numbers_[index], NumberOf(name, *batch));
     }
-    events.emplace_back(millis, numbers_[index], StoredValue(value), battery);
+    if (value == v1::EVENT_VALUE_READING) {
+      RETURN_IF_ERROR(AddReading(millis, numbers_[index], packed.numbers(readings++), *batch));
+    } else {
+      events.emplace_back(millis, numbers_[index], StoredValue(value), battery);
+    }
   }
   return absl::OkStatus();
 }
@@ -132,6 +180,13 @@ absl::StatusOr<uint32_t> BatchReader::NumberOf(const std::string& sensor, HomeBa
     names.push_back(sensor);
     absl::Status status = CheckName("the sensor's name", sensor);
     status.Update(CheckSensorCount(places.size() + names.size()));
+    if (caller_.role() == v1::ROLE_DEVICE &&
+        places.size() + names.size() > kMostSensorsFromDevice) {
+      status.Update(absl::InvalidArgumentError(fmt::format(
+          "a device's token adds sensors only until the home has {}; staff can add \"{}\" with "
+          "`hearth residents sensor`",
+          kMostSensorsFromDevice, sensor)));
+    }
     if (!status.ok()) return Refuse("sensor", status);
   }
   return places.size() + index;
@@ -139,8 +194,8 @@ absl::StatusOr<uint32_t> BatchReader::NumberOf(const std::string& sensor, HomeBa
 
 bool BatchReader::IsPossible(int64_t millis, int value, bool is_hub, int battery_percent) const {
   return millis >= kEarliestMillis && millis <= latest_millis_ && value >= 0 &&
-         value <= v1::EVENT_VALUE_HEARTBEAT && (!is_hub || value == v1::EVENT_VALUE_HEARTBEAT) &&
-         battery_percent >= -1 && battery_percent <= 100;
+         value <= v1::EventValue_MAX && (!is_hub || value == v1::EVENT_VALUE_HEARTBEAT) &&
+         battery_percent >= -1 && battery_percent <= (value == v1::EVENT_VALUE_READING ? -1 : 100);
 }
 
 absl::Status BatchReader::WhyImpossible(absl::Time time, int value, bool is_hub) {
@@ -155,13 +210,15 @@ absl::Status BatchReader::WhyImpossible(absl::Time time, int value, bool is_hub)
                              !IsPossible(millis, value, false, -1) ? "unknown value"
                              : !IsPossible(millis, value, is_hub, -1)
                                  ? "it names no sensor, and is not a heartbeat of the hub"
+                             : value == v1::EVENT_VALUE_READING
+                                 ? "a reading has no battery_percent; send that with a heartbeat"
                                  : "battery_percent is not from 0 to 100"));
 }
 
 absl::Status BatchReader::Refuse(const char* reason, const absl::Status& why) {
   reason_ = reason;
-  return {why.code(), fmt::format("event {} of the batch: {}; nothing was stored", accepted_ + 1,
-                                  std::string(why.message()))};
+  return {why.code(), fmt::format("{} {} of the batch: {}; nothing was stored", reading_,
+                                  accepted_ + 1, std::string(why.message()))};
 }
 
 }  // namespace hearth::server

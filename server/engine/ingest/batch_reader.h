@@ -16,6 +16,8 @@ namespace hearth::server {
 struct HomeBatch {
   Arrival arrival;
   std::vector<std::string_view> new_sensors;
+  // Those that say something new.
+  std::vector<const v1::DescribedSensor*> described;
 };
 
 int CountEvents(const v1::IngestEventsRequest& request);
@@ -32,6 +34,8 @@ class BatchReader {
  private:
   absl::Status Add(const v1::Event& event);
   absl::Status Add(const v1::PackedEvents& packed);
+  absl::Status Add(const v1::DescribedSensor& sensor);
+  absl::Status AddReading(int64_t millis, uint32_t sensor, double number, HomeBatch& batch);
   absl::StatusOr<HomeBatch*> BatchOf(std::string_view resident);
   absl::StatusOr<uint32_t> NumberOf(const std::string& sensor, HomeBatch& batch);
   bool IsPossible(int64_t millis, int value, bool is_hub, int battery_percent) const;
@@ -45,6 +49,8 @@ class BatchReader {
   std::vector<HomeBatch> batches_;
   absl::flat_hash_map<std::string_view, size_t> places_;
   std::vector<uint32_t> numbers_;  // Of the names of the packed events being read.
+  // For the error: what is being read, and how many of those came before.
+  const char* reading_ = "event";
   int accepted_ = 0;
   const char* reason_ = "";
 };

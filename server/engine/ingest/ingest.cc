@@ -4,7 +4,7 @@
 
 #include "base/status_macros.h"
 #include "base/times.h"
-#include "home/devices/sensor_names.h"
+#include "home/devices/sensor_list.h"
 #include "server/engine/ingest/batch_reader.h"
 #include "server/engine/metrics/metrics.h"
 
@@ -49,28 +49,24 @@ absl::Status Ingest::Reject(std::string_view reason, int events, absl::Status wh
 }
 
 absl::Status Ingest::Register(HomeBatch& batch) const {
-  if (batch.new_sensors.empty()) return absl::OkStatus();
+  if (batch.new_sensors.empty() && batch.described.empty()) return absl::OkStatus();
   HomePtr& home = batch.arrival.home;
   const uint32_t known = home->sensor_places.size();
   std::vector<uint32_t> places;
   // Another batch may have added some meanwhile.
   const auto add = [&](v1::Resident& resident) {
     for (const std::string_view name : batch.new_sensors) {
-      const auto& sensors = resident.sensors();
-      const auto found = std::ranges::find(sensors, name, &v1::Sensor::name);
-      places.push_back(found - sensors.begin());
-      if (found != sensors.end()) continue;
-      v1::Sensor& sensor = *resident.add_sensors();
-      sensor.set_name(std::string(name));
-      CompleteSensor(sensor);
+      places.push_back(RegisterSensor(name, {}, resident));
+    }
+    for (const v1::DescribedSensor* sensor : batch.described) {
+      RegisterSensor(sensor->name(), sensor->device(), resident);
     }
     return absl::OkStatus();
   };
   ASSIGN_OR_RETURN(home, writer_.Edit(home->resident.id(), add));
   for (StoredEvent& event : batch.arrival.events) {
     if (event.sensor() < known || event.sensor() == StoredEvent::kHub) continue;
-    event = {event.millis(), places[event.sensor() - known], event.value(),
-             event.battery_percent()};
+    event.set_sensor(places[event.sensor() - known]);
   }
   return absl::OkStatus();
 }
@@ -95,7 +91,7 @@ absl::StatusOr<Ingest::AfterSync> Ingest::Write(const v1::Token& caller,
   absl::StatusOr<std::vector<HomeBatch>> batches = reader.Read(request);
   if (!batches.ok()) return Reject(reader.reason(), count, batches.status());
 
-  // Add the sensors that are new to their homes.
+  // Add the sensors that are new to their homes, and what hubs newly say of them.
   std::vector<Arrival> arrivals;
   std::vector<HomePtr> gone_live;
   arrivals.reserve(batches->size());

@@ -31,6 +31,17 @@ function LastMovement({ item: { lastMovementTime, timezone }, now }: CaseProps) 
   );
 }
 
+function Unplaced({ item }: { item: Case }) {
+  if (!item.unplacedSensors.length) return null;
+  return (
+    <p class="hint">
+      <a href={residentLink(item.resident, "sensors")}>
+        Hearth cannot place {count(item.unplacedSensors.length, "sensor")}
+      </a>
+    </p>
+  );
+}
+
 function Why({ item, now }: CaseProps) {
   const { alert } = item;
   const [first, rest] = splitSentence(item.reason);
@@ -57,6 +68,7 @@ function Why({ item, now }: CaseProps) {
         <p>{item.reason}</p>
       )}
       {item.caveat && <p class="hint">{item.caveat}</p>}
+      <Unplaced item={item} />
     </div>
   );
 }
@@ -115,6 +127,7 @@ export function CaseTile({ item, now }: CaseProps) {
           {item.lastRoom && `, ${item.lastRoom}`}
         </p>
         {item.caveat && <p class="hint">{item.caveat}</p>}
+        <Unplaced item={item} />
       </div>
       <Fortnight activations={item.recentActivations} />
     </li>

@@ -1,31 +1,13 @@
 // Whether each sensor is working, and where it is.
-import { call } from "../api/client";
 import { useCall } from "../api/query";
 import { useCaller } from "../api/session";
-import type { Resident, Sensor } from "../api/types";
+import type { Resident } from "../api/types";
 import { formatTime } from "../text/times";
-import { count, formatNumber, splitSentence } from "../text/values";
+import { formatNumber, splitSentence } from "../text/values";
 import { AlertBadge, sentenceOf } from "../ui/badges";
-import { type Choices, Form, Options, type Values } from "../ui/forms";
-import { Card, Empty, Loaded, Note, Table } from "../ui/layout";
+import { Card, Empty, Loaded, Table } from "../ui/layout";
 import { link } from "../ui/route";
-
-const usualRooms = [
-  "Kitchen",
-  "Bathroom",
-  "Bedroom",
-  "Lounge",
-  "Hallway",
-  "Dining Room",
-  "Study",
-  "Entrance",
-];
-
-const sensorKinds: Choices = [
-  ["SENSOR_KIND_MOTION", "Motion"],
-  ["SENSOR_KIND_CONTACT", "Contact"],
-  ["SENSOR_KIND_OUTSIDE_DOOR", "Outside door"],
-];
+import { SensorQuestions, SensorRoles } from "./sensor_roles";
 
 function Health({ resident }: { resident: Resident }) {
   const query = useCall("ListSensorHealth", { resident: resident.id }, { live: true });
@@ -97,72 +79,6 @@ function Health({ resident }: { resident: Resident }) {
   );
 }
 
-function Naming({ resident }: { resident: Resident }) {
-  const unplaced = resident.sensors.filter((sensor) => !sensor.room).length;
-  const save = (values: Values) => {
-    const edited = resident.sensors.map(({ name }, index) => ({
-      name,
-      room: values(`room-${index}`).trim(),
-      kind: values(`kind-${index}`) as Sensor["kind"],
-      retired: !!values(`retired-${index}`),
-    }));
-    return call("UpdateResident", {
-      resident: { id: resident.id, etag: resident.etag, sensors: edited },
-      updateMask: "sensors",
-    });
-  };
-  return (
-    <Card
-      title="Rooms and kinds"
-      hint="A change applies to the whole history. Retire a sensor that was replaced, so that its silence is no fault."
-    >
-      {unplaced > 0 && (
-        <Note>
-          {count(unplaced, "sensor has", "sensors have")} no room. Hearth cannot learn a room’s
-          routine from a sensor until you name its room.
-        </Note>
-      )}
-      <Form submit="Save sensors" done="Saved." onSubmit={save}>
-        <datalist id="rooms">
-          {[...new Set([...usualRooms, ...resident.sensors.map((sensor) => sensor.room)])].map(
-            (room) => (
-              <option key={room} value={room} />
-            ),
-          )}
-        </datalist>
-        <Table label="Rooms and kinds" columns={["Sensor", "Room", "Kind", "Retired"]}>
-          {resident.sensors.map(({ name, room, kind, retired }, index) => (
-            <tr key={JSON.stringify([name, room, kind, retired])}>
-              <th scope="row">{name}</th>
-              <td>
-                <input
-                  name={`room-${index}`}
-                  list="rooms"
-                  aria-label={`Room of ${name}`}
-                  defaultValue={room}
-                />
-              </td>
-              <td>
-                <select name={`kind-${index}`} aria-label={`Kind of ${name}`}>
-                  <Options choices={sensorKinds} initial={kind} />
-                </select>
-              </td>
-              <td>
-                <input
-                  name={`retired-${index}`}
-                  type="checkbox"
-                  aria-label={`${name} is retired`}
-                  defaultChecked={retired}
-                />
-              </td>
-            </tr>
-          ))}
-        </Table>
-      </Form>
-    </Card>
-  );
-}
-
 export function SensorsTab({ resident }: { resident: Resident }) {
   const { mayAct } = useCaller();
   if (!resident.sensors.length) {
@@ -174,8 +90,9 @@ export function SensorsTab({ resident }: { resident: Resident }) {
   }
   return (
     <>
+      <SensorQuestions resident={resident} />
       <Health resident={resident} />
-      {mayAct && <Naming resident={resident} />}
+      {mayAct && <SensorRoles resident={resident} />}
     </>
   );
 }
