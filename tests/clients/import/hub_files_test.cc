@@ -168,8 +168,7 @@ TEST(HubFiles, OtherLogsAreNotTakenForCasas) {
        {"2024-05-02 09:00:00 | a | 1 | 0 | 55\n2024-05-02 09:00:01 | b | 1 | 1 | 55\n",
         "2024-05-02 09:00:00 Hall went from OFF to ON\n", "2024-05-02 09:00:00 Hall OFF ON\n",
         "2024-05-02 09:00:00 M003 OFF ON\n", "2024-05-02 09:00:00 sshd[7]: session opened\n",
-        "2024-05-02 09:00:00 Backup started\n2024-05-02 09:00:01 Connection closed\n"
-        "2024-05-02 09:00:02 Backup finished\n"}) {
+        "2024-05-02 9:00 Job begun\n2024-05-02 9:01 Link closed\n2024-05-02 9:02 Job done\n"}) {
     EXPECT_THAT(WhyRefused(text), HasSubstr("no header names")) << text;
   }
 }
