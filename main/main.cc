@@ -10,6 +10,7 @@
 #include "main/demo.h"
 #include "main/local_server.h"
 #include "main/serve.h"
+#include "main/store.h"
 
 int main(int argc, char** argv) {
   // Debian's Abseil looks for deadlocks on every lock that gRPC takes, which doubles a call's cost.
@@ -17,7 +18,8 @@ int main(int argc, char** argv) {
   // The log goes to standard error.
   spdlog::default_logger()->sinks() = {std::make_shared<spdlog::sinks::stderr_color_sink_mt>()};
   std::vector<hearth::clients::Command> commands = {hearth::DemoCommand(), hearth::ServeCommand()};
-  for (const auto& more : {hearth::clients::AllCommands(), hearth::BackupCommands()}) {
+  for (const auto& more :
+       {hearth::clients::AllCommands(), hearth::BackupCommands(), hearth::StoreCommands()}) {
     commands.insert(commands.end(), more.begin(), more.end());
   }
   return hearth::clients::RunProgram({HEARTH_VERSION, commands, hearth::StartLocalServer}, argc,

@@ -110,6 +110,7 @@ absl::Status Serve(const Arguments& arguments, const std::filesystem::path& data
   for (absl::Status reopened; sigtimedwait(&signals, nullptr, &second) < 0;) {
     if (!server || server->NeedsReopening()) {
       const absl::Status before = std::exchange(reopened, open());
+      if (absl::IsDataLoss(reopened)) return reopened;
       if (reopened.ok()) {
         spdlog::info("The store works again");
       } else if (reopened != before) {

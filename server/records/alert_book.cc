@@ -10,6 +10,7 @@
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "server/records/stored_messages.h"
+#include "server/storage/roster.h"
 
 namespace hearth::server {
 namespace {
@@ -72,23 +73,31 @@ void AlertBook::NoteWritten(const v1::Alert& alert) {
 }
 
 void AlertBook::Stage(const v1::Alert& alert, Batch& batch) {
-  batch.Put(Key(Table::kAlert).Add(std::stoull(alert.id())), alert);
+  const uint64_t number = std::stoull(alert.id());
+  batch.Put(Key(Table::kAlert).Add(number), alert);
+  batch.Put(RosterOfAlerts().Add(number), alert.resident());
 }
 
 std::set<std::string> AlertBook::StageDeletion(const std::function<bool(const Brief&)>& chosen,
                                                Batch& batch) const {
+  StageHighest(0, batch);
   const absl::MutexLock lock(&mutex_);
   std::set<std::string> ids;
   for (const auto& [number, brief] : briefs_) {
     if (!chosen(brief)) continue;
     ids.insert(std::to_string(number));
     batch.Delete(Key(Table::kAlert).Add(number));
+    batch.Delete(RosterOfAlerts().Add(number));
   }
-  v1::Alert highest;
-  highest.set_id(std::to_string(last_number_));
-  highest.set_etag(std::to_string(last_revision_));
-  batch.Put(HighestAlertKey(), highest);
   return ids;
+}
+
+void AlertBook::StageHighest(uint64_t more, Batch& batch) const {
+  const absl::MutexLock lock(&mutex_);
+  v1::Alert highest;
+  highest.set_id(std::to_string(last_number_ + more));
+  highest.set_etag(std::to_string(last_revision_ + more));
+  batch.Put(HighestAlertKey(), highest);
 }
 
 void AlertBook::NoteDeleted(const std::set<std::string>& ids) {

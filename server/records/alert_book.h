@@ -70,6 +70,8 @@ class AlertBook {
   std::set<std::string> StageDeletion(const std::function<bool(const Brief&)>& chosen,
                                       Batch& batch) const;
   void NoteDeleted(const std::set<std::string>& ids);
+  // Keeps every number and revision so far, and `more`, from being used after the next Load.
+  void StageHighest(uint64_t more, Batch& batch) const;
 
  private:
   const Store& store_;

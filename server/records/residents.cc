@@ -8,6 +8,7 @@
 #include "base/times.h"
 #include "server/records/scope.h"
 #include "server/records/validation.h"
+#include "server/storage/roster.h"
 
 namespace hearth::server {
 namespace {
@@ -102,6 +103,7 @@ absl::Status Residents::Erase(const std::string& id,
   }
   Batch batch;
   batch.Delete(Key(Table::kResident).Add(id));
+  batch.Delete(RosterOfResidents().Add(id));
   absl::Status status = commit(batch);
   if (!status.ok()) Publish(id, home);
   return status;
@@ -109,6 +111,7 @@ absl::Status Residents::Erase(const std::string& id,
 
 absl::Status Residents::Save(const HomePtr& home, Batch& batch) {
   batch.Put(Key(Table::kResident).Add(home->resident.id()), home->resident);
+  PutOnRoster(home->resident, batch);
   RETURN_IF_ERROR(store_.Write(batch));
   Publish(home->resident.id(), home);
   return absl::OkStatus();

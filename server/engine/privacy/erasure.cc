@@ -69,7 +69,7 @@ absl::StatusOr<v1::EraseResidentResponse> Erasure::Erase(const std::string& id) 
   for (const Table table : {kResident, kEvents, kProgress, kDay, kAsOf}) {
     prefixes.push_back(Key(table).Add(id));
   }
-  for (const Table table : {kToken, kAlert, kOutbox, kDelivery, kAudit}) {
+  for (const Table table : {kToken, kAlert, kOutbox, kDelivery, kAudit, kRoster, kMark}) {
     prefixes.emplace_back(table);
   }
   RETURN_IF_ERROR(Purge(prefixes));
