@@ -8,6 +8,7 @@
 #include "alerting/behaviour/routines/room_history.h"
 #include "alerting/behaviour/routines/routine_words.h"
 #include "alerting/behaviour/series.h"
+#include "alerting/episodes/evidence.h"
 #include "analytics/routines/routine_map.h"
 #include "analytics/statistics/moments.h"
 #include "base/times.h"
@@ -70,27 +71,10 @@ v1::Evidence BlobEvidence(const RoomHistory& history, const Comparison& comparis
                           const KindChange& change, int weekday) {
   const analytics::CountShift& shift = change.shift;
   std::vector<double> counts(shift.baseline.begin(), shift.baseline.end());
-  v1::Evidence evidence;
-  evidence.set_detector(kBlobDetector);
-  evidence.set_measure(KindWords(history, change.kind) +
-                       (weekday == 0 ? "" : " on " + hearth::WeekdayName(weekday) + "s"));
-  evidence.set_unit("visits");
-  evidence.set_usual(shift.baseline_mean);
-  evidence.set_usual_low(analytics::QuantileOf(counts, 0.1));
-  evidence.set_usual_high(analytics::QuantileOf(counts, 0.9));
-  evidence.set_recent(shift.recent_mean);
-  evidence.set_baseline_start_date(FormatDate(history.dates[comparison.baseline.front()]));
-  evidence.set_baseline_end_date(FormatDate(history.dates[comparison.baseline.back()]));
-  evidence.set_provisional(counts.size() * (weekday == 0 ? 1 : 7) < kSettledDays);
-  evidence.set_strength(change.strength);
-
   counts.insert(counts.end(), shift.recent.begin(), shift.recent.end());
-  analytics::DayList days = comparison.baseline;
-  days.insert(days.end(), comparison.recent.begin(), comparison.recent.end());
-  for (size_t i = 0; i < days.size(); ++i) {
-    v1::DayValue& day = *evidence.add_days();
-    day.set_date(FormatDate(history.dates[days[i]]));
-    day.set_value(counts[i]);
+  std::vector<DatedValue> days;
+  for (const analytics::DayList& list : {comparison.baseline, comparison.recent}) {
+    for (const auto day : list) days.push_back({history.dates[day], counts[days.size()]});
   }
   // The change began where the run of days that are nearer the new rate than the old weighs most.
   const double midway = (std::sqrt(shift.baseline_mean) + std::sqrt(shift.recent_mean)) / 2;
@@ -100,8 +84,15 @@ v1::Evidence BlobEvidence(const RoomHistory& history, const Comparison& comparis
     run += (std::sqrt(counts[i]) - midway) * shift.z;
     if (run > heaviest) heaviest = run, onset = i;
   }
-  evidence.set_change_date(evidence.days(static_cast<int>(onset)).date());
-  return evidence;
+  return MakeEvidence({.measure = KindWords(history, change.kind) +
+                                  (weekday == 0 ? "" : " on " + hearth::WeekdayName(weekday) + "s"),
+                       .unit = "visits",
+                       .recent = shift.recent_mean,
+                       .strength = change.strength,
+                       .baseline = std::span(days).first(comparison.baseline.size()),
+                       .since = std::span(days).subspan(comparison.baseline.size()),
+                       .settled_days = size_t{kSettledDays} / (weekday == 0 ? 1 : 7),
+                       .change_date = days[onset].date});
 }
 
 std::string RoutineSubject(const std::string& room, const KindChange& change, int weekday) {

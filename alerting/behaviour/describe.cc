@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "alerting/behaviour/plain_measures.h"
+#include "alerting/episodes/evidence.h"
 #include "alerting/wording/phrases.h"
 #include "analytics/statistics/moments.h"
 #include "base/times.h"
@@ -53,33 +54,31 @@ std::optional<v1::Evidence> EvidenceOf(const History& history, const Shift& shif
   const std::vector<double> recent = ValuesOn(history, shift, shift.recent, measure.values);
   if (usual.empty() || recent.empty()) return std::nullopt;
   const bool clock = measure.unit == "clock";
-  v1::Evidence evidence;
-  evidence.set_usual(clock ? analytics::QuantileOf(usual, 0.5) : MeanOfValues(usual));
-  evidence.set_recent(clock ? analytics::QuantileOf(recent, 0.5) : MeanOfValues(recent));
+  std::vector<DatedValue> days;
+  for (int day = shift.reference.front().day; day <= shift.recent.back().day; ++day) {
+    if (!IsReadOn(history, shift, day) || std::isnan(measure.values[day])) continue;
+    const bool is_set_aside = day <= shift.reference.back().day &&
+                              !std::ranges::binary_search(shift.reference, day, {}, &Point::day);
+    if (!is_set_aside) days.push_back({history.days[day].date, measure.values[day]});
+  }
+  const int changed =
+      shift.pace == Pace::kSlow ? shift.reference.back().day + 1 : shift.recent.front().day;
+  const v1::Evidence evidence =
+      MakeEvidence({.measure = shift.weekday ? fmt::format("{} on {}s", measure.label,
+                                                           WeekdayName(*shift.weekday))
+                                             : measure.label,
+                    .unit = measure.unit,
+                    .recent = clock ? analytics::QuantileOf(recent, 0.5) : MeanOfValues(recent),
+                    .strength = shift.strength,
+                    .baseline = std::span(days).first(usual.size()),
+                    .since = std::span(days).subspan(usual.size()),
+                    .usual_is_median = clock,
+                    .settled_days = size_t{kSettledDays} / (shift.weekday ? 7 : 1),
+                    .change_date = history.days[changed].date});
   const Rule& rule = *shift.series->rule;
   if (SignOf(shift.series->change.direction) * (evidence.recent() - evidence.usual()) <
       std::max(rule.least_change, rule.least_share * evidence.usual())) {
     return std::nullopt;
-  }
-
-  const auto date_of = [&](int day) { return FormatDate(history.days[day].date); };
-  evidence.set_measure(shift.weekday
-                           ? fmt::format("{} on {}s", measure.label, WeekdayName(*shift.weekday))
-                           : measure.label);
-  evidence.set_unit(measure.unit);
-  evidence.set_usual_low(analytics::QuantileOf(usual, 0.1));
-  evidence.set_usual_high(analytics::QuantileOf(usual, 0.9));
-  evidence.set_baseline_start_date(date_of(shift.reference.front().day));
-  evidence.set_baseline_end_date(date_of(shift.reference.back().day));
-  evidence.set_change_date(date_of(shift.pace == Pace::kSlow ? shift.reference.back().day + 1
-                                                             : shift.recent.front().day));
-  evidence.set_provisional(shift.reference.size() < kSettledDays);
-  evidence.set_strength(shift.strength);
-  for (int day = shift.reference.front().day; day <= shift.recent.back().day; ++day) {
-    if (!IsReadOn(history, shift, day) || std::isnan(measure.values[day])) continue;
-    v1::DayValue& value = *evidence.add_days();
-    value.set_date(date_of(day));
-    value.set_value(measure.values[day]);
   }
   return evidence;
 }

@@ -9,7 +9,7 @@
 #include "alerting/behaviour/daily_detectors.h"
 #include "alerting/behaviour/follow.h"
 #include "alerting/behaviour/join.h"
-#include "home/days/whole_home.h"
+#include "home/days/comparable.h"
 
 namespace hearth::alerting {
 namespace {

@@ -141,12 +141,14 @@ double UsualActivity(const Exposure& exposure, Hours hours) {
 
 }  // namespace
 
-ActivityGrid GridOfHome(std::span<const HomeView> home) {
+ActivityGrid GridOfHome(const History& history) {
+  const std::vector<Day>& home = history.days;
   ActivityGrid grid;
   grid.activity.reserve(home.size());
   grid.at_home.days.reserve(home.size());
   HomeView before;
-  for (const HomeView& day : home) {
+  for (const Day& each : home) {
+    const HomeView& day = each.whole;
     // A door, a still night and a door are more often two carers' calls than a night out.
     const SlotMask out = day.out & HourRange(kDayHours.first, kDayHours.end);
     grid.at_home.days.push_back(ByHalfHour(before.observed, day.observed & ~out, kAllSlots));

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "alerting/behaviour/change.h"
-#include "home/days/whole_home.h"
+#include "home/days/history.h"
 
 namespace hearth::alerting {
 
@@ -33,7 +33,7 @@ struct ActivityGrid {
   Exposure moving;
 };
 
-ActivityGrid GridOfHome(std::span<const HomeView> home);
+ActivityGrid GridOfHome(const History& history);
 ActivityGrid GridOfRoom(const History& history, size_t room, const ActivityGrid& home);
 
 // The room while the resident is not up and about in the `living` rooms, and while they are. A trip

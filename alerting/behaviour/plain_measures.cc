@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "home/days/whole_home.h"
-
 namespace hearth::alerting {
 namespace {
 
@@ -60,7 +58,8 @@ std::vector<Measure> PlainMeasures(const History& history, const Change& change)
              .unit = "minutes",
              .values = MinutesInRoom(history, history.FindRoom(change.room), change.hours)}};
   }
-  std::vector<HomeView> home = ViewWholeHome(history);
+  std::vector<HomeView> home;
+  for (const Day& day : history.days) home.push_back(day.whole);
   const bool night = change.hours == kNightHours;
   for (HomeView& day : home) day.active = night ? day.up : day.active;
   return {{.label = night ? "Time up and about at night" : "Activity " + WhenOf(change.hours),

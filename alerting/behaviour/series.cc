@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "alerting/behaviour/half_hours.h"
+#include "home/days/comparable.h"
 
 namespace hearth::alerting {
 namespace {
@@ -149,7 +150,7 @@ std::span<const Point> Series::Between(int first, int end) const {
 }
 
 std::vector<Series> BuildSeries(const History& history) {
-  const ActivityGrid home = GridOfHome(ViewWholeHome(history));
+  const ActivityGrid home = GridOfHome(history);
   std::vector<ActivityGrid> rooms;
   rooms.reserve(history.rooms.size());
   Grids all;

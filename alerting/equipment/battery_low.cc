@@ -13,26 +13,27 @@ constexpr int kFlatBatteryPercent = 5;
 // Readings swing with the temperature, so only a clear rise is a new battery.
 constexpr int kFreshBatteryPercent = 40;
 
-Finding DescribeBattery(const SensorTrack& track) {
+Finding DescribeBattery(const SensorState& sensor) {
   Finding finding = SensorFinding(
-      track,
+      sensor,
       fmt::format("The battery of the sensor {} is at {}%. Replace it {}.",
-                  SaySensor(*track.sensor), track.battery_percent,
-                  track.battery_percent <= kFlatBatteryPercent ? "now" : "at the next visit"),
-      {.measure = "Battery", .unit = "percent", .value = 1.0 * track.battery_percent, .limit = 1});
+                  SaySensor(*sensor.device), sensor.battery_percent,
+                  sensor.battery_percent <= kFlatBatteryPercent ? "now" : "at the next visit"),
+      {.measure = "Battery", .unit = "percent", .value = 1.0 * sensor.battery_percent, .limit = 1});
   finding.evidence[0].set_usual(100);
-  finding.evidence[0].set_strength(track.battery_percent <= kFlatBatteryPercent ? 2 : 1);
+  finding.evidence[0].set_strength(sensor.battery_percent <= kFlatBatteryPercent ? 2 : 1);
   return finding;
 }
 
 void FindBatteryLow(const Situation& situation, std::vector<Finding>& findings) {
-  for (size_t i = 0; i < situation.state.sensor_habits.size(); ++i) {
-    const SensorTrack& track = situation.seen.sensors[i];
-    if (track.battery_percent == Event::kNoBattery || track.battery_percent > kLowBatteryPercent ||
-        track.sensor->retired() || situation.IsOngoing(kBatteryLow.kind, track.sensor->name())) {
+  for (size_t i = 0; i < situation.known.sensors.size(); ++i) {
+    const SensorState& sensor = situation.known.sensors[i];
+    if (sensor.battery_percent == Event::kNoBattery ||
+        sensor.battery_percent > kLowBatteryPercent || sensor.device->retired() ||
+        situation.IsOngoing(kBatteryLow.kind, sensor.device->name())) {
       continue;
     }
-    findings.push_back(DescribeBattery(track));
+    findings.push_back(DescribeBattery(sensor));
   }
 }
 
@@ -43,12 +44,12 @@ const char* WhyLowBatteryIsOver(const Situation& situation, const v1::Alert& ale
 }
 
 std::optional<Finding> BatteryNearlyFlat(const Situation& situation, const v1::Alert& alert) {
-  const SensorTrack& track = *situation.FindSensor(alert.subject());
-  if (alert.strength() > 1 || track.battery_percent == Event::kNoBattery ||
-      track.battery_percent > kFlatBatteryPercent) {
+  const SensorState& sensor = *situation.FindSensor(alert.subject());
+  if (alert.strength() > 1 || sensor.battery_percent == Event::kNoBattery ||
+      sensor.battery_percent > kFlatBatteryPercent) {
     return std::nullopt;
   }
-  return DescribeBattery(track);
+  return DescribeBattery(sensor);
 }
 
 }  // namespace

@@ -10,26 +10,27 @@ namespace hearth::alerting {
 namespace {
 
 void FindHubOffline(const Situation& situation, std::vector<Finding>& findings) {
-  const Sightings& seen = situation.seen;
-  if (seen.offline_after == absl::InfiniteDuration()) return;
+  const Contact& contact = situation.known.contact;
+  if (!contact.HasPulse()) return;
   // After an outage of the fleet, hubs take a while to find their way back.
-  const absl::Time awaited = std::max(seen.last_heard, situation.fleet_outage_until);
-  if (situation.now - awaited <= seen.offline_after || situation.IsOngoing(kHubOffline.kind))
+  const absl::Time awaited = std::max(contact.last_heard, situation.fleet_outage_until);
+  if (situation.now - awaited <= contact.offline_after || situation.IsOngoing(kHubOffline.kind))
     return;
-  const absl::Duration length = situation.now - seen.last_heard;
+  const absl::Duration length = situation.now - contact.last_heard;
   findings.push_back(ResidentFinding(
       nullptr,
       fmt::format("No data from the home for {}, since {}. Its heartbeats have stopped: check the "
                   "hub, its power and its connection. Until it is back, nobody is watching over "
                   "the resident.",
-                  SayLength(length), SayTime(*situation.state.home, seen.last_heard)),
+                  SayLength(length), SayTime(situation.state.home(), contact.last_heard)),
       {.measure = "Time without data",
        .value = absl::ToDoubleHours(length),
-       .limit = absl::ToDoubleHours(seen.offline_after)}));
+       .limit = absl::ToDoubleHours(contact.offline_after)}));
 }
 
 const char* WhyHubOutageIsOver(const Situation& situation, const v1::Alert& alert) {
-  return situation.seen.last_heard >= RaisedAt(alert) ? "Data is arriving again." : nullptr;
+  return situation.known.contact.last_heard >= RaisedAt(alert) ? "Data is arriving again."
+                                                               : nullptr;
 }
 
 }  // namespace

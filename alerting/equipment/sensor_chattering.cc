@@ -1,4 +1,4 @@
-// A sensor that fires without a pause, or like clockwork.
+// A sensor that fires by itself: without a pause, like clockwork, or where nobody has walked.
 #include <fmt/format.h>
 
 #include "alerting/watch/check.h"
@@ -7,37 +7,51 @@
 namespace hearth::alerting {
 namespace {
 
-// A new watch needs the events of this long to recognise chatter again.
-constexpr absl::Duration kTimeToKnowChatter = absl::Hours(8);
+struct Misfire {
+  absl::Time since;
+  std::string how;
+};
 
+Misfire MisfireOf(const SensorState& sensor, absl::Time now) {
+  if (sensor.IsChattering(now)) {
+    return {sensor.chatter.start,
+            fmt::format("{} times, more steadily than a person moves. It does not count as "
+                        "movement until it settles",
+                        sensor.chatter.firings)};
+  }
+  if (sensor.clockwork.Lasts(now)) {
+    return {sensor.clockwork.first_tick,
+            fmt::format("like clockwork, every {}. Those firings do not count as movement",
+                        SayLength(sensor.clockwork.pace))};
+  }
+  return {sensor.straying.since,
+          "again and again with no walk to or from it. It counts as movement only just after "
+          "another room, until it settles"};
+}
+
+// Judged as of the last data, here and below, since an outage is no repair.
 void FindSensorChattering(const Situation& situation, std::vector<Finding>& findings) {
-  for (size_t i = 0; i < situation.state.sensor_habits.size(); ++i) {
-    const SensorTrack& track = situation.seen.sensors[i];
-    if (!track.run.chatter || !track.IsChattering(situation.seen.last_heard)) continue;
-    if (track.sensor->retired() ||
-        situation.IsOngoing(kSensorChattering.kind, track.sensor->name())) {
+  const absl::Time heard = situation.known.contact.last_heard;
+  for (const SensorState& sensor : situation.known.sensors) {
+    if (!sensor.FiresByItself(heard) || !sensor.sees_resident || sensor.device->retired() ||
+        situation.IsOngoing(kSensorChattering.kind, sensor.device->name())) {
       continue;
     }
-    const double hours = absl::ToDoubleHours(track.last_activation - track.run.start);
+    const auto [since, how] = MisfireOf(sensor, heard);
+    const double hours = absl::ToDoubleHours(situation.now - since);
     findings.push_back(SensorFinding(
-        track,
-        fmt::format("The sensor {} has fired {} times since {}, more steadily than a person "
-                    "moves. It does not count as movement until it settles. Look for a fault, a "
-                    "heater or a curtain.",
-                    SaySensor(*track.sensor), track.run.activations,
-                    SayTime(*situation.state.home, track.run.start)),
-        {.measure = "Time firing without a pause", .value = hours, .limit = hours}));
+        sensor,
+        fmt::format("Since {}, the sensor {} has fired {}. Look for a fault, a heater, a curtain "
+                    "or a view outdoors.",
+                    SayTime(situation.state.home(), since), SaySensor(*sensor.device), how),
+        {.measure = "Time firing by itself", .value = hours, .limit = hours}));
   }
 }
 
-// Judged by the last data, since an outage is no repair.
 const char* WhyChatterIsOver(const Situation& situation, const v1::Alert& alert) {
-  const Sightings& seen = situation.seen;
-  const SensorTrack& track = *situation.FindSensor(alert.subject());
-  return seen.last_heard - seen.events_from > kTimeToKnowChatter &&
-                 !track.IsChattering(seen.last_heard)
-             ? "The sensor has settled."
-             : nullptr;
+  return situation.FindSensor(alert.subject())->FiresByItself(situation.known.contact.last_heard)
+             ? nullptr
+             : "The sensor has settled.";
 }
 
 }  // namespace

@@ -14,26 +14,26 @@ constexpr int kMissedSensorBeats = 4;
 constexpr absl::Duration kShortestSensorOutage = absl::Hours(12);
 
 void FindSensorOffline(const Situation& situation, std::vector<Finding>& findings) {
-  const Sightings& seen = situation.seen;
-  const absl::Time suspect_before = seen.last_heard - kShortestSensorOutage;
-  for (const SensorTrack& track : seen.sensors) {
+  const Contact& contact = situation.known.contact;
+  const absl::Time suspect_before = contact.last_heard - kShortestSensorOutage;
+  for (const SensorState& sensor : situation.known.sensors) {
     // Only time in which the rest of the home was heard counts.
-    const absl::Time awaited = std::max(track.last_heard, seen.resumed);
-    if (awaited > suspect_before || track.sensor->retired()) continue;
+    const absl::Time awaited = std::max(sensor.last_heard, contact.resumed);
+    if (awaited > suspect_before || sensor.device->retired()) continue;
     const absl::Duration limit =
-        std::max(kShortestSensorOutage, kMissedSensorBeats * track.pulse.interval());
-    const std::string& name = track.sensor->name();
-    if (seen.last_heard - awaited <= limit || situation.IsOngoing(kSensorOffline.kind, name) ||
+        std::max(kShortestSensorOutage, kMissedSensorBeats * sensor.pulse.interval);
+    const std::string& name = sensor.device->name();
+    if (contact.last_heard - awaited <= limit || situation.IsOngoing(kSensorOffline.kind, name) ||
         situation.IsOngoing(kSensorDead.kind, name)) {
       continue;
     }
     findings.push_back(SensorFinding(
-        track,
+        sensor,
         fmt::format("The sensor {} has sent no heartbeat since {}, while the rest of the home is "
                     "heard. Check its battery and its range.",
-                    SaySensor(*track.sensor), SayTime(*situation.state.home, track.last_heard)),
+                    SaySensor(*sensor.device), SayTime(situation.state.home(), sensor.last_heard)),
         {.measure = "Time without a heartbeat",
-         .value = absl::ToDoubleHours(situation.now - track.last_heard),
+         .value = absl::ToDoubleHours(situation.now - sensor.last_heard),
          .limit = absl::ToDoubleHours(limit)}));
   }
 }

@@ -11,26 +11,26 @@ namespace {
 constexpr LimitRule kStuckLimit{.cautious = 10, .factor = 1.5, .least = 6};
 
 void FindSensorStuck(const Situation& situation, std::vector<Finding>& findings) {
-  for (size_t i = 0; i < situation.state.sensor_habits.size(); ++i) {
-    const SensorTrack& track = situation.seen.sensors[i];
-    if (!track.IsOn() || track.sensor->kind() != v1::SENSOR_KIND_MOTION) continue;
+  for (size_t i = 0; i < situation.known.sensors.size(); ++i) {
+    const SensorState& sensor = situation.known.sensors[i];
+    if (!sensor.IsOn() || sensor.device->kind() != v1::SENSOR_KIND_MOTION) continue;
     // Its end may have been lost in an outage.
-    if (situation.blind_since || track.last_heard < situation.seen.resumed) continue;
-    const DailyFigure& usual = situation.state.sensor_habits[i].longest_on;
-    const absl::Duration length = situation.now - track.last_activation;
+    if (situation.blind_since || sensor.last_heard < situation.known.contact.resumed) continue;
+    const DailyFigure& usual = situation.state.habits.longest_on[i];
+    const absl::Duration length = situation.now - sensor.last_activation;
     const double hours = absl::ToDoubleHours(length);
     const double limit = usual.Limit(kStuckLimit);
-    const std::string& name = track.sensor->name();
-    if (hours < limit || track.sensor->retired() || situation.IsOngoing(kSensorStuck.kind, name) ||
+    const std::string& name = sensor.device->name();
+    if (hours < limit || sensor.device->retired() || situation.IsOngoing(kSensorStuck.kind, name) ||
         situation.IsOngoing(kSensorOffline.kind, name)) {
       continue;
     }
     findings.push_back(SensorFinding(
-        track,
+        sensor,
         fmt::format("The sensor {} has shown motion without a break for {}, since {}. It is "
                     "probably stuck, and that time does not count as movement.",
-                    SaySensor(*track.sensor), SayLength(length),
-                    SayTime(*situation.state.home, track.last_activation)),
+                    SaySensor(*sensor.device), SayLength(length),
+                    SayTime(situation.state.home(), sensor.last_activation)),
         {.measure = "Longest time on", .value = hours, .limit = limit, .usual = &usual}));
   }
 }

@@ -26,8 +26,8 @@ double LearnedStayLimit(const Habits& habits, double entered) {
 }
 
 void FindLongBathroomStay(const Situation& situation, std::vector<Finding>& findings) {
-  const Sightings& seen = situation.seen;
-  if (seen.LastSensor()->place != Place::kBathroom) return;
+  const Whereabouts& seen = situation.seen;
+  if (situation.known.LastSensor()->place != Place::kBathroom) return;
   const Habits& habits = situation.state.habits;
   const LocalClock& clock = situation.state.clock;
   const double learned = LearnedStayLimit(habits, clock.Hours(seen.entered));
@@ -36,16 +36,16 @@ void FindLongBathroomStay(const Situation& situation, std::vector<Finding>& find
   const double hours =
       absl::ToDoubleHours((needs_movement ? seen.last_movement : situation.now) - entered);
   const double limit = situation.LimitOr(needs_movement ? kBathroomLimit.cautious : learned);
-  if (hours < limit || !seen.SeesOutside(Place::kBathroom) ||
+  if (hours < limit || !situation.known.SeesOutside(Place::kBathroom) ||
       situation.IsOngoing(kLongBathroomStay.kind) || situation.IsOngoing(kInactivity.kind)) {
     return;
   }
 
   const bool by_night = kHoursOfNight.Hold(clock.Hours(entered));
   const DailyFigure& usual = by_night ? habits.night_bathroom_stay : habits.day_bathroom_stay;
-  const Home& home = *situation.state.home;
+  const Home& home = situation.state.home();
   findings.push_back(ResidentFinding(
-      seen.LastSensor(),
+      situation.known.LastSensor(),
       fmt::format("Seen only in the bathroom for {}, since {}. The last movement there was at {}. "
                   "Check on them now.",
                   SayLength(situation.now - entered), SayTime(home, entered),

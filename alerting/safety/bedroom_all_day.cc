@@ -11,20 +11,20 @@ namespace {
 constexpr LimitRule kBedroomLimit{.cautious = 8, .factor = 1.5, .least = 6, .most = 12};
 
 void FindBedroomAllDay(const Situation& situation, std::vector<Finding>& findings) {
-  const Sightings& seen = situation.seen;
-  if (seen.LastSensor()->place != Place::kBedroom) return;
+  const Whereabouts& seen = situation.seen;
+  if (situation.known.LastSensor()->place != Place::kBedroom) return;
   const DailyFigure& usual = situation.state.habits.bedroom_stay;
   const double limit = situation.LimitOr(usual.Limit(kBedroomLimit));
   const double hours =
       kWakingHours.Between(situation.state.clock.Hours(seen.entered), situation.clock);
-  if (hours < limit || situation.state.MayBeOut() || !seen.SeesOutside(Place::kBedroom) ||
+  if (hours < limit || situation.seen.MayBeOut() || !situation.known.SeesOutside(Place::kBedroom) ||
       situation.IsOngoing(kBedroomAllDay.kind) || situation.IsOngoing(kInactivity.kind)) {
     return;
   }
 
-  const Home& home = *situation.state.home;
+  const Home& home = situation.state.home();
   findings.push_back(ResidentFinding(
-      seen.LastSensor(),
+      situation.known.LastSensor(),
       fmt::format("Seen only in the bedroom since {}, and last moved there at {}. They may be "
                   "unable to get up: check on them today.",
                   SayTime(home, seen.entered), SayTime(home, seen.last_movement)),

@@ -13,28 +13,28 @@ constexpr double kOpenDoorNightHours = 0.5;
 
 void FindDoorLeftOpen(const Situation& situation, std::vector<Finding>& findings) {
   if (situation.blind_since) return;
-  for (size_t i = 0; i < situation.state.sensor_habits.size(); ++i) {
-    const SensorTrack& door = situation.seen.sensors[i];
-    if (!door.outside_door || !door.IsOn() || door.sensor->retired()) continue;
+  for (size_t i = 0; i < situation.known.sensors.size(); ++i) {
+    const SensorState& door = situation.known.sensors[i];
+    if (!door.outside_door || !door.IsOn() || door.device->retired()) continue;
     // It may have been closed while the home could not be seen.
-    if (door.last_heard < situation.seen.resumed) continue;
-    const DailyFigure& usual = situation.state.sensor_habits[i].longest_on;
+    if (door.last_heard < situation.known.contact.resumed) continue;
+    const DailyFigure& usual = situation.state.habits.longest_on[i];
     const absl::Duration length = situation.now - door.last_activation;
     const double hours = absl::ToDoubleHours(length);
     const bool in_night =
         kHoursOfNight.Between(situation.clock - hours, situation.clock) >= kOpenDoorNightHours;
     const double limit = situation.LimitOr(in_night ? hours : usual.Limit(kOpenDoorLimit));
-    if (hours < limit || situation.IsOngoing(kDoorLeftOpen.kind, door.sensor->name())) continue;
+    if (hours < limit || situation.IsOngoing(kDoorLeftOpen.kind, door.device->name())) continue;
     findings.push_back(SensorFinding(
         door,
-        fmt::format("The outside door {} has been open for {}, since {}.", SaySensor(*door.sensor),
-                    SayLength(length), SayTime(*situation.state.home, door.last_activation)),
+        fmt::format("The outside door {} has been open for {}, since {}.", SaySensor(*door.device),
+                    SayLength(length), SayTime(situation.state.home(), door.last_activation)),
         {.measure = "Longest time open", .value = hours, .limit = limit, .usual = &usual}));
   }
 }
 
 const char* WhyOpenDoorIsOver(const Situation& situation, const v1::Alert& alert) {
-  const SensorTrack& door = *situation.FindSensor(alert.subject());
+  const SensorState& door = *situation.FindSensor(alert.subject());
   return door.HasEndedSince(RaisedAt(alert)) ? "The door is closed." : nullptr;
 }
 

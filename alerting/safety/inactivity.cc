@@ -25,7 +25,7 @@ double SilenceStrength(const Situation& situation, const Silence& silence, absl:
 }
 
 bool OutageMayExplain(const Situation& situation, const Silence& silence) {
-  const Sightings& seen = situation.seen;
+  const Whereabouts& seen = situation.seen;
   if (situation.blind_since) {
     return *situation.blind_since <= silence.since() ||
            SilenceStrength(situation, silence, *situation.blind_since) < kSuspectStrength;
@@ -37,19 +37,19 @@ bool OutageMayExplain(const Situation& situation, const Silence& silence) {
 }
 
 std::string SaySilence(const Situation& situation, const Silence& silence,
-                       const SensorTrack* last) {
-  const Sightings& seen = situation.seen;
+                       const SensorState* last) {
   std::string text =
       fmt::format("No movement for {}, since {}.", SayLength(situation.now - silence.since()),
-                  SayTime(*situation.state.home, silence.since()));
+                  SayTime(situation.state.home(), silence.since()));
   if (silence.after_door()) {
     text += " An outside door was used then: they may be out, or a visitor may have left.";
   } else if (last != nullptr) {
-    text += fmt::format(" The last was at the sensor {}.", SaySensor(*last->sensor));
+    text += fmt::format(" The last was at the sensor {}.", SaySensor(*last->device));
   }
   // Half of the time that would make the hub offline is more than one missed heartbeat.
-  const bool heard = seen.offline_after < absl::InfiniteDuration() &&
-                     situation.now - seen.last_heard < seen.offline_after / 2;
+  const bool heard = situation.known.contact.offline_after < absl::InfiniteDuration() &&
+                     situation.now - situation.known.contact.last_heard <
+                         situation.known.contact.offline_after / 2;
   return text + (heard ? " The hub is online, so check on them now."
                        : " It may be the resident or the equipment: check on them now.");
 }
@@ -64,8 +64,9 @@ void FindInactivity(const Situation& situation, std::vector<Finding>& findings) 
   if (strength < kStrengthBeyondNotUp && situation.IsOngoingFrom(kNotUp.kind, silence.since()))
     return;
 
-  const Sightings& seen = situation.seen;
-  const SensorTrack* last = silence.since() == seen.last_movement ? seen.LastSensor() : nullptr;
+  const Whereabouts& seen = situation.seen;
+  const SensorState* last =
+      silence.since() == seen.last_movement ? situation.known.LastSensor() : nullptr;
   const Habits& habits = situation.state.habits;
   const double hours = absl::ToDoubleHours(length);
   const bool by_night = silence.IsOvernight(situation.now);

@@ -14,22 +14,23 @@ namespace {
 // The cautious limit allows for a night in an armchair.
 constexpr LimitRule kOneRoomLimit{.cautious = 14, .factor = 1.5, .least = 8};
 
-bool MovedOutside(const Sightings& seen, const std::string& room, absl::Time since) {
-  return std::ranges::any_of(seen.sensors, [&](const SensorTrack& track) {
-    return track.last_movement > since && !track.sensor->retired() && track.sensor->room() != room;
+bool MovedOutside(const Situation& situation, const std::string& room, absl::Time since) {
+  return std::ranges::any_of(situation.known.sensors, [&](const SensorState& sensor) {
+    return sensor.last_movement > since && !sensor.device->retired() &&
+           sensor.device->room() != room;
   });
 }
 
 void FindOneRoomStay(const Situation& situation, std::vector<Finding>& findings) {
-  const Sightings& seen = situation.seen;
+  const Whereabouts& seen = situation.seen;
   const double hours = absl::ToDoubleHours(seen.last_movement - seen.in_room_since);
   if (hours < situation.LimitOr(kOneRoomLimit.least)) return;
-  const SensorTrack& last = *seen.LastSensor();
-  const std::string& room = last.sensor->room();
+  const SensorState& last = *situation.known.LastSensor();
+  const std::string& room = last.device->room();
   const DailyFigure& usual = situation.state.habits.one_room_stay;
   const double limit = situation.LimitOr(usual.Limit(kOneRoomLimit));
   if (hours < limit || last.place == Place::kBedroom || last.place == Place::kBathroom ||
-      room.empty() || !MovedOutside(seen, room, absl::InfinitePast()) ||
+      room.empty() || !MovedOutside(situation, room, absl::InfinitePast()) ||
       situation.IsOngoing(kOneRoomStay.kind) || situation.IsOngoing(kInactivity.kind)) {
     return;
   }
@@ -39,7 +40,7 @@ void FindOneRoomStay(const Situation& situation, std::vector<Finding>& findings)
       fmt::format("Seen in only one room ({}) for {}, since {}. They may be unable to get up, or "
                   "a sensor may be at fault: check on them now.",
                   room, SayLength(situation.now - seen.in_room_since),
-                  SayTime(*situation.state.home, seen.in_room_since)),
+                  SayTime(situation.state.home(), seen.in_room_since)),
       {.measure = "Longest stay in one room other than the bedroom or bathroom",
        .value = hours,
        .limit = limit,
@@ -47,7 +48,7 @@ void FindOneRoomStay(const Situation& situation, std::vector<Finding>& findings)
 }
 
 const char* WhyOneRoomStayIsOver(const Situation& situation, const v1::Alert& alert) {
-  return MovedOutside(situation.seen, alert.rooms(0), RaisedAt(alert))
+  return MovedOutside(situation, alert.rooms(0), RaisedAt(alert))
              ? "There is movement in another room."
              : nullptr;
 }

@@ -22,10 +22,10 @@ constexpr absl::Duration kReportingLag = absl::Seconds(5);
 constexpr double kShortestDoubtfulNightOut = 1.5;
 
 void FindOutAtNight(const Situation& situation, std::vector<Finding>& findings) {
-  const Sightings& seen = situation.seen;
+  const Whereabouts& seen = situation.seen;
   if (!kHoursOfNight.Hold(situation.clock)) return;
   const absl::Duration after_door = seen.last_movement - seen.last_door;
-  if (after_door > kTimeToLeave || seen.LastSensor()->place == Place::kBedroom) return;
+  if (after_door > kTimeToLeave || situation.known.LastSensor()->place == Place::kBedroom) return;
   const Habits& habits = situation.state.habits;
   const double left = situation.state.clock.Hours(seen.last_movement);
   const bool left_in_night = kHoursOfNight.Hold(left);
@@ -35,15 +35,15 @@ void FindOutAtNight(const Situation& situation, std::vector<Finding>& findings) 
       situation.LimitOr(std::max(usual.Limit(left_in_night ? kNightOutLimit : kEveningOutLimit),
                                  after_door > kReportingLag ? kShortestDoubtfulNightOut : 0));
   if (hours < limit || situation.IsOngoing(kOutAtNight.kind) ||
-      situation.IsOngoing(kInactivity.kind) || !situation.state.MayBeOut()) {
+      situation.IsOngoing(kInactivity.kind) || !situation.seen.MayBeOut()) {
     return;
   }
 
   findings.push_back(ResidentFinding(
-      seen.LastSensor(),
+      situation.known.LastSensor(),
       fmt::format("May be out in the night. An outside door was used at {}, and there has been no "
                   "movement indoors in the {} since. Check on them now.",
-                  SayTime(*situation.state.home, seen.last_door),
+                  SayTime(situation.state.home(), seen.last_door),
                   SayLength(situation.now - seen.last_movement)),
       {.measure = "Time out between 23:00 and 06:00",
        .value = hours,
@@ -55,10 +55,10 @@ void FindOutAtNight(const Situation& situation, std::vector<Finding>& findings) 
 const char* WhyNightOutIsOver(const Situation& situation, const v1::Alert& alert) {
   const absl::Time raised = RaisedAt(alert);
   if (situation.seen.last_movement < raised) return nullptr;
-  const bool back = std::ranges::any_of(situation.seen.sensors, [&](const SensorTrack& track) {
-    return track.last_movement >= raised &&
-           (!track.outside_door ||
-            !kHoursOfNight.Hold(situation.state.clock.Hours(track.last_movement)));
+  const bool back = std::ranges::any_of(situation.known.sensors, [&](const SensorState& sensor) {
+    return sensor.last_movement >= raised &&
+           (!sensor.outside_door ||
+            !kHoursOfNight.Hold(situation.state.clock.Hours(sensor.last_movement)));
   });
   return back ? "There is movement at home." : nullptr;
 }

@@ -23,7 +23,7 @@ bool IsSeenAtHome(const Situation& situation) {
 }
 
 void FindReturnOverdue(const Situation& situation, std::vector<Finding>& findings) {
-  if (situation.absence == nullptr) return;
+  if (!situation.absence) return;
   const double hours = HoursOverdue(situation);
   const double limit = situation.LimitOr(kHoursOfLateReturn);
   if (hours < limit || situation.IsOngoing(kReturnOverdue.kind) || IsSeenAtHome(situation)) return;
@@ -32,14 +32,14 @@ void FindReturnOverdue(const Situation& situation, std::vector<Finding>& finding
       fmt::format("Was expected back{} at {}, and {}. Find out where they "
                   "are, or change the expected return.",
                   situation.absence->in_hospital ? " from hospital" : "",
-                  SayTime(*situation.state.home, situation.absence->expected_return),
+                  SayTime(situation.state.home(), situation.absence->expected_return),
                   situation.back ? "the movement at home may be someone else's"
                                  : "has not been seen at home"),
       {.measure = "Time since the expected return", .value = hours, .limit = limit}));
 }
 
 const char* WhyOverdueReturnIsOver(const Situation& situation, const v1::Alert& alert) {
-  if (situation.absence == nullptr) return "They are no longer marked as away.";
+  if (!situation.absence) return "They are no longer marked as away.";
   if (IsSeenAtHome(situation)) return "There is movement at home.";
   return situation.absence->expected_return > RaisedAt(alert) ? "They are now expected later."
                                                               : nullptr;

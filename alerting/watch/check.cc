@@ -24,35 +24,37 @@ bool Situation::IsOngoingFrom(std::string_view kind, absl::Time time) const {
   });
 }
 
-const SensorTrack* Situation::FindSensor(std::string_view name) const {
-  const auto track = std::ranges::find_if(
-      seen.sensors, [&](const SensorTrack& track) { return track.sensor->name() == name; });
-  return track == seen.sensors.end() ? nullptr : &*track;
+const SensorState* Situation::FindSensor(std::string_view name) const {
+  const auto sensor = std::ranges::find_if(
+      known.sensors, [&](const SensorState& each) { return each.device->name() == name; });
+  return sensor == known.sensors.end() ? nullptr : &*sensor;
 }
 
-bool Situation::HasCompany() const { return !CaveatAt(state.home->resident, now).empty(); }
+bool Situation::HasCompany() const { return !CaveatAt(state.home().resident, now).empty(); }
 
 absl::Time RaisedAt(const v1::Alert& alert) { return FromProto(alert.raised_at()); }
 
-v1::Evidence MakeEvidence(const Reading& reading) {
-  v1::Evidence evidence;
-  evidence.set_measure(std::string(reading.measure));
-  evidence.set_unit(std::string(reading.unit));
-  evidence.set_recent(reading.value);
-  evidence.set_strength(reading.value / reading.limit);
-  if (reading.usual != nullptr) reading.usual->Describe(evidence);
-  return evidence;
+v1::Evidence EvidenceOf(const Reading& reading) {
+  const std::vector<DatedValue> days =
+      reading.usual != nullptr ? reading.usual->Days() : std::vector<DatedValue>();
+  return MakeEvidence({.measure = std::string(reading.measure),
+                       .unit = std::string(reading.unit),
+                       .recent = reading.value,
+                       .strength = reading.value / reading.limit,
+                       .baseline = days,
+                       .usual_is_median = true,
+                       .settled_days = reading.usual != nullptr ? size_t{kProvisionalDays} : 0});
 }
 
-Finding ResidentFinding(const SensorTrack* last, std::string summary, const Reading& reading) {
-  Finding finding{.summary = std::move(summary), .evidence = {MakeEvidence(reading)}};
-  if (last != nullptr && !last->sensor->room().empty()) finding.rooms = {last->sensor->room()};
+Finding ResidentFinding(const SensorState* last, std::string summary, const Reading& reading) {
+  Finding finding{.summary = std::move(summary), .evidence = {EvidenceOf(reading)}};
+  if (last != nullptr && !last->device->room().empty()) finding.rooms = {last->device->room()};
   return finding;
 }
 
-Finding SensorFinding(const SensorTrack& track, std::string summary, const Reading& reading) {
-  Finding finding = ResidentFinding(&track, std::move(summary), reading);
-  finding.subject = track.sensor->name();
+Finding SensorFinding(const SensorState& sensor, std::string summary, const Reading& reading) {
+  Finding finding = ResidentFinding(&sensor, std::move(summary), reading);
+  finding.subject = sensor.device->name();
   return finding;
 }
 

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "alerting/episodes/finding.h"
-#include "alerting/watch/home_state.h"
+#include "alerting/watch/watch_state.h"
+#include "home/interpreter/life_events.h"
 
 namespace hearth::alerting {
 
@@ -19,7 +20,7 @@ struct Situation {
   // Whether one that was raised after `time` has not ended.
   bool IsOngoingFrom(std::string_view kind, absl::Time time) const;
   // Null for a name that the home does not have.
-  const SensorTrack* FindSensor(std::string_view name) const;
+  const SensorState* FindSensor(std::string_view name) const;
   // Whether a pet or another person is on record, whose movement looks like the resident's.
   bool HasCompany() const;
   // The resident's fixed limit for the check that is running, else `learned`. In hours.
@@ -27,8 +28,9 @@ struct Situation {
     return fixed_limit ? absl::ToDoubleHours(*fixed_limit) : learned;
   }
 
-  const HomeState& state;
-  const Sightings& seen;
+  const WatchState& state;
+  const HomeState& known;
+  const Whereabouts& seen;
   absl::Time now;
   // LocalClock::Hours of `now`.
   double clock;
@@ -38,7 +40,7 @@ struct Situation {
 
   // Null unless the resident is marked away or in hospital.
   const Absence* absence = nullptr;
-  // Someone has moved in the home in spite of `absence`.
+  // Someone has moved in the home in spite of `absence`, and it may be the resident.
   bool back = false;
   // Since when the home's own hub or the fleet is down, or may be. Unset while neither is.
   std::optional<absl::Time> blind_since;
@@ -111,10 +113,10 @@ struct Reading {
   const DailyFigure* usual = nullptr;
 };
 
-v1::Evidence MakeEvidence(const Reading& reading);
+v1::Evidence EvidenceOf(const Reading& reading);
 // About the resident, who was last seen by `last`, which may be null.
-Finding ResidentFinding(const SensorTrack* last, std::string summary, const Reading& reading);
+Finding ResidentFinding(const SensorState* last, std::string summary, const Reading& reading);
 // About one sensor, whose name is the subject.
-Finding SensorFinding(const SensorTrack& track, std::string summary, const Reading& reading);
+Finding SensorFinding(const SensorState& sensor, std::string summary, const Reading& reading);
 
 }  // namespace hearth::alerting

@@ -4,9 +4,6 @@
 #include <cmath>
 #include <iterator>
 
-#include "base/times.h"
-#include "home/days/history.h"
-
 namespace hearth::alerting {
 namespace {
 
@@ -43,20 +40,12 @@ double DailyFigure::Limit(const LimitRule& rule) const {
   return IsLearned() ? learned : std::max(learned, rule.cautious);
 }
 
-void DailyFigure::Describe(v1::Evidence& evidence) const {
-  evidence.set_usual(usual());
-  evidence.set_usual_low(Quantile(0.1));
-  evidence.set_usual_high(Quantile(0.9));
-  evidence.set_provisional(observed_days_ < kProvisionalDays);
+std::vector<DatedValue> DailyFigure::Days() const {
+  std::vector<DatedValue> days;
   for (int day = 0; day < std::ssize(minutes_); ++day) {
-    if (minutes_[day] == kUnobservedDay) continue;
-    v1::DayValue& value = *evidence.add_days();
-    value.set_date(FormatDate(first_ + day));
-    value.set_value(minutes_[day] / 60.0);
+    if (minutes_[day] != kUnobservedDay) days.push_back({first_ + day, minutes_[day] / 60.0});
   }
-  if (observed_days_ == 0) return;
-  evidence.set_baseline_start_date(evidence.days(0).date());
-  evidence.set_baseline_end_date(evidence.days(evidence.days_size() - 1).date());
+  return days;
 }
 
 }  // namespace hearth::alerting

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/time/civil_time.h"
-#include "hearth/v1/evidence.pb.h"
+#include "alerting/episodes/evidence.h"
 
 namespace hearth::alerting {
 
@@ -30,9 +30,8 @@ class DailyFigure {
   DailyFigure(absl::CivilDay first, std::span<const float> hours);
 
   double Limit(const LimitRule& rule) const;
-  // Fills in what is usual, and the days that it was learned from.
-  void Describe(v1::Evidence& evidence) const;
-
+  // The observed ones.
+  std::vector<DatedValue> Days() const;
   bool IsLearned() const;
   double usual() const { return Quantile(0.5); }
 

@@ -15,7 +15,7 @@
 namespace hearth::alerting {
 namespace {
 
-using UnseenHomes = std::unordered_map<std::string, absl::Time>;
+using Outages = std::unordered_map<std::string, Spell>;
 
 constexpr size_t kFewestHomesOfOutage = 3;
 constexpr absl::Duration kShortestFleetOutage = absl::Minutes(15);
@@ -36,20 +36,26 @@ constexpr double kEndingsMissedBySuspect = 1.5;
 // A home that has been silent for longer is not evidence of a new outage.
 constexpr absl::Duration kOldestSuspect = absl::Hours(24);
 
+// Once this share of its homes is back, an outage is over, and a home that stays silent has a fault
+// of its own. Unless they are more than anyone could ring: then one alert still serves better.
+constexpr double kShareBackAfterOutage = 0.25;
+constexpr size_t kMostHomesLeftToThemselves = 50;
+constexpr absl::Duration kSoonestFleetReminder = absl::Hours(1);
+
 // More than chance would give, of `homes` that each have the chance `share`.
 double Many(size_t homes, double share) {
   const double expected = share * static_cast<double>(homes);
   return expected + 4 * std::sqrt(expected) + 2;
 }
 
-bool HasPulse(const HomeState& home) { return home.seen.offline_after < absl::InfiniteDuration(); }
+bool HasPulse(const WatchState& home) { return home.known().contact.HasPulse(); }
 
 // A home from which something is expected, and which no alert stands for yet.
 struct Awaited {
   // How near the home had come, by `time`, to an alert of its own.
   double StrengthAt(absl::Time time) const {
     if (time <= since) return 0;
-    return HasPulse(*home) ? absl::FDivDuration(time - since, home->seen.offline_after)
+    return HasPulse(*home) ? absl::FDivDuration(time - since, home->known().contact.offline_after)
                            : Silence(*home, time).StrengthAt(time);
   }
   bool IsSuspectAt(absl::Time time) const {
@@ -63,7 +69,7 @@ struct Awaited {
             Silence(*home, now).EndingsMissed(since, now) >= kEndingsMissedBySuspect);
   }
 
-  const HomeState* home;
+  const WatchState* home;
   absl::Time since;
 };
 
@@ -89,9 +95,12 @@ Outage WeighTotalSilence(std::span<const Awaited> homes, absl::Time began, absl:
   Outage outage{.began = began, .homes = HiddenHomes(homes, began, began), .strength = 0};
   if (outage.homes.size() < kFewestHomesOfOutage) return outage;
   for (const Awaited& home : outage.homes) {
-    // Homes with a pulse are weighed on their own.
-    if (HasPulse(*home.home)) continue;
-    outage.endings_missed += Silence(*home.home, now).EndingsMissed(began, now);
+    if (!HasPulse(*home.home)) {
+      outage.endings_missed += Silence(*home.home, now).EndingsMissed(began, now);
+    } else if (now - home.since >= kOldestSuspect) {
+      // Homes with a pulse are weighed on their own, unless Hearth itself was away for that long.
+      outage.endings_missed += kEndingsMissedInOutage;
+    }
   }
   const auto witnesses = static_cast<double>(std::min(outage.homes.size(), kMostHomesOfTimetable));
   outage.strength =
@@ -129,7 +138,7 @@ std::optional<Outage> FindPartialOutage(std::span<const Awaited> homes, bool wit
   return outage;
 }
 
-Finding DescribeOutage(const Outage& outage, size_t fleet_size, absl::Time now) {
+Finding DescribeOutage(const Outage& outage, size_t fleet_size) {
   const auto count = static_cast<double>(outage.homes.size());
   Finding finding{
       .category = v1::ALERT_CATEGORY_EQUIPMENT,
@@ -137,82 +146,102 @@ Finding DescribeOutage(const Outage& outage, size_t fleet_size, absl::Time now) 
       .subject = absl::FormatTime(absl::RFC3339_sec, outage.began, absl::UTCTimeZone()),
       .severity = v1::ALERT_SEVERITY_URGENT,
       .summary = fmt::format(
-          "{} of {} homes fell silent together about {} ago, at {} ({}). This is probably an "
+          "{} of {} homes fell silent together at {} ({}). This is probably an "
           "outage. Nobody is watching over these residents: reach them in another way.",
-          outage.homes.size(), fleet_size, SayLength(now - outage.began),
-          SayTime(*outage.homes[0].home->home, outage.began),
-          outage.homes[0].home->home->zone.name()),
-      .evidence = {MakeEvidence({.measure = "Homes that fell silent together",
-                                 .unit = "homes",
-                                 .value = count,
-                                 .limit = count / outage.strength})}};
+          outage.homes.size(), fleet_size, SayTime(outage.homes[0].home->home(), outage.began),
+          outage.homes[0].home->home().zone.name()),
+      .evidence = {EvidenceOf({.measure = "Homes that fell silent together",
+                               .unit = "homes",
+                               .value = count,
+                               .limit = count / outage.strength})}};
   finding.evidence[0].set_detector("fleet_silent");
-  for (const Awaited& home : outage.homes) finding.homes.push_back(home.home->home->resident.id());
+  for (const Awaited& home : outage.homes) finding.homes.push_back(home.home->home().resident.id());
   return finding;
 }
 
-// Ends the alerts whose homes are mostly back, and returns the homes that the others stand for.
-UnseenHomes ReviewOutages(std::span<const HomeWatch* const> homes,
-                          std::span<const v1::Alert> ongoing, std::vector<EpisodeStep>& steps) {
-  UnseenHomes unseen;
-  if (ongoing.empty()) return unseen;
-  std::unordered_map<std::string_view, const HomeState*> by_id(homes.size());
+// Ends an alert whose homes are coming back, or tells of it again when it has lasted twice as long.
+std::optional<EpisodeStep> ReviewOutage(const v1::Alert& alert, size_t silent, absl::Time now) {
+  const auto listed = static_cast<size_t>(alert.homes_size());
+  if (silent <= kMostHomesLeftToThemselves &&
+      static_cast<double>(listed - silent) >= kShareBackAfterOutage * static_cast<double>(listed)) {
+    return EpisodeStep{
+        v1::ALERT_ENTRY_KIND_ENDED,
+        alert.id(),
+        {.summary = silent == 0 ? "The homes are heard again."
+                                : fmt::format("The homes are heard again, but for {}. Each that "
+                                              "stays silent gets its own alert.",
+                                              silent)}};
+  }
+  absl::Time told = RaisedAt(alert);
+  for (const v1::AlertEntry& entry : alert.history()) {
+    if (entry.kind() == v1::ALERT_ENTRY_KIND_WORSENED) told = FromProto(entry.time());
+  }
+  if (now - told < std::max(kSoonestFleetReminder, told - RaisedAt(alert))) return std::nullopt;
+  return EpisodeStep{
+      v1::ALERT_ENTRY_KIND_WORSENED,
+      alert.id(),
+      {.severity = alert.severity(),
+       .summary = fmt::format("{} of the {} homes are still silent, {} after the alert. Nobody is "
+                              "watching over these residents: reach them in another way.",
+                              silent, listed, SayLength(now - RaisedAt(alert)))}};
+}
+
+// Reviews the alerts that last, and returns each listed home's latest outage.
+Outages ReviewOutages(std::span<const HomeWatch* const> homes, std::span<const v1::Alert> alerts,
+                      absl::Time now, std::vector<EpisodeStep>& steps) {
+  Outages outages;
+  if (alerts.empty()) return outages;
+  std::unordered_map<std::string_view, absl::Time> last_heard(homes.size());
   for (const HomeWatch* watch : homes) {
-    by_id[watch->state().home->resident.id()] = &watch->state();
+    last_heard[watch->state().home().resident.id()] = watch->state().known().contact.last_heard;
   }
-  for (const v1::Alert& alert : ongoing) {
-    const absl::Time raised = RaisedAt(alert);
-    std::vector<const std::string*> silent;
-    double with_pulse = 0;
-    for (const std::string& id : alert.homes()) {
-      const auto found = by_id.find(id);
-      if (found == by_id.end() || found->second->seen.last_heard >= raised) continue;
-      silent.push_back(&id);
-      if (HasPulse(*found->second)) ++with_pulse;
+  for (const v1::Alert& alert : alerts) {
+    Spell spell = {RaisedAt(alert), absl::InfiniteFuture()};
+    if (alert.has_ended_at()) {
+      spell.end = FromProto(alert.ended_at());
+    } else {
+      const auto is_silent = [&](const std::string& id) {
+        const auto found = last_heard.find(id);
+        return found != last_heard.end() && found->second < spell.start;
+      };
+      if (auto step = ReviewOutage(alert, std::ranges::count_if(alert.homes(), is_silent), now)) {
+        if (step->kind == v1::ALERT_ENTRY_KIND_ENDED) spell.end = now;
+        steps.push_back(*std::move(step));
+      }
     }
-    const size_t listed = alert.homes_size();
-    if (2 * silent.size() > listed || with_pulse >= Many(listed, kUsualShareWithPulse) ||
-        static_cast<double>(silent.size()) >= Many(listed, kUsualShareWithoutPulse)) {
-      for (const std::string* id : silent) unseen[*id] = raised;
-      continue;
-    }
-    steps.push_back(
-        {v1::ALERT_ENTRY_KIND_ENDED,
-         alert.id(),
-         {.summary = silent.empty()
-                         ? "The homes are heard again."
-                         : fmt::format("The homes are heard again, but for {}. Each that stays "
-                                       "silent gets its own alert.",
-                                       silent.size())}});
+    for (const std::string& id : alert.homes()) outages[id] = spell;
   }
-  return unseen;
+  return outages;
 }
 
 }  // namespace
 
 FleetCheck CheckFleet(absl::Time now, std::span<const HomeWatch* const> homes,
-                      std::span<const v1::Alert> ongoing) {
+                      std::span<const v1::Alert> alerts) {
   FleetCheck result;
-  UnseenHomes unseen = ReviewOutages(homes, ongoing, result.steps);
+  Outages outages = ReviewOutages(homes, alerts, now, result.steps);
 
   std::vector<Awaited> awaited;
   awaited.reserve(homes.size());
   absl::Time last_heard = absl::InfinitePast();
   size_t with_pulse = 0;
   for (const HomeWatch* watch : homes) {
-    const HomeState& home = watch->state();
+    const WatchState& home = watch->state();
     with_pulse += HasPulse(home) ? 1 : 0;
-    const absl::Time since = std::max(home.seen.last_heard, home.ExpectedSince(now));
+    const absl::Time since = std::max(home.known().contact.last_heard, home.ExpectedSince(now));
     last_heard = std::max(last_heard, since);
-    if (since == absl::InfinitePast() || (!HasPulse(home) && home.AbsenceAt(now) != nullptr))
+    if (since == absl::InfinitePast() || (!HasPulse(home) && AbsenceAt(home.home().resident, now)))
       continue;
-    if (unseen.empty() || !unseen.contains(home.home->resident.id()))
+    // A home that has not been heard since one outage is not part of the next.
+    const auto listed = outages.empty() ? outages.end() : outages.find(home.home().resident.id());
+    if (listed == outages.end() || home.known().contact.last_heard >= listed->second.start) {
       awaited.push_back({&home, since});
+    }
   }
 
   std::optional<Outage> outage;
   const bool heard_since_alerts = std::ranges::all_of(
-      ongoing, [&](const v1::Alert& alert) { return last_heard >= RaisedAt(alert); });
+      alerts, [&](const v1::Alert& alert) { return last_heard >= RaisedAt(alert); });
   if (heard_since_alerts && now - last_heard >= kShortestFleetOutage) {
     Outage total = WeighTotalSilence(awaited, last_heard, now);
     if (total.strength >= 1) {
@@ -226,10 +255,11 @@ FleetCheck CheckFleet(absl::Time now, std::span<const HomeWatch* const> homes,
     outage = FindPartialOutage(awaited, false, homes.size() - with_pulse, last_heard, now);
 
   if (outage) {
-    result.steps.push_back({.finding = DescribeOutage(*outage, homes.size(), now)});
-    for (const std::string& id : result.steps.back().finding.homes) unseen[id] = now;
+    result.steps.push_back({.finding = DescribeOutage(*outage, homes.size())});
+    for (const std::string& id : result.steps.back().finding.homes)
+      outages[id] = {now, absl::InfiniteFuture()};
   }
-  if (!unseen.empty()) result.view.unseen = std::make_shared<const UnseenHomes>(std::move(unseen));
+  if (!outages.empty()) result.view.outages = std::make_shared<const Outages>(std::move(outages));
   return result;
 }
 

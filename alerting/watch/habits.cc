@@ -3,16 +3,43 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <string>
 
-#include "home/days/masks.h"
+#include "base/times.h"
+#include "home/interpreter/life_events.h"
 #include "home/interpreter/local_clock.h"
 
 namespace hearth::alerting {
 namespace {
 
-// A call may run this many slots late.
-constexpr int kSlotsOfLateCall = 2;
+// The newest days of a history. Care calls count as observed: the checks see a carer's movement, so
+// they must learn with it.
+struct HabitDays {
+  explicit HabitDays(const History& history) : home(*history.home), days(history.days) {
+    days = days.last(std::min<size_t>(days.size(), kHabitDays));
+    for (const Day& day : days) {
+      const SlotMask calls = CareCallSlots(home, day.date);
+      observed.push_back(Day{.observed = day.observed | calls}.IsObserved());
+      views.emplace_back(day.whole).observed |= calls;
+    }
+  }
+
+  int size() const { return static_cast<int>(days.size()); }
+  absl::CivilDay first() const { return days.empty() ? absl::CivilDay() : days.front().date; }
+  // Zero for each observed day and NaN for the others, to be made into a DailyFigure.
+  std::vector<float> Blank() const {
+    std::vector<float> blank(days.size());
+    for (int day = 0; day < size(); ++day) blank[day] = observed[day] ? 0 : NAN;
+    return blank;
+  }
+
+  const Home& home;
+  std::span<const Day> days;
+  std::vector<HomeView> views;
+  std::vector<bool> observed;
+};
+
 // One or two such silences in eight weeks may have been emergencies. This many are a habit.
 constexpr size_t kTimesOfRecurringSilence = 3;
 
@@ -27,7 +54,8 @@ std::vector<SlotGap> FindGaps(const HabitDays& days, SlotMask HomeView::* slots)
     const HomeView& view = days.views[day];
     const SlotMask silent = view.observed & ~(view.*slots);
     const SlotMask edges = silent ^ (silent << 1).set(0, in_gap);
-    for (size_t slot = edges._Find_first(); slot < kSlotsPerDay; slot = edges._Find_next(slot)) {
+    for (size_t slot = 0; slot < kSlotsPerDay; ++slot) {
+      if (!edges[slot]) continue;
       const int index = day * kSlotsPerDay + static_cast<int>(slot);
       in_gap = !in_gap;
       if (in_gap) {
@@ -43,9 +71,8 @@ std::vector<SlotGap> FindGaps(const HabitDays& days, SlotMask HomeView::* slots)
 
 bool BeganAtDoor(const HabitDays& days, const SlotGap& gap) {
   const int before = gap.first - 1;
-  const int day = before / kSlotsPerDay;
-  return days.days[day].summary->slot_outside_doors(before % kSlotsPerDay) > 0 &&
-         !days.with_carer[day][before % kSlotsPerDay];
+  return ReadSlots(
+      days.days[before / kSlotsPerDay].summary->leaving_slots())[before % kSlotsPerDay];
 }
 
 double HoursOfSlots(int slots) { return static_cast<double>(slots) / kSlotsPerHour; }
@@ -86,7 +113,7 @@ void LearnSilences(const HabitDays& days, std::span<const SlotGap> silences, Hab
   habits.night_out = {days.first(), night_out};
 }
 
-// Sightings::busy_minutes at the start of a gap, as near as the slots tell it.
+// Whereabouts::busy_minutes at the start of a gap, as near as the slots tell it.
 double BusyMinutesBefore(const HabitDays& days, const SlotGap& gap) {
   double minutes = 0;
   for (int slot = std::max(gap.first - 3 * kSlotsPerHour, 0); slot < gap.first; ++slot) {
@@ -139,12 +166,12 @@ DailyFigure LearnBedroomStay(const HabitDays& days) {
 }
 
 DailyFigure LearnRising(const HabitDays& days) {
-  constexpr int kEarliest = kEarliestRisingHour * kSlotsPerHour;
   std::vector<float> rising(days.size(), NAN);
   for (int day = 0; day < days.size(); ++day) {
-    // Movement in a masked slot counts, or a resident who is got up by a carer would never rise.
-    const int slot = static_cast<int>(days.views[day].up._Find_next(kEarliest - 1));
-    if (days.observed[day] && slot < kSlotsPerDay) rising[day] = HoursOfSlots(slot);
+    const v1::DaySummary& summary = *days.days[day].summary;
+    if (!days.observed[day] || !summary.has_rising_time()) continue;
+    const int slot = SlotOf(absl::ToCivilSecond(FromProto(summary.rising_time()), days.home.zone));
+    rising[day] = static_cast<float>(HoursOfSlots(slot));
   }
   return {days.first(), rising};
 }
@@ -175,33 +202,27 @@ DailyFigure LearnOneRoomStay(const History& history, const HabitDays& days) {
   return {days.first(), longest};
 }
 
+std::vector<DailyFigure> LearnLongestOn(const HabitDays& days) {
+  std::map<std::string_view, std::vector<float>> by_name;
+  for (int day = 0; day < days.size(); ++day) {
+    for (const v1::SensorDay& sensor : days.days[day].summary->sensors()) {
+      if (sensor.ends() == 0) continue;
+      std::vector<float>& hours = by_name[sensor.sensor()];
+      if (hours.empty()) hours = days.Blank();
+      hours[day] += static_cast<float>(sensor.longest_on_seconds()) / 3600;
+    }
+  }
+  std::vector<DailyFigure> figures;
+  for (const v1::Sensor& sensor : days.home.resident.sensors()) {
+    figures.emplace_back(days.first(), by_name[sensor.name()]);
+  }
+  return figures;
+}
+
 }  // namespace
 
-SlotMask SlotsWithCarer(const Home& home, absl::CivilDay date) {
-  SlotMask slots = CareCallSlots(home, date);
-  for (int late = 0; late < kSlotsOfLateCall; ++late) slots |= slots << 1;
-  return slots;
-}
-
-HabitDays::HabitDays(const History& history) : days(history.days), views(ViewWholeHome(history)) {
-  days = days.last(std::min<size_t>(days.size(), kHabitDays));
-  views.erase(views.begin(), views.end() - size());
-  for (int day = 0; day < size(); ++day) {
-    with_carer.push_back(SlotsWithCarer(*history.home, days[day].date));
-    const SlotMask calls =
-        with_carer[day].none() ? SlotMask() : CareCallSlots(*history.home, days[day].date);
-    observed.push_back(Day{.observed = days[day].observed | calls}.IsObserved());
-    views[day].observed |= calls;
-  }
-}
-
-std::vector<float> HabitDays::Blank() const {
-  std::vector<float> blank(days.size());
-  for (int day = 0; day < size(); ++day) blank[day] = observed[day] ? 0 : NAN;
-  return blank;
-}
-
-Habits LearnHabits(const History& history, const HabitDays& days) {
+Habits LearnHabits(const History& history) {
+  const HabitDays days(history);
   const std::vector<SlotGap> silences = FindGaps(days, &HomeView::active);
   std::vector<SlotGap> at_home = silences;
   std::erase_if(at_home, [&](const SlotGap& gap) { return BeganAtDoor(days, gap); });
@@ -216,15 +237,11 @@ Habits LearnHabits(const History& history, const HabitDays& days) {
       .night_bathroom_stay = LearnStay(days, bathroom, &v1::RoomDay::longest_night_stay_seconds),
       .bedroom_stay = LearnBedroomStay(days),
       .one_room_stay = LearnOneRoomStay(history, days),
-      .rising = LearnRising(days)};
+      .rising = LearnRising(days),
+      .longest_on = LearnLongestOn(days)};
   LearnSilences(days, silences, habits);
   habits.recurring_day_silence = LearnRecurringSilence(days, at_home, habits.silence_clock, false);
   habits.recurring_night_silence = LearnRecurringSilence(days, at_home, habits.silence_clock, true);
-  for (int day = 0; day < days.size(); ++day) {
-    if (!days.observed[day]) continue;
-    habits.up_slots_per_day += static_cast<double>(days.views[day].up.count());
-  }
-  habits.up_slots_per_day /= std::max(habits.observed_days, 1);
   return habits;
 }
 

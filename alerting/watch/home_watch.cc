@@ -63,7 +63,7 @@ std::optional<Finding> LastedTwiceAsLong(const WatchCheck& check, const Situatio
       .subject = alert.subject(),
       .rooms = {alert.rooms().begin(), alert.rooms().end()},
       .summary = fmt::format(fmt::runtime(check.still), fmt::arg("length", SayLength(length)),
-                             fmt::arg("since", SayTime(*situation.state.home, now - length)),
+                             fmt::arg("since", SayTime(situation.state.home(), now - length)),
                              fmt::arg("after", SayLength(since_raised)),
                              fmt::arg("subject", alert.subject())),
       .evidence = {first}};
@@ -73,7 +73,7 @@ std::optional<Finding> LastedTwiceAsLong(const WatchCheck& check, const Situatio
 }
 
 // The conditions under which checks run.
-struct Gates {
+struct Conditions {
   bool Allow(const WatchCheck& check) const {
     return check.runs == Runs::kAlways || (at_home && (check.runs == Runs::kWhileHome || in_view));
   }
@@ -82,33 +82,56 @@ struct Gates {
   bool in_view;
 };
 
-Gates GatesOf(const Situation& situation) {
-  const Sightings& seen = situation.seen;
-  const absl::Time watched_since = std::max(
-      {seen.resumed, situation.fleet_outage_until, situation.state.ExpectedSince(situation.now)});
-  const SensorTrack* last = seen.LastSensor();
-  // Whoever was in the home of a resident who is marked away has left if a door came last.
-  return {.at_home = situation.absence == nullptr || (situation.back && !last->outside_door),
-          .in_view = last != nullptr && !last->sensor->retired() && !situation.blind_since &&
+Conditions ConditionsOf(const Situation& situation) {
+  const Whereabouts& seen = situation.seen;
+  const absl::Time watched_since =
+      std::max({situation.known.contact.resumed, situation.fleet_outage_until,
+                situation.state.ExpectedSince(situation.now)});
+  const SensorState* last = situation.known.LastSensor();
+  return {.at_home = !situation.absence || situation.back,
+          .in_view = last != nullptr && !last->device->retired() && !situation.blind_since &&
                      seen.last_movement >= watched_since};
 }
 
-const char* WhyOver(const WatchCheck& check, const CheckSetting& setting, const Gates& gates,
-                    const Situation& situation, const v1::Alert& alert) {
+const char* WhyOver(const WatchCheck& check, const CheckSetting& setting,
+                    const Conditions& conditions, const Situation& situation,
+                    const v1::Alert& alert) {
   if (setting.off) return "The check was turned off.";
-  if (check.runs != Runs::kAlways && !gates.at_home) return "They are marked as away.";
+  if (check.runs != Runs::kAlways && !conditions.at_home) return "They are marked as away.";
   if (!alert.subject().empty()) {
-    const SensorTrack* track = situation.FindSensor(alert.subject());
-    if (track == nullptr || track->sensor->retired()) return "The sensor was retired.";
+    const SensorState* sensor = situation.FindSensor(alert.subject());
+    if (sensor == nullptr || sensor->device->retired()) return "The sensor was retired.";
   }
   return check.why_over(situation, alert);
+}
+
+// Follows from the alerts alone, so that a restart or a new morning changes nothing.
+void NoteOutages(const FleetView& fleet, Situation& situation) {
+  const absl::Time last_heard = situation.known.contact.last_heard;
+  if (fleet.outages != nullptr) {
+    const auto listed = fleet.outages->find(situation.state.home().resident.id());
+    if (listed != fleet.outages->end()) {
+      const auto [raised, ended] = listed->second;
+      situation.fleet_outage_until = last_heard < raised ? std::min(situation.now, ended) : raised;
+    }
+  }
+  if ((situation.fleet_outage_until == situation.now && last_heard < situation.now) ||
+      (situation.known.contact.HasPulse() &&
+       situation.state.interpreter.IsInOutage(situation.now))) {
+    situation.blind_since = last_heard;
+  } else if (last_heard <= fleet.in_doubt_since && fleet.in_doubt_since <= situation.now) {
+    situation.blind_since = fleet.in_doubt_since;
+  }
 }
 
 }  // namespace
 
 struct HomeWatch::State {
-  explicit State(const History& history) : home(history), remembered(home.seen) {
-    for (const v1::SafetySetting& setting : home.home->resident.alert_settings().safety()) {
+  State(const History& history, Interpreter present)
+      : home(history, std::move(present)),
+        shared_home(history.home),
+        morning(home.interpreter.Checkpoint()) {
+    for (const v1::SafetySetting& setting : home.home().resident.alert_settings().safety()) {
       const size_t index = IndexOfCheck(setting.kind());
       if (index == kCheckCount || !CanBeSet(*kWatchChecks[index])) continue;
       settings[index].off = setting.off();
@@ -116,66 +139,54 @@ struct HomeWatch::State {
     }
   }
 
-  // Notes whether an outage hides the home, and whether someone who is away has come back.
-  void Assess(const FleetView& fleet, Situation& situation) {
-    const Sightings& seen = home.seen;
-    if (fleet.unseen != nullptr) {
-      const auto listed = fleet.unseen->find(home.home->resident.id());
-      if (listed != fleet.unseen->end() && seen.last_heard < listed->second) {
-        fleet_outage_until = situation.now;
-      }
-    }
-    situation.fleet_outage_until = fleet_outage_until;
-    // A watch that was made long into the hub's outage has never heard its pulse.
-    if (fleet_outage_until == situation.now ||
-        situation.now - seen.last_heard > seen.offline_after ||
-        situation.IsOngoingFrom(kHubOffline.kind, seen.last_heard)) {
-      situation.blind_since = seen.last_heard;
-    } else if (fleet.in_doubt_since <= situation.now && seen.last_heard <= fleet.in_doubt_since) {
-      situation.blind_since = fleet.in_doubt_since;
-    }
-    situation.absence = home.AbsenceAt(situation.now);
-    situation.back = situation.absence != nullptr && IsBack(situation);
-  }
-
-  HomeState home;
-  // The sightings before any event was observed.
-  Sightings remembered;
+  WatchState home;
+  std::shared_ptr<const Home> shared_home;
+  // The interpreter before any event was observed. A fleet holds many, and this is the small form.
+  std::string morning;
   std::array<CheckSetting, kCheckCount> settings;
-  absl::Time fleet_outage_until = absl::InfinitePast();
 };
 
-HomeWatch::HomeWatch(const History& history) : state_(std::make_unique<State>(history)) {}
+HomeWatch::HomeWatch(const History& history, Interpreter present)
+    : state_(std::make_unique<State>(history, std::move(present))) {}
 
 HomeWatch::~HomeWatch() = default;
 
-const HomeState& HomeWatch::state() const { return state_->home; }
+const WatchState& HomeWatch::state() const { return state_->home; }
 
-void HomeWatch::Observe(const Event& event) { state_->home.seen.Observe(event); }
+void HomeWatch::Observe(const Event& event) { state_->home.interpreter.Observe(event); }
 
-void HomeWatch::Forget() { state_->home.seen = state_->remembered; }
+void HomeWatch::Forget() {
+  if (std::optional<Interpreter> before =
+          Interpreter::Resume(state_->shared_home, state_->morning)) {
+    state_->home.interpreter = *std::move(before);
+  }
+}
 
 std::vector<EpisodeStep> HomeWatch::Check(absl::Time now, const FleetView& fleet,
                                           std::span<const v1::Alert> ongoing) {
-  const HomeState& home = state_->home;
+  const WatchState& home = state_->home;
   std::vector<Finding> found;
   Situation situation{.state = home,
-                      .seen = home.seen,
+                      .known = home.known(),
+                      .seen = home.known().resident,
                       .now = now,
                       .clock = home.clock.Hours(now),
                       .ongoing = ongoing,
                       .found = found};
-  state_->Assess(fleet, situation);
-  const Gates gates = GatesOf(situation);
+  NoteOutages(fleet, situation);
+  const std::optional<Absence> absence = AbsenceAt(home.home().resident, now);
+  situation.absence = absence ? &*absence : nullptr;
+  situation.back = absence && IsBack(situation);
+  const Conditions conditions = ConditionsOf(situation);
 
   std::vector<EpisodeStep> steps;
   for (const v1::Alert& alert : ongoing) {
     const size_t index = IndexOfCheck(alert.kind());
     if (index == kCheckCount) continue;
     const WatchCheck& check = *kWatchChecks[index];
-    if (const char* why = WhyOver(check, state_->settings[index], gates, situation, alert)) {
+    if (const char* why = WhyOver(check, state_->settings[index], conditions, situation, alert)) {
       steps.push_back({v1::ALERT_ENTRY_KIND_ENDED, alert.id(), {.summary = why}});
-    } else if (gates.Allow(check)) {
+    } else if (conditions.Allow(check)) {
       std::optional<Finding> worse = check.worse != nullptr
                                          ? check.worse(situation, alert)
                                          : LastedTwiceAsLong(check, situation, alert);
@@ -187,7 +198,7 @@ std::vector<EpisodeStep> HomeWatch::Check(absl::Time now, const FleetView& fleet
 
   for (size_t index = 0; index < kCheckCount; ++index) {
     const WatchCheck& check = *kWatchChecks[index];
-    if (state_->settings[index].off || !gates.Allow(check)) continue;
+    if (state_->settings[index].off || !conditions.Allow(check)) continue;
     situation.fixed_limit = state_->settings[index].limit;
     size_t labelled = found.size();
     check.find(situation, found);

@@ -9,20 +9,17 @@
 
 #include "alerting/episodes/finding.h"
 #include "home/days/history.h"
+#include "home/interpreter/interpreter.h"
 
 namespace hearth::alerting {
 
-// A new watch is fed the events of this long before its history ends, so that a restart loses
-// nothing. What it needs of older days, it takes from the history.
-inline constexpr absl::Duration kWatchMemory = absl::Hours(48);
-
-struct HomeState;
+struct WatchState;
 
 // What one home's checks need to know about the others.
 struct FleetView {
-  // The residents whose homes an alert about the fleet stands for, each with the time it was
-  // raised. Null when there is no such alert.
-  std::shared_ptr<const std::unordered_map<std::string, absl::Time>> unseen;
+  // By resident, when the latest alert about the fleet that lists their home was raised and ended.
+  // Null when there has lately been no such alert.
+  std::shared_ptr<const std::unordered_map<std::string, Spell>> outages;
   // Every home has been silent since this time, but not yet for long enough to call it an outage.
   absl::Time in_doubt_since = absl::InfiniteFuture();
 };
@@ -30,20 +27,21 @@ struct FleetView {
 // One home. Made anew every morning and whenever the resident is edited. Not thread-safe.
 class HomeWatch {
  public:
-  // Learns what is usual. The history may be empty, and need not outlive the watch.
-  explicit HomeWatch(const History& history);
+  // Learns what is usual. The history may be empty, and need not outlive the watch. `present` has
+  // seen the events up to its end.
+  HomeWatch(const History& history, Interpreter present);
   ~HomeWatch();
 
   // Takes events in time order.
   void Observe(const Event& event);
-  // Forgets the observed events, so that they can be fed again with a late one among them.
+  // Goes back to the history's end, so that events can be fed again with a late one among them.
   void Forget();
 
   // `ongoing` are the resident's safety and equipment alerts that have not ended.
   std::vector<EpisodeStep> Check(absl::Time now, const FleetView& fleet,
                                  std::span<const v1::Alert> ongoing);
 
-  const HomeState& state() const;
+  const WatchState& state() const;
 
  private:
   struct State;
@@ -55,10 +53,13 @@ struct FleetCheck {
   std::vector<EpisodeStep> steps;
 };
 
-// `homes` are all that are monitored. `ongoing` are the alerts about the fleet that have not ended,
-// with their lists of homes.
+// An outage of the fleet is still allowed for this long after its alert has ended.
+inline constexpr absl::Duration kFleetMemory = absl::Hours(48);
+
+// `homes` are all that are monitored. `alerts` are those about the fleet that last, or ended within
+// kFleetMemory, oldest first.
 FleetCheck CheckFleet(absl::Time now, std::span<const HomeWatch* const> homes,
-                      std::span<const v1::Alert> ongoing);
+                      std::span<const v1::Alert> alerts);
 
 // The kinds that a SafetySetting may name.
 std::vector<std::string> SafetyCheckKinds();

@@ -18,11 +18,12 @@ constexpr double kMostStretch = 3;
 
 }  // namespace
 
-Silence::Silence(const HomeState& state, absl::Time now)
+Silence::Silence(const WatchState& state, absl::Time now)
     : state_(state),
-      since_(std::max(state.seen.last_movement, state.ExpectedSince(now))),
-      after_door_(since_ == state.seen.last_movement && state.MayBeOut()) {
-  if (since_ == absl::InfinitePast()) since_ = state.seen.first_resumed;
+      since_(std::max(state.known().resident.last_movement, state.ExpectedSince(now))),
+      after_door_(since_ == state.known().resident.last_movement &&
+                  state.known().resident.MayBeOut()) {
+  if (since_ == absl::InfinitePast()) since_ = state.known().contact.first_heard;
 }
 
 bool Silence::IsOvernight(absl::Time time) const {
@@ -54,9 +55,9 @@ double Silence::Allowance(absl::Time time) const {
   const double recurring =
       IsOvernight(time) ? habits.recurring_night_silence : habits.recurring_day_silence;
   double allowance = std::clamp(kMarginOverRecurring * recurring, least, kMostStretch * least);
-  const SensorTrack* last = state_.seen.LastSensor();
-  if (last == nullptr || since_ != state_.seen.last_movement) return allowance;
-  allowance *= BusyFactor(state_.seen.busy_minutes);
+  const SensorState* last = state_.known().LastSensor();
+  if (last == nullptr || since_ != state_.known().resident.last_movement) return allowance;
+  allowance *= BusyFactor(state_.known().resident.busy_minutes);
   if (last->place == Place::kBedroom || last->place == Place::kLounge) {
     allowance *= kRestingPlaceFactor;
   }

@@ -1,7 +1,7 @@
 // The silence that a home is in, and how unusual it is by a given time.
 #pragma once
 
-#include "alerting/watch/home_state.h"
+#include "alerting/watch/watch_state.h"
 
 namespace hearth::alerting {
 
@@ -13,7 +13,7 @@ inline constexpr double kSuspectStrength = 0.6;
 
 class Silence {
  public:
-  Silence(const HomeState& state, absl::Time now);
+  Silence(const WatchState& state, absl::Time now);
 
   // The last movement, or when the resident was first expected at home. Infinitely long ago for a
   // home that has neither.
@@ -34,7 +34,7 @@ class Silence {
  private:
   double Allowance(absl::Time time) const;
 
-  const HomeState& state_;
+  const WatchState& state_;
   absl::Time since_;
   bool after_door_;
 };

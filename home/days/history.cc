@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "analytics/cohorts/busyness.h"
-#include "home/days/masks.h"
+#include "base/times.h"
+#include "home/interpreter/life_events.h"
 
 namespace hearth {
 namespace {
@@ -31,7 +32,7 @@ std::vector<std::string> RoomNames(
     const std::vector<std::shared_ptr<const v1::DaySummary>>& summaries) {
   std::vector<std::string> names;
   for (const auto& summary : summaries) {
-    for (const v1::RoomDay& room : summary->rooms()) {
+    for (const v1::KnownRoom& room : summary->known_rooms()) {
       if (std::ranges::find(names, room.room()) == names.end()) names.push_back(room.room());
     }
   }
@@ -39,17 +40,75 @@ std::vector<std::string> RoomNames(
   return names;
 }
 
-// Both the summary's rooms and `names` are sorted.
-std::vector<RoomView> ViewRooms(const v1::DaySummary& summary,
-                                const std::vector<std::string>& names) {
-  std::vector<RoomView> views(names.size(), RoomView{.day = &SilentRoomDay()});
+// The summary's lists and `names` are all sorted.
+void ViewRooms(const std::vector<std::string>& names, Day& day) {
+  day.rooms.assign(names.size(), RoomView{.day = &SilentRoomDay()});
   size_t index = 0;
-  for (const v1::RoomDay& room : summary.rooms()) {
-    while (names[index] != room.room()) ++index;
-    views[index].day = &room;
-    views[index++].active = ReadSlots(room.active_slots());
+  auto seen = day.summary->rooms().begin();
+  for (const v1::KnownRoom& known : day.summary->known_rooms()) {
+    while (names[index] != known.room()) ++index;
+    RoomView& view = day.rooms[index++];
+    view.observed = day.observed;
+    view.major = known.major();
+    if (seen == day.summary->rooms().end() || seen->room() != known.room()) continue;
+    view.day = &*seen++;
+    view.active = ReadSlots(view.day->active_slots());
   }
-  return views;
+}
+
+// Counted from the start of `date`, and at most a day outside it.
+int64_t SlotOn(const Home& home, absl::CivilDay date, absl::Time time) {
+  const absl::CivilSecond clock = absl::ToCivilSecond(time, home.zone);
+  const absl::CivilDay day(clock);
+  return day < date ? -1 : day > date ? kSlotsPerDay : SlotOf(clock);
+}
+
+// The days that a spell touches.
+std::span<Day> DaysOf(const Home& home, std::span<Day> days, Spell spell) {
+  return {std::ranges::lower_bound(days, home.DateOf(spell.start), {}, &Day::date),
+          std::ranges::upper_bound(days, home.DateOf(std::max(spell.start, spell.end)), {},
+                                   &Day::date)};
+}
+
+void MaskLifeEvents(History& history) {
+  const Home& home = *history.home;
+  for (const v1::LifeEvent& event : home.resident.life_events()) {
+    if (!IsAbsence(event) && event.kind() != v1::LIFE_EVENT_KIND_VISITORS) continue;
+    for (Day& day : DaysOf(home, history.days, SpellOf(event))) {
+      day.observed &= ~SlotsTouching(home, day.date, SpellOf(event));
+    }
+  }
+  for (Day& day : history.days) day.observed &= ~CareCallSlots(home, day.date);
+}
+
+// A spell that is over is a fact. One that lasts may yet turn out to have been an unused room, so
+// a day goes by the last word on it.
+void MaskBlindSpells(History& history) {
+  const Home& home = *history.home;
+  const std::span<Day> days = history.days;
+  for (std::ptrdiff_t known = 0; known < std::ssize(days); ++known) {
+    const std::ptrdiff_t oldest = known - kHindsightDays;
+    for (const v1::BlindSpell& blind : days[known].summary->blind_spells()) {
+      const Spell spell = {
+          blind.has_start_time() ? FromProto(blind.start_time()) : absl::InfinitePast(),
+          blind.has_end_time() ? FromProto(blind.end_time()) : absl::InfiniteFuture()};
+      const bool is_last_word = blind.has_end_time() || known + 1 == std::ssize(days);
+      const std::ptrdiff_t end = (is_last_word ? known : oldest) + 1;
+      if (end <= 0) continue;
+      const int room = history.FindRoom(blind.room());
+      for (Day& day :
+           DaysOf(home, days.first(end).subspan(std::max<std::ptrdiff_t>(oldest, 0)), spell)) {
+        const SlotMask seen = ~SlotsWithin(home, day.date, spell);
+        if (room >= 0) {
+          day.rooms[room].observed &= seen;
+          day.rooms[room].active &= seen;
+        }
+        if (!blind.room().empty()) continue;
+        day.observed &= seen;
+        for (RoomView& view : day.rooms) view.observed &= seen;
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -61,39 +120,68 @@ int History::FindRoom(std::string_view room) const {
   return found == rooms.end() ? -1 : static_cast<int>(found - rooms.begin());
 }
 
-int64_t SlotInHistory(const History& history, absl::Time time) {
-  // Keeps the arithmetic in range for a time that is infinitely far ahead.
-  const absl::CivilSecond clock =
-      absl::ToCivilSecond(std::min(time, history.now), history.home->zone);
-  return (absl::CivilDay(clock) - history.days.front().date) * kSlotsPerDay + SlotOf(clock);
+const Day* History::DayAt(std::ptrdiff_t index) const {
+  if (index >= 0 && index < std::ssize(days)) return &days[index];
+  const std::optional<Day>& beside = index < 0 ? day_before : day_after;
+  return beside ? &*beside : nullptr;
 }
 
-void MaskSlots(History& history, int64_t first, int64_t end) {
-  for (int64_t day = std::max<int64_t>(first, 0) / kSlotsPerDay;
-       day < std::ssize(history.days) && day * kSlotsPerDay < end; ++day) {
-    history.days[day].observed &= ~SlotRange(first - day * kSlotsPerDay, end - day * kSlotsPerDay);
+SlotMask SlotsWithin(const Home& home, absl::CivilDay date, Spell spell) {
+  return SlotRange(SlotOn(home, date, spell.start) + 1, SlotOn(home, date, spell.end));
+}
+
+SlotMask SlotsTouching(const Home& home, absl::CivilDay date, Spell spell) {
+  return SlotRange(SlotOn(home, date, spell.start),
+                   SlotOn(home, date, spell.end - absl::Nanoseconds(1)) + 1);
+}
+
+void ViewWholeHome(std::span<const std::string> rooms, Day& day) {
+  const v1::DaySummary& summary = *day.summary;
+  HomeView& whole = day.whole = {.observed = day.observed, .out = ReadSlots(summary.out_slots())};
+  if (summary.has_outside_door()) whole.out_observed = day.observed;
+  SlotMask in_a_room;
+  for (size_t room = 0; room < rooms.size(); ++room) {
+    const RoomView& view = day.rooms[room];
+    in_a_room |= ReadSlots(view.day->active_slots());
+    if (view.major || (rooms[room] == "Entrance" && view.observed.any())) {
+      whole.out_observed &= view.observed;
+    }
+    if (!view.counted) continue;
+    if (view.major) whole.observed &= view.observed;
+    whole.active |= view.active;
+    if (rooms[room] != "Bedroom") whole.up |= view.active;
   }
+  const SlotMask without_room = ReadSlots(summary.active_slots()) & ~in_a_room;
+  whole.active |= without_room;
+  whole.up |= without_room;
 }
 
 History AssembleHistory(std::shared_ptr<const Home> home, absl::CivilDay first,
                         std::vector<std::shared_ptr<const v1::DaySummary>> summaries,
                         absl::Time now) {
   History history{.home = std::move(home), .now = now, .rooms = RoomNames(summaries)};
-  if (summaries.empty()) return history;
   history.days.reserve(summaries.size());
-  for (auto& summary : summaries) {
-    std::vector<RoomView> rooms = ViewRooms(*summary, history.rooms);
-    history.days.push_back({first++, std::move(summary), ~SlotMask(), std::move(rooms)});
+  for (auto& summary : summaries)
+    history.days.push_back({first++, std::move(summary), ~SlotMask()});
+  const Spell unknown = {now, absl::InfiniteFuture()};
+  for (Day& day : DaysOf(*history.home, history.days, unknown)) {
+    day.observed = ~SlotsTouching(*history.home, day.date, unknown);
   }
-
-  MaskSlots(history, SlotInHistory(history, now), std::ssize(history.days) * kSlotsPerDay);
-  MaskOutages(history);
   MaskLifeEvents(history);
-  for (Day& day : history.days) {
-    for (RoomView& room : day.rooms) room.observed = day.observed;
-  }
-  MaskSilentSensors(history);
+  for (Day& day : history.days) ViewRooms(history.rooms, day);
+  MaskBlindSpells(history);
+  for (Day& day : history.days) ViewWholeHome(history.rooms, day);
   return history;
+}
+
+void Narrow(absl::CivilDay first, absl::CivilDay last, History& history) {
+  std::vector<Day>& days = history.days;
+  const auto past = std::ranges::upper_bound(days, last, {}, &Day::date);
+  if (past != days.end()) history.day_after = std::move(*past);
+  days.erase(past, days.end());
+  const auto start = std::ranges::lower_bound(days, first, {}, &Day::date);
+  if (start != days.begin()) history.day_before = std::move(*std::prev(start));
+  days.erase(days.begin(), start);
 }
 
 }  // namespace hearth

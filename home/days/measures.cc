@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "home/days/whole_home.h"
+#include "base/times.h"
 #include "home/interpreter/night.h"
 
 namespace hearth {
@@ -12,12 +12,9 @@ namespace {
 constexpr int kNightStart = kNightStartHour * kSlotsPerHour;
 constexpr int kNightEnd = kNightEndHour * kSlotsPerHour;
 constexpr int kSlotsOfNight = kSlotsPerDay - kNightStart + kNightEnd;
-// Rising is looked for from 04:00 to 14:00, and going to bed from 04:00 back to 18:00.
-constexpr int kEarliestRising = 4 * kSlotsPerHour;
-constexpr int kLatestRising = 14 * kSlotsPerHour;
+// Going to bed is looked for from the earliest rising back to 18:00.
+constexpr int kEarliestRising = kEarliestRisingHour * kSlotsPerHour;
 constexpr int kEarliestBed = 18 * kSlotsPerHour;
-// Someone who is up moves in this many slots of an hour. A trip to the bathroom takes one or two.
-constexpr size_t kSlotsOfBeingUp = 3;
 
 // Scales a count up to the whole period, if two thirds of that were observed.
 double OverPeriod(size_t count, size_t observed, size_t period) {
@@ -49,16 +46,12 @@ double NightMinutes(const HomeView& day_before, const HomeView& day) {
                         {day_before.observed, day.observed});
 }
 
-double RisingTime(const HomeView& day) {
-  for (int slot = kEarliestRising; slot < kLatestRising && day.observed[slot]; ++slot) {
-    if (!day.up[slot]) continue;
-    const SlotMask hour = SlotRange(slot, slot + kSlotsPerHour);
-    // Going out, or a carer's call, also ends the night.
-    if (((day.active | day.out | ~day.observed) & hour).count() < kSlotsOfBeingUp) continue;
-    // The first hour of an unfinished day proves nothing.
-    return (day.observed >> (slot + kSlotsPerHour)).any() ? 1.0 * slot / kSlotsPerHour : NAN;
-  }
-  return NAN;
+double RisingTime(const Home& home, const Day& day) {
+  if (!day.summary->has_rising_time()) return NAN;
+  const int slot = SlotOf(absl::ToCivilSecond(FromProto(day.summary->rising_time()), home.zone));
+  // They may have been up earlier, unseen.
+  if ((SlotRange(kEarliestRising, slot + 1) & ~day.whole.observed).any()) return NAN;
+  return 1.0 * slot / kSlotsPerHour;
 }
 
 double BedTime(const HomeView& day, const HomeView& next) {
@@ -71,18 +64,20 @@ double BedTime(const HomeView& day, const HomeView& next) {
   const SlotMask awake = join(day.active | day.out, next.active | next.out);
   for (int slot = kSlotsPerDay - 1; slot >= kEarliestBed - kEarliestRising && observed[slot];
        --slot) {
-    if (up[slot] &&
-        (awake & SlotRange(slot + 1 - kSlotsPerHour, slot + 1)).count() >= kSlotsOfBeingUp) {
+    if (up[slot] && (awake & SlotRange(slot + 1 - kSlotsPerHour, slot + 1)).count() >=
+                        size_t{kSlotsOfBeingUp}) {
       return 1.0 * (slot + 1 + kEarliestRising) / kSlotsPerHour;
     }
   }
   return NAN;
 }
 
-bool HasOutsideDoor(const History& history) {
-  return std::ranges::any_of(history.days, [](const Day& day) {
-    return std::ranges::any_of(day.summary->slot_outside_doors(), [](auto n) { return n > 0; });
-  });
+int64_t SumWithin(const google::protobuf::RepeatedField<uint32_t>& counts, const SlotMask& slots) {
+  int64_t sum = 0;
+  const int end = std::min(counts.size(), kSlotsPerDay);
+  const uint32_t* const of_slot = counts.data();
+  for (int slot = 0; slot < end; ++slot) sum += int64_t{of_slot[slot]} * slots[slot];
+  return sum;
 }
 
 }  // namespace
@@ -100,53 +95,55 @@ double MinutesBetween(int first_hour, int end_hour, const TwoDays& slots, const 
 
 Measure Movement(const History& history) {
   const SlotMask daytime = HourRange(kNightEndHour, kNightStartHour);
-  std::vector<SlotMask> at_home;
-  at_home.reserve(history.days.size());
-  for (const HomeView& day : ViewWholeHome(history)) {
-    at_home.push_back(day.observed & ~day.out & daytime);
-  }
-  const std::vector<int64_t> counts = CountActivations(history, at_home);
   Measure measure{"movement", "Movement while at home by day", "activations an hour"};
-  measure.values.reserve(counts.size());
-  for (size_t day = 0; day < counts.size(); ++day) {
-    const size_t slots = at_home[day].count();
-    measure.values.push_back(
-        2 * slots < daytime.count() ? NAN : 1.0 * counts[day] * kSlotsPerHour / slots);
+  measure.values.reserve(history.days.size());
+  for (const Day& day : history.days) {
+    const SlotMask at_home = day.whole.observed & ~day.whole.out & daytime;
+    int64_t count = SumWithin(day.summary->slot_activations(), at_home);
+    for (const RoomView& room : day.rooms) {
+      if (!room.counted) count -= SumWithin(room.day->slot_activations(), at_home);
+    }
+    measure.values.push_back(2 * at_home.count() < daytime.count()
+                                 ? NAN
+                                 : static_cast<double>(count * kSlotsPerHour) /
+                                       static_cast<double>(at_home.count()));
   }
   return measure;
 }
 
 std::vector<Measure> DailyMeasures(const History& history) {
-  const std::vector<HomeView> home = ViewWholeHome(history);
-  const std::vector<Day>& days = history.days;
   std::vector<Measure> measures;
-  const auto add = [&](const char* id, const char* label, const char* unit, auto value_of_day) {
+  // A measure of `beside` -1 or 1 is also given the day before or after.
+  const auto add = [&](const char* id, const char* label, const char* unit, int beside,
+                       auto value) {
     Measure& measure = measures.emplace_back(Measure{id, label, unit});
-    measure.values.reserve(days.size());
-    for (size_t day = 0; day < days.size(); ++day) measure.values.push_back(value_of_day(day));
+    measure.values.reserve(history.days.size());
+    for (std::ptrdiff_t day = 0; day < std::ssize(history.days); ++day) {
+      const Day* other = history.DayAt(day + beside);
+      measure.values.push_back(other != nullptr ? value(history.days[day], *other) : NAN);
+    }
   };
-
   if (const int room = history.FindRoom("Bathroom"); room >= 0) {
-    add("night_bathroom_visits", "Bathroom visits at night", "visits", [&](size_t day) {
-      return day > 0 ? NightVisits(days[day - 1].rooms[room], days[day].rooms[room]) : NAN;
-    });
+    add("night_bathroom_visits", "Bathroom visits at night", "visits", -1,
+        [&](auto& day, auto& before) { return NightVisits(before.rooms[room], day.rooms[room]); });
   }
-  add("night_activity", "Activity at night", "minutes",
-      [&](size_t day) { return day > 0 ? NightMinutes(home[day - 1], home[day]) : NAN; });
-  add("rising_time", "Rising time", "clock", [&](size_t day) { return RisingTime(home[day]); });
-  add("bed_time", "Bed time", "clock",
-      [&](size_t day) { return day + 1 < days.size() ? BedTime(home[day], home[day + 1]) : NAN; });
+  add("night_activity", "Activity at night", "minutes", -1,
+      [](auto& day, auto& before) { return NightMinutes(before.whole, day.whole); });
+  add("rising_time", "Rising time", "clock", 0,
+      [&](auto& day, auto&) { return RisingTime(*history.home, day); });
+  add("bed_time", "Bed time", "clock", 1,
+      [](auto& day, auto& next) { return BedTime(day.whole, next.whole); });
   if (const int room = history.FindRoom("Kitchen"); room >= 0) {
-    add("kitchen_use", "Kitchen use by day", "minutes", [&](size_t day) {
-      return MinutesIn(days[day].rooms[room].active, days[day].rooms[room].observed);
+    add("kitchen_use", "Kitchen use by day", "minutes", 0, [&](auto& day, auto&) {
+      return MinutesIn(day.rooms[room].active, day.rooms[room].observed);
     });
   }
-  if (HasOutsideDoor(history)) {
-    add("time_out", "Time out of the home by day", "minutes",
-        [&](size_t day) { return MinutesIn(home[day].out, home[day].out_observed); });
+  if (!history.days.empty() && history.days.back().summary->has_outside_door()) {
+    add("time_out", "Time out of the home by day", "minutes", 0,
+        [](auto& day, auto&) { return MinutesIn(day.whole.out, day.whole.out_observed); });
   }
-  add("overall_activity", "Activity by day", "minutes",
-      [&](size_t day) { return MinutesIn(home[day].active, home[day].observed); });
+  add("overall_activity", "Activity by day", "minutes", 0,
+      [](auto& day, auto&) { return MinutesIn(day.whole.active, day.whole.observed); });
   return measures;
 }
 

@@ -9,17 +9,13 @@
 #include "analytics/cohorts/busyness.h"
 #include "analytics/routines/temporal_clusters.h"
 #include "base/times.h"
+#include "home/interpreter/rooms.h"
 #include "home/interpreter/slots.h"
 
 namespace hearth {
 namespace {
 
 constexpr absl::Duration kPauseBetweenVisits = absl::Minutes(5);
-// An outing is a stillness with an outside door used this near to both of its ends.
-constexpr absl::Duration kTimeAtDoor = absl::Minutes(5);
-// Shorter is the bins or the post. Longer cannot be told from an outage.
-constexpr absl::Duration kShortestOuting = absl::Minutes(20);
-constexpr absl::Duration kLongestOuting = absl::Hours(16);
 
 // Reads times on the clock of one date.
 class DayClock {
@@ -49,6 +45,10 @@ class DayClock {
   absl::Time end_;
 };
 
+int32_t WholeSeconds(absl::Duration length) {
+  return static_cast<int32_t>(std::min<int64_t>(absl::ToInt64Seconds(length), INT32_MAX));
+}
+
 struct RoomActivations {
   std::vector<absl::Time> times;
   std::vector<const std::string*> sensors;
@@ -56,16 +56,7 @@ struct RoomActivations {
   absl::Duration longest_night_stay;
 };
 
-bool IsAtOutsideDoor(const Home& home, const Event& event) {
-  return event.sensor != Event::kHub && event.value != Value::kHeartbeat &&
-         home.resident.sensors(event.sensor).kind() == v1::SENSOR_KIND_OUTSIDE_DOOR;
-}
-
-bool IsActivation(const Event& event) {
-  return event.value == Value::kActive && event.sensor != Event::kHub;
-}
-
-void CountSlots(const Home& home, const DayClock& clock, std::span<const Event> today,
+void CountSlots(const HomeState& state, const DayClock& clock, std::span<const Report> today,
                 v1::DaySummary& summary) {
   auto& activations = *summary.mutable_slot_activations();
   auto& doors = *summary.mutable_slot_outside_doors();
@@ -73,100 +64,96 @@ void CountSlots(const Home& home, const DayClock& clock, std::span<const Event> 
   doors.Resize(kSlotsPerDay, 0);
   SlotMask heard;
   SlotMask active;
+  SlotMask leaving;
   const Event* last = nullptr;
-  for (const Event& event : today) {
+  for (const auto& [event, is_movement, may_be_out, was_on] : today) {
     const int slot = clock.Slot(event.time);
     heard.set(slot);
-    if (!IsActivation(event)) continue;
+    if (!is_movement) continue;
     if (last == nullptr) *summary.mutable_first_activation_time() = ToProto(event.time);
     last = &event;
     summary.set_activations(summary.activations() + 1);
     active.set(slot);
+    leaving.set(slot, may_be_out);
     ++activations[slot];
-    if (IsAtOutsideDoor(home, event)) ++doors[slot];
+    if (state.sensors[event.sensor].outside_door) ++doors[slot];
   }
   if (last != nullptr) *summary.mutable_last_activation_time() = ToProto(last->time);
   WriteSlots(heard, *summary.mutable_heard_slots());
   WriteSlots(active, *summary.mutable_active_slots());
+  WriteSlots(leaving, *summary.mutable_leaving_slots());
 }
 
-// By sensor.
-std::vector<int64_t> LongestOnSeconds(const Home& home, const DayClock& clock,
-                                      std::span<const Event> events) {
-  std::vector<int64_t> longest(home.resident.sensors_size());
-  std::vector<absl::Time> on_since(longest.size(), absl::InfinitePast());
-  for (const Event& event : events) {
-    if (event.sensor == Event::kHub || event.value == Value::kHeartbeat) continue;
-    absl::Time& since = on_since[event.sensor];
-    if (event.value == Value::kInactive && clock.Holds(since)) {
-      longest[event.sensor] =
-          std::max(longest[event.sensor], absl::ToInt64Seconds(event.time - since));
-    }
-    since = event.value == Value::kActive ? event.time : absl::InfinitePast();
-  }
-  return longest;
-}
-
-void CountSensors(const Home& home, std::span<const Event> today,
-                  std::span<const int64_t> longest_on_seconds, v1::DaySummary& summary) {
-  struct Report {
+void CountSensors(const Home& home, std::span<const Report> today, v1::DaySummary& summary) {
+  struct Tally {
     v1::SensorDay day;
-    const Event* last = nullptr;
-    const Event* last_activation = nullptr;
+    absl::Time last_event;
+    absl::Time last_activation;
+    absl::Duration longest_on;
   };
-  std::map<uint16_t, Report> reports;
-  for (const Event& event : today) {
-    Report& report = reports[event.sensor];
-    v1::SensorDay& day = report.day;
-    report.last = &event;
-    if (IsActivation(event)) {
-      report.last_activation = &event;
+  std::map<uint16_t, Tally> tallies;
+  for (const auto& [event, is_movement, may_be_out, was_on] : today) {
+    Tally& tally = tallies[event.sensor];
+    v1::SensorDay& day = tally.day;
+    tally.last_event = event.time;
+    if (event.value == Value::kActive) {
+      tally.last_activation = event.time;
       day.set_activations(day.activations() + 1);
     } else if (event.value == Value::kInactive) {
+      tally.longest_on = std::max(tally.longest_on, was_on);
       day.set_ends(day.ends() + 1);
-    } else {
+    } else if (event.value == Value::kHeartbeat) {
       day.set_heartbeats(day.heartbeats() + 1);
     }
     if (event.battery_percent != Event::kNoBattery) day.set_battery_percent(event.battery_percent);
   }
-  for (auto& [sensor, report] : reports) {
-    v1::SensorDay& day = *summary.add_sensors() = std::move(report.day);
-    if (sensor != Event::kHub) {
-      day.set_sensor(home.resident.sensors(sensor).name());
-      day.set_longest_on_seconds(longest_on_seconds[sensor]);
-    }
-    *day.mutable_last_event_time() = ToProto(report.last->time);
-    if (report.last_activation != nullptr) {
-      *day.mutable_last_activation_time() = ToProto(report.last_activation->time);
-    }
+  for (auto& [sensor, tally] : tallies) {
+    v1::SensorDay& day = *summary.add_sensors() = std::move(tally.day);
+    if (sensor != Event::kHub) day.set_sensor(home.resident.sensors(sensor).name());
+    day.set_longest_on_seconds(WholeSeconds(tally.longest_on));
+    *day.mutable_last_event_time() = ToProto(tally.last_event);
+    if (day.activations() > 0) *day.mutable_last_activation_time() = ToProto(tally.last_activation);
   }
   std::sort(
       summary.mutable_sensors()->pointer_begin(), summary.mutable_sensors()->pointer_end(),
       [](const v1::SensorDay* a, const v1::SensorDay* b) { return a->sensor() < b->sensor(); });
 }
 
-SlotMask FindOutings(const Home& home, const DayClock& clock, std::span<const Event> events) {
+void AddComingsAndGoings(const DayClock& clock, const Journal& journal, v1::DaySummary& summary) {
   SlotMask out;
-  absl::Time last_door = absl::InfinitePast();
-  absl::Time last_movement = absl::InfinitePast();
-  // The latest stillness that began at a door, until a door confirms the return.
-  absl::Time left = absl::InfinitePast();
-  absl::Time back = absl::InfinitePast();
-  for (const Event& event : events) {
-    const bool at_door = IsAtOutsideDoor(home, event);
-    if (!at_door && !IsActivation(event)) continue;
-    const absl::Duration stillness = event.time - last_movement;
-    if (stillness >= kShortestOuting && stillness <= kLongestOuting &&
-        last_movement - last_door <= kTimeAtDoor) {
-      left = last_movement;
-      back = event.time;
-    }
-    last_movement = event.time;
-    if (!at_door) continue;
-    last_door = event.time;
-    if (event.time - back <= kTimeAtDoor) out |= SlotRange(clock.Slot(left) + 1, clock.Slot(back));
+  for (const Spell& outing : journal.outings) {
+    out |= SlotRange(clock.Slot(outing.start) + 1, clock.Slot(outing.end));
   }
-  return out;
+  WriteSlots(out, *summary.mutable_out_slots());
+  for (const absl::Time time : journal.risings) {
+    if (clock.Holds(time)) *summary.mutable_rising_time() = ToProto(time);
+  }
+}
+
+void AddSight(const Interpreter& interpreter, const DayClock& clock, const Journal& journal,
+              absl::Time now, v1::DaySummary& summary) {
+  const auto add = [&](std::string_view room, Spell spell) {
+    if (spell.end < clock.start()) return;
+    v1::BlindSpell& blind = *summary.add_blind_spells();
+    blind.set_room(std::string(room));
+    if (spell.start > absl::InfinitePast()) *blind.mutable_start_time() = ToProto(spell.start);
+    if (spell.end < absl::InfiniteFuture()) *blind.mutable_end_time() = ToProto(spell.end);
+  };
+  const HomeState& state = interpreter.state();
+  for (const Blindness& blindness : journal.blindness) add(blindness.room, blindness.spell);
+  if (interpreter.IsInOutage(now)) add("", {state.contact.last_heard, absl::InfiniteFuture()});
+  for (const RoomSight& sight : SightOfRooms(state)) {
+    v1::KnownRoom& room = *summary.add_known_rooms();
+    room.set_room(std::string(sight.room));
+    room.set_major(sight.major);
+    if (sight.same_since > absl::InfinitePast()) {
+      *room.mutable_same_since_time() = ToProto(sight.same_since);
+    }
+    if (sight.silent_since) add(sight.room, {*sight.silent_since, absl::InfiniteFuture()});
+    if (sight.misfiring) add(sight.room, *sight.misfiring);
+  }
+  summary.set_has_outside_door(std::ranges::any_of(
+      state.sensors, [](auto& sensor) { return sensor.outside_door && sensor.HasFired(); }));
 }
 
 void CountRoomSlots(const DayClock& clock, std::span<const absl::Time> times, v1::RoomDay& room) {
@@ -236,7 +223,7 @@ void AddClusters(const DayClock& clock, const RoomActivations& activations, v1::
 // `bounds` are those of the times of day, so the daytime runs from the second to the last.
 std::map<std::string_view, RoomActivations> SplitByRoom(const Home& home, const DayClock& clock,
                                                         std::span<const absl::Time> bounds,
-                                                        std::span<const Event> events) {
+                                                        std::span<const Report> reports) {
   std::map<std::string_view, RoomActivations> rooms;
   std::vector<RoomActivations*> room_of_sensor(home.resident.sensors_size());
   RoomActivations* staying = nullptr;
@@ -248,8 +235,8 @@ std::map<std::string_view, RoomActivations> SplitByRoom(const Home& home, const 
                                   : staying->longest_night_stay;
     longest = std::max(longest, time - since);
   };
-  for (const Event& event : events) {
-    if (!IsActivation(event)) continue;
+  for (const auto& [event, is_movement, may_be_out, was_on] : reports) {
+    if (!is_movement) continue;
     const v1::Sensor& sensor = home.resident.sensors(event.sensor);
     RoomActivations*& room = room_of_sensor[event.sensor];
     if (room == nullptr && !sensor.room().empty()) room = &rooms[sensor.room()];
@@ -262,48 +249,63 @@ std::map<std::string_view, RoomActivations> SplitByRoom(const Home& home, const 
     room->times.push_back(event.time);
     room->sensors.push_back(&sensor.name());
   }
-  if (!events.empty()) end_stay(events.back().time);
+  if (!reports.empty()) end_stay(reports.back().event.time);
   return rooms;
 }
 
-void AddRooms(const Home& home, const DayClock& clock, std::span<const Event> events,
+void AddRooms(const Home& home, const DayClock& clock, std::span<const Report> reports,
               v1::DaySummary& summary) {
   std::vector<absl::Time> bounds;
   bounds.reserve(analytics::kTimeOfDayBounds.size());
   for (const int hour : analytics::kTimeOfDayBounds) bounds.push_back(clock.AtHour(hour));
-  for (const auto& [name, activations] : SplitByRoom(home, clock, bounds, events)) {
+  for (const auto& [name, activations] : SplitByRoom(home, clock, bounds, reports)) {
     const auto first = std::ranges::lower_bound(activations.times, bounds.front());
     if (first == activations.times.end() || *first >= clock.end()) continue;
     v1::RoomDay& room = *summary.add_rooms();
     room.set_room(std::string(name));
-    room.set_longest_day_stay_seconds(absl::ToInt64Seconds(activations.longest_day_stay));
-    room.set_longest_night_stay_seconds(absl::ToInt64Seconds(activations.longest_night_stay));
+    room.set_longest_day_stay_seconds(WholeSeconds(activations.longest_day_stay));
+    room.set_longest_night_stay_seconds(WholeSeconds(activations.longest_night_stay));
     CountRoomSlots(clock, activations.times, room);
     AddBusyness(bounds, activations.times, room);
     AddClusters(clock, activations, room);
   }
 }
 
-std::span<const Event> EventsBetween(std::span<const Event> events, absl::Time start,
-                                     absl::Time end) {
-  return {std::ranges::lower_bound(events, start, {}, &Event::time),
-          std::ranges::lower_bound(events, end, {}, &Event::time)};
-}
+absl::Time TimeOf(const Report& report) { return report.event.time; }
 
 }  // namespace
 
-v1::DaySummary Summarize(const Home& home, absl::CivilDay date, std::span<const Event> events) {
-  const DayClock clock(home, date);
-  events = EventsBetween(events, clock.start() - kSummaryLead, home.MorningOf(date + 1));
-  const std::span<const Event> today = EventsBetween(events, clock.start(), clock.end());
+Summarizer::Summarizer(Interpreter interpreter, absl::CivilDay first)
+    : interpreter_(std::move(interpreter)) {
+  StartDay(first);
+}
 
+void Summarizer::StartDay(absl::CivilDay date) {
+  date_ = date;
+  reading_start_ = interpreter_.home().StartOf(date) - kSummaryLead;
+  reading_end_ = interpreter_.home().MorningOf(date + 1);
+  auto& [reports, outings, risings, blindness] = journal_;
+  reports.erase(reports.begin(), std::ranges::lower_bound(reports, reading_start_, {}, TimeOf));
+  std::erase_if(outings, [&](const Spell& outing) { return outing.end < reading_start_; });
+  std::erase_if(risings, [&](absl::Time time) { return time < reading_start_; });
+  std::erase_if(blindness, [&](const Blindness& b) { return b.spell.end < reading_start_; });
+}
+
+v1::DaySummary Summarizer::EndDay(absl::Time known_until) {
+  const Home& home = interpreter_.home();
+  const DayClock clock(home, date_);
+  const std::vector<Report>& reports = journal_.reports;
+  const std::span<const Report> today(std::ranges::lower_bound(reports, clock.start(), {}, TimeOf),
+                                      std::ranges::lower_bound(reports, clock.end(), {}, TimeOf));
   v1::DaySummary summary;
-  summary.set_date(FormatDate(date));
-  summary.set_heard_before(!events.empty() && events.front().time < clock.start());
-  CountSlots(home, clock, today, summary);
-  CountSensors(home, today, LongestOnSeconds(home, clock, events), summary);
-  WriteSlots(FindOutings(home, clock, events), *summary.mutable_out_slots());
-  AddRooms(home, clock, events, summary);
+  summary.set_date(FormatDate(date_));
+  summary.set_heard_before(!reports.empty() && TimeOf(reports.front()) < clock.start());
+  CountSlots(interpreter_.state(), clock, today, summary);
+  CountSensors(home, today, summary);
+  AddComingsAndGoings(clock, journal_, summary);
+  AddSight(interpreter_, clock, journal_, std::min(known_until, reading_end_), summary);
+  AddRooms(home, clock, reports, summary);
+  StartDay(date_ + 1);
   return summary;
 }
 

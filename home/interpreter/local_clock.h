@@ -49,7 +49,5 @@ struct DailyHours {
 inline constexpr DailyHours kHoursOfNight{.start = kNightStartHour, .length = kHoursInNight};
 // When anyone who is able to would be expected to leave the bedroom now and then.
 inline constexpr DailyHours kWakingHours{.start = 8, .length = 14};
-// Leaving the bedroom before this hour is a visit in the night, not getting up.
-inline constexpr int kEarliestRisingHour = 5;
 
 }  // namespace hearth

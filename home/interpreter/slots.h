@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "absl/time/civil_time.h"
+#include "absl/time/time.h"
 #include "google/protobuf/repeated_field.h"
 
 namespace hearth {
@@ -13,6 +14,7 @@ namespace hearth {
 inline constexpr int kSlotsPerDay = 144;
 inline constexpr int kSlotsPerHour = 6;
 inline constexpr int kMinutesPerSlot = 10;
+inline constexpr absl::Duration kSlotLength = absl::Minutes(kMinutesPerSlot);
 
 using SlotMask = std::bitset<kSlotsPerDay>;
 

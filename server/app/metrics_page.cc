@@ -28,7 +28,7 @@ void SetByEnum(prometheus::Family<prometheus::Gauge>& gauges, const char* label,
 
 absl::StatusOr<std::string> MetricsPage(prometheus::Registry& metrics, absl::Time now,
                                         const Store& store, const Residents& residents,
-                                        const AlertBook& book, const StatusBoard& board,
+                                        const AlertBook& book, StatusBoard& board,
                                         const std::filesystem::path& data_dir) {
   std::map<int, int> alerts;
   book.VisitCurrent([&](const AlertBook::Brief& brief) {

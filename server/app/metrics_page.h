@@ -13,7 +13,7 @@ namespace hearth::server {
 // Brings the gauges that describe the present state up to date, and writes out every metric.
 absl::StatusOr<std::string> MetricsPage(prometheus::Registry& metrics, absl::Time now,
                                         const Store& store, const Residents& residents,
-                                        const AlertBook& book, const StatusBoard& board,
+                                        const AlertBook& book, StatusBoard& board,
                                         const std::filesystem::path& data_dir);
 
 }  // namespace hearth::server

@@ -105,13 +105,13 @@ struct Server::Parts {
   KeptResults results{clock, *store, residents, summaries, kept};
   Profiles profiles{clock, events, summaries, results};
   CohortModelCache cohort_models{clock, residents, profiles};
-  StatusBoard board{clock, *store, residents, events};
+  StatusBoard board{clock, *store, residents, events, summaries};
 
   // The engine.
   Outbox outbox{clock, *store, residents, alerts, metrics, std::move(config)};
   AlertDesk desk{clock, *store, residents, alerts, outbox};
   DailyEvaluations evaluations{clock, *store, residents, summaries, alerts, desk, board, metrics};
-  SafetyRounds rounds{residents, events, summaries, alerts, desk, metrics};
+  SafetyRounds rounds{residents, events, summaries, alerts, desk, board, metrics};
   Monitor monitor{clock, residents, alerts, desk, board, evaluations, rounds};
   Ingest ingest{clock, residents, writer, board, rounds, metrics};
   Erasure erasure{*store, residents, events, tokens, audit, kept, board, desk};

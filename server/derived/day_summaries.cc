@@ -8,15 +8,36 @@
 
 #include "base/status_macros.h"
 #include "base/times.h"
+#include "home/days/comparable.h"
 #include "home/days/summarize.h"
 
 namespace hearth::server {
 namespace {
 
-// Events are read for this many days at a time, which bounds memory.
-constexpr int kDaysPerRead = 32;
 constexpr size_t kParsedBytesPerByte = 4;
 constexpr absl::Duration kInstant = absl::Milliseconds(1);
+
+// A day's summary starts from the checkpoint of two days before, and the two newest days are
+// summarised again and again. Of older days, one a week is enough for a late event.
+constexpr int kNewestCheckpoints = 3;
+bool IsKeptForGood(absl::CivilDay date) { return absl::GetWeekday(date) == absl::Weekday::monday; }
+
+// The interpreter as that date's summary left it. It lies beside the summary, and goes with it.
+Key CheckpointKey(const std::string& resident, absl::CivilDay date) {
+  return Key(Table::kDay).Add(resident).Add(date).Add("checkpoint");
+}
+
+// The date of a summary's or a checkpoint's key, and whether it is a checkpoint's.
+std::pair<absl::CivilDay, bool> ReadDayKey(const Key& days, std::string_view key) {
+  const size_t size = days.bytes().size() + sizeof(uint64_t);
+  return {Key::LastDate(key.substr(0, size)), key.size() > size};
+}
+
+absl::Status CheckLength(int days) {
+  if (days >= 1 && days <= DaySummaries::kMostDays) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      fmt::format("a period is 1 to {} days long", DaySummaries::kMostDays));
+}
 
 }  // namespace
 
@@ -44,17 +65,56 @@ absl::StatusOr<absl::CivilDay> DaySummaries::DateOrLatest(const HomePtr& home,
   return home->DateOf(latest ? latest->time : now);
 }
 
+absl::StatusOr<History> DaySummaries::Lived(const HomePtr& home, absl::CivilDay last, int count) {
+  RETURN_IF_ERROR(CheckLength(count));
+  const absl::CivilDay settled = last + 1 + kHindsightDays;
+  ASSIGN_OR_RETURN(const absl::Time observed_until, ObservedUntil(*home, settled));
+  const absl::CivilDay end = std::clamp(home->DateOf(observed_until), last, settled);
+  ASSIGN_OR_RETURN(History history, Read(home, end, static_cast<int>(end - last) + count + 1,
+                                         KnownUntil(*home, end), observed_until));
+  Narrow(last + 1 - count, last, history);
+  return history;
+}
+
 absl::StatusOr<History> DaySummaries::AsOf(const HomePtr& home, absl::CivilDay last, int count) {
-  if (count < 1 || count > kMostDays) {
-    return absl::InvalidArgumentError(fmt::format("a period is 1 to {} days long", kMostDays));
-  }
+  RETURN_IF_ERROR(CheckLength(count));
   ASSIGN_OR_RETURN(const absl::Time observed_until, ObservedUntil(*home, last));
-  return Read(home, last, count, KnownUntil(*home, last), observed_until);
+  ASSIGN_OR_RETURN(History history,
+                   Read(home, last, count, KnownUntil(*home, last), observed_until));
+  return Comparable(std::move(history));
 }
 
 absl::StatusOr<History> DaySummaries::ForEvaluation(const HomePtr& home, absl::CivilDay date) {
   const absl::Time morning = home->MorningOf(date);
-  return Read(home, date, kEvaluatedDays, morning, morning);
+  ASSIGN_OR_RETURN(History history, Read(home, date, kEvaluatedDays, morning, morning));
+  return Comparable(std::move(history));
+}
+
+absl::StatusOr<std::pair<Interpreter, absl::Time>> DaySummaries::Resume(const HomePtr& home,
+                                                                        absl::Time time) const {
+  std::pair<Interpreter, absl::Time> resumed = {Interpreter(home), absl::UnixEpoch()};
+  const Key days = Key(Table::kDay).Add(home->resident.id());
+  const auto take = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+    const auto [date, is_checkpoint] = ReadDayKey(days, key);
+    std::optional<Interpreter> found =
+        is_checkpoint ? Interpreter::Resume(home, value) : std::nullopt;
+    if (found) resumed = {*std::move(found), home->MorningOf(date + 1)};
+    return !found;
+  };
+  const Key latest = CheckpointKey(home->resident.id(), LastFinalDate(*home, time));
+  RETURN_IF_ERROR(store_.Scan({days, latest, /*backwards=*/true}, take));
+  return resumed;
+}
+
+absl::StatusOr<Interpreter> DaySummaries::InterpreterAt(const HomePtr& home,
+                                                        absl::Time time) const {
+  ASSIGN_OR_RETURN(auto resumed, Resume(home, time));
+  if (resumed.second == time) return std::move(resumed.first);
+  RETURN_IF_ERROR(events_.Visit(home->resident.id(), resumed.second, time, [&](auto some) {
+    for (const StoredEvent& event : some) resumed.first.Observe(event.ForDetectors());
+    return true;
+  }));
+  return std::move(resumed.first);
 }
 
 absl::StatusOr<History> DaySummaries::Read(const HomePtr& home, absl::CivilDay last, int count,
@@ -72,7 +132,7 @@ absl::StatusOr<History> DaySummaries::Read(const HomePtr& home, absl::CivilDay l
 absl::Status DaySummaries::Fill(const std::string& resident, absl::CivilDay first,
                                 absl::Time known_until, std::span<SummaryPtr> summaries) {
   const uint64_t generation = kept_.Generation(resident);
-  ASSIGN_OR_RETURN(HomePtr home, residents_.Find(resident));
+  ASSIGN_OR_RETURN(const HomePtr home, residents_.Find(resident));
   const std::span<SummaryPtr> finals = summaries.first(
       std::clamp<int64_t>(LastFinalDate(*home, known_until) - first + 1, 0, summaries.size()));
   const auto first_gap = [&](size_t from) -> size_t {
@@ -84,8 +144,9 @@ absl::Status DaySummaries::Fill(const std::string& resident, absl::CivilDay firs
   const Key days = Key(Table::kDay).Add(resident);
   if (uncached < finals.size()) {
     const auto load = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
-      const size_t index = Key::LastDate(key) - first;
-      if (index >= finals.size() || finals[index]) return index < finals.size();
+      const auto [date, is_checkpoint] = ReadDayKey(days, key);
+      const size_t index = date - first;
+      if (index >= finals.size() || is_checkpoint || finals[index]) return index < finals.size();
       // A summary has hundreds of small parts, which an arena makes and frees at once.
       google::protobuf::ArenaOptions sizes;
       sizes.start_block_size = kParsedBytesPerByte * value.size();
@@ -99,27 +160,40 @@ absl::Status DaySummaries::Fill(const std::string& resident, absl::CivilDay firs
   }
 
   Batch batch;
-  const auto start_of = [&](size_t i) { return home->StartOf(first + i) - kSummaryLead; };
-  const auto end_of = [&](size_t i) {
-    return std::min(home->MorningOf(first + i + 1), known_until);
-  };
-  for (size_t i = first_gap(uncached); i < summaries.size(); i = first_gap(i)) {
-    size_t past = i + 1;
-    while (past < summaries.size() && past < i + kDaysPerRead && !summaries[past]) ++past;
-    ASSIGN_OR_RETURN(const std::vector<Event> events,
-                     events_.Read(resident, start_of(i), end_of(past - 1)));
-    // Looked up after the events, so that it knows all their sensors.
-    ASSIGN_OR_RETURN(home, residents_.Find(resident));
-    for (; i < past; ++i) {
-      const auto from = std::ranges::lower_bound(events, start_of(i), {}, &Event::time);
-      const auto to = std::ranges::lower_bound(from, events.end(), end_of(i), {}, &Event::time);
-      summaries[i] = std::make_shared<v1::DaySummary>(Summarize(*home, first + i, {from, to}));
-      if (i < finals.size()) batch.Put(Key(days).Add(first + i), *summaries[i]);
+  const absl::CivilDay last_final = first + (std::ssize(finals) - 1);
+  const auto end_day = [&](Summarizer& summarizer) {
+    const absl::CivilDay date = summarizer.date();
+    const SummaryPtr& summary = summaries[date - first] =
+        std::make_shared<v1::DaySummary>(summarizer.EndDay(known_until));
+    if (date > last_final) return;
+    batch.Put(Key(days).Add(date), *summary);
+    const bool is_newest = date > last_final - kNewestCheckpoints;
+    if (is_newest || IsKeptForGood(date)) {
+      batch.Put(CheckpointKey(resident, date), summarizer.interpreter().Checkpoint());
     }
+    if (is_newest && !IsKeptForGood(date - kNewestCheckpoints)) {
+      batch.Delete(CheckpointKey(resident, date - kNewestCheckpoints));
+    }
+  };
+  for (size_t gap = first_gap(uncached); gap < summaries.size(); gap = first_gap(gap)) {
+    const absl::CivilDay from = first + static_cast<int64_t>(gap);
+    const absl::CivilDay past =
+        first +
+        (std::ranges::find_if(summaries.subspan(gap), [](auto& s) { return s != nullptr; }) -
+         summaries.begin());
+    ASSIGN_OR_RETURN(auto resumed, Resume(home, home->StartOf(from) - kSummaryLead));
+    Summarizer summarizer(std::move(resumed.first), from);
+    const absl::Time end = std::min(home->MorningOf(past), known_until);
+    RETURN_IF_ERROR(events_.Visit(resident, resumed.second, end, [&](auto some) {
+      for (const StoredEvent& event : some) {
+        while (event.time() >= summarizer.reading_end()) end_day(summarizer);
+        summarizer.Observe(event.ForDetectors());
+      }
+      return true;
+    }));
+    while (summarizer.date() < past) end_day(summarizer);
   }
-
-  kept_.Keep(resident, generation, first + (std::ssize(finals) - 1), batch,
-             finals.subspan(uncached));
+  kept_.Keep(resident, generation, last_final, batch, finals.subspan(uncached));
   return absl::OkStatus();
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "home/days/history.h"
+#include "home/interpreter/interpreter.h"
 #include "server/derived/kept_data.h"
 #include "server/records/event_log.h"
 #include "server/records/residents.h"
@@ -30,12 +31,18 @@ class DaySummaries {
   // there is none.
   absl::StatusOr<absl::CivilDay> DateOrLatest(const HomePtr& home, std::string_view date) const;
 
-  // The `count` days up to and including `last`, as they were known the morning after. Days before
-  // the first event are left out, so there may be none.
+  // These three leave out the days before the first event, so there may be none.
+  //
+  // The `count` days up to and including `last`, by all that is known now. A day is the same in
+  // every span that holds it.
+  absl::StatusOr<History> Lived(const HomePtr& home, absl::CivilDay last, int count);
+  // The same days as they were known the morning after, made Comparable, to learn from.
   absl::StatusOr<History> AsOf(const HomePtr& home, absl::CivilDay last, int count = kBaselineDays);
-
-  // What the daily evaluation of `date` sees: nothing from its 06:00 on.
+  // What the daily evaluation of `date` learns from: nothing from its 06:00 on.
   absl::StatusOr<History> ForEvaluation(const HomePtr& home, absl::CivilDay date);
+
+  // An interpreter that has seen the events before `time`.
+  absl::StatusOr<Interpreter> InterpreterAt(const HomePtr& home, absl::Time time) const;
 
   // Where the events that AsOf sees come to an end.
   absl::StatusOr<absl::Time> ObservedUntil(const Home& home, absl::CivilDay last) const;
@@ -46,6 +53,9 @@ class DaySummaries {
                                absl::Time known_until, absl::Time observed_until);
   absl::Status Fill(const std::string& resident, absl::CivilDay first, absl::Time known_until,
                     std::span<SummaryPtr> summaries);
+  // From the latest checkpoint that is not after `time`. Also gives the time to go on from.
+  absl::StatusOr<std::pair<Interpreter, absl::Time>> Resume(const HomePtr& home,
+                                                            absl::Time time) const;
 
   const Clock& clock_;
   const Store& store_;

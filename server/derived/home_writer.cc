@@ -29,7 +29,7 @@ absl::Status HomeWriter::Append(std::vector<Arrival>& arrivals) {
     ASSIGN_OR_RETURN(events, events_.Stage(id, std::move(events), ledger.tail, batch));
     if (events.empty()) continue;
 
-    const Outdated outdated = OutdatedByEvents(*home, events.front().time(), events.back().time());
+    const Outdated outdated = OutdatedByEvents(*home, events.front().time());
     const absl::CivilDay first = outdated.summaries.first;
     ASSIGN_OR_RETURN(const absl::CivilDay last_kept, kept_.LastKept(id, ledger));
     // What is kept can be ahead of a clock that has been set back.

@@ -24,9 +24,8 @@ struct Outdated {
 // The latest date whose summary can no longer change but by a late event.
 absl::CivilDay LastFinalDate(const Home& home, absl::Time known_until);
 
-// For new events from `earliest` to `latest`. Summaries and results are outdated from one date on.
-Outdated OutdatedByEvents(const Home& home, absl::Time earliest, absl::Time latest);
-
+// The interpreter works forward, so a change outdates every later day.
+Outdated OutdatedByEvents(const Home& home, absl::Time earliest);
 Outdated OutdatedByEdit(const Home& before, const Home& after);
 
 }  // namespace hearth::server

@@ -18,11 +18,8 @@ absl::Status StatusBoard::Load() {
 absl::Status StatusBoard::Load(const std::string& resident) {
   const absl::Time end = clock_.Now() + absl::Milliseconds(1);
   ResidentStatus status;
-  RETURN_IF_ERROR(events_.VisitBackwards(resident, end, [&](StoredEvent event) {
-    status.last_event = std::max(status.last_event, event.time());
-    if (event.value() == Value::kActive) status.last_activation = event.ForDetectors();
-    return !status.last_activation;
-  }));
+  ASSIGN_OR_RETURN(const auto last, events_.Last(resident, end));
+  if (last) status.last_event = last->time;
   {
     const absl::MutexLock lock(&mutex_);
     statuses_[resident] = status;
@@ -34,15 +31,21 @@ absl::Status StatusBoard::Load(const std::string& resident) {
 }
 
 void StatusBoard::NoteEvents(const Arrival& arrival) {
-  const auto activation = std::find_if(arrival.events.rbegin(), arrival.events.rend(),
-                                       [](StoredEvent e) { return e.value() == Value::kActive; });
   const absl::MutexLock lock(&mutex_);
   ResidentStatus& status = statuses_[arrival.home->resident.id()];
   status.last_event = std::max(status.last_event, arrival.events.back().time());
-  if (activation != arrival.events.rend() &&
-      (!status.last_activation || status.last_activation->time <= activation->time())) {
-    status.last_activation = activation->ForDetectors();
-  }
+  status.has_news = true;
+}
+
+void StatusBoard::NoteState(const Interpreter& interpreter) {
+  const HomeState& state = interpreter.state();
+  const v1::Resident& resident = interpreter.home().resident;
+  const absl::MutexLock lock(&mutex_);
+  ResidentStatus& status = statuses_[resident.id()];
+  status.last_movement = state.resident.last_movement;
+  status.last_sensor = state.resident.last_sensor;
+  status.interpreted_etag = resident.etag();
+  status.has_news = state.contact.last_heard < status.last_event;
 }
 
 void StatusBoard::NoteProgress(const std::string& resident, const v1::Progress& progress) {
@@ -70,6 +73,20 @@ ResidentStatus StatusBoard::Of(const std::string& resident) const {
   const absl::MutexLock lock(&mutex_);
   const auto found = statuses_.find(resident);
   return found == statuses_.end() ? ResidentStatus() : found->second;
+}
+
+ResidentStatus StatusBoard::FreshOf(const HomePtr& home) {
+  const std::string& id = home->resident.id();
+  ResidentStatus status = Of(id);
+  if (!status.has_news && status.interpreted_etag == home->resident.etag()) return status;
+  const auto hold = residents_.Hold();
+  const auto interpreter = summaries_.InterpreterAt(home, clock_.Now() + absl::Milliseconds(1));
+  if (!interpreter.ok() || !residents_.Find(id).ok()) {
+    status.interpreted_etag.clear();
+    return status;
+  }
+  NoteState(*interpreter);
+  return Of(id);
 }
 
 }  // namespace hearth::server

@@ -8,13 +8,20 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/synchronization/mutex.h"
 #include "hearth/v1/stored.pb.h"
+#include "server/derived/day_summaries.h"
 #include "server/derived/home_writer.h"
 
 namespace hearth::server {
 
 struct ResidentStatus {
   absl::Time last_event = absl::InfinitePast();
-  std::optional<Event> last_activation;
+  // What the interpreter last said, and the resident's etag then. That is empty until it has
+  // spoken.
+  absl::Time last_movement = absl::InfinitePast();
+  int last_sensor = -1;
+  std::string interpreted_etag;
+  // Whether events have come since that it has not seen.
+  bool has_news = false;
   // As in Progress.
   std::optional<absl::CivilDay> evaluated_date;
   int observed_days = 0;
@@ -25,18 +32,25 @@ struct ResidentStatus {
 class StatusBoard {
  public:
   StatusBoard(const Clock& clock, const Store& store, const Residents& residents,
-              const EventLog& events)
-      : clock_(clock), store_(store), residents_(residents), events_(events) {}
+              const EventLog& events, const DaySummaries& summaries)
+      : clock_(clock),
+        store_(store),
+        residents_(residents),
+        events_(events),
+        summaries_(summaries) {}
 
   // Reads everything anew, as of the clock's time.
   absl::Status Load();
 
   void NoteEvents(const Arrival& arrival);
+  void NoteState(const Interpreter& interpreter);
   void NoteProgress(const std::string& resident, const v1::Progress& progress);
   void NoteFailure(const std::string& resident);
   void Forget(const std::string& resident);
 
   ResidentStatus Of(const std::string& resident) const;
+  // The same, once the interpreter has seen any news or edit. If that fails, its etag is empty.
+  ResidentStatus FreshOf(const HomePtr& home);
 
  private:
   absl::Status Load(const std::string& resident);
@@ -45,6 +59,7 @@ class StatusBoard {
   const Store& store_;
   const Residents& residents_;
   const EventLog& events_;
+  const DaySummaries& summaries_;
 
   mutable absl::Mutex mutex_;
   absl::flat_hash_map<std::string, ResidentStatus> statuses_ ABSL_GUARDED_BY(mutex_);

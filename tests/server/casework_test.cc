@@ -284,7 +284,9 @@ TEST_F(Casework, APetOrASecondOccupantIsShownInTriageAndOnAlerts) {
 
 TEST_F(Casework, AReplacedSensorKeepsTheBaseline) {
   const v1::Baseline before = Baseline();
-  Update("sensors {name: 'Kitchen' retired: true} sensors {name: 'New one' room: 'Kitchen'}");
+  Update(
+      "sensors {name: 'Kitchen' retired: true} sensors {name: 'New one' room: 'Kitchen' kind: "
+      "SENSOR_KIND_MOTION}");
   LiveFor(4 * 24, "New one");
   EXPECT_THAT(server_.Alerts(), IsEmpty());
   const v1::Baseline after = Baseline();

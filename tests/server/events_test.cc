@@ -146,7 +146,9 @@ TEST(Events, WritersToOneHomeAtOnceLoseNothing) {
   const auto page =
       Must(server.Call<v1::ListDaySummariesResponse, v1::ListDaySummariesRequest>("resident: 'a'"));
   int activations = 0;
-  for (const v1::DaySummary& day : page.days()) activations += day.activations();
+  for (const v1::DaySummary& day : page.days()) {
+    for (const v1::SensorDay& sensor : day.sensors()) activations += sensor.activations();
+  }
   EXPECT_EQ(activations, 200);
 }
 

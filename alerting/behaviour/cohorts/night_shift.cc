@@ -8,6 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
+#include "alerting/episodes/evidence.h"
 #include "analytics/statistics/moments.h"
 #include "base/times.h"
 #include "home/interpreter/night.h"
@@ -95,30 +96,18 @@ NightShift Nights::ShiftFrom(size_t first) const {
 }
 
 v1::Evidence Nights::EvidenceFor(size_t room, size_t first) const {
-  v1::Evidence evidence;
-  std::vector<double> baseline;
-  analytics::Moments usual;
-  analytics::Moments recent;
+  std::vector<DatedValue> baseline;
+  std::vector<DatedValue> since;
   for (size_t day = BaselineStart(first); day < history_.days.size(); ++day) {
-    const double minutes = minutes_[room][day];
-    if (std::isnan(minutes)) continue;
-    v1::DayValue& value = *evidence.add_days();
-    value.set_date(FormatDate(history_.days[day].date));
-    value.set_value(minutes);
-    (day < first ? usual : recent).Add(minutes);
-    if (day < first) baseline.push_back(minutes);
+    if (std::isnan(minutes_[room][day])) continue;
+    (day < first ? baseline : since).push_back({history_.days[day].date, minutes_[room][day]});
   }
-  evidence.set_measure(history_.rooms[room] + " activity at night");
-  evidence.set_unit("minutes");
-  evidence.set_usual(usual.mean());
-  evidence.set_usual_low(analytics::QuantileOf(baseline, 0.1));
-  evidence.set_usual_high(analytics::QuantileOf(baseline, 0.9));
-  evidence.set_recent(recent.mean());
-  evidence.set_change_date(FormatDate(history_.days[first].date));
-  evidence.set_baseline_start_date(evidence.days(0).date());
-  evidence.set_baseline_end_date(evidence.days(usual.count() - 1).date());
-  evidence.set_provisional(usual.count() < kSettledDays);
-  return evidence;
+  return MakeEvidence({.measure = history_.rooms[room] + " activity at night",
+                       .unit = "minutes",
+                       .recent = Typical(since, /*median=*/false),
+                       .baseline = baseline,
+                       .since = since,
+                       .settled_days = kSettledDays});
 }
 
 Finding Nights::Describe(const NightShift& shift, std::string_view detector,

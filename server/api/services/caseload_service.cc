@@ -34,12 +34,12 @@ v1::Alert Abridged(v1::Alert alert) {
 }
 
 std::string ReasonWhenAway(const Triaged& resident, absl::Time now) {
-  const v1::LifeEvent* absence = AbsenceAt(resident.home->resident, now);
-  if (absence == nullptr) return "Back from being away.";
-  std::string reason = absence->kind() == v1::LIFE_EVENT_KIND_HOSPITAL ? "In hospital" : "Away";
-  if (absence->has_expected_return_time()) {
-    reason += absl::FormatTime(", expected back %a %d %b",
-                               FromProto(absence->expected_return_time()), resident.home->zone);
+  const std::optional<Absence> absence = AbsenceAt(resident.home->resident, now);
+  if (!absence) return "Back from being away.";
+  std::string reason = absence->in_hospital ? "In hospital" : "Away";
+  if (absence->expected_return < absl::InfiniteFuture()) {
+    reason +=
+        absl::FormatTime(", expected back %a %d %b", absence->expected_return, resident.home->zone);
   }
   return reason + ".";
 }
@@ -51,14 +51,15 @@ std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Tim
   };
   const ResidentStatus& seen = resident.status;
   switch (resident.standing) {
+    case Standing::kNotChecked:
+      return "Hearth has not been able to check this home since it started.";
     case Standing::kNoData:
       if (seen.last_event == absl::InfinitePast()) return "Nothing has come from this home yet.";
-      if (!seen.last_activation) return "No sensor in this home has reported movement yet.";
+      if (seen.last_sensor < 0) return "No sensor in this home has reported movement yet.";
       return fmt::format("Nothing has come from this home since {}{}.", local(seen.last_event),
                          resident.in_fleet_outage ? ", when many homes fell silent together" : "");
     case Standing::kNoMovement:
-      return fmt::format("No movement since {}.",
-                         local(seen.last_activation.value_or(Event()).time));
+      return fmt::format("No movement since {}.", local(seen.last_movement));
     case Standing::kNotEvaluated:
       return "The daily look at the routine has failed or is overdue. Tell whoever runs Hearth.";
     case Standing::kSnoozedAlert:
@@ -81,8 +82,8 @@ std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Tim
   }
 }
 
-absl::StatusOr<v1::Case> DescribeCase(const AlertBook& alerts, const Triaged& resident,
-                                      absl::Time now) {
+absl::StatusOr<v1::Case> DescribeCase(StatusBoard& board, const AlertBook& alerts,
+                                      const Triaged& resident, absl::Time now) {
   const v1::Resident& person = resident.home->resident;
   v1::Alert alert;
   if (!resident.alerts.empty()) {
@@ -96,10 +97,10 @@ absl::StatusOr<v1::Case> DescribeCase(const AlertBook& alerts, const Triaged& re
   row.set_state(resident.State());
   row.set_reason(ReasonFor(resident, alert, now));
   row.set_caveat(CaveatAt(person, now));
-  if (const auto& movement = resident.status.last_activation) {
-    *row.mutable_last_movement_time() = ToProto(movement->time);
-    if (movement->sensor < person.sensors_size()) {
-      row.set_last_room(person.sensors(movement->sensor).room());
+  if (const ResidentStatus seen = board.FreshOf(resident.home); seen.last_sensor >= 0) {
+    *row.mutable_last_movement_time() = ToProto(seen.last_movement);
+    if (seen.last_sensor < person.sensors_size()) {
+      row.set_last_room(person.sensors(seen.last_sensor).room());
     }
   }
   if (const AlertBook::Brief* worst = resident.ActiveAlert()) {
@@ -128,8 +129,7 @@ bool PassesFilters(const Triaged& resident, const v1::ListCaseloadRequest& reque
 }
 
 absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(absl::Time now, const Residents& residents,
-                                                      const AlertBook& alerts,
-                                                      const StatusBoard& board,
+                                                      const AlertBook& alerts, StatusBoard& board,
                                                       const Caller& caller,
                                                       const v1::ListCaseloadRequest& request) {
   ASSIGN_OR_RETURN(const size_t size, PageSize(request.page_size()));
@@ -164,7 +164,7 @@ absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(absl::Time now, const Resi
   std::partial_sort(chosen.begin(), chosen.begin() + past, chosen.end(),
                     [](const Triaged* a, const Triaged* b) { return IsWorse(*a, *b); });
   for (size_t i = first; i < past; ++i) {
-    ASSIGN_OR_RETURN(*response.add_cases(), DescribeCase(alerts, *chosen[i], now));
+    ASSIGN_OR_RETURN(*response.add_cases(), DescribeCase(board, alerts, *chosen[i], now));
   }
   if (past < chosen.size()) response.set_next_page_token(std::to_string(past));
   return response;
@@ -173,7 +173,7 @@ absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(absl::Time now, const Resi
 }  // namespace
 
 void AddCaseloadService(Api& api, const Clock& clock, const Residents& residents,
-                        const AlertBook& alerts, const StatusBoard& board) {
+                        const AlertBook& alerts, StatusBoard& board) {
   api.Unary<v1::ListCaseloadRequest, v1::ListCaseloadResponse>([&](auto& caller, auto& request) {
     return ListCaseload(clock.Now(), residents, alerts, board, caller, request);
   });

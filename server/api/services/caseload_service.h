@@ -7,6 +7,6 @@
 namespace hearth::server {
 
 void AddCaseloadService(Api& api, const Clock& clock, const Residents& residents,
-                        const AlertBook& alerts, const StatusBoard& board);
+                        const AlertBook& alerts, StatusBoard& board);
 
 }  // namespace hearth::server

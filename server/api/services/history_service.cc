@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/times.h"
+#include "home/days/comparable.h"
 #include "server/api/services/history_views.h"
 #include "server/api/services/intervention.h"
 #include "server/api/services/page.h"
@@ -17,7 +18,7 @@ absl::StatusOr<History> HistoryUpTo(const Residents& residents, DaySummaries& su
                                     int days) {
   ASSIGN_OR_RETURN(const HomePtr home, residents.Find(resident));
   ASSIGN_OR_RETURN(const absl::CivilDay last, summaries.DateOrLatest(home, date));
-  return summaries.AsOf(home, last, days == 0 ? kBaselineDays : days);
+  return summaries.Lived(home, last, days == 0 ? kBaselineDays : days);
 }
 
 absl::StatusOr<v1::ListDaySummariesResponse> ListDaySummaries(
@@ -101,7 +102,7 @@ absl::StatusOr<v1::InterventionComparison> CompareIntervention(
   }
   ASSIGN_OR_RETURN(const absl::CivilDay date, ParseDate(comparison.date()));
   ASSIGN_OR_RETURN(const auto history,
-                   summaries.AsOf(home, date + comparison.days(), 2 * comparison.days() + 1));
+                   summaries.Lived(home, date + comparison.days(), 2 * comparison.days() + 1));
   for (v1::MeasureEffect& effect : CompareAround(history, date)) {
     *comparison.add_effects() = std::move(effect);
   }
@@ -117,7 +118,7 @@ void AddHistoryService(Api& api, const Residents& residents, DaySummaries& summa
       [&](auto&, auto& request) -> absl::StatusOr<v1::Baseline> {
         ASSIGN_OR_RETURN(const auto history,
                          HistoryUpTo(residents, summaries, request.resident(), request.date(), 0));
-        return DescribeBaseline(history);
+        return DescribeBaseline(Comparable(history));
       });
   api.Unary<v1::ListDailyMeasuresRequest, v1::ListDailyMeasuresResponse>(
       [&](auto&, auto& request) { return ListDailyMeasures(residents, summaries, request); });

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/times.h"
+#include "home/days/comparable.h"
 #include "home/days/measures.h"
 #include "home/interpreter/life_events.h"
 
@@ -60,12 +61,14 @@ v1::ListDailyMeasuresResponse DescribeMeasures(const History& history, int days)
   const size_t first = FirstOfNewest(history, days);
   if (days > 0) response.set_start_date(FormatDate(history.days[first].date));
   response.set_end_date(FormatDate(history.days.back().date));
+  const std::vector<Measure> comparable = DailyMeasures(Comparable(history));
   for (const Measure& measure : DailyMeasures(history)) {
+    const std::span<const double> usual = comparable[response.measures_size()].values;
     v1::MeasureSeries& series = *response.add_measures();
     series.set_id(measure.id);
     series.set_label(measure.label);
     series.set_unit(measure.unit);
-    DescribeUsual(std::span(measure.values).subspan(FirstOfNewest(history, kBaselineDays)), series);
+    DescribeUsual(usual.subspan(FirstOfNewest(history, kBaselineDays)), series);
     for (size_t i = first; i < history.days.size(); ++i) {
       if (std::isnan(measure.values[i])) continue;
       v1::DayValue& day = *series.add_days();
@@ -116,7 +119,7 @@ v1::ActivityMap DescribeActivity(const History& history, const std::string& room
       row.add_unobserved_hours(hour);
       const absl::Time middle =
           absl::FromCivil(absl::CivilMinute(day.date) + hour * 60 + 30, history.home->zone);
-      if (AbsenceAt(history.home->resident, middle) != nullptr) row.add_away_hours(hour);
+      if (AbsenceAt(history.home->resident, middle)) row.add_away_hours(hour);
     }
   }
   return map;

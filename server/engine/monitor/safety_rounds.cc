@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "alerting/watch/watch_state.h"
 #include "base/guarded.h"
 #include "base/status_macros.h"
 #include "base/times.h"
@@ -34,12 +35,13 @@ void AdvanceTogether(std::span<WatchKeeper* const> homes, absl::Time now) {
 
 SafetyRounds::SafetyRounds(const Residents& residents, const EventLog& events,
                            DaySummaries& summaries, const AlertBook& alerts, AlertDesk& desk,
-                           prometheus::Registry& metrics)
+                           StatusBoard& board, prometheus::Registry& metrics)
     : residents_(residents),
       events_(events),
       summaries_(summaries),
       alerts_(alerts),
       desk_(desk),
+      board_(board),
       last_round_(Gauges(metrics, "hearth_last_check_timestamp_seconds",
                          "When every monitored home was last checked. Zero until then.")
                       .Add({})) {}
@@ -109,14 +111,15 @@ absl::Status SafetyRounds::CatchUp(absl::Time now) {
 }
 
 absl::Status SafetyRounds::CheckHome(WatchKeeper& home, absl::Time now) {
+  board_.NoteState(home.watch()->state().interpreter);
   ASSIGN_OR_RETURN(const auto steps, home.Check(now, fleet_));
   return steps.empty() ? absl::OkStatus() : desk_.Report(&home.home()->resident, steps);
 }
 
 absl::Status SafetyRounds::CheckFleet(absl::Time minute,
                                       std::span<const alerting::HomeWatch* const> watches) {
-  ASSIGN_OR_RETURN(const auto ongoing, alerts_.Episodes("", absl::InfiniteFuture()));
-  alerting::FleetCheck check = alerting::CheckFleet(minute, watches, ongoing);
+  ASSIGN_OR_RETURN(const auto recent, alerts_.Episodes("", minute - alerting::kFleetMemory));
+  alerting::FleetCheck check = alerting::CheckFleet(minute, watches, recent);
   fleet_ = std::move(check.view);
   return check.steps.empty() ? absl::OkStatus() : desk_.Report(nullptr, check.steps);
 }

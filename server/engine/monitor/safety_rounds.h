@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/synchronization/mutex.h"
 #include "server/derived/home_writer.h"
+#include "server/derived/status_board.h"
 #include "server/engine/alerts/alert_desk.h"
 #include "server/engine/monitor/watch_keeper.h"
 
@@ -21,7 +22,8 @@ namespace hearth::server {
 class SafetyRounds {
  public:
   SafetyRounds(const Residents& residents, const EventLog& events, DaySummaries& summaries,
-               const AlertBook& alerts, AlertDesk& desk, prometheus::Registry& metrics);
+               const AlertBook& alerts, AlertDesk& desk, StatusBoard& board,
+               prometheus::Registry& metrics);
 
   void NoteEvents(const Arrival& arrival);
 
@@ -55,6 +57,7 @@ class SafetyRounds {
   DaySummaries& summaries_;
   const AlertBook& alerts_;
   AlertDesk& desk_;
+  StatusBoard& board_;
   prometheus::Gauge& last_round_;
 
   absl::Mutex arrivals_mutex_;

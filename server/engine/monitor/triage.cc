@@ -18,6 +18,10 @@ using Brief = AlertBook::Brief;
 // such a silence is never shown as fine.
 constexpr absl::Duration kLongestUnremarkedSilence = absl::Hours(14);
 
+// Just after a start, a large fleet's safety checks take a while to reach every home. Triage does
+// not do their work for more than this many.
+constexpr int kMostFreshened = 2000;
+
 Standing StandingOfAlert(const Brief& alert) {
   if (!alerting::IsActive(alert.state)) return Standing::kFine;
   const bool unseen =
@@ -56,11 +60,12 @@ Standing StandingWithoutAlerts(const Triaged& resident, absl::Time now) {
   });
   // Even for someone who is away, since their return would not be noticed.
   if (resident.in_fleet_outage || hub_is_unseen) return Standing::kNoData;
-  if (AbsenceAt(person, now) != nullptr) return Standing::kAway;
-  if (!seen.last_activation || now - seen.last_event > kLongestUnremarkedSilence) {
+  if (AbsenceAt(person, now)) return Standing::kAway;
+  if (seen.interpreted_etag.empty()) return Standing::kNotChecked;
+  if (seen.last_sensor < 0 || now - seen.last_event > kLongestUnremarkedSilence) {
     return Standing::kNoData;
   }
-  if (now - seen.last_activation->time > kLongestUnremarkedSilence) return Standing::kNoMovement;
+  if (now - seen.last_movement > kLongestUnremarkedSilence) return Standing::kNoMovement;
   const absl::CivilDay since =
       std::max(seen.evaluated_date.value_or(absl::CivilDay()),
                resident.home->DateOf(FromProto(person.monitoring_start_time())));
@@ -75,6 +80,7 @@ Standing StandingWithoutAlerts(const Triaged& resident, absl::Time now) {
 v1::CaseState Triaged::State() const {
   switch (standing) {
     case Standing::kUnseenAlert:
+    case Standing::kNotChecked:
     case Standing::kNoData:
     case Standing::kNotEvaluated:
       return v1::CASE_STATE_CANNOT_SEE;
@@ -96,7 +102,7 @@ const Brief* Triaged::ActiveAlert() const {
 }
 
 absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, const AlertBook& book,
-                                const StatusBoard& board) {
+                                StatusBoard& board) {
   Triage triage;
   ASSIGN_OR_RETURN(triage.fleet_alerts, book.Episodes("", absl::InfiniteFuture()));
   absl::flat_hash_map<std::string, absl::Time> outage_raised;
@@ -107,6 +113,7 @@ absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, cons
   absl::flat_hash_map<std::string, std::vector<Brief>> alerts;
   book.VisitCurrent([&](const Brief& brief) { alerts[brief.resident].push_back(brief); });
 
+  int freshened = 0;
   triage.residents.reserve(homes.size());
   for (HomePtr& home : homes) {
     const std::string& id = home->resident.id();
@@ -114,6 +121,11 @@ absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, cons
     if (resident.home->resident.monitoring() != v1::MONITORING_ON) {
       resident.standing = Standing::kNotMonitored;
       continue;
+    }
+    if (now - resident.status.last_movement > kLongestUnremarkedSilence &&
+        (resident.status.has_news || resident.status.interpreted_etag.empty()) &&
+        ++freshened <= kMostFreshened) {
+      resident.status = board.FreshOf(resident.home);
     }
     if (const auto found = alerts.find(id); found != alerts.end()) {
       resident.alerts = std::move(found->second);

@@ -15,6 +15,7 @@ namespace hearth::server {
 enum class Standing {
   kSafetyAlert,
   kUnseenAlert,  // An urgent equipment alert, of the home or of the fleet.
+  kNotChecked,
   kNoData,
   kNoMovement,
   kNotEvaluated,
@@ -47,7 +48,7 @@ struct Triage {
 
 // `homes` are in the order of their ids.
 absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, const AlertBook& book,
-                                const StatusBoard& board);
+                                StatusBoard& board);
 
 // Within one standing, alerts that nobody has taken up come first, and then the more severe.
 bool IsWorse(const Triaged& a, const Triaged& b);

@@ -18,7 +18,7 @@ void WatchKeeper::SetHome(HomePtr home) {
 }
 
 void WatchKeeper::Rewind() {
-  fed_until_ = learned_until_ - alerting::kWatchMemory - absl::Milliseconds(1);
+  fed_until_ = learned_until_ - absl::Nanoseconds(1);
   loaded_until_ = absl::InfinitePast();
 }
 
@@ -38,7 +38,8 @@ absl::Status WatchKeeper::Learn(absl::Time now) {
   absl::CivilDay date = home_->DateOf(now);
   if (now < home_->MorningOf(date)) --date;
   ASSIGN_OR_RETURN(const History history, summaries_.ForEvaluation(home_, date));
-  watch_ = std::make_unique<alerting::HomeWatch>(history);
+  ASSIGN_OR_RETURN(Interpreter present, summaries_.InterpreterAt(home_, history.now));
+  watch_ = std::make_unique<alerting::HomeWatch>(history, std::move(present));
   learned_until_ = history.now;
   next_morning_ = home_->MorningOf(date + 1);
   Rewind();

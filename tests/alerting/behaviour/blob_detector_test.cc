@@ -8,7 +8,7 @@
 #include <random>
 
 #include "base/times.h"
-#include "home/days/summarize.h"
+#include "tests/home/made_history.h"
 
 namespace hearth::alerting {
 namespace {
@@ -42,11 +42,11 @@ History Live(const std::function<Meals(int day)>& meals_on) {
     sensor.set_kind(v1::SENSOR_KIND_MOTION);
   }
   std::mt19937 random(1);
-  std::vector<std::shared_ptr<const v1::DaySummary>> summaries;
+  std::vector<Event> events;
   for (int day = 0; day < kDaysLived; ++day) {
     const absl::Time midnight = home->StartOf(kBlobMonday + day);
-    std::vector<Event> events;
-    for (int hour = 0; hour < 24; ++hour) events.push_back({midnight + absl::Hours(hour), 2});
+    for (int hour = 0; hour < 24; ++hour)
+      events.push_back({midnight + absl::Hours(hour) + absl::Seconds(random() % 3000), 2});
     for (const Meal& meal : meals_on(day)) {
       const absl::Time start = midnight + absl::Hours(meal.hour) + absl::Seconds(random() % 1800);
       const auto seconds = static_cast<int>(meal.minutes * (55 + random() % 10));
@@ -55,12 +55,11 @@ History Live(const std::function<Meals(int day)>& meals_on) {
         events.push_back({start + absl::Seconds(second), static_cast<uint16_t>(fridge)});
       }
     }
-    std::ranges::sort(events, {}, &Event::time);
-    summaries.push_back(
-        std::make_shared<v1::DaySummary>(Summarize(*home, kBlobMonday + day, events)));
   }
-  const absl::Time now = home->MorningOf(kBlobMonday + kDaysLived);
-  return AssembleHistory(home, kBlobMonday, std::move(summaries), now);
+  std::ranges::sort(events, {}, &Event::time);
+  History history = HistoryOf(home, kBlobMonday, events, home->MorningOf(kBlobMonday + kDaysLived));
+  history.days.pop_back();
+  return history;
 }
 
 History LiveWithNewFortnight(const Meals& meals) {

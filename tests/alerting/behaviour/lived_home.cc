@@ -7,7 +7,7 @@
 #include "alerting/behaviour/evaluate.h"
 #include "alerting/episodes/steps.h"
 #include "base/times.h"
-#include "home/days/summarize.h"
+#include "home/days/comparable.h"
 #include "home/devices/sensor_names.h"
 
 namespace hearth::alerting {
@@ -97,16 +97,21 @@ History LivedHome::MorningOf(int day) {
     std::inplace_merge(events_.begin(), events_.begin() + known, events_.end(), earlier);
   }
   const absl::Time now = TimeOnDay(day, 6);
-  const std::span<const Event> past(events_.begin(),
-                                    std::ranges::lower_bound(events_, now, {}, &Event::time));
-  const auto summarize = [&](int64_t index) {
-    return std::make_shared<const v1::DaySummary>(Summarize(*home_, kFirstMonday + index, past));
+  if (!summarizer_) summarizer_.emplace(Interpreter(home_), kFirstMonday);
+  const auto end_days = [&](absl::Time time) {
+    while (time >= summarizer_->reading_end()) {
+      summaries_.push_back(std::make_shared<const v1::DaySummary>(summarizer_->EndDay()));
+    }
   };
-  while (std::ssize(summaries_) < day) summaries_.push_back(summarize(std::ssize(summaries_)));
+  for (; observed_ < events_.size() && events_[observed_].time < now; ++observed_) {
+    end_days(events_[observed_].time);
+    summarizer_->Observe(events_[observed_]);
+  }
+  end_days(now);
   const int first = std::max(0, day + 1 - kEvaluatedDays);
   std::vector read(summaries_.begin() + first, summaries_.end());
-  read.push_back(summarize(day));
-  return AssembleHistory(home_, kFirstMonday + first, std::move(read), now);
+  read.push_back(std::make_shared<const v1::DaySummary>(Summarizer(*summarizer_).EndDay(now)));
+  return Comparable(AssembleHistory(home_, kFirstMonday + first, std::move(read), now));
 }
 
 std::vector<v1::Alert>& LivedHome::LiveUntil(int day) {

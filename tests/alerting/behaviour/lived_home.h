@@ -11,6 +11,7 @@
 #include "hearth/v1/alert.pb.h"
 #include "hearth/v1/episode.pb.h"
 #include "home/days/history.h"
+#include "home/days/summarize.h"
 
 namespace hearth::alerting {
 
@@ -55,6 +56,8 @@ class LivedHome {
   // Nothing can be found before there is a baseline.
   int evaluated_ = kProvisionalDays;
   std::vector<Event> events_;
+  size_t observed_ = 0;
+  std::optional<Summarizer> summarizer_;
   std::vector<std::shared_ptr<const v1::DaySummary>> summaries_;
   std::set<std::string> detectors_off_;
   v1::BehaviourMemory memory_;

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "home/days/history.h"
-#include "home/days/summarize.h"
+#include "tests/home/made_history.h"
 
 namespace hearth::alerting {
 
@@ -61,13 +61,7 @@ struct MadeHome {
     auto home = std::make_shared<Home>(Home{Resident(), absl::UTCTimeZone()});
     home->resident.mutable_life_events()->Assign(life_events.begin(), life_events.end());
     const absl::Time now = home->MorningOf(kMadeStart + (days - 1));
-    std::vector<Event> events = Events(days);
-    std::erase_if(events, [&](const Event& event) { return event.time >= now; });
-    std::vector<std::shared_ptr<const v1::DaySummary>> summaries(days);
-    for (int day = 0; day < days; ++day) {
-      summaries[day] = std::make_shared<v1::DaySummary>(Summarize(*home, kMadeStart + day, events));
-    }
-    return AssembleHistory(home, kMadeStart, std::move(summaries), now);
+    return HistoryOf(home, kMadeStart, Events(days), now);
   }
 };
 

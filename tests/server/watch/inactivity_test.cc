@@ -1,13 +1,13 @@
 #include <gmock/gmock.h>
 
-#include "tests/alerting/watch/simulated_flat.h"
+#include "tests/server/watch/simulated_flat.h"
 
 namespace hearth::alerting {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
 
 // The last movement is in the kitchen.
 Flat CollapsedAt(int day, int hour) {
@@ -70,7 +70,7 @@ TEST(Inactivity, ADoorAllowsAnOutingButNoMoreThanTwelveHours) {
 TEST(Inactivity, BeingToldAgainGivesTheWholeLength) {
   Flat flat = CollapsedAt(10, 11);
   *flat.Setting("INACTIVITY").mutable_limit() = ToProto(absl::Hours(3));
-  EXPECT_THAT(flat.RunUntil(At(10, 18)).All().back().history(0).text(),
+  EXPECT_THAT(flat.RunUntil(At(10, 18)).All().back().latest_summary(),
               HasSubstr("Still no movement: 6 hours, since 11:00 on Thu 11 Mar."));
 }
 
@@ -124,14 +124,16 @@ TEST(Inactivity, AFixedLimitReplacesTheLearnedOne) {
 }
 
 TEST(Inactivity, TurningItOffEndsItsAlertAndLeavesTheOtherChecksOn) {
-  WatchedFleet fleet = CollapsedAt(10, 11).Alone();
+  WatchedFlats fleet = CollapsedAt(10, 11).Alone();
   fleet.RunUntil(At(10, 18));
-  v1::SafetySetting& setting = *fleet.homes[0].Edit().mutable_alert_settings()->add_safety();
-  setting.set_kind("INACTIVITY");
-  setting.set_off(true);
+  fleet.Edit(0, [](v1::Resident& resident) {
+    v1::SafetySetting& setting = *resident.mutable_alert_settings()->add_safety();
+    setting.set_kind("INACTIVITY");
+    setting.set_off(true);
+  });
   fleet.RunUntil(At(11, 14));
-  EXPECT_THAT(fleet.homes[0].alerts.Kinds(), ElementsAre("INACTIVITY", "MORNING_INACTIVITY"));
-  EXPECT_THAT(fleet.homes[0].alerts.All()[0], EndedBetween(At(10, 18), At(10, 18, 5)));
+  EXPECT_THAT(fleet.AlertsOf(0).Kinds(), ElementsAre("INACTIVITY", "MORNING_INACTIVITY"));
+  EXPECT_THAT(fleet.AlertsOf(0).All()[0], EndedBetween(At(10, 18), At(10, 18, 5)));
 }
 
 TEST(Inactivity, WorksWhenNoSensorHasARoom) {
@@ -142,8 +144,6 @@ TEST(Inactivity, WorksWhenNoSensorHasARoom) {
 
 TEST(Inactivity, AMonitoredHomeThatNeverSendsAnythingIsNotTakenToBeWell) {
   Flat flat(0);
-  EXPECT_THAT(flat.RunUntil(At(2, 0)).Kinds(), IsEmpty());
-  *flat.home.resident.mutable_monitoring_start_time() = ToProto(At(0, 9));
   EXPECT_THAT(flat.RunUntil(At(2, 0)).Kinds(), ElementsAre("INACTIVITY"));
 }
 
@@ -151,22 +151,21 @@ TEST(Inactivity, ABaselineOfZerosAndThenOneEventRaisesNothing) {
   Flat flat(0);
   flat.Add(At(0, 7), Event::kHub, Value::kHeartbeat);
   flat.Add(At(20, 12), kKitchen);
-  WatchedFleet fleet = flat.Alone();
-  fleet.now = At(20, 12);
+  WatchedFlats fleet({flat}, At(20, 12));
   fleet.RunUntil(At(20, 16));
-  EXPECT_THAT(fleet.homes[0].alerts.Kinds(), IsEmpty());
+  EXPECT_THAT(fleet.AlertsOf(0).Kinds(), IsEmpty());
 }
 
-TEST(Inactivity, ALateEventCountsOnceTheEventsAreFedAgain) {
-  WatchedHome home = Flat(0).Watched();
-  home.Advance(At(0, 7));
-  HomeWatch& watch = home.watch();
-  watch.Observe({At(0, 7), kKitchen});
-  EXPECT_EQ(watch.Check(At(0, 23), {}, {}).size(), 1);
-  watch.Forget();
-  watch.Observe({At(0, 7), kKitchen});
-  watch.Observe({At(0, 22), kFlatSensors + 2});  // A sensor that the watch has not been told of.
-  EXPECT_THAT(watch.Check(At(0, 23), {}, {}), IsEmpty());
+TEST(Inactivity, ALateEventCounts) {
+  for (const bool arrives : {false, true}) {
+    WatchedFlats fleet = CollapsedAt(20, 11).Alone();
+    fleet.RunUntil(At(20, 13));
+    if (arrives)
+      fleet.server().Send("simulated-1",
+                          {{"Bathroom", At(20, 12, 30)}, {"New lounge sensor", At(20, 12, 31)}});
+    fleet.RunUntil(At(20, 14, 30));
+    EXPECT_EQ(fleet.AlertsOf(0).All().empty(), arrives);
+  }
 }
 
 }  // namespace

@@ -1,14 +1,15 @@
 #include <gmock/gmock.h>
 
-#include "tests/alerting/watch/simulated_flat.h"
+#include "alerting/watch/home_watch.h"
+#include "tests/server/watch/simulated_flat.h"
 
 namespace hearth::alerting {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::UnorderedElementsAre;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::UnorderedElementsAre;
 
 // Irregular, so that it is not taken for a fault of the sensor.
 void Stir(Flat& flat, absl::Time from, absl::Time to, FlatSensor sensor = kBed) {
@@ -103,7 +104,7 @@ TEST(LongBathroomStay, WhereTheWalkToBedIsUnseenMovementThereIsStillFound) {
   for (int day = 0; day < 21; ++day) flat.EraseSensor(kBed, At(day, 1), At(day, 6));
   flat.Repeat(At(20, 1), At(20, 4), absl::Minutes(12), kBath);
   const std::vector<v1::Alert> alerts = flat.RunUntil(At(20, 9)).OfKind("LONG_BATHROOM_STAY");
-  ASSERT_THAT(alerts, testing::SizeIs(testing::Le(3)));
+  ASSERT_THAT(alerts, ::testing::SizeIs(::testing::Le(3)));
   EXPECT_THAT(alerts.back(), RaisedBetween(At(20, 3), At(20, 3, 5)));
 }
 
@@ -127,7 +128,7 @@ TEST(OutAtNight, ANightOfDoorsIsOneEpisodeAndAHabitIsLearned) {
   }
   flat.Erase(At(29, 2), At(29, 6));
   const std::vector<v1::Alert> alerts = flat.RunUntil(At(29, 12)).OfKind("OUT_AT_NIGHT");
-  ASSERT_THAT(alerts, testing::SizeIs(testing::Le(5)));
+  ASSERT_THAT(alerts, ::testing::SizeIs(::testing::Le(5)));
   EXPECT_THAT(alerts.front(), EndedBetween(At(10, 7), At(10, 8)));
   EXPECT_THAT(alerts.back(), RaisedBetween(At(29, 3, 30), At(29, 4, 30)));
 }

@@ -1,4 +1,4 @@
-#include "home/days/history.h"
+#include "home/days/measures.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -8,9 +8,9 @@
 
 #include "alerting/behaviour/change.h"
 #include "base/times.h"
-#include "home/days/measures.h"
-#include "home/days/summarize.h"
+#include "home/days/history.h"
 #include "tests/alerting/behaviour/lived_home.h"
+#include "tests/home/made_history.h"
 
 namespace hearth::alerting {
 namespace {
@@ -71,7 +71,10 @@ TEST(Summary, CountsARepeatedHourInOneSetOfSlots) {
   for (const int minutes : {65, 125, 24 * 60 + 55}) {
     events.push_back({home.StartOf(date) + absl::Minutes(minutes)});
   }
-  const v1::DaySummary summary = Summarize(home, date, events);
+  const v1::DaySummary summary =
+      *HistoryOf(std::make_shared<Home>(home), date, events, home.MorningOf(date + 1))
+           .days[0]
+           .summary;
   EXPECT_EQ(summary.activations(), 3);
   EXPECT_EQ(summary.slot_activations(kSlotsPerHour), 2);
   EXPECT_EQ(summary.slot_activations(kSlotsPerDay - 1), 1);

@@ -1,4 +1,4 @@
-#include "tests/alerting/watch/simulated_flat.h"
+#include "tests/server/watch/simulated_flat.h"
 
 #include <algorithm>
 #include <random>
@@ -77,29 +77,25 @@ v1::SafetySetting& Flat::Setting(const std::string& kind) {
   return setting;
 }
 
-std::vector<WatchedHome> Flat::Homes(const std::vector<Flat>& flats) {
-  std::vector<WatchedHome> homes;
-  homes.reserve(flats.size());
-  for (const Flat& flat : flats) homes.push_back(flat.Watched());
-  return homes;
-}
-
 AlertLog Flat::RunUntil(absl::Time end) const {
-  WatchedFleet steady = Alone();
+  WatchedFlats steady = Alone();
   steady.RunUntil(end);
-  WatchedFleet restarted = Alone();
-  while (restarted.now <= end) {
-    restarted.homes[0].Restart();
-    restarted.RunUntil(std::min(end, restarted.now + absl::Minutes(415)));
+  WatchedFlats restarted = Alone();
+  // Ever more often towards the end, where a test's story is.
+  for (absl::Duration left = (end - At(0, 7)) / 2; left > absl::Minutes(40); left *= 0.45) {
+    restarted.RunUntil(end - left);
+    restarted.server().Restart();
   }
-  const auto text = [](const WatchedFleet& fleet) {
+  restarted.RunUntil(end);
+  const auto text = [](const WatchedFlats& flats) {
+    const AlertLog alerts = flats.AlertsOf(0);
     std::string all;
-    for (const v1::Alert& alert : fleet.homes[0].alerts.All()) all += alert.DebugString();
+    for (const v1::Alert& alert : alerts.All()) all += alert.DebugString();
     return all;
   };
   EXPECT_EQ(text(restarted), text(steady));
-  EXPECT_THAT(steady.alerts.Kinds(), testing::IsEmpty());
-  return steady.homes[0].alerts;
+  EXPECT_THAT(steady.FleetAlerts().Kinds(), ::testing::IsEmpty());
+  return steady.AlertsOf(0);
 }
 
 int TimesWorsened(const v1::Alert& alert) {

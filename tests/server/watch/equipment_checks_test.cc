@@ -1,14 +1,14 @@
 #include <gmock/gmock.h>
 
-#include "tests/alerting/watch/simulated_flat.h"
+#include "tests/server/watch/simulated_flat.h"
 
 namespace hearth::alerting {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::UnorderedElementsAre;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::UnorderedElementsAre;
 
 void BeatUntil(Flat& flat, absl::Time end, uint16_t source, absl::Duration every) {
   flat.Repeat(At(0, 7), end, every, source, Value::kHeartbeat);
@@ -101,11 +101,11 @@ TEST(SensorDead, TheDaysOfAnOutageDoNotCountTowardsItsWeek) {
 TEST(SensorDead, RetiringItEndsTheAlertForGood) {
   Flat flat(22);
   flat.EraseSensor(kFridge, At(14, 12));
-  WatchedFleet fleet = flat.Alone();
+  WatchedFlats fleet = flat.Alone();
   fleet.RunUntil(At(17, 12));
-  fleet.homes[0].Edit().mutable_sensors(kFridge)->set_retired(true);
+  fleet.Edit(0, [](auto& resident) { resident.mutable_sensors(kFridge)->set_retired(true); });
   fleet.RunUntil(At(21, 12));
-  EXPECT_THAT(fleet.homes[0].alerts.All(), ElementsAre(EndedBetween(At(17, 12), At(17, 12, 5))));
+  EXPECT_THAT(fleet.AlertsOf(0).All(), ElementsAre(EndedBetween(At(17, 12), At(17, 12, 5))));
 }
 
 TEST(SensorOffline, LostHeartbeatsAreReportedOnceAndNotAgainAsDead) {
@@ -136,9 +136,9 @@ TEST(SensorChattering, DoesNotMaskInactivityEvenAfterWeeks) {
     flat.Erase(At(10, 9));
     flat.Repeat(At(10, 9), At(24, 0), every, kSofa);
     const AlertLog alerts = flat.RunUntil(At(28, 0));
-    ASSERT_THAT(alerts.Kinds(), ElementsAre("INACTIVITY", "SENSOR_CHATTERING"));
-    EXPECT_THAT(alerts.All()[0], RaisedBetween(At(10, 11), At(10, 15)));
-    EXPECT_FALSE(alerts.All()[0].has_ended_at());
+    ASSERT_THAT(alerts.Kinds(), UnorderedElementsAre("INACTIVITY", "SENSOR_CHATTERING"));
+    EXPECT_THAT(alerts.OfKind("INACTIVITY")[0], RaisedBetween(At(10, 11), At(10, 15)));
+    EXPECT_FALSE(alerts.OfKind("INACTIVITY")[0].has_ended_at());
   }
 }
 

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "base/times.h"
-#include "tests/alerting/watch/watched_home.h"
+#include "home/devices/home.h"
+#include "tests/server/watch/watched_flats.h"
 
 namespace hearth::alerting {
 
@@ -33,11 +34,9 @@ struct Flat {
   v1::LifeEvent& Record(v1::LifeEventKind kind, absl::Time start);
   v1::SafetySetting& Setting(const std::string& kind);
 
-  WatchedHome Watched() const { return {home, events}; }
-  WatchedFleet Alone() const { return {.now = At(0, 7), .homes = Homes({*this})}; }
-  // The alerts by `end`. They must be the same if the watch is made anew at odd times.
+  WatchedFlats Alone() const { return {{*this}, At(0, 7)}; }
+  // The alerts by `end`. They must be the same if the server is restarted at odd times.
   AlertLog RunUntil(absl::Time end) const;
-  static std::vector<WatchedHome> Homes(const std::vector<Flat>& flats);
 
   Home home;
   std::vector<Event> events;

@@ -1,0 +1,25 @@
+// All that the checks know about one home: what the interpreter says now, and what is usual.
+#pragma once
+
+#include <vector>
+
+#include "alerting/watch/habits.h"
+#include "home/interpreter/interpreter.h"
+#include "home/interpreter/local_clock.h"
+
+namespace hearth::alerting {
+
+struct WatchState {
+  WatchState(const History& history, Interpreter present);
+
+  const Home& home() const { return interpreter.home(); }
+  const HomeState& known() const { return interpreter.state(); }
+  // Since when the resident has been in view or monitored, and expected at home.
+  absl::Time ExpectedSince(absl::Time now) const;
+
+  Interpreter interpreter;
+  LocalClock clock;
+  Habits habits;
+};
+
+}  // namespace hearth::alerting

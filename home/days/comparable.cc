@@ -1,0 +1,89 @@
+#include "home/days/comparable.h"
+
+#include <algorithm>
+
+#include "base/times.h"
+
+namespace hearth {
+namespace {
+
+// A room that was unseen on more of the days than this is left out, to keep the days.
+constexpr double kMostUnseenDays = 0.25;
+
+void MaskBeforeMove(History& history) {
+  const Home& home = *history.home;
+  const absl::Time end = std::min(history.now, home.MorningOf(history.days.back().date + 1));
+  for (const v1::LifeEvent& event : home.resident.life_events()) {
+    const absl::Time moved = FromProto(event.start_time());
+    if (event.kind() != v1::LIFE_EVENT_KIND_MOVE || moved > end) continue;
+    for (Day& day : history.days) {
+      day.observed &= ~SlotsWithin(home, day.date, {absl::InfinitePast(), moved});
+      for (RoomView& room : day.rooms) room.observed &= day.observed;
+    }
+  }
+}
+
+void MaskBeforeNewSensors(History& history) {
+  for (const v1::KnownRoom& known : history.days.back().summary->known_rooms()) {
+    if (!known.has_same_since_time()) continue;
+    const absl::CivilDay changed = history.home->DateOf(FromProto(known.same_since_time()));
+    const int room = history.FindRoom(known.room());
+    for (Day& day : history.days) {
+      if (day.date <= changed) day.rooms[room].observed.reset();
+    }
+  }
+}
+
+bool IsEverMajor(std::span<const Day> days, size_t room) {
+  return std::ranges::any_of(days, [room](const Day& day) { return day.rooms[room].major; });
+}
+
+bool IsOftenUnseen(const History& history, size_t room) {
+  int days = 0;
+  int unseen = 0;
+  for (const Day& day : history.days) {
+    days += day.observed.any() ? 1 : 0;
+    unseen += day.rooms[room].observed != day.observed ? 1 : 0;
+  }
+  return unseen > kMostUnseenDays * days;
+}
+
+}  // namespace
+
+History Comparable(History history) {
+  if (history.days.empty()) return history;
+  MaskBeforeMove(history);
+  MaskBeforeNewSensors(history);
+  for (size_t room = 0; room < history.rooms.size(); ++room) {
+    const bool is_unseen = IsUnseenNow(history, room);
+    const bool major =
+        is_unseen ? IsEverMajor(history.days, room) : history.days.back().rooms[room].major;
+    const bool counted = !major || !(is_unseen || IsOftenUnseen(history, room));
+    for (Day& day : history.days) {
+      day.rooms[room].major = major;
+      day.rooms[room].counted = counted;
+    }
+  }
+  for (Day& day : history.days) ViewWholeHome(history.rooms, day);
+  return history;
+}
+
+bool IsUnseenNow(const History& history, size_t room) {
+  const auto newest = std::find_if(history.days.rbegin(), history.days.rend(),
+                                   [](const Day& day) { return day.observed.any(); });
+  return newest != history.days.rend() && newest->rooms[room].observed != newest->observed;
+}
+
+bool HasLostRoom(const History& history, int days) {
+  const auto recent = std::span(history.days).last(std::min<size_t>(days, history.days.size()));
+  for (size_t room = 0; room < history.rooms.size(); ++room) {
+    const auto seen = [room](const Day& day) { return day.rooms[room].observed.any(); };
+    if (IsUnseenNow(history, room) && std::ranges::any_of(recent, seen) &&
+        IsEverMajor(recent, room)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace hearth

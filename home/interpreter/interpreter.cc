@@ -1,0 +1,256 @@
+#include "home/interpreter/interpreter.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "home/interpreter/life_events.h"
+#include "home/interpreter/rooms.h"
+#include "home/interpreter/silent_sensors.h"
+
+namespace hearth {
+namespace {
+
+// A day says something of the sensors if the resident was up for this share of what is usual.
+constexpr double kShareOfAWholeDay = 0.4;
+constexpr int kDaysOfUsualMovement = 28;
+// A sensor that comes back by itself any sooner was more likely an unused room.
+constexpr absl::Duration kShortestPastFault = absl::Hours(48);
+// One unseen walk to bed explains a night of firings there, and no more.
+constexpr int kMostStrayHoursOfStay = 8;
+// Someone who has not walked for longer may be lying where they stir, and that is no straying.
+constexpr absl::Duration kLongestTimeAbout = absl::Hours(12);
+// Walks go unseen when a sensor on the way has stopped. While one may have, nobody is blamed for
+// straying, and once it has, what is usual for the others is learned anew.
+constexpr absl::Duration kMayHaveStopped = absl::Hours(12);
+constexpr absl::Duration kHasStopped = absl::Hours(36);
+constexpr absl::Duration kLatelyStopped = absl::Hours(14 * 24);
+
+void NoteMisfiring(const HomeState& home, const SensorState& sensor, absl::Time end,
+                   Journal* journal) {
+  if (journal == nullptr || sensor.device->room().empty()) return;
+  const RoomSight sight = SightOf(home, sensor.room);
+  if (!sight.misfiring) return;
+  journal->blindness.push_back({{sight.misfiring->start, end}, sight.room});
+}
+
+// Where sensors lie far apart, nearly every firing has no walk beside it.
+bool OthersSeeWalks(const HomeState& home, const SensorState& sensor) {
+  int first_room = -1;
+  for (const SensorState& other : home.sensors) {
+    if (other.room == sensor.room || !other.straying.SeesWalks()) continue;
+    if (first_room >= 0 && other.room != first_room) return true;
+    first_room = other.room;
+  }
+  return false;
+}
+
+// The longest that a sensor in daily use has been silent, of those that stopped lately.
+absl::Duration LongestSilence(const HomeState& home) {
+  absl::Duration longest;
+  for (const SensorState& sensor : home.sensors) {
+    const absl::Duration silence = home.contact.last_heard - sensor.last_activation;
+    if (sensor.straying.SeesWalks() && sensor.usage.IsDaily() && silence < kLatelyStopped) {
+      longest = std::max(longest, silence);
+    }
+  }
+  return longest;
+}
+
+}  // namespace
+
+Interpreter::Interpreter(std::shared_ptr<const Home> home) : home_(std::move(home)) {
+  const std::vector<Witness> witnesses = WitnessesOf(home_->resident);
+  state_.sensors.reserve(witnesses.size());
+  for (int i = 0; i < std::ssize(witnesses); ++i)
+    state_.sensors.emplace_back(*home_, i, witnesses[i]);
+}
+
+void Interpreter::Observe(Event event, Journal* journal) {
+  if (event.sensor != Event::kHub) {
+    if (event.sensor >= state_.sensors.size()) return;
+    event.value = state_.sensors[event.sensor].witness.Read(event.value);
+  }
+  if (event.time >= state_.day.end) StartDay(event.time);
+  Contact& contact = state_.contact;
+  Whereabouts& resident = state_.resident;
+  const absl::Time heard_before = contact.last_heard;
+  if (contact.Hear(event, home_->zone, resident.MayBeOut())) {
+    if (resident.first_resumed <= resident.last_movement) resident.first_resumed = event.time;
+    if (journal != nullptr) journal->blindness.push_back({{heard_before, event.time}});
+  }
+
+  Report report{event};
+  if (event.sensor == Event::kHub) {
+    contact.Beat(event, contact.hub_pulse);
+  } else {
+    SensorState& sensor = state_.sensors[event.sensor];
+    if (event.value == Value::kActive) {
+      report.is_movement = Activate(event.sensor, event.time, journal);
+    } else if (event.value == Value::kInactive) {
+      if (sensor.on) report.was_on = event.time - sensor.last_activation;
+      if (sensor.outside_door && sensor.on && sensor.last_movement == sensor.last_activation) {
+        UseDoor(event.time, journal);
+      }
+      sensor.End(event.time);
+    } else if (event.value == Value::kHeartbeat) {
+      contact.Beat(event, sensor.pulse);
+    }
+    sensor.last_heard = event.time;
+    if (event.battery_percent != Event::kNoBattery) {
+      sensor.battery_percent = static_cast<uint8_t>(event.battery_percent);
+    }
+  }
+  report.may_be_out = resident.MayBeOut();
+  if (journal != nullptr) journal->reports.push_back(report);
+}
+
+void Interpreter::StartDay(absl::Time time) {
+  DayCount& day = state_.day;
+  const int up_slots =
+      state_.resident.up_slots - std::exchange(day.up_slots_before, state_.resident.up_slots);
+  const bool was_about = up_slots > 0 && !AbsenceAt(home_->resident, day.start + absl::Hours(12));
+  for (SensorState& sensor : state_.sensors) {
+    if (was_about && up_slots >= kShareOfAWholeDay * day.usual_up_slots) sensor.usage.EndDay();
+    sensor.usage.movements_today = 0;
+  }
+  if (was_about) {
+    day.days = std::min(day.days + 1, kDaysOfUsualMovement);
+    day.usual_up_slots += (up_slots - day.usual_up_slots) / day.days;
+  }
+  const absl::CivilDay date = home_->DateOf(time);
+  day.start = home_->StartOf(date);
+  day.end = home_->StartOf(date + 1);
+  state_.resident.rising.StartDay(*home_, date);
+}
+
+bool Interpreter::Activate(int index, absl::Time time, Journal* journal) {
+  SensorState& sensor = state_.sensors[index];
+  Whereabouts& resident = state_.resident;
+  if (time - sensor.last_activation >= kShortestPastFault) NoteRevival(sensor, time, journal);
+  const bool was_chatter = sensor.chatter.found;
+  Chatter chatter = sensor.chatter;
+  chatter.Fire(time, time - sensor.last_activation);
+  if (was_chatter && !chatter.found) NoteMisfiring(state_, sensor, sensor.last_activation, journal);
+  sensor.chatter = chatter;
+  const bool is_lone = std::min(sensor.Activate(time), time - resident.last_movement) > kWalkWithin;
+  sensor.up_slots = resident.up_slots;
+
+  const bool was_ticking = sensor.clockwork.Lasts(time);
+  const bool is_tick = sensor.clockwork.Fire(time, is_lone);
+  if (!sensor.sees_resident) return false;
+  if (chatter.found && !was_chatter) {
+    sensor.last_movement = std::min(sensor.last_movement, chatter.start);
+    TakeBack(index, chatter.start + absl::Milliseconds(1), journal);
+  } else if (is_tick && !was_ticking) {
+    sensor.last_movement =
+        std::min(sensor.last_movement,
+                 std::max(sensor.last_busy_movement, sensor.clockwork.LastOtherFiring()));
+    resident.Recall(state_.sensors);
+  }
+  if (chatter.found || is_tick) return false;
+
+  WatchForStraying(index, time, journal);
+  const SensorState* last = state_.LastSensor();
+  const bool follows_walk =
+      last != nullptr && last->room != sensor.room && time - resident.last_movement <= kWalkWithin;
+  if (sensor.straying.found && !follows_walk) return false;
+  if (follows_walk) state_.stay.last_walk = time;
+  if (!is_lone) sensor.last_busy_movement = time;
+  Move(index, time, journal);
+  sensor.up_slots = resident.up_slots;
+  return true;
+}
+
+void Interpreter::NoteRevival(SensorState& sensor, absl::Time time, Journal* journal) {
+  const Disuse disuse = DisuseOf(state_, sensor);
+  if (disuse.IsDead()) sensor.usage.Excuse();
+  if (journal == nullptr || sensor.device->room().empty()) return;
+  // A sensor's first firing may be that of a replacement.
+  if (sensor.HasFired() && disuse.length < kShortestPastFault) return;
+  const RoomSight sight = SightOf(state_, sensor.room);
+  if (sight.silent_since) journal->blindness.push_back({{*sight.silent_since, time}, sight.room});
+}
+
+void Interpreter::WatchForStraying(int index, absl::Time time, Journal* journal) {
+  Stay& stay = state_.stay;
+  const bool is_walk = time - stay.last_firing <= kWalkWithin;
+  const bool changes_room =
+      stay.last_sensor < 0 || state_.sensors[stay.last_sensor].room != state_.sensors[index].room;
+  if (stay.last_sensor >= 0) {
+    // The firing before is judged now, when it is known whether a walk followed it.
+    Straying& before = state_.sensors[stay.last_sensor].straying;
+    if (!stay.walked_in && !(changes_room && is_walk) && !before.strayed_this_hour &&
+        stay.stray_hours < kMostStrayHoursOfStay) {
+      before.strayed_this_hour = true;
+      ++stay.stray_hours;
+    }
+  }
+  const bool is_about = time - stay.last_walk <= kLongestTimeAbout;
+  if (changes_room) {
+    if (stay.first_sensor >= 0 && is_about) {
+      state_.sensors[stay.first_sensor].straying.EndStay(time, stay.walked_in || is_walk);
+    }
+    stay.first_sensor = index;
+    stay.walked_in = is_walk;
+    stay.stray_hours = 0;
+  }
+  stay.last_sensor = index;
+  stay.last_firing = time;
+
+  if (time < stay.hour_end) return;
+  stay.hour_end = absl::FromUnixSeconds((absl::ToUnixSeconds(time) / 3600 + 1) * 3600);
+  for (SensorState& sensor : state_.sensors) {
+    Straying& straying = sensor.straying;
+    // A door is used from outside too, with no walk before it.
+    if (!is_about || !sensor.HasFired() || sensor.outside_door) {
+      straying.strayed_this_hour = false;
+      continue;
+    }
+    straying.EndHour(time);
+    if (straying.IsEvident() == straying.found) continue;
+    if (straying.found) {
+      NoteMisfiring(state_, sensor, time, journal);
+      straying.found = false;
+      straying.evidence = 0;
+      straying.since = time;
+    } else if (!OthersSeeWalks(state_, sensor) || LongestSilence(state_) >= kHasStopped) {
+      straying = {.since = time};
+    } else {
+      straying.found = LongestSilence(state_) < kMayHaveStopped;
+    }
+  }
+}
+
+void Interpreter::TakeBack(int index, absl::Time from, Journal* journal) {
+  state_.resident.Recall(state_.sensors);
+  if (journal == nullptr) return;
+  for (auto it = journal->reports.rbegin(); it != journal->reports.rend(); ++it) {
+    if (it->event.time < from) break;
+    if (it->event.sensor == index) it->is_movement = false;
+  }
+}
+
+void Interpreter::Move(int index, absl::Time time, Journal* journal) {
+  SensorState& sensor = state_.sensors[index];
+  Whereabouts& resident = state_.resident;
+  Rising& rising = resident.rising;
+  const bool is_early = rising.time < rising.earliest;
+  // Whoever was out for a while since their last movement had got up before it.
+  bool has_risen = resident.MayBeOut() && time - resident.last_movement >= kShortestOuting &&
+                   rising.Leave(resident.last_movement);
+  has_risen |=
+      rising.Move(time, sensor.place != Place::kBedroom, is_early && IsCarerThere(*home_, time));
+  if (has_risen && journal != nullptr) journal->risings.push_back(rising.time);
+
+  resident.Move(state_.sensors, index, time, state_.contact.resumed);
+  sensor.last_movement = time;
+  ++sensor.usage.movements_today;
+  if (sensor.outside_door) UseDoor(time, journal);
+}
+
+void Interpreter::UseDoor(absl::Time time, Journal* journal) {
+  const std::optional<Spell> outing = state_.resident.UseDoor(time, IsCarerThere(*home_, time));
+  if (outing && journal != nullptr) journal->outings.push_back(*outing);
+}
+
+}  // namespace hearth

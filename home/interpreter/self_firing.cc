@@ -1,0 +1,200 @@
+#include "home/interpreter/self_firing.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <span>
+
+namespace hearth {
+namespace {
+
+// Firings closer together than this are one burst of movement.
+constexpr absl::Duration kPauseInChatter = absl::Minutes(5);
+// Chatter is over only after a longer pause, so that a lull does not pass for a repair.
+constexpr absl::Duration kPauseAfterChatter = absl::Minutes(30);
+// A status report that repeats "motion" comes about hourly, by a cheap timer.
+constexpr absl::Duration kSlowestChatter = absl::Minutes(65);
+constexpr double kEvenGapTolerance = 0.03;
+constexpr int kFewestChatterFirings = 6;
+// Nobody keeps one sensor firing for four hours, or every three seconds for one.
+constexpr absl::Duration kLongestRun = absl::Hours(4);
+constexpr absl::Duration kLongestFastRun = absl::Hours(1);
+constexpr absl::Duration kFastGap = absl::Seconds(3);
+
+// In seconds. Anything faster may be a sensor that rests between firings while someone keeps
+// moving, and is left to Chatter. Anything slower is too rare to hide much.
+constexpr double kFastestClockwork = 15 * 60;
+constexpr double kSlowestClockwork = 8 * 3600;
+// A person may keep to a timetable by day, but not through the night too.
+constexpr absl::Duration kShortestClockwork = absl::Hours(18);
+// So many past ticks may be hidden in the resident's own movement, and one be lost on the radio.
+constexpr int kMostLostTicks = 3;
+constexpr double kPacesWithoutTick = 2.5;
+// As log-odds against chance.
+constexpr double kEvidenceOfClockwork = 14;
+constexpr double kCostOfLostTick = 1.5;
+
+// A sensor that fires by itself strays in this share of the hours in which it otherwise would not.
+constexpr float kAddedStrayShare = 0.45F;
+// No sensor is expected to do better than this.
+constexpr float kLeastStrayShare = 0.05F;
+// Homes and walkers differ too much to judge a sensor by anything but its own first days.
+constexpr int kHoursToKnowStraying = 4 * 16;
+// About a day of straying. Half of it must be gone before the sensor is believed again.
+constexpr float kEvidenceOfStraying = 18;
+constexpr int kHoursOfStrayMemory = 4 * 7 * 24;
+// Of 32 stays. In real homes about one in ten has no walk, and for a heater or a fox most have
+// none.
+constexpr int kStaysOfNoWalker = 24;
+constexpr int kStaysOfWalker = 16;
+// The walk to an upstairs bedroom may never be seen, but nobody makes it this often.
+constexpr float kMostHoursBetweenStrays = 3;
+
+// How far from its time a tick may come, in seconds.
+double TickTolerance(double pace) { return std::clamp(pace / 40, 10.0, 45.0); }
+
+// Follows a pace back from `second` through the earlier firings, until chance is ruled out. Returns
+// the first tick that this took, and refines the pace, or returns zero.
+double FirstTick(double second, double& pace, std::span<const uint32_t> earlier) {
+  const double tolerance = TickTolerance(pace);
+  double evidence = 0;
+  int ticks = 2;
+  int lost = 0;
+  int others = 0;
+  for (size_t i = 0; i < earlier.size() && lost <= kMostLostTicks;) {
+    const double early = second - ticks * pace - earlier[i];
+    if (early < -tolerance) {
+      ++others;
+      ++i;
+      continue;
+    }
+    if (early > tolerance) {
+      evidence -= kCostOfLostTick;
+      ++lost;
+    } else {
+      // The more firings there are, the likelier one is to fall on the tick by chance.
+      evidence += std::log(pace / (2 * tolerance) / (others + 1));
+      pace = (second - earlier[i]) / ticks;
+      if (evidence >= kEvidenceOfClockwork) return earlier[i];
+      ++i;
+    }
+    others = 0;
+    ++ticks;
+  }
+  return 0;
+}
+
+// The ticks from the last one to `time`, and the seconds by which `time` is late for the nearest.
+std::pair<double, double> NearestTick(const Clockwork& clockwork, absl::Time time) {
+  const double ticks = absl::FDivDuration(time - clockwork.last_tick, clockwork.pace);
+  return {std::round(ticks), (ticks - std::round(ticks)) * absl::ToDoubleSeconds(clockwork.pace)};
+}
+
+bool IsOnTime(const Clockwork& clockwork, double late) {
+  return std::abs(late) <= TickTolerance(absl::ToDoubleSeconds(clockwork.pace));
+}
+
+absl::Duration WholeMillis(double seconds) {
+  return absl::Milliseconds(std::llround(1000 * seconds));
+}
+
+}  // namespace
+
+void Chatter::Fire(absl::Time time, absl::Duration gap) {
+  const bool is_even =
+      gap < kSlowestChatter && absl::AbsDuration(gap - last_gap) < gap * kEvenGapTolerance;
+  if (gap >= (found ? kPauseAfterChatter : kPauseInChatter) && !is_even) {
+    // The firing before may be the first of an even run.
+    const bool may_be_even = firings == 1 && gap >= kPauseAfterChatter && gap < kSlowestChatter;
+    *this = may_be_even ? Chatter{.start = time - gap, .firings = 1} : Chatter{.start = time};
+  }
+  ++firings;
+  last_gap = gap;
+  const absl::Duration length = time - start;
+  found |= length >= kLongestFastRun && firings >= kFewestChatterFirings &&
+           (length >= kLongestRun || length <= firings * kFastGap);
+}
+
+bool Chatter::Lasts(absl::Duration quiet) const {
+  return found && quiet < std::max(kPauseAfterChatter, 2 * last_gap);
+}
+
+bool Clockwork::Fire(absl::Time time, bool is_lone) {
+  if (Ticks(time)) {
+    if (const auto [ticks, late] = NearestTick(*this, time); IsOnTime(*this, late)) {
+      // Follows only part of the way, since the firing may have been the resident's.
+      if (ticks > 0) {
+        last_tick = time - WholeMillis(late / 2);
+        pace += WholeMillis(late / (8 * ticks));
+      }
+      return Lasts(time);
+    }
+  }
+  if (!is_lone) return false;
+  const auto second = static_cast<uint32_t>(absl::ToUnixSeconds(time));
+  bool is_tick = false;
+  for (size_t i = 0; i < lone.size() && second - lone[i] <= kSlowestClockwork && !is_tick; ++i) {
+    double seconds = second - lone[i];
+    if (seconds < kFastestClockwork) continue;
+    const double first = FirstTick(second, seconds, std::span(lone).subspan(i + 1));
+    if (first == 0) continue;
+    if (!Ticks(time)) first_tick = absl::FromUnixSeconds(std::llround(first));
+    pace = WholeMillis(seconds);
+    last_tick = time;
+    is_tick = true;
+  }
+  std::shift_right(lone.begin(), lone.end(), 1);
+  lone.front() = second;
+  return is_tick && Lasts(time);
+}
+
+bool Clockwork::Ticks(absl::Time now) const {
+  return pace > absl::ZeroDuration() && now - last_tick < kPacesWithoutTick * pace;
+}
+
+bool Clockwork::Lasts(absl::Time now) const {
+  return Ticks(now) && last_tick - first_tick >= kShortestClockwork;
+}
+
+absl::Time Clockwork::LastOtherFiring() const {
+  for (const uint32_t second : lone) {
+    const absl::Time time = absl::FromUnixSeconds(second);
+    if (second > 0 && !IsOnTime(*this, NearestTick(*this, time).second)) return time;
+  }
+  return absl::InfinitePast();
+}
+
+void Straying::EndHour(absl::Time end) {
+  const float usual = std::max(usual_share, kLeastStrayShare);
+  evidence += strayed_this_hour ? std::log(1 + (1 - usual) * kAddedStrayShare / usual)
+                                : std::log(1 - kAddedStrayShare);
+  evidence = hours < kHoursToKnowStraying ? 0 : std::clamp(evidence, 0.0F, kEvidenceOfStraying);
+  if (!found) {
+    if (evidence == 0) since = end;
+    hours = std::min(hours + 1, kHoursOfStrayMemory);
+    usual_share += ((strayed_this_hour ? 1.0F : 0.0F) - usual_share) / static_cast<float>(hours);
+  }
+  strayed_this_hour = false;
+}
+
+void Straying::EndStay(absl::Time end, bool had_walk) {
+  if (since == absl::InfinitePast()) since = end;
+  const auto hours_since = static_cast<float>(std::min(absl::ToDoubleHours(end - last_stay), 24.0));
+  hours_between_stays += (hours_since - hours_between_stays) / kStaysOfWalker;
+  last_stay = end;
+  stays_with_walk = stays_with_walk << 1 | (had_walk ? 1 : 0);
+  stays_without = stays_without << 1 | (had_walk ? 0 : 1);
+}
+
+bool Straying::SeesWalks() const {
+  return !found && std::popcount(stays_with_walk) > kStaysOfWalker;
+}
+
+bool Straying::IsEvident() const {
+  const int unwalked =
+      hours_between_stays <= kMostHoursBetweenStrays ? std::popcount(stays_without) : 0;
+  return found ? evidence > kEvidenceOfStraying / 2 || unwalked > kStaysOfWalker
+               : evidence == kEvidenceOfStraying || unwalked >= kStaysOfNoWalker;
+}
+
+}  // namespace hearth
