@@ -24,6 +24,12 @@ groups:
         annotations:
           summary: Hearth cannot write to its store, so new events and alerts are refused.
 
+      - alert: HearthStoreDamaged
+        expr: hearth_store_damaged == 1
+        labels: {severity: critical}
+        annotations:
+          summary: Hearth's store is damaged, so some residents may not be watched.
+
       # The time is infinite while no evaluation is due at all.
       - alert: HearthEvaluationLate
         expr: time() - hearth_next_evaluation_timestamp_seconds > 1800

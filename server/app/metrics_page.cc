@@ -63,6 +63,8 @@ absl::StatusOr<std::string> MetricsPage(prometheus::Registry& metrics, absl::Tim
   set("hearth_store_size_bytes", "Size of the store's files.", store.SizeOnDisk());
   set("hearth_store_healthy", "0 from a failed write until the store works again, else 1.",
       store.health().ok());
+  set("hearth_store_damaged", "1 once damage has been met in the store, else 0.",
+      !store.damage().ok());
   set("hearth_disk_free_bytes", "Free space on the store's disk.", error ? 0 : disk.available);
   set("hearth_disk_size_bytes", "Size of the store's disk.", disk.capacity);
 

@@ -23,9 +23,11 @@
 #include "server/api/services/privacy_service.h"
 #include "server/api/services/resident_service.h"
 #include "server/app/metrics_page.h"
+#include "server/derived/version.h"
 #include "server/engine/channels/config_file.h"
 #include "server/engine/monitor/monitor.h"
 #include "server/engine/privacy/retention.h"
+#include "server/storage/migrations.h"
 
 namespace hearth::server {
 namespace {
@@ -55,12 +57,16 @@ struct Server::Parts {
         config(std::move(given)) {}
 
   absl::Status Load() {
+    RETURN_IF_ERROR(OutdateDerived(*store, kDerivedVersion));
     ASSIGN_OR_RETURN(admin_token, tokens.Load(options.data_dir / "admin.token"));
     RETURN_IF_ERROR(residents.Load());
     RETURN_IF_ERROR(alerts.Load());
-    RETURN_IF_ERROR(audit.Load());
-    RETURN_IF_ERROR(erasure.Finish());
+    // Damage in these is no reason to watch nobody. Health tells of it.
+    for (const absl::Status& status : {audit.Load(), erasure.Finish()}) {
+      if (!absl::IsDataLoss(status)) RETURN_IF_ERROR(status);
+    }
     RETURN_IF_ERROR(board.Load());
+    for (const std::string& resident : alerts.with_damage()) board.NoteDamage(resident);
     return outbox.Load();
   }
 
@@ -124,6 +130,7 @@ struct Server::Parts {
   std::unique_ptr<HttpServer> http;
   std::unique_ptr<HttpServer> metrics_http;
   std::jthread health_thread;
+  std::jthread check_thread;
   std::jthread retention_thread;
   std::jthread cohort_thread;
 };
@@ -179,6 +186,9 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
                               if (!parts.store->health().ok()) {
                                 return absl::UnavailableError("the store cannot be written");
                               }
+                              if (!parts.store->damage().ok()) {
+                                return absl::UnavailableError("the store is damaged; see the log");
+                              }
                               return HttpResponse{"text/plain", "ok\n"};
                             }};
   routes.push_back(health);
@@ -197,9 +207,11 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
   parts.outbox.Start();
   parts.health_thread = Repeat("A write", std::chrono::milliseconds(250), [&parts](const auto&) {
     absl::Status status = parts.store->health();
-    if (!status.ok()) parts.grpc->SetServing(false);
+    if (!status.ok() || !parts.store->damage().ok()) parts.grpc->SetServing(false);
     return status;
   });
+  parts.check_thread = Repeat("Checking the store", std::chrono::hours(6),
+                              [&parts](const auto& stop) { return parts.store->Check(stop); });
   parts.retention_thread = Repeat("Deleting old data", std::chrono::hours(6),
                                   [&parts](const auto&) { return parts.ApplyRetention(); });
   parts.cohort_thread = Repeat("Fitting cohorts", std::chrono::minutes(10), [&parts](const auto&) {

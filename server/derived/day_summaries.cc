@@ -108,6 +108,8 @@ absl::StatusOr<std::pair<Interpreter, absl::Time>> DaySummaries::Resume(const Ho
 
 absl::StatusOr<Interpreter> DaySummaries::InterpreterAt(const HomePtr& home,
                                                         absl::Time time) const {
+  // Its events name sensors that only the record knows.
+  if (home->is_damaged) return residents_.Find(home->resident.id()).status();
   ASSIGN_OR_RETURN(auto resumed, Resume(home, time));
   if (resumed.second == time) return std::move(resumed.first);
   RETURN_IF_ERROR(events_.Visit(home->resident.id(), resumed.second, time, [&](auto some) {

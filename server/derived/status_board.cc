@@ -10,9 +10,22 @@ namespace hearth::server {
 
 Key ProgressKey(std::string_view resident) { return Key(Table::kProgress).Add(resident); }
 
+std::string Trouble::Describe() const {
+  return std::string(is_damaged
+                         ? "Stored records of this home are damaged, so Hearth cannot vouch for it."
+                         : "Hearth's safety checks of this home are failing.") +
+         " Check on the resident another way, and tell whoever runs Hearth.";
+}
+
 absl::Status StatusBoard::Load() {
   const std::vector<HomePtr> homes = residents_.List();
-  return InParallel(homes.size(), [&](size_t i) { return Load(homes[i]->resident.id()); });
+  return InParallel(homes.size(), [&](size_t i) {
+    const std::string& id = homes[i]->resident.id();
+    absl::Status status = homes[i]->is_damaged ? residents_.Find(id).status() : Load(id);
+    if (!absl::IsDataLoss(status)) return status;
+    NoteDamage(id);
+    return absl::OkStatus();
+  });
 }
 
 absl::Status StatusBoard::Load(const std::string& resident) {
@@ -22,6 +35,7 @@ absl::Status StatusBoard::Load(const std::string& resident) {
   if (last) status.last_event = last->time;
   {
     const absl::MutexLock lock(&mutex_);
+    status.trouble = statuses_[resident].trouble;
     statuses_[resident] = status;
   }
   v1::Progress progress;
@@ -64,6 +78,24 @@ void StatusBoard::NoteFailure(const std::string& resident) {
   statuses_[resident].evaluation_failed = true;
 }
 
+void StatusBoard::NoteDamage(const std::string& resident) {
+  const absl::MutexLock lock(&mutex_);
+  statuses_[resident].trouble.is_damaged = true;
+}
+
+Trouble StatusBoard::NoteCheck(const std::string& resident, const absl::Status& outcome,
+                               absl::Time now) {
+  const absl::MutexLock lock(&mutex_);
+  Trouble& trouble = statuses_[resident].trouble;
+  if (absl::IsDataLoss(outcome)) trouble.is_damaged = true;
+  if (outcome.ok()) {
+    trouble.failing_since.reset();
+  } else {
+    trouble.failing_since = std::min(now, trouble.failing_since.value_or(now));
+  }
+  return trouble;
+}
+
 void StatusBoard::Forget(const std::string& resident) {
   const absl::MutexLock lock(&mutex_);
   statuses_.erase(resident);
@@ -82,6 +114,8 @@ ResidentStatus StatusBoard::FreshOf(const HomePtr& home) {
   const auto hold = residents_.Hold();
   const auto interpreter = summaries_.InterpreterAt(home, clock_.Now() + absl::Milliseconds(1));
   if (!interpreter.ok() || !residents_.Find(id).ok()) {
+    if (absl::IsDataLoss(interpreter.status())) NoteDamage(id);
+    status.trouble = Of(id).trouble;
     status.interpreted_etag.clear();
     return status;
   }

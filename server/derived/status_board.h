@@ -13,7 +13,17 @@
 
 namespace hearth::server {
 
+// Why Hearth itself cannot vouch for a home.
+struct Trouble {
+  bool Any() const { return is_damaged || failing_since; }
+  std::string Describe() const;
+
+  bool is_damaged = false;  // Some of the resident's records. It lasts until the store is replaced.
+  std::optional<absl::Time> failing_since;  // The safety checks.
+};
+
 struct ResidentStatus {
+  Trouble trouble;
   absl::Time last_event = absl::InfinitePast();
   // What the interpreter last said, and the resident's etag then. That is empty until it has
   // spoken.
@@ -46,6 +56,9 @@ class StatusBoard {
   void NoteState(const Interpreter& interpreter);
   void NoteProgress(const std::string& resident, const v1::Progress& progress);
   void NoteFailure(const std::string& resident);
+  void NoteDamage(const std::string& resident);
+  // Takes the outcome of the safety checks.
+  Trouble NoteCheck(const std::string& resident, const absl::Status& outcome, absl::Time now);
   void Forget(const std::string& resident);
 
   ResidentStatus Of(const std::string& resident) const;

@@ -32,13 +32,31 @@ absl::Status AlertBook::Load() {
     last_number_ = std::stoull(highest.id());
     last_revision_ = std::stoull(highest.etag());
   }
-  return store_.Scan({Key(Table::kAlert)},
-                     [&](std::string_view, std::string_view value) -> absl::StatusOr<bool> {
-                       v1::Alert alert;
-                       RETURN_IF_ERROR(ParseStored(value, alert));
-                       NoteWritten(alert);
-                       return true;
-                     });
+  const absl::Status status = store_.Scan(
+      {Key(Table::kAlert)}, [&](std::string_view, std::string_view value) -> absl::StatusOr<bool> {
+        v1::Alert alert;
+        RETURN_IF_ERROR(ParseStored(value, alert));
+        NoteWritten(alert);
+        return true;
+      });
+  return absl::IsDataLoss(status) ? LoadByRoster() : status;
+}
+
+absl::Status AlertBook::LoadByRoster() {
+  const auto each = [&](std::string_view key, std::string_view resident) -> absl::StatusOr<bool> {
+    const uint64_t number = Key::LastNumber(key);
+    const absl::StatusOr<v1::Alert> alert = Get(std::to_string(number));
+    if (absl::IsDataLoss(alert.status())) {
+      with_damage_.emplace(resident);
+      const absl::MutexLock lock(&mutex_);
+      last_number_ = std::max(last_number_, number);
+    } else {
+      RETURN_IF_ERROR(alert.status());
+      NoteWritten(*alert);
+    }
+    return true;
+  };
+  return store_.Scan({RosterOfAlerts()}, each);
 }
 
 void AlertBook::NoteWritten(const v1::Alert& alert) {

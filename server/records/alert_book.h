@@ -20,7 +20,10 @@ absl::Status UnknownAlert(std::string_view id);
 class AlertBook {
  public:
   explicit AlertBook(const Store& store) : store_(store) {}
+  // Leaves out the alerts that are damaged.
   absl::Status Load();
+  // The residents whom those were about.
+  const std::set<std::string>& with_damage() const { return with_damage_; }
 
   absl::StatusOr<v1::Alert> Get(std::string_view id) const;
   // Fills in Alert.deliveries.
@@ -74,7 +77,10 @@ class AlertBook {
   void StageHighest(uint64_t more, Batch& batch) const;
 
  private:
+  absl::Status LoadByRoster();
+
   const Store& store_;
+  std::set<std::string> with_damage_;
 
   mutable absl::Mutex mutex_;
   // Neither is used again after a deletion.

@@ -13,9 +13,10 @@
 namespace hearth::server {
 namespace {
 
-absl::StatusOr<HomePtr> MakeHome(v1::Resident resident) {
+absl::StatusOr<HomePtr> MakeHome(v1::Resident resident, bool is_damaged = false) {
   ASSIGN_OR_RETURN(const absl::TimeZone zone, LoadZone(resident.timezone()));
   IndexedHome home{{std::move(resident), zone}};
+  home.is_damaged = is_damaged;
   for (int place = 0; place < home.resident.sensors_size(); ++place) {
     home.sensor_places[home.resident.sensors(place).name()] = place;
   }
@@ -38,27 +39,54 @@ absl::StatusOr<HomePtr> Edited(const Home& home, const ResidentEdit& edit) {
 }
 
 absl::Status Residents::Load() {
-  return store_.Scan({Key(Table::kResident)},
-                     [&](std::string_view, std::string_view value) -> absl::StatusOr<bool> {
-                       v1::Resident resident;
-                       RETURN_IF_ERROR(ParseStored(value, resident));
-                       ASSIGN_OR_RETURN(const HomePtr home, MakeHome(std::move(resident)));
-                       Publish(home->resident.id(), home);
-                       return true;
-                     });
+  const absl::Status status =
+      store_.Scan({Key(Table::kResident)},
+                  [&](std::string_view, std::string_view value) -> absl::StatusOr<bool> {
+                    v1::Resident resident;
+                    RETURN_IF_ERROR(ParseStored(value, resident));
+                    ASSIGN_OR_RETURN(const HomePtr home, MakeHome(std::move(resident)));
+                    Publish(home->resident.id(), home);
+                    return true;
+                  });
+  return absl::IsDataLoss(status) ? LoadByRoster() : status;
+}
+
+absl::Status Residents::LoadByRoster() {
+  const auto each = [&](std::string_view, std::string_view value) -> absl::StatusOr<bool> {
+    v1::Resident entry;
+    RETURN_IF_ERROR(ParseStored(value, entry));
+    v1::Resident record;
+    const absl::StatusOr<bool> found = store_.Get(Key(Table::kResident).Add(entry.id()), record);
+    if (!absl::IsDataLoss(found.status())) RETURN_IF_ERROR(found.status());
+    const bool is_whole = found.value_or(false);
+    ASSIGN_OR_RETURN(const HomePtr home, MakeHome(is_whole ? record : entry, !is_whole));
+    Publish(entry.id(), home);
+    return true;
+  };
+  return store_.Scan({RosterOfResidents()}, each);
 }
 
 absl::StatusOr<HomePtr> Residents::Find(std::string_view id) const {
   const absl::ReaderMutexLock lock(&homes_mutex_);
   const auto found = hashed_homes_.find(absl::string_view(id.data(), id.size()));
   if (found == hashed_homes_.end()) return UnknownResident(id);
+  if (found->second->is_damaged)
+    return absl::DataLossError("the resident's stored record is damaged");
   return found->second;
 }
 
 absl::StatusOr<HomePtr> Residents::FindFor(const v1::Token& caller, std::string_view id) const {
   absl::StatusOr<HomePtr> home = Find(id);
   if (home.ok() && !Sees(caller, (*home)->resident)) return UnknownResident(id);
+  if (absl::IsDataLoss(home.status()) && !Sees(caller, FindListed(id)->resident))
+    return UnknownResident(id);
   return home;
+}
+
+HomePtr Residents::FindListed(std::string_view id) const {
+  const absl::ReaderMutexLock lock(&homes_mutex_);
+  const auto found = homes_.find(id);
+  return found == homes_.end() ? nullptr : found->second;
 }
 
 std::vector<HomePtr> Residents::List() const {
@@ -84,7 +112,7 @@ absl::StatusOr<HomePtr> Residents::Create(v1::Resident resident) {
   RETURN_IF_ERROR(CheckResident(resident, {}));
   ASSIGN_OR_RETURN(HomePtr home, MakeHome(std::move(resident)));
   const absl::MutexLock lock(&edit_mutex_);
-  if (Find(home->resident.id()).ok()) {
+  if (FindListed(home->resident.id())) {
     return absl::AlreadyExistsError(
         fmt::format("there is a resident \"{}\" already", home->resident.id()));
   }

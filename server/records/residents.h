@@ -24,6 +24,9 @@ namespace hearth::server {
 struct IndexedHome : Home {
   // By name, each sensor's place in the resident's list, which it keeps for good.
   absl::flat_hash_map<std::string, uint32_t> sensor_places;
+  // The record cannot be read, and the roster stands in for it. Such a home is listed, but to find
+  // it fails with DATA_LOSS.
+  bool is_damaged = false;
 };
 
 // A snapshot: an update makes a new one.
@@ -42,6 +45,8 @@ class Residents {
   absl::StatusOr<HomePtr> Find(std::string_view id) const;
   // To a caller who may not see them, a resident is as unknown as one who does not exist.
   absl::StatusOr<HomePtr> FindFor(const v1::Token& caller, std::string_view id) const;
+  // Also a damaged home, and null for an unknown one.
+  HomePtr FindListed(std::string_view id) const;
   // In the order of their ids.
   std::vector<HomePtr> List() const;
   // Up to `limit` that the caller may see, and whose ids come after `after`.
@@ -64,6 +69,7 @@ class Residents {
   std::shared_lock<std::shared_mutex> Hold() const { return std::shared_lock(erasure_mutex_); }
 
  private:
+  absl::Status LoadByRoster();
   // A null home removes the resident.
   void Publish(const std::string& id, const HomePtr& home);
 

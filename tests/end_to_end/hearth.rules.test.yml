@@ -16,6 +16,7 @@ tests:
       - {series: 'hearth_delivery_failing_recipients{channel="email"}', values: 0x49 1x3 0x66}
       - {series: hearth_delivery_routes, values: 2x120}
       - {series: hearth_store_healthy, values: 1x120}
+      - {series: hearth_store_damaged, values: 0x120}
       - {series: hearth_unrouted_alerts, values: 0x120}
       - {series: hearth_disk_free_bytes, values: 900-1x120}
       - {series: hearth_disk_size_bytes, values: 1000x120}
@@ -83,10 +84,17 @@ tests:
       - {series: 'hearth_delivery_failing_recipients{channel="ntfy"}', values: 0x10}
       - {series: hearth_evaluation_failures_total, values: 0 1x9}
       - {series: hearth_store_healthy, values: 1 0x9}
+      - {series: hearth_store_damaged, values: 0 1x9}
       - {series: 'hearth_delivery_routes{instance="without"}', values: 0x10}
       - {series: 'hearth_delivery_routes{instance="with"}', values: 1x10}
       - {series: 'hearth_unrouted_alerts{instance="with"}', values: 1x10}
     alert_rule_test:
+      - alertname: HearthStoreDamaged
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Hearth's store is damaged, so some residents may not be watched.
       - alertname: HearthDeliveryFailing
         eval_time: 6m
         exp_alerts:
@@ -99,6 +107,7 @@ tests:
         exp_samples:
           - {labels: '{alertname="HearthDeliveryFailing"}', value: 1}
           - {labels: '{alertname="HearthEvaluationFailing"}', value: 1}
+          - {labels: '{alertname="HearthStoreDamaged"}', value: 1}
           - {labels: '{alertname="HearthStoreFailing"}', value: 1}
           - {labels: '{alertname="HearthAlertsUnrouted"}', value: 2}
 

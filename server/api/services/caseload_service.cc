@@ -52,6 +52,7 @@ std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Tim
   const ResidentStatus& seen = resident.status;
   switch (resident.standing) {
     case Standing::kNotChecked:
+      if (seen.trouble.Any()) return seen.trouble.Describe();
       return "Hearth has not been able to check this home since it started.";
     case Standing::kNoData:
       if (seen.last_event == absl::InfinitePast()) return "Nothing has come from this home yet.";

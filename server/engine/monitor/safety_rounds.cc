@@ -42,6 +42,7 @@ SafetyRounds::SafetyRounds(const Residents& residents, const EventLog& events,
       alerts_(alerts),
       desk_(desk),
       board_(board),
+      unchecked_(alerts, desk, board),
       last_round_(Gauges(metrics, "hearth_last_check_timestamp_seconds",
                          "When every monitored home was last checked. Zero until then.")
                       .Add({})) {}
@@ -63,7 +64,7 @@ absl::Status SafetyRounds::FollowResidents(absl::Time now) {
   residents_version_ = residents_.version();
   next_start_ = absl::InfiniteFuture();
   absl::Status first_failure;
-  const auto is_erased = [&](const auto& entry) { return !residents_.Find(entry.first).ok(); };
+  const auto is_erased = [&](const auto& entry) { return !residents_.FindListed(entry.first); };
   std::erase_if(homes_, is_erased);
   std::erase_if(disturbed_, [&](const auto& entry) { return !homes_.contains(entry.first); });
   for (const HomePtr& home : residents_.List()) {
@@ -82,7 +83,7 @@ absl::Status SafetyRounds::FollowResidents(absl::Time now) {
                                                                summaries_, alerts_, home);
                is_new || place->second.home() != home) {
       place->second.SetHome(home);
-      if (!is_start) Disturb(resident.id(), now);
+      if (!is_start || board_.Of(resident.id()).trouble.Any()) Disturb(resident.id(), now);
     }
   }
   return first_failure;
@@ -108,6 +109,11 @@ absl::Status SafetyRounds::CatchUp(absl::Time now) {
     if (found != homes_.end() && found->second.NoteEvents(earliest)) Disturb(resident, now);
   }
   return status;
+}
+
+absl::Status SafetyRounds::Account(const WatchKeeper& home, absl::Status outcome, absl::Time now) {
+  outcome.Update(Guarded([&] { return unchecked_.Note(home.home()->resident, outcome, now); }));
+  return outcome;
 }
 
 absl::Status SafetyRounds::CheckHome(WatchKeeper& home, absl::Time now) {
@@ -141,6 +147,14 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
   const bool is_full = std::exchange(last_full_round_, full_round) != full_round;
   const absl::Time next_full_round = full_round + kFullRoundEvery;
 
+  if (is_full) unchecked_.ReadAlerts();
+  // Damage has a metric of its own, and must not hide whether everyone else is checked.
+  absl::Status first_damage;
+  const auto account = [&](const WatchKeeper& home, const absl::Status& outcome) {
+    (absl::IsDataLoss(outcome) ? first_damage : first_failure)
+        .Update(Account(home, outcome, minute));
+  };
+
   std::vector<WatchKeeper*> due;
   std::vector<const alerting::HomeWatch*> watches;
   due.reserve(homes_.size());
@@ -155,7 +169,7 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
     WatchKeeper& home = entry.second;
     const absl::Status status = Guarded([&] { return home.Advance(minute, next_full_round); });
     if (!status.ok()) {
-      first_failure.Update(status);
+      account(home, status);
       continue;
     }
     next_event = std::min(next_event, home.NextEvent());
@@ -164,7 +178,7 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
   }
   if (is_full) first_failure.Update(Guarded([&] { return CheckFleet(minute, watches); }));
   for (WatchKeeper* home : due) {
-    first_failure.Update(Guarded([&] { return CheckHome(*home, minute); }));
+    account(*home, Guarded([&] { return CheckHome(*home, minute); }));
   }
 
   if (is_full && first_failure.ok()) last_round_.Set(absl::ToUnixSeconds(minute));
@@ -172,6 +186,7 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
       next_event < next_full_round
           ? FloorTo(next_event - absl::Nanoseconds(1), absl::Minutes(1)) + absl::Minutes(1)
           : next_full_round;
+  first_failure.Update(first_damage);
   return first_failure;
 }
 
@@ -190,10 +205,11 @@ absl::Status SafetyRounds::Recheck(absl::Time now) {
     const auto group = std::span(due).subspan(i, std::min(kRecheckedTogether, due.size() - i));
     AdvanceTogether(group, now);
     for (WatchKeeper* home : group) {
-      first_failure.Update(Guarded([&] {
+      const absl::Status outcome = Guarded([&] {
         RETURN_IF_ERROR(home->Advance(now, now));
         return CheckHome(*home, now);
-      }));
+      });
+      first_failure.Update(Account(*home, outcome, now));
     }
   }
   return first_failure;

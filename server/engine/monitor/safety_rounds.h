@@ -10,6 +10,7 @@
 #include "server/derived/home_writer.h"
 #include "server/derived/status_board.h"
 #include "server/engine/alerts/alert_desk.h"
+#include "server/engine/monitor/unchecked_homes.h"
 #include "server/engine/monitor/watch_keeper.h"
 
 namespace prometheus {
@@ -49,6 +50,8 @@ class SafetyRounds {
   absl::Status FollowResidents(absl::Time now);
   void Learn(absl::Time now, size_t most);
   void Disturb(const std::string& resident, absl::Time now);
+  // Returns `outcome`, once those who must know of it do.
+  absl::Status Account(const WatchKeeper& home, absl::Status outcome, absl::Time now);
   absl::Status CheckHome(WatchKeeper& home, absl::Time now);
   absl::Status CheckFleet(absl::Time minute, std::span<const alerting::HomeWatch* const> watches);
 
@@ -58,6 +61,7 @@ class SafetyRounds {
   const AlertBook& alerts_;
   AlertDesk& desk_;
   StatusBoard& board_;
+  UncheckedHomes unchecked_;
   prometheus::Gauge& last_round_;
 
   absl::Mutex arrivals_mutex_;

@@ -58,6 +58,7 @@ Standing StandingWithoutAlerts(const Triaged& resident, absl::Time now) {
     return alert.category == v1::ALERT_CATEGORY_EQUIPMENT &&
            alert.severity == v1::ALERT_SEVERITY_URGENT;
   });
+  if (resident.status.trouble.Any()) return Standing::kNotChecked;
   // Even for someone who is away, since their return would not be noticed.
   if (resident.in_fleet_outage || hub_is_unseen) return Standing::kNoData;
   if (AbsenceAt(person, now)) return Standing::kAway;

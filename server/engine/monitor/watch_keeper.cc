@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/status_macros.h"
+#include "server/engine/monitor/unchecked_homes.h"
 
 namespace hearth::server {
 namespace {
@@ -77,7 +78,7 @@ absl::StatusOr<std::vector<alerting::EpisodeStep>> WatchKeeper::Check(
   if (!alerts_known_) {
     ASSIGN_OR_RETURN(ongoing_, alerts_.Episodes(home_->resident.id(), absl::InfiniteFuture()));
     std::erase_if(ongoing_, [](const v1::Alert& alert) {
-      return alert.category() == v1::ALERT_CATEGORY_BEHAVIOUR;
+      return alert.category() == v1::ALERT_CATEGORY_BEHAVIOUR || alert.kind() == kUncheckedKind;
     });
     alerts_known_ = true;
   }
