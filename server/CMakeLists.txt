@@ -8,7 +8,7 @@ endforeach()
 target_link_libraries(
   hearth_storage
   PUBLIC hearth_base hearth_proto
-  PRIVATE PkgConfig::sodium RocksDB::rocksdb-shared spdlog::spdlog)
+  PRIVATE hearth_home PkgConfig::sodium RocksDB::rocksdb-shared spdlog::spdlog)
 target_link_libraries(hearth_records PUBLIC hearth_storage hearth_alerting PRIVATE PkgConfig::sodium)
 target_link_libraries(hearth_derived PUBLIC hearth_records absl::node_hash_map)
 target_link_libraries(

@@ -8,7 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "clients/bridge/hub.h"
-#include "home/devices/sensor_names.h"
+#include "home/devices/vocabulary.h"
 
 namespace hearth::clients {
 namespace {

@@ -55,7 +55,11 @@ void UpgradeSensor(v1::Sensor& sensor) {
   CompleteSensor(sensor);
   // Alerts and habits know a room by its stored spelling.
   if (!room.empty()) sensor.set_room(room);
-  if (sensor.kind() == v1::SENSOR_KIND_UNSPECIFIED && kind != v1::SENSOR_KIND_UNSPECIFIED) {
+  // The "Cooker" may be a contact on its door, and counts as movement either way.
+  const bool is_doubtful = sensor.kind() == v1::SENSOR_KIND_UNSPECIFIED ||
+                           sensor.detail() == v1::SENSOR_DETAIL_BY_HAND ||
+                           sensor.detail() == v1::SENSOR_DETAIL_COOKER;
+  if (is_doubtful && kind != v1::SENSOR_KIND_UNSPECIFIED) {
     SetRole({kind}, sensor);
     sensor.set_kind_origin(v1::ORIGIN_PREDECESSOR);
   }

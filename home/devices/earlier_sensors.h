@@ -7,7 +7,7 @@ namespace hearth {
 
 // A kind that differs from what that format inferred was a person's, and stays. The others are
 // decided anew, so a pendant or a heater is no longer motion; but one that had a kind keeps it
-// rather than have none.
+// unless the new one is sure.
 void UpgradeSensors(v1::Resident& resident);
 
 }  // namespace hearth

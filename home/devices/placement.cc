@@ -146,8 +146,8 @@ std::optional<DeviceRole> AsAlarm(Sense signal) {
 }
 
 DeviceRole AsMotion(Sense signal, const Clues& clues) {
-  // A thermostat's "occupancy" is its schedule.
-  if (clues.Is({kForeign, kAutomatic})) return kNotUsed;
+  // A thermostat's "occupancy" is its schedule, but a "fan PIR" may well see the room.
+  if (clues.Is({kForeign, kAutomatic})) return signal == kMotion ? kUnplaced : kNotUsed;
   if (clues.outdoors) return kOutside;
   // At the front door it is as likely to be a doorbell's, and to see the street.
   if (clues.Is({kCamera}) || (clues.Is({kOutsideDoor}) && !clues.room_was_given)) return kUnplaced;

@@ -94,6 +94,10 @@ size_t ReadTerm(std::span<const std::string> words, std::vector<Term>& terms) {
       return count;
     }
   }
+  if (words.size() > 2 && words[1] == "s") {  // "Mum's bedroom".
+    terms.push_back({Sense::kFiller});
+    return 2;
+  }
   const std::vector<Term> parts = PartsOfCompound(words.front());
   terms.insert(terms.end(), parts.begin(), parts.end());
   if (parts.empty()) terms.push_back({IsCode(words.front()) ? Sense::kCode : Sense::kUnknown});

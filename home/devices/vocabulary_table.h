@@ -26,7 +26,8 @@ inline constexpr VocabularyRow kVocabulary[] = {
      "ouverture"},
     {{Sense::kPressure}, "pressure mat pad inbed", "matte druck", "tapis pression"},
     {{Sense::kCall},
-     "pendant sos panic emergency callbutton helpbutton alarmbutton carebutton nursecall lifeline "
+     "pendant help sos panic emergency callbutton helpbutton alarmbutton carebutton nursecall "
+     "lifeline "
      "pullcord alarmcord personalalarm medicalalert medicalalarm careline",
      "notruf hausnotruf notfall panik funkfinger ruftaster rufknopf hilferuf hilfeknopf alarmknopf",
      "médaillon pendentif urgence panique téléassistance téléalarme boutondappel boutonappel "
@@ -44,7 +45,7 @@ inline constexpr VocabularyRow kVocabulary[] = {
      "gasmelder gaswarner gasleck",
      "fuitedegaz fuitegaz détecteurdegaz détecteurgaz"},
     {{Sense::kWater},
-     "leak leakage flood flooding moisture watersensor wateralarm waterdetector",
+     "leak leakage overflow flood flooding moisture watersensor wateralarm waterdetector",
      "leck leckage wassermelder wassersensor wasseralarm überschwemmung",
      "fuite inondation détecteurdeau"},
     {{Sense::kFall}, "fall fallen falldown", "sturz", "chute"},
@@ -71,7 +72,7 @@ inline constexpr VocabularyRow kVocabulary[] = {
      "lock locked unlocked blind curtain shutter workday holiday remoteui automation script scene "
      "identify restart co2 carbondioxide voc airquality airpressure dewpoint setpoint "
      "targettemperature devicetemperature colortemperature soilmoisture poweroutage powerstatus "
-     "powerfactor powermanagement powersupply mains nodestatus coverremoved maintenance",
+     "powerfactor powermanagement powersupply nodestatus coverremoved maintenance",
      "batterie akku sabotage manipulation verbindung störung spannung energie zähler helligkeit "
      "beleuchtung licht lampe leuchte sonne regen wetter sirene schloss rollladen jalousie "
      "empfindlichkeit luftdruck",
@@ -164,17 +165,18 @@ inline constexpr VocabularyRow kVocabulary[] = {
      "wohnzimmer stube",
      "salon séjour"},
     {{Sense::kRoom, "Dining Room"}, "dining diningroom", "esszimmer", "salleàmanger"},
-    {{Sense::kRoom, "Study"}, "study office workarea", "arbeitszimmer büro", "bureau"},
+    {{Sense::kRoom, "Study"}, "study office workarea computerroom", "arbeitszimmer büro", "bureau"},
     {{Sense::kSpot, "Study"}, "desk", "schreibtisch"},
     {{Sense::kRoom, kEntrance}, "entrance entry entryway", "eingang", "entrée"},
     {{Sense::kSpot, kEntrance}, "foyer vestibule lobby mudroom", "windfang"},
     {{Sense::kRoom, "Utility Room"},
-     "utility utilityroom laundry laundryroom",
+     "utility utilityroom laundry laundryroom boilerroom",
      "waschküche hauswirtschaftsraum",
      "buanderie"},
-    {{Sense::kRoom, "Conservatory"}, "conservatory sunroom gardenroom", "wintergarten"},
+    {{Sense::kRoom, "Conservatory"}, "conservatory sunroom sunlounge gardenroom", "wintergarten"},
     {{Sense::kRoom, "Guest Room"}, "guestroom spareroom", "gästezimmer", "chambredami"},
     {{Sense::kRoom, "Snug"}, "snug"},
+    {{Sense::kRoom, "Den"}, "den"},
     {{Sense::kRoom, "Attic"}, "attic loft", "dachboden", "grenier"},
     {{Sense::kRoom, "Garage"}, "garage"},
     {{Sense::kRoom, "Basement"}, "basement cellar", "keller", "cave soussol"},

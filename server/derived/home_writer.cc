@@ -39,6 +39,12 @@ absl::Status HomeWriter::Append(std::vector<Arrival>& arrivals) {
   return store_.Write(batch, Durability::kUnsynced);
 }
 
+absl::Status HomeWriter::CheckLimits(const Arrival& arrival) const {
+  std::optional<EventLog::Tail> tail;
+  Batch unwritten;
+  return events_.Stage(arrival.home->resident.id(), arrival.events, tail, unwritten).status();
+}
+
 absl::StatusOr<HomePtr> HomeWriter::Edit(std::string_view id, const ResidentEdit& edit) {
   const absl::MutexLock turn(&residents_.edit_mutex());
   ASSIGN_OR_RETURN(const HomePtr before, residents_.Find(id));

@@ -26,6 +26,9 @@ class HomeWriter {
   // only the new ones in each arrival, in order.
   absl::Status Append(std::vector<Arrival>& arrivals);
 
+  // Fails if Append would refuse the events as too many for their day. It writes nothing.
+  absl::Status CheckLimits(const Arrival& arrival) const;
+
   // Runs `edit` on a copy, then validates and stores it. Edits run one at a time.
   absl::StatusOr<HomePtr> Edit(std::string_view id, const ResidentEdit& edit);
 

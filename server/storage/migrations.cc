@@ -11,6 +11,7 @@
 #include "base/status_macros.h"
 #include "hearth/v1/alert.pb.h"
 #include "hearth/v1/resident.pb.h"
+#include "home/devices/earlier_sensors.h"
 #include "server/storage/roster.h"
 
 namespace hearth::server {
@@ -23,6 +24,14 @@ absl::Status AddResidentToRoster(std::string_view, std::string_view value, Batch
   v1::Resident resident;
   RETURN_IF_ERROR(ParseStored(value, resident));
   PutOnRoster(resident, batch);
+  return absl::OkStatus();
+}
+
+absl::Status GiveSensorsRoles(std::string_view, std::string_view value, Batch& batch) {
+  v1::Resident resident;
+  RETURN_IF_ERROR(ParseStored(value, resident));
+  UpgradeSensors(resident);
+  batch.Put(Key(Table::kResident).Add(resident.id()), resident);
   return absl::OkStatus();
 }
 
@@ -71,7 +80,9 @@ absl::Status RunMigration(const Migration& migration, int to, Store& store) {
 
 std::span<const Migration> Migrations() {
   static const Migration kAll[] = {
-      {.passes = {{Table::kResident, AddResidentToRoster}, {Table::kAlert, AddAlertToRoster}}},
+      {.passes = {{Table::kResident, AddResidentToRoster},
+                  {Table::kAlert, AddAlertToRoster},
+                  {Table::kResident, GiveSensorsRoles}}},
   };
   static_assert(std::size(kAll) + 1 == Store::kFormatVersion);
   return kAll;

@@ -95,6 +95,9 @@ class StoredFormats(unittest.TestCase):
             make()
             server.start()
             now = records_of(server)
+            origins = {sensor["kindOrigin"] for record in now
+                       for sensor in record.get("resident", {}).get("sensors", [])}
+            self.assertIn("ORIGIN_NAME", origins)  # Format 1 has none until it is migrated.
             for kind in RECORDS:
                 expected, found = ([r for r in records if kind in r] for records in (then, now))
                 self.assertTrue(expected, kind)

@@ -6,7 +6,7 @@
 #include "clients/import/home_file.h"
 #include "clients/import/stamp.h"
 #include "clients/import/states.h"
-#include "home/devices/sensor_names.h"
+#include "home/devices/placement.h"
 #include "tests/fuzz/require.h"
 
 namespace hearth::clients {

@@ -44,7 +44,7 @@ TEST(Placement, ANameGivesRoleAndRoom) {
         "kitchen_smoke_detector_occupancy"}},
       {"motion@Lounge", {"binary_sensor.living_room_motion", "DOOR_PIR_LIVING", "Séjour"}},
       {"motion@Bathroom", {"bedroom_ensuite_motion", "Détecteur mouvement salle de bains"}},
-      {"motion@Bedroom", {"Bed PIR", "Schlafzimmer", "bed room"}},
+      {"motion@Bedroom", {"Bed PIR", "Mum's bedroom", "Schlafzimmer", "bed room"}},
       {"motion@Hallway", {"Flur", "hall_light_motion", "upstairs landing"}},
       {"motion@Entrance", {"entryway_motion"}},
       {"motion@", {"M003", "lumi_lumi_sensor_motion_aq2_iaszone"}},
@@ -84,7 +84,7 @@ TEST(Placement, ANameGivesRoleAndRoom) {
       {"not-used@Entrance", {"front_door_lock", "front_door_battery_low"}},
       {"outdoors@Entrance", {"front_door_ding"}},
       {"@Entrance", {"front_door_motion", "front_door_person_occupancy"}},
-      {"@Kitchen", {"Kitchen Gizmo", "Kitchen button", "kitchen_plug"}},
+      {"@Kitchen", {"Kitchen Gizmo", "Kitchen fan PIR", "Kitchen button", "kitchen_plug"}},
       {"@", {"marshall", "anna_presence", "0x00158d0001bed4c0", "Sensor 7"}},
   };
   for (const auto& [placed, some] : names) {

@@ -128,12 +128,13 @@ TEST(EarlierSensors, OnlyWhatWasInferredIsDecidedAnew) {
       sensors { name: 'Kitchen Gizmo' room: 'Kitchen' kind: SENSOR_KIND_MOTION }
       sensors { name: 'Kettle' room: 'Study' kind: SENSOR_KIND_MOTION }
       sensors { name: 'D001' room: 'Entrance' kind: SENSOR_KIND_OUTSIDE_DOOR }
+      sensors { name: 'Cooker' room: 'Kitchen' kind: SENSOR_KIND_CONTACT }
       sensors { name: 'Rauchmelder' })");
   UpgradeSensors(resident);
   const std::vector<std::string> upgraded = Listed(resident);
   EXPECT_THAT(upgraded, ElementsAre("call-button@", "automatic-appliance@Lounge", "outdoors@Garden",
                                     "outdoors@Garden", "motion@Kitchen", "motion@Study",
-                                    "outside-door@Entrance", "smoke@"));
+                                    "outside-door@Entrance", "contact@Kitchen", "smoke@"));
   ASSERT_TRUE(EditSensors(v1::Resident(resident), kEditTime, resident).ok());
   EXPECT_EQ(Listed(resident), upgraded);
   Hear(resident, "Kitchen Gizmo", "classes: 'gas'");

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include "hearth/v1/caseload.pb.h"
+#include "hearth/v1/history.pb.h"
 #include "home/devices/event_limits.h"
 #include "server/records/residents.h"
 #include "tests/server/test_server.h"
@@ -85,6 +87,46 @@ TEST(Devices, ARefusedBatchAddsNoSensor) {
         << wrong;
   }
   EXPECT_EQ(ResidentA(server).sensors_size(), 0);
+}
+
+TEST(Devices, ABatchPastTheDaysLimitAddsNoSensor) {
+  TestServer server;
+  server.AddResident("a");
+  const auto send = [&](int second, int count, const std::string& more) {
+    auto request = Parse<v1::IngestEventsRequest>("resident: 'a' history: true " + more);
+    v1::PackedEvents& packed = *request.add_packed();
+    packed.add_sensors("Hall");
+    packed.mutable_steps()->Resize(count, 1);
+    packed.set_steps(0, (kMorningSeconds + second) * 1000);
+    packed.mutable_sensor_indexes()->Resize(count, 0);
+    return server.client().Call<v1::IngestEventsResponse>(request).status();
+  };
+  for (int i = 0; i < 4; ++i) Must(send(i * 60, 50'000, ""));
+  EXPECT_THAT(send(300, 1, EventText("Kitchen", 0)).ToString(), HasSubstr("the limit"));
+  EXPECT_EQ(ResidentA(server).sensors_size(), 1);
+}
+
+TEST(Devices, ASensorThatWasPairedAgainIsPutBeforeAPerson) {
+  TestServer server;
+  server.AddResident("a");
+  std::vector<TestServer::Event> events;
+  for (int hour = 120; hour > 0; --hour) {
+    events.push_back({"Hall", server.now() - absl::Hours(hour)});
+    events.push_back({hour > 48 ? "Bathroom" : "0x77", server.now() - absl::Hours(hour)});
+  }
+  server.Send("a", events);
+  const auto unplaced = [&] {
+    return Must(server.Call<v1::ListCaseloadResponse, v1::ListCaseloadRequest>())
+        .cases(0)
+        .unplaced_sensors();
+  };
+  EXPECT_THAT(unplaced(), ElementsAre("0x77"));
+  const auto health =
+      Must(server.Call<v1::ListSensorHealthResponse, v1::ListSensorHealthRequest>("resident: 'a'"));
+  EXPECT_EQ(health.sensors(2).may_replace(), "Bathroom");
+  Must(server.Call<v1::Resident, v1::UpdateResidentRequest>(
+      "resident { id: 'a' sensors { name: '0x77' replaces: 'Bathroom' } }"));
+  EXPECT_THAT(unplaced(), ElementsAre());
 }
 
 TEST(Devices, ADevicesTokenLeavesRoomForStaffToAddSensors) {

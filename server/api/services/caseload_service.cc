@@ -11,6 +11,7 @@
 #include "alerting/episodes/steps.h"
 #include "base/times.h"
 #include "home/days/history.h"
+#include "home/devices/roles.h"
 #include "home/interpreter/life_events.h"
 #include "server/api/calls/paging.h"
 #include "server/engine/monitor/triage.h"
@@ -98,6 +99,7 @@ absl::StatusOr<v1::Case> DescribeCase(StatusBoard& board, const AlertBook& alert
   row.set_state(resident.State());
   row.set_reason(ReasonFor(resident, alert, now));
   row.set_caveat(CaveatAt(person, now));
+  *row.mutable_unplaced_sensors() = UnplacedSensors(person);
   if (const ResidentStatus seen = board.FreshOf(resident.home); seen.last_sensor >= 0) {
     *row.mutable_last_movement_time() = ToProto(seen.last_movement);
     if (seen.last_sensor < person.sensors_size()) {

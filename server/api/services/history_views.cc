@@ -6,6 +6,7 @@
 #include "base/times.h"
 #include "home/days/comparable.h"
 #include "home/days/measures.h"
+#include "home/devices/successors.h"
 #include "home/interpreter/life_events.h"
 
 namespace hearth::server {
@@ -130,12 +131,16 @@ v1::ListSensorHealthResponse DescribeSensors(const History& history) {
     v1::SensorHealth health;
     int days = 0;
     double activations = 0;
+    TimeHeard heard;
   };
   std::map<std::string_view, Tally> tallies;
   for (const Day& day : history.days) {
     for (const v1::SensorDay& sensor : day.summary->sensors()) {
       Tally& tally = tallies[sensor.sensor()];
-      ++tally.days;
+      tally.heard.last = FromProto(sensor.last_event_time());
+      // A summary has no first time, and this is right to within the day.
+      if (tally.days++ == 0) tally.heard.first = tally.heard.last;
+      tally.heard.events += std::max(1, sensor.activations() + sensor.heartbeats());
       tally.activations += sensor.activations();
       tally.health.set_daily_activations(tally.activations / tally.days);
       *tally.health.mutable_last_event_time() = sensor.last_event_time();
@@ -149,10 +154,15 @@ v1::ListSensorHealthResponse DescribeSensors(const History& history) {
   if (tallies.contains("")) {
     *response.mutable_last_hub_heartbeat_time() = tallies[""].health.last_event_time();
   }
-  for (const v1::Sensor& sensor : history.home->resident.sensors()) {
+  const v1::Resident& resident = history.home->resident;
+  std::vector<TimeHeard> heard;
+  for (const v1::Sensor& sensor : resident.sensors()) heard.push_back(tallies[sensor.name()].heard);
+  for (const std::optional<int> old : LikelyPredecessors(resident, heard)) {
+    const v1::Sensor& sensor = resident.sensors(response.sensors_size());
     v1::SensorHealth& health = *response.add_sensors() = tallies[sensor.name()].health;
     health.set_sensor(sensor.name());
     health.set_room(sensor.room());
+    if (old) health.set_may_replace(resident.sensors(*old).name());
   }
   return response;
 }

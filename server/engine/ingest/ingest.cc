@@ -22,6 +22,15 @@ bool GoesLive(const Arrival& arrival, absl::Time now) {
                              });
 }
 
+bool ChangesSensors(const HomeBatch& batch) {
+  return !batch.new_sensors.empty() || !batch.described.empty();
+}
+
+// The label, in the metrics, of a failure to write events.
+const char* ReasonOfWrite(const absl::Status& status) {
+  return absl::IsInvalidArgument(status) ? "day_size" : "store";
+}
+
 }  // namespace
 
 Ingest::Ingest(const Clock& clock, const Residents& residents, HomeWriter& writer,
@@ -49,7 +58,7 @@ absl::Status Ingest::Reject(std::string_view reason, int events, absl::Status wh
 }
 
 absl::Status Ingest::Register(HomeBatch& batch) const {
-  if (batch.new_sensors.empty() && batch.described.empty()) return absl::OkStatus();
+  if (!ChangesSensors(batch)) return absl::OkStatus();
   HomePtr& home = batch.arrival.home;
   const uint32_t known = home->sensor_places.size();
   std::vector<uint32_t> places;
@@ -91,6 +100,14 @@ absl::StatusOr<Ingest::AfterSync> Ingest::Write(const v1::Token& caller,
   absl::StatusOr<std::vector<HomeBatch>> batches = reader.Read(request);
   if (!batches.ok()) return Reject(reader.reason(), count, batches.status());
 
+  // A batch that will be refused must leave no sensor behind.
+  if (std::ranges::any_of(*batches, ChangesSensors)) {
+    for (const HomeBatch& batch : *batches) {
+      const absl::Status fits = writer_.CheckLimits(batch.arrival);
+      RETURN_IF_ERROR(Reject(ReasonOfWrite(fits), count, fits));
+    }
+  }
+
   // Add the sensors that are new to their homes, and what hubs newly say of them.
   std::vector<Arrival> arrivals;
   std::vector<HomePtr> gone_live;
@@ -103,8 +120,7 @@ absl::StatusOr<Ingest::AfterSync> Ingest::Write(const v1::Token& caller,
 
   // Write the new events, with the deletion of what they outdate.
   const absl::Status appended = writer_.Append(arrivals);
-  RETURN_IF_ERROR(
-      Reject(absl::IsInvalidArgument(appended) ? "day_size" : "store", count, appended));
+  RETURN_IF_ERROR(Reject(ReasonOfWrite(appended), count, appended));
   for (const HomePtr& home : gone_live) RETURN_IF_ERROR(StartMonitoring(*home));
 
   // Once they are on disk, tell triage and the checks, and then the sender.

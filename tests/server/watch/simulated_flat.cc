@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "home/devices/sensor_names.h"
+#include "home/devices/placement.h"
 
 namespace hearth::alerting {
 namespace {
