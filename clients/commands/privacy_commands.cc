@@ -45,9 +45,15 @@ absl::Status ShowAudit(const Invocation& invocation) {
                     entry.residents_size() > kMostNamed
                         ? fmt::format("{} residents", entry.residents_size())
                         : fmt::format("{}", fmt::join(entry.residents(), ", ")),
-                    entry.subject(), entry.failure()});
+                    entry.subject(), entry.failure(), ""});
+    for (const v1::AuditChange& change : entry.changes()) {
+      if (!rows.back().back().empty()) rows.emplace_back(rows.back().size());
+      const auto shown = [](const std::string& value) { return value.empty() ? "(none)" : value; };
+      rows.back().back() = fmt::format("{}: {} → {}", change.field(), shown(change.old_value()),
+                                       shown(change.new_value()));
+    }
   }
-  PrintTable({"Time (UTC)", "Who", "Did", "Resident", "Alert or token", "Failed"}, rows);
+  PrintTable({"Time (UTC)", "Who", "Did", "Resident", "Alert or token", "Failed", "Changed"}, rows);
   return absl::OkStatus();
 }
 

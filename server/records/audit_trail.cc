@@ -43,12 +43,25 @@ uint64_t AuditTrail::Record(const Visit& visit, std::optional<uint64_t> replaced
   }
   const auto hold = residents_.Hold();
   absl::flat_hash_set<std::string_view> listed;
+  bool are_all_known = true;
   for (const std::string& id : visit.residents) {
-    if (residents_.Find(id).ok() && listed.insert(id).second) entry.add_residents(id);
+    if (absl::IsNotFound(residents_.Find(id).status())) {
+      are_all_known = false;
+    } else if (!id.empty() && listed.insert(id).second) {
+      entry.add_residents(id);
+    }
+  }
+  for (const FieldChange& change : visit.changes) {
+    if (!are_all_known) break;
+    v1::AuditChange& recorded = *entry.add_changes();
+    recorded.set_field(change.field);
+    recorded.set_old_value(change.old_value);
+    recorded.set_new_value(change.new_value);
   }
   Batch batch;
   batch.Put(EntryKey(*replaced), entry);
-  store_.Write(batch, Durability::kUnsynced).IgnoreError();
+  store_.Write(batch, visit.changes.empty() ? Durability::kUnsynced : Durability::kSynced)
+      .IgnoreError();
   return *replaced;
 }
 
@@ -83,6 +96,7 @@ absl::Status AuditTrail::StageErasure(const std::string& resident, Batch& batch)
   return Read(resident, UINT64_MAX, [&](uint64_t number, v1::AuditEntry& entry) {
     auto& ids = *entry.mutable_residents();
     ids.erase(std::remove(ids.begin(), ids.end(), resident), ids.end());
+    entry.clear_changes();
     if (ids.empty()) entry.clear_subject();  // A device's token is often named after its home.
     batch.Put(EntryKey(number), entry);
     return true;

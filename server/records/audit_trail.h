@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/synchronization/mutex.h"
 #include "base/clock.h"
+#include "server/records/changes.h"
 #include "server/records/residents.h"
 
 namespace hearth::v1 {
@@ -26,6 +27,7 @@ class AuditTrail {
     std::vector<std::string> residents;  // Unknown ones are left out.
     std::string subject;
     absl::StatusCode outcome = absl::StatusCode::kOk;
+    Changes changes;  // Left out if one of the residents has just been erased.
   };
 
   AuditTrail(const Clock& clock, Store& store, const Residents& residents)
@@ -43,7 +45,7 @@ class AuditTrail {
   using Visitor = std::function<bool(uint64_t number, v1::AuditEntry& entry)>;
   absl::Status Read(const std::string& resident, uint64_t from, const Visitor& visit) const;
 
-  // Adds to `batch` the entries about the resident, rewritten without them.
+  // Adds to `batch` the entries about the resident, rewritten without them or what was changed.
   absl::Status StageErasure(const std::string& resident, Batch& batch) const;
   absl::Status StageDeletion(absl::Time before, Batch& batch) const;
 

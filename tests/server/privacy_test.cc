@@ -86,6 +86,66 @@ TEST(Privacy, TheAuditTrailShowsViewsChangesAndRefusals) {
   EXPECT_EQ(AuditLines(server, "resident: 'b'").front(), "admin CreateResident b ");
 }
 
+// What the newest entry but this call's own changed.
+std::vector<std::string> LastChanges(const TestServer& server) {
+  std::vector<std::string> lines;
+  const auto page =
+      Must(server.Call<v1::ListAuditEntriesResponse, v1::ListAuditEntriesRequest>("page_size: 2"));
+  for (const v1::AuditChange& change : page.entries(1).changes()) {
+    lines.push_back(
+        absl::StrCat(change.field(), ": ", change.old_value(), " > ", change.new_value()));
+  }
+  return lines;
+}
+
+TEST(Privacy, TheAuditTrailShowsWhatEachEditChanged) {
+  using ::testing::Contains;
+  TestServer server;
+  server.AddResident("a");
+  EXPECT_THAT(LastChanges(server), Contains("timezone:  > UTC"));
+  const auto update = [&](const std::string& fields) {
+    server.Call<v1::Resident, v1::UpdateResidentRequest>("resident { id: 'a' " + fields + " }")
+        .IgnoreError();
+    return LastChanges(server);
+  };
+  update("alert_settings { safety { kind: 'INACTIVITY' limit { seconds: 7200 } } }");
+  EXPECT_THAT(update("team: 'north' alert_settings { safety { kind: 'INACTIVITY' off: true } }"),
+              ElementsAre("team:  > north", "alert_settings.safety[INACTIVITY].off:  > true",
+                          "alert_settings.safety[INACTIVITY].limit: 2h > "));
+  EXPECT_THAT(update("team: 'south' timezone: 'Nowhere'"), IsEmpty());
+  std::string sensors;
+  for (int i = 0; i < 60; ++i) absl::StrAppend(&sensors, "sensors { name: 's", i, "' } ");
+  EXPECT_THAT(update(sensors + "alert_settings {}"),
+              ::testing::IsSupersetOf({"sensors:  > 10 more changed",
+                                       "alert_settings.safety[INACTIVITY].off: true > "}));
+
+  const std::string stay = Must(server.Call<v1::Resident, v1::SetLifeEventRequest>(
+                                    "resident: 'a' life_event { kind: LIFE_EVENT_KIND_HOSPITAL }"))
+                               .life_events(0)
+                               .id();
+  EXPECT_THAT(LastChanges(server),
+              Contains("life_events[" + stay + "].start_time:  > 2026-03-02T12:00:00Z"));
+  Must(server.Call<v1::Resident, v1::DeleteLifeEventRequest>("resident: 'a' life_event: '" + stay +
+                                                             "'"));
+  EXPECT_THAT(LastChanges(server), Contains("life_events[" + stay + "].kind: hospital > "));
+  Must(server.Call<v1::Resident, v1::RecordConsentRequest>(
+      "resident: 'a' consent { state: CONSENT_STATE_GIVEN }"));
+  EXPECT_THAT(LastChanges(server), Contains("consents[1].state:  > given"));
+
+  Must(server.Call<v1::Alert, v1::WorkAlertRequest>("alert: '" + RaiseFor(server, "a") +
+                                                    "' acknowledge: true note: 'Rang.'"));
+  EXPECT_THAT(LastChanges(server), ElementsAre("state: open > acknowledged", "note:  > Rang."));
+
+  Must(server.Call<v1::CreateTokenResponse, v1::CreateTokenRequest>(
+      "token { name: 'n' role: ROLE_VIEWER teams: 'north' }"));
+  EXPECT_THAT(LastChanges(server), ElementsAre("name:  > n", "role:  > viewer",
+                                               HasSubstr("create_time"), "teams:  > north"));
+  Must(server.Call<v1::Token, v1::SetPasswordRequest>("name: 'n' password: 'twelve letters'"));
+  EXPECT_THAT(LastChanges(server), ElementsAre("password:  > (a new one)"));
+  Must(server.Call<v1::Token, v1::RevokeTokenRequest>("name: 'n'"));
+  EXPECT_THAT(LastChanges(server), Contains("role: viewer > "));
+}
+
 TEST(Privacy, WithdrawnConsentStopsMonitoringUntilItIsGivenAgain) {
   TestServer server;
   server.AddResident("a");

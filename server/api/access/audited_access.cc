@@ -65,13 +65,17 @@ class AuditedAccess::AuditedPermit : public Permit {
     return status;
   }
 
+  void NoteChanges(const Changes& changes) override { visit_.changes = changes; }
+
   void NoteAnswer(const google::protobuf::Message& response) override {
     AuditTrail::Visit shown = visit_;
     if (shown.residents.empty()) shown.residents = MentionsIn(response).residents;
     if (!entry_) {
       access_.audit_.RecordOnce(std::move(shown));
-    } else if (shown.residents != visit_.residents) {
+    } else if (shown.residents != visit_.residents || !shown.changes.empty()) {
       access_.audit_.Record(shown, entry_);
+      // Erasure finds the changes by their residents.
+      if (!shown.changes.empty()) visit_ = std::move(shown);
     }
   }
 

@@ -38,6 +38,7 @@ class CheckedExchange : public Exchange {
   }
 
   bool IsCancelled() const override { return !permit_.Check().ok() || inner_.IsCancelled(); }
+  void NoteChanges(const Changes& changes) override { permit_.NoteChanges(changes); }
 
  private:
   Permit& permit_;

@@ -19,6 +19,7 @@
 #include "base/status_macros.h"
 #include "google/protobuf/message.h"
 #include "hearth/v1/access.pb.h"
+#include "server/records/changes.h"
 
 namespace prometheus {
 class Registry;
@@ -43,6 +44,8 @@ class Exchange {
     return response.MergeFromString(rest) && Write(response);
   }
   virtual bool IsCancelled() const = 0;
+  // Tells the audit trail what the call has stored. Call it before Write.
+  virtual void NoteChanges(const Changes&) {}
 };
 
 using Handler = std::function<absl::Status(const Caller&, Exchange&)>;
@@ -63,6 +66,7 @@ class Permit {
   virtual absl::Status Check() const = 0;
   // Whether the caller may make this request.
   virtual absl::Status Receive(const google::protobuf::Message& request) = 0;
+  virtual void NoteChanges(const Changes& changes) = 0;
   virtual void NoteAnswer(const google::protobuf::Message& response) = 0;
   virtual void NoteEnd(const absl::Status& outcome) = 0;
 };
@@ -113,11 +117,21 @@ class Api {
   // `handler` is absl::StatusOr<Response>(const Caller&, const Request&).
   template <typename Request, typename Response, typename Function>
   void Unary(const Function& handler) {
+    Edit<Request, Response>([handler](const Caller& caller, const Request& request, Changes&) {
+      return handler(caller, request);
+    });
+  }
+
+  // The same for a handler that also takes a Changes&, and leaves in it what it has stored.
+  template <typename Request, typename Response, typename Function>
+  void Edit(const Function& handler) {
     Add(*Request::descriptor(), [handler](const Caller& caller, Exchange& exchange) {
       google::protobuf::Arena arena;
       Request& request = *google::protobuf::Arena::CreateMessage<Request>(&arena);
       RETURN_IF_ERROR(exchange.Read(request).status());
-      const absl::StatusOr<Response> response = handler(caller, request);
+      Changes changes;
+      const absl::StatusOr<Response> response = handler(caller, request, changes);
+      exchange.NoteChanges(changes);
       if (response.ok()) exchange.Write(*response);
       return response.status();
     });

@@ -5,33 +5,43 @@ namespace hearth::server {
 void AddAccessService(Api& api, Tokens& tokens, Sessions& sessions, const Residents& residents) {
   api.Unary<v1::GetCallerRequest, v1::Token>([](const Caller& caller, auto&) { return caller; });
 
-  api.Unary<v1::CreateTokenRequest, v1::CreateTokenResponse>(
-      [&](auto&, const auto& request) -> absl::StatusOr<v1::CreateTokenResponse> {
+  api.Edit<v1::CreateTokenRequest, v1::CreateTokenResponse>(
+      [&](auto&, const auto& request, Changes& changes) -> absl::StatusOr<v1::CreateTokenResponse> {
         const std::string& resident = request.token().resident();
         if (!resident.empty()) RETURN_IF_ERROR(residents.Find(resident).status());
-        return tokens.Create(request.token());
+        ASSIGN_OR_RETURN(v1::CreateTokenResponse created, tokens.Create(request.token()));
+        changes = ChangesBetween(v1::Token(), created.token());
+        return created;
       });
 
-  api.Unary<v1::RevokeTokenRequest, v1::Token>(
-      [&](auto&, const auto& request) { return tokens.Revoke(request.name()); });
-
-  api.Unary<v1::SetPasswordRequest, v1::Token>(
-      [&](const Caller& caller, const auto& request) -> absl::StatusOr<v1::Token> {
-        const std::string& name = request.name().empty() ? caller.name() : request.name();
-        if (caller.role() != v1::ROLE_ADMINISTRATOR) {
-          if (name != caller.name()) {
-            return absl::PermissionDeniedError("only an administrator sets another's password");
-          }
-          const absl::Status known = caller.has_password()
-                                         ? sessions.CheckPassword(name, request.current_password())
-                                         : absl::OkStatus();
-          if (absl::IsUnauthenticated(known)) {
-            return absl::PermissionDeniedError("the current password is wrong");
-          }
-          RETURN_IF_ERROR(known);
-        }
-        return tokens.SetPassword(name, request.password());
+  api.Edit<v1::RevokeTokenRequest, v1::Token>(
+      [&](auto&, const auto& request, Changes& changes) -> absl::StatusOr<v1::Token> {
+        ASSIGN_OR_RETURN(v1::Token revoked, tokens.Revoke(request.name()));
+        changes = ChangesBetween(revoked, v1::Token());
+        return revoked;
       });
+
+  api.Edit<v1::SetPasswordRequest, v1::Token>([&](const Caller& caller, const auto& request,
+                                                  Changes& changes) -> absl::StatusOr<v1::Token> {
+    const std::string& name = request.name().empty() ? caller.name() : request.name();
+    if (caller.role() != v1::ROLE_ADMINISTRATOR) {
+      if (name != caller.name()) {
+        return absl::PermissionDeniedError("only an administrator sets another's password");
+      }
+      const absl::Status known = caller.has_password()
+                                     ? sessions.CheckPassword(name, request.current_password())
+                                     : absl::OkStatus();
+      if (absl::IsUnauthenticated(known)) {
+        return absl::PermissionDeniedError("the current password is wrong");
+      }
+      RETURN_IF_ERROR(known);
+    }
+    const auto before = tokens.Find(name);
+    ASSIGN_OR_RETURN(v1::Token token, tokens.SetPassword(name, request.password()));
+    changes = {{"password", before && before->stored.token().has_password() ? "(set)" : "",
+                token.has_password() ? "(a new one)" : ""}};
+    return token;
+  });
 
   api.Unary<v1::ListTokensRequest, v1::ListTokensResponse>(
       [&](auto&, const auto& request) -> absl::StatusOr<v1::ListTokensResponse> {

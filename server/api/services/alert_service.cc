@@ -115,17 +115,25 @@ absl::Status WatchAlerts(const Residents& residents, const AlertBook& alerts, co
 
 absl::StatusOr<v1::Alert> WorkAlert(const Clock& clock, const Residents& residents,
                                     const AlertBook& alerts, AlertDesk& desk, const Caller& caller,
-                                    const v1::WorkAlertRequest& request) {
+                                    const v1::WorkAlertRequest& request, Changes& changes) {
   RETURN_IF_ERROR(CheckNote(request.note()));
   RETURN_IF_ERROR(CheckName("the assignee", request.assign()));
-  return InFull(residents, alerts, caller, desk.Edit(request.alert(), [&](v1::Alert& alert) {
+  v1::Alert before;
+  const auto work = [&](v1::Alert& alert) {
+    before = alert;
     if (v1::Alert seen = alert; request.action_case() != v1::WorkAlertRequest::ACTION_NOT_SET &&
                                 HideOthersHomes(caller, residents, seen)) {
       return absl::PermissionDeniedError(
           "this alert covers other teams' homes too, so you can only add a note");
     }
     return alerting::Work(request, caller.name(), clock.Now(), alert);
-  }));
+  };
+  ASSIGN_OR_RETURN(v1::Alert after, desk.Edit(request.alert(), work));
+  // The history would say the same again, but for the note.
+  *before.mutable_history() = after.history();
+  changes = ChangesBetween(before, after);
+  if (!request.note().empty()) changes.push_back({"note", "", request.note()});
+  return InFull(residents, alerts, caller, std::move(after));
 }
 
 }  // namespace
@@ -140,8 +148,8 @@ void AddAlertService(Api& api, const Clock& clock, const Residents& residents,
   api.Add(*v1::WatchAlertsRequest::descriptor(), [&](const Caller& caller, Exchange& exchange) {
     return WatchAlerts(residents, alerts, caller, exchange);
   });
-  api.Unary<v1::WorkAlertRequest, v1::Alert>([&](auto& caller, auto& request) {
-    return WorkAlert(clock, residents, alerts, desk, caller, request);
+  api.Edit<v1::WorkAlertRequest, v1::Alert>([&](auto& caller, auto& request, Changes& changes) {
+    return WorkAlert(clock, residents, alerts, desk, caller, request, changes);
   });
   api.Unary<v1::GetDetectorPrecisionRequest, v1::GetDetectorPrecisionResponse>(
       [&](auto& caller, auto&) {

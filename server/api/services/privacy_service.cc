@@ -68,6 +68,7 @@ class ResidentExport {
       ASSIGN_OR_RETURN(const auto page, ListAuditEntries(audit, request));
       for (const v1::AuditEntry& entry : page.entries()) {
         v1::AuditEntry& own = *record_.mutable_audit_entry() = entry;
+        if (own.residents_size() > 1) own.clear_changes();
         own.clear_residents();  // The others on the same page of a list.
         own.add_residents(id_);
         RETURN_IF_ERROR(Send());

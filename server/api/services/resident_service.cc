@@ -58,7 +58,8 @@ absl::Status CheckTeam(const Caller& caller, const v1::Resident& resident) {
 }
 
 absl::StatusOr<v1::Resident> CreateResident(absl::Time now, Residents& residents,
-                                            const Caller& caller, const v1::Resident& given) {
+                                            const Caller& caller, const v1::Resident& given,
+                                            Changes& changes) {
   if (!SeesEveryone(caller) && !given.id().empty()) {
     return absl::PermissionDeniedError(
         "only someone who sees every team may choose an id; leave it out, and Hearth makes one");
@@ -69,13 +70,28 @@ absl::StatusOr<v1::Resident> CreateResident(absl::Time now, Residents& residents
   resident.set_monitoring(v1::MONITORING_NOT_STARTED);
   RETURN_IF_ERROR(CopyFields(given, {}, now, resident));
   RETURN_IF_ERROR(CheckTeam(caller, resident));
-  return ResidentOf(residents.Create(std::move(resident)));
+  ASSIGN_OR_RETURN(const HomePtr home, residents.Create(std::move(resident)));
+  changes = ChangesBetween(v1::Resident(), home->resident);
+  return home->resident;
+}
+
+absl::StatusOr<v1::Resident> StoreEdit(HomeWriter& writer, const std::string& id,
+                                       const ResidentEdit& edit, Changes& changes) {
+  v1::Resident before;
+  const auto noting_before = [&](v1::Resident& resident) {
+    before = resident;
+    return edit(resident);
+  };
+  ASSIGN_OR_RETURN(v1::Resident after, ResidentOf(writer.Edit(id, noting_before)));
+  changes = ChangesBetween(before, after);
+  return after;
 }
 
 // Ends the alerts too, if the edit leaves the resident unmonitored.
 absl::StatusOr<v1::Resident> EditResident(HomeWriter& writer, AlertDesk& desk,
-                                          const std::string& id, const ResidentEdit& edit) {
-  ASSIGN_OR_RETURN(v1::Resident resident, ResidentOf(writer.Edit(id, edit)));
+                                          const std::string& id, const ResidentEdit& edit,
+                                          Changes& changes) {
+  ASSIGN_OR_RETURN(v1::Resident resident, StoreEdit(writer, id, edit, changes));
   if (resident.monitoring() != v1::MONITORING_ON) {
     RETURN_IF_ERROR(
         desk.EndEpisodes(resident, v1::ALERT_CATEGORY_UNSPECIFIED, "Monitoring was ended."));
@@ -85,7 +101,8 @@ absl::StatusOr<v1::Resident> EditResident(HomeWriter& writer, AlertDesk& desk,
 
 absl::StatusOr<v1::Resident> UpdateResident(const Clock& clock, HomeWriter& writer, AlertDesk& desk,
                                             const Caller& caller,
-                                            const v1::UpdateResidentRequest& request) {
+                                            const v1::UpdateResidentRequest& request,
+                                            Changes& changes) {
   const v1::Resident& given = request.resident();
   const auto edit = [&](v1::Resident& resident) {
     if (!given.etag().empty() && given.etag() != resident.etag()) {
@@ -94,13 +111,14 @@ absl::StatusOr<v1::Resident> UpdateResident(const Clock& clock, HomeWriter& writ
     RETURN_IF_ERROR(CopyFields(given, request.update_mask(), clock.Now(), resident));
     return CheckTeam(caller, resident);
   };
-  return EditResident(writer, desk, given.id(), edit);
+  return EditResident(writer, desk, given.id(), edit, changes);
 }
 
 absl::StatusOr<v1::Resident> RecordConsent(const Clock& clock, HomeWriter& writer, AlertDesk& desk,
                                            const Caller& caller,
-                                           const v1::RecordConsentRequest& request) {
-  return EditResident(writer, desk, request.resident(), [&](v1::Resident& resident) {
+                                           const v1::RecordConsentRequest& request,
+                                           Changes& changes) {
+  const auto edit = [&](v1::Resident& resident) {
     // With consent given again, the next live event starts monitoring.
     if (HasWithdrawnConsent(resident)) resident.set_monitoring(v1::MONITORING_NOT_STARTED);
     v1::Consent& consent = *resident.add_consents() = request.consent();
@@ -108,7 +126,8 @@ absl::StatusOr<v1::Resident> RecordConsent(const Clock& clock, HomeWriter& write
     consent.set_author(caller.name());
     if (HasWithdrawnConsent(resident)) resident.set_monitoring(v1::MONITORING_ENDED);
     return absl::OkStatus();
-  });
+  };
+  return EditResident(writer, desk, request.resident(), edit, changes);
 }
 
 absl::StatusOr<int> IndexOfLifeEvent(const v1::Resident& resident, const std::string& id) {
@@ -120,7 +139,8 @@ absl::StatusOr<int> IndexOfLifeEvent(const v1::Resident& resident, const std::st
 
 absl::StatusOr<v1::Resident> SetLifeEvent(const Clock& clock, HomeWriter& writer, AlertDesk& desk,
                                           const Caller& caller,
-                                          const v1::SetLifeEventRequest& request) {
+                                          const v1::SetLifeEventRequest& request,
+                                          Changes& changes) {
   const absl::Time now = clock.Now();
   v1::LifeEvent event = request.life_event();
   event.set_author(caller.name());
@@ -147,7 +167,7 @@ absl::StatusOr<v1::Resident> SetLifeEvent(const Clock& clock, HomeWriter& writer
     }
     return absl::OkStatus();
   };
-  ASSIGN_OR_RETURN(v1::Resident resident, ResidentOf(writer.Edit(request.resident(), edit)));
+  ASSIGN_OR_RETURN(v1::Resident resident, StoreEdit(writer, request.resident(), edit, changes));
   if (has_moved) {
     RETURN_IF_ERROR(desk.EndEpisodes(resident, v1::ALERT_CATEGORY_BEHAVIOUR,
                                      "The resident moved, and the baseline starts again."));
@@ -156,13 +176,14 @@ absl::StatusOr<v1::Resident> SetLifeEvent(const Clock& clock, HomeWriter& writer
 }
 
 absl::StatusOr<v1::Resident> DeleteLifeEvent(HomeWriter& writer,
-                                             const v1::DeleteLifeEventRequest& request) {
+                                             const v1::DeleteLifeEventRequest& request,
+                                             Changes& changes) {
   const auto edit = [&](v1::Resident& resident) -> absl::Status {
     ASSIGN_OR_RETURN(const int index, IndexOfLifeEvent(resident, request.life_event()));
     resident.mutable_life_events()->DeleteSubrange(index, 1);
     return absl::OkStatus();
   };
-  return ResidentOf(writer.Edit(request.resident(), edit));
+  return StoreEdit(writer, request.resident(), edit, changes);
 }
 
 absl::StatusOr<v1::ListResidentsResponse> ListResidents(const Residents& residents,
@@ -185,24 +206,29 @@ absl::StatusOr<v1::ListResidentsResponse> ListResidents(const Residents& residen
 
 void AddResidentService(Api& api, const Clock& clock, Residents& residents, HomeWriter& writer,
                         AlertDesk& desk) {
-  api.Unary<v1::CreateResidentRequest, v1::Resident>([&](auto& caller, auto& request) {
-    return CreateResident(clock.Now(), residents, caller, request.resident());
-  });
+  api.Edit<v1::CreateResidentRequest, v1::Resident>(
+      [&](auto& caller, auto& request, Changes& changes) {
+        return CreateResident(clock.Now(), residents, caller, request.resident(), changes);
+      });
   api.Unary<v1::GetResidentRequest, v1::Resident>(
       [&](auto&, auto& request) { return ResidentOf(residents.Find(request.resident())); });
   api.Unary<v1::ListResidentsRequest, v1::ListResidentsResponse>(
       [&](auto& caller, auto& request) { return ListResidents(residents, caller, request); });
-  api.Unary<v1::UpdateResidentRequest, v1::Resident>([&](auto& caller, auto& request) {
-    return UpdateResident(clock, writer, desk, caller, request);
+  api.Edit<v1::UpdateResidentRequest, v1::Resident>(
+      [&](auto& caller, auto& request, Changes& changes) {
+        return UpdateResident(clock, writer, desk, caller, request, changes);
+      });
+  api.Edit<v1::RecordConsentRequest, v1::Resident>(
+      [&](auto& caller, auto& request, Changes& changes) {
+        return RecordConsent(clock, writer, desk, caller, request, changes);
+      });
+  api.Edit<v1::SetLifeEventRequest, v1::Resident>(
+      [&](auto& caller, auto& request, Changes& changes) {
+        return SetLifeEvent(clock, writer, desk, caller, request, changes);
+      });
+  api.Edit<v1::DeleteLifeEventRequest, v1::Resident>([&](auto&, auto& request, Changes& changes) {
+    return DeleteLifeEvent(writer, request, changes);
   });
-  api.Unary<v1::RecordConsentRequest, v1::Resident>([&](auto& caller, auto& request) {
-    return RecordConsent(clock, writer, desk, caller, request);
-  });
-  api.Unary<v1::SetLifeEventRequest, v1::Resident>([&](auto& caller, auto& request) {
-    return SetLifeEvent(clock, writer, desk, caller, request);
-  });
-  api.Unary<v1::DeleteLifeEventRequest, v1::Resident>(
-      [&](auto&, auto& request) { return DeleteLifeEvent(writer, request); });
 }
 
 }  // namespace hearth::server
