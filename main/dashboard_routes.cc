@@ -50,9 +50,12 @@ absl::StatusOr<server::HttpResponse> ServeUpload(const clients::Client& client,
 }  // namespace
 
 std::vector<server::HttpRoute> DashboardRoutes(const server::Server& server) {
-  return {{"/", ServeAsset}, {"/upload", [&server](const server::HttpRequest& request) {
-                                return ServeUpload({server.Channel(), request.token}, request);
-                              }}};
+  return {{"/", ServeAsset},
+          {"/upload",
+           [&server](const server::HttpRequest& request) {
+             return ServeUpload({server.Channel(), request.token}, request);
+           },
+           /*takes_uploads=*/true}};
 }
 
 }  // namespace hearth

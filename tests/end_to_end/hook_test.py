@@ -1,9 +1,13 @@
 """/hooks/events, as hubs that can only call a URL use it."""
 import base64
+import gzip
 import json
+import re
 import unittest
 import urllib.error
 import urllib.request
+from contextlib import suppress
+from pathlib import Path
 
 from harness import LOCAL, ApiError, Server
 
@@ -71,6 +75,26 @@ class HookTest(unittest.TestCase):
             LOCAL.open(request("HEAD"))
         refused.exception.close()
         self.assertEqual(self.story(), [("GET", "ACTIVE")])
+
+    def test_a_small_request_takes_little_memory(self):
+        def peak_megabytes():
+            status = Path(f"/proc/{self.server.process.pid}/status").read_text()
+            return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) >> 10
+
+        self.send("sensor=Hall")
+        before = peak_megabytes()
+        for cause, body in [("200 bytes", {"sensor": "x" * 40_000, "events": [{}] * 13_000}),
+                            ("too many", b"[" * 500_000 + b"]" * 500_000),
+                            ("too many", b"[" + b"{}," * 300_000 + b"{}]")]:
+            self.assertRaisesRegex(ApiError, cause, self.send, "", body)
+        self.assertEqual(self.send(body={"sensor": "x" * 200, "events": [{}] * 50_000}), 50_000)
+        packed = gzip.compress(b" " * (200 << 20))
+        for path in "/hooks/events", "/upload", "/nowhere":
+            # The server may hang up before all is sent.
+            with suppress(urllib.error.URLError, ConnectionError):
+                LOCAL.open(urllib.request.Request(f"http://{self.server.http}{path}", packed, {
+                    "Authorization": f"Bearer {self.token}", "Content-Encoding": "gzip"})).close()
+        self.assertLess(peak_megabytes() - before, 100)
 
     def test_bad_input_names_its_cause_and_stores_nothing(self):
         for status, cause, query, body, token in [

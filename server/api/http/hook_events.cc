@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
 #include <cmath>
 #include <map>
@@ -21,8 +22,8 @@
 namespace hearth::server {
 namespace {
 
-// About 10,000 events. Parsed JSON takes tens of times its size in memory.
-constexpr size_t kLargestHookBody = 1 << 20;
+// Parsed, an empty object or list takes tens of times its size. A real body has one for each event.
+constexpr int kMostHookBrackets = 2 * kMostEventsInBatch;
 constexpr size_t kLongestHookField = 200;
 // As seconds this is the year 5138, and as milliseconds 1973.
 constexpr double kLeastEpochMillis = 1e11;
@@ -133,8 +134,10 @@ absl::Status SetHookFields(const nlohmann::json& fields, HookEvent& read) {
 }  // namespace
 
 absl::StatusOr<v1::IngestEventsRequest> ReadHookEvents(const HttpRequest& request, absl::Time now) {
-  if (request.body.size() > kLargestHookBody) {
-    return absl::InvalidArgumentError("the body is over 1 MB");
+  if (std::ranges::count_if(request.body, [](char c) { return c == '{' || c == '['; }) >
+      kMostHookBrackets) {
+    return absl::InvalidArgumentError(fmt::format(
+        "the body has too many objects and lists; the limit is {} events", kMostEventsInBatch));
   }
   nlohmann::json shared(request.query);
   shared.erase("token");
@@ -160,6 +163,7 @@ absl::StatusOr<v1::IngestEventsRequest> ReadHookEvents(const HttpRequest& reques
 
   v1::IngestEventsRequest batch;
   batch.set_resident(common.event.resident());
+  common.event.clear_resident();
   if (std::cmp_greater(events.size(), kMostEventsInBatch)) {
     return absl::InvalidArgumentError(
         fmt::format("the body has {} events; the limit is {}", events.size(), kMostEventsInBatch));
@@ -170,8 +174,9 @@ absl::StatusOr<v1::IngestEventsRequest> ReadHookEvents(const HttpRequest& reques
   for (const nlohmann::json& fields : events) {
     HookEvent read = common;
     absl::Status set = SetHookFields(fields, read);
-    if (events.size() == 1) batch.set_resident(read.event.resident());
-    if (read.device && read.event.resident() != batch.resident()) {
+    const std::string& resident = read.event.resident();
+    if (events.size() == 1 && !resident.empty()) batch.set_resident(resident);
+    if (read.device && !resident.empty() && resident != batch.resident()) {
       set.Update(absl::InvalidArgumentError(
           "to describe a sensor, name its resident once for the whole list"));
     }

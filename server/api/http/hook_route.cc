@@ -12,8 +12,7 @@ class HookExchange : public Exchange {
   HookExchange(const HttpRequest& request, absl::Time now) : request_(request), now_(now) {}
 
   absl::StatusOr<bool> Read(google::protobuf::Message& batch) override {
-    ASSIGN_OR_RETURN(const v1::IngestEventsRequest events, ReadHookEvents(request_, now_));
-    batch.CopyFrom(events);
+    ASSIGN_OR_RETURN(static_cast<v1::IngestEventsRequest&>(batch), ReadHookEvents(request_, now_));
     return true;
   }
   bool Write(const google::protobuf::Message& response) override {

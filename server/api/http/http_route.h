@@ -39,6 +39,8 @@ struct HttpRoute {
   std::string path;
   // An error is sent as JSON, with the HTTP status that matches its code.
   std::function<absl::StatusOr<HttpResponse>(const HttpRequest&)> handle;
+  // Whether those who may edit can send it files. Any other body is refused past 1 MB, unpacked.
+  bool takes_uploads = false;
 };
 
 }  // namespace hearth::server

@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "server/api/calls/declarations.h"
 #include "server/api/http/json_errors.h"
 #include "server/api/http/json_exchange.h"
 
@@ -22,9 +23,9 @@ constexpr std::string_view kApiPath = "/api/v1/";
 // A connection holds a thread while it is open, so streams may take only some of them.
 constexpr size_t kMostConnections = 4096;
 constexpr int kMostStreams = 2048;
-// Years of one home's events, as an upload. Without a valid token, a hub's message at most.
+// Years of one home's events, as an upload. Anything else but a call is a hub's message at most.
 constexpr size_t kMostUploadBytes = 256 << 20;
-constexpr size_t kMostAnonymousBytes = 1 << 20;
+constexpr size_t kMostMessageBytes = 1 << 20;
 
 // httplib's own pool has a fixed size, which a few slow clients could fill.
 class ThreadPerConnection : public httplib::TaskQueue {
@@ -158,24 +159,39 @@ class HttpServer::Engine {
     response.set_header("Connection", "close");
   }
 
+  // Null if there is none.
+  const HttpRoute* RouteTo(const std::string& path) const {
+    const auto route = std::ranges::find_if(routes_, [&](const HttpRoute& r) {
+      return r.path.ends_with('/') ? path.starts_with(r.path) : path == r.path;
+    });
+    return route == routes_.end() ? nullptr : &*route;
+  }
+
+  // A small gzip body unpacks to any size, so nobody is allowed more than they have a use for.
+  size_t MostBytesFrom(const Caller& caller, const std::string& path) const {
+    if (path.starts_with(kApiPath)) return kMostRequestBytes;
+    const HttpRoute* route = RouteTo(path);
+    return route != nullptr && route->takes_uploads && Holds(caller.role(), v1::PERMISSION_EDIT)
+               ? kMostUploadBytes
+               : kMostMessageBytes;
+  }
+
   absl::StatusOr<std::string> ReadBody(const httplib::Request& request,
                                        const httplib::ContentReader& reader,
                                        const std::string& token) const {
     if (request.is_multipart_form_data()) {
       return absl::InvalidArgumentError("send the content itself as the body, not a form");
     }
-    const absl::Status signed_in = api_ != nullptr ? api_->Authenticate(token).status()
-                                                   : absl::NotFoundError("nothing is posted here");
-    const size_t most = !signed_in.ok()                      ? kMostAnonymousBytes
-                        : request.path.starts_with(kApiPath) ? kMostRequestBytes
-                                                             : kMostUploadBytes;
+    const absl::StatusOr<Caller> caller =
+        api_ != nullptr ? api_->Authenticate(token) : absl::NotFoundError("nothing is posted here");
+    const size_t most = caller.ok() ? MostBytesFrom(*caller, request.path) : kMostMessageBytes;
     std::string body;
     const bool whole = request.get_header_value<uint64_t>("Content-Length") <= most &&
                        reader([&](const char* bytes, size_t size) {
                          return body.append(bytes, size).size() <= most;
                        });
     if (whole) return body;
-    RETURN_IF_ERROR(signed_in);
+    RETURN_IF_ERROR(caller.status());
     return absl::InvalidArgumentError(
         fmt::format("the body is cut short, or over the limit of {} MB", most >> 20));
   }
@@ -220,10 +236,8 @@ class HttpServer::Engine {
       SetBody(request, std::move(answer), "application/json", response);
       return absl::OkStatus();
     }
-    const auto route = std::ranges::find_if(routes_, [&](const HttpRoute& r) {
-      return r.path.ends_with('/') ? request.path.starts_with(r.path) : request.path == r.path;
-    });
-    if (route == routes_.end()) return absl::NotFoundError("nothing is at " + request.path);
+    const HttpRoute* route = RouteTo(request.path);
+    if (route == nullptr) return absl::NotFoundError("nothing is at " + request.path);
     ASSIGN_OR_RETURN(const HttpResponse answer,
                      route->handle({request.method, request.path, request.params, body, token,
                                     is_from_own_page}));
