@@ -79,6 +79,12 @@ struct Route {
   std::optional<absl::TimeZone> zone;  // By default, each home's own.
 
   bool CoversEveryone() const { return teams.empty() && residents.empty(); }
+  // First and second contacts.
+  Names Recipients() const {
+    Names all = to;
+    all.insert(escalate_to.begin(), escalate_to.end());
+    return all;
+  }
 };
 
 struct DeliveryConfig {

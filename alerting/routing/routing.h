@@ -1,5 +1,4 @@
-// Who is told what, and when. Stateless: the config and an alert's history decide everything, so
-// the same question has the same answer after a restart.
+// Which routes an alert takes, and what each recipient on them may be told. Stateless.
 #pragma once
 
 #include <memory>
@@ -8,44 +7,23 @@
 #include <string_view>
 #include <vector>
 
-#include "alerting/episodes/casework.h"
-#include "alerting/routing/config.h"
-#include "hearth/v1/outbox.pb.h"
-#include "home/devices/home.h"
+#include "alerting/routing/case.h"
 
 namespace hearth::alerting {
 
-// An alert with the homes that it is about: one, or any number for the fleet.
-struct Case {
-  v1::Alert alert;
-  std::vector<std::shared_ptr<const Home>> homes;
-};
+// Those that match the case, in the order of their names.
+std::vector<const Route*> RoutesOf(const DeliveryConfig& config, const Case& about);
 
-// Values of Delivery.reason. The others are the kinds of entry, such as "raised".
-inline constexpr std::string_view kEscalated = "escalated";
-inline constexpr std::string_view kDigest = "digest";
-// No route matched. The message has no recipient, and only records that nobody was told.
-inline constexpr std::string_view kUnrouted = "unrouted";
+// Whether every home of the case that the route covers is one that the recipient must not hear of.
+bool IsBarred(const Route& route, std::string_view recipient, const Case& about);
 
-// Whether people are told of such an entry: raised, worsened or returned.
-bool IsNews(v1::AlertEntryKind kind);
-// The index of the last such entry.
-int LatestNews(const v1::Alert& alert);
+// Whether one of the route's first contacts refused this entry, or without one any.
+bool WasRefusedOn(const Route& route, const Case& about, std::optional<int> entry = std::nullopt);
 
-// Open or acknowledged, and not over.
-bool NeedsAttention(const v1::Alert& alert);
-
-// The messages that an entry in the alert's history calls for. Their ids depend only on the alert,
-// the entry and the recipient.
-std::vector<v1::OutboxMessage> PlanMessages(const DeliveryConfig& config, const Case& about,
-                                            int entry);
-
-// Whether what has happened since makes an unsent message needless.
-bool IsOvertaken(const v1::OutboxMessage& message, const v1::Alert& alert);
-
-// Once monitoring has ended, perhaps because the resident has died, people are sent nothing but a
-// carer's word to stand down.
-bool IsTactless(const v1::OutboxMessage& message, const Recipient& to, const Case& about);
+// The zone of the route's quiet hours and digest.
+absl::TimeZone ZoneOf(const Route& route, const Case& about);
+// When the route's quiet hours end, if they hold the case at `time`; else `time`.
+absl::Time QuietUntil(const Route& route, const Case& about, absl::Time time);
 
 // What one recipient may be told of a case.
 struct Share {
@@ -66,8 +44,5 @@ bool IsRouted(const DeliveryConfig& config, const Case& about);
 // Those whose urgent safety alerts no route would match, unless their monitoring has ended.
 std::vector<std::string> UnroutedResidents(const DeliveryConfig& config,
                                            const std::vector<std::shared_ptr<const Home>>& homes);
-
-// An id that depends on `identity` alone, and shows nothing of it.
-std::string MessageId(std::string_view identity);
 
 }  // namespace hearth::alerting

@@ -171,7 +171,11 @@ Wording WordWithGap(const DeliveryConfig& config, const Recipient& to, const Not
   if (to.names && alert.resident().empty() && !notice.share.about.homes.empty()) {
     body.Add(HomeList(notice.share.about));
   }
-  if (notice.escalated) body.Add("You are the second contact: nobody has acknowledged this yet.");
+  if (notice.escalated) {
+    body.Add(notice.share.about.refusals.contains(notice.entry)
+                 ? "You are the second contact: the message to the first was refused."
+                 : "You are the second contact: nobody has acknowledged this yet.");
+  }
 
   if (to.audience != Audience::kCarer) {
     GentleWords gentle = WordGently(to, notice);

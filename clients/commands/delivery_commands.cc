@@ -102,6 +102,20 @@ absl::Status TestRoutes(const Invocation& invocation) {
       fmt::format("{} of {} test messages could not be sent", failed, all.tests_size()));
 }
 
+absl::Status ConfirmRoute(const Invocation& invocation) {
+  v1::ConfirmRouteRequest request;
+  request.set_route(invocation.arguments.Text("ROUTE"));
+  request.set_resident(invocation.arguments.Text("RESIDENT"));
+  ASSIGN_OR_RETURN(const auto done, invocation.client->Call<v1::ConfirmRouteResponse>(request));
+  if (PrintedAsJson(invocation, done)) return absl::OkStatus();
+  fmt::print("{}\n",
+             done.recipients().empty()
+                 ? "The route needed no confirming."
+                 : Printable(fmt::format("Alerts about {} now go to {}.", request.resident(),
+                                         fmt::join(done.recipients(), ", "))));
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 std::vector<Command> DeliveryCommands() {
@@ -114,7 +128,11 @@ std::vector<Command> DeliveryCommands() {
                         .help = "Only these routes",
                         .kind = Option::kList,
                         .optional = true}},
-           .run = TestRoutes}};
+           .run = TestRoutes},
+          {.name = "routes confirm",
+           .help = "Say that a family's route is meant for the person who has this id now",
+           .options = {{"ROUTE", "The route's name"}, {"RESIDENT", "The resident's id"}},
+           .run = ConfirmRoute}};
 }
 
 }  // namespace hearth::clients

@@ -95,7 +95,8 @@ DamageReport DescribeLosses(const Survey& survey, const Inventory& inventory) {
   using enum Table;
   for (const auto& [table, what] :
        {std::pair(kToken, "tokens, or their revocation"),
-        {kOutbox, "messages that were still to be sent"},
+        {kOutbox,
+         "messages that were still to be sent, or which relatives' routes need confirming"},
         {kDelivery, "records of who was told of an alert"},
         {kAudit, "entries of the audit trail"},
         {kMark, "whether an erasure was finished"},

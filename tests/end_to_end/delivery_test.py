@@ -1,10 +1,13 @@
 """Events go in, and a message comes out on every channel."""
+import gzip
+import shutil
 import threading
+import time
 import unittest
 
 from harness import Server, hearth, scratch_folder, wait_for
-from receivers import (Alertmanager, HttpReceiver, MailServer, Webhook, make_certificate,
-                       new_resident, open_door)
+from receivers import (Alertmanager, HttpReceiver, MailServer, SlowClockInFront, Webhook,
+                       make_certificate, new_resident, open_door)
 
 NAME = 'Simulated Zoë <b>"&amp;" =?utf-8?q?x?= {}'
 
@@ -139,6 +142,83 @@ class Delivery(unittest.TestCase):
         health = server.call("GetDeliveryHealth")
         self.assertEqual((health["waiting"], health["retrying"]), (0, 0))
 
+    def test_final_refusals_show_their_reasons_and_the_second_contact_is_told(self):
+        self.smtp.unknown = ["carer@example.org"]
+        self.smtp.start(starttls=self.tls)
+        self.hook.answer, self.hook.text = lambda: 410, b"Gone:\n/T0123456789" + b"!" * 100_000
+        self.hook.start().url += "/T0123456789"
+        server = self.serve(self.by_mail() + self.hook.config("hook") + """
+            recipients.night.email = "night@example.org"
+            routes.r = {to = ["carer", "hook"], escalate_to = "night"}
+        """)
+        self.raise_alert(server)
+        deliveries = self.wait_for_deliveries(server, "REFUSED", "REFUSED", "DELIVERED")
+        [mail], [post] = deliveries["carer"]["attempts"], deliveries["hook"]["attempts"]
+        self.assertEqual(mail["error"], "the server answered SMTP 550: 550 5.1.1 No such user")
+        self.assertRegex(post["error"], r"^the server answered HTTP 410: Gone: /\*+!{1,200}\.+$")
+        self.assertIn("No such user", server.run("routes", "list").stdout)
+        self.assertNotIn("No such user", server.log())
+
+    def test_a_slow_mail_server_gets_one_copy(self):
+        self.smtp.start(starttls=self.tls)
+        self.smtp.greets_after, self.smtp.answers_after = 12, 12
+        server = self.serve(self.by_mail() + 'routes.r.to = "carer"')
+        self.raise_alert(server)
+        deliveries = self.wait_for_deliveries(server, "DELIVERED")
+        self.assertEqual((len(deliveries["carer"]["attempts"]), len(self.smtp.mail)), (1, 1))
+
+    def test_a_slow_webhook_gets_a_burst_of_alerts_many_at_a_time(self):
+        self.hook.answer = lambda: time.sleep(1) or 200
+        server = self.serve(self.hook.config("hook") + 'routes.r.to = "hook"')
+        homes = [f"flat-{number}" for number in range(500)]
+        for home in homes:
+            server.call("CreateResident", new_resident(home))
+        server.call("IngestEvents", {"events": [
+            {"resident": home, **event} for home in homes for event in open_door()]})
+        wait_for(lambda: len(server.call("ListAlerts", {"pageSize": 500})["alerts"]) == 500, 90, 1)
+        server.stop()
+        self.hook.start()
+        server.start()
+        wait_for(lambda: len(self.hook.posts) >= 500, 90)
+        times = [post.time for post in self.hook.posts]
+        self.assertGreater(max(sum(0 <= b - a < 1 for b in times) for a in times), 50)
+        self.assertEqual(len({post.headers["webhook-id"] for post in self.hook.posts}), 500)
+
+    def test_an_alertmanager_with_a_slow_clock_gets_the_resolve(self):
+        self.alertmanager.start()
+        for lag in 2, 3600:
+            slow = SlowClockInFront(self, self.alertmanager, lag).start()
+            server = self.serve(f'recipients.am.alertmanager = "{slow.url}"\nroutes.r.to = "am"')
+            self.raise_alert(server)
+            self.wait_for_deliveries(server, "DELIVERED")
+            self.assertTrue(self.alertmanager.firing("DOOR_LEFT_OPEN"))
+            server.run("residents", "check", "flat-1", "door-left-open", "off")
+            self.wait_for_deliveries(server, "DELIVERED", "DELIVERED")
+            self.assertEqual(self.alertmanager.firing("DOOR_LEFT_OPEN"), [])
+
+    def test_a_relatives_route_does_not_pass_to_a_new_tenant_even_through_a_backup(self):
+        self.start_every_receiver()
+        server = self.serve_every_channel()
+        server.call("CreateResident", new_resident("flat-1", team="north"))
+        server.run("privacy", "erase", "flat-1", "--yes")
+        self.assertIn('do not exist: resident flat-1 (route "family"), team north (route "north")',
+                      server.run("routes", "list").stdout)
+        backup = self.folder / "backup"
+        server.run("backup", "make", backup)
+        self.assertNotIn(b"flat-1", gzip.decompress(backup.read_bytes()))
+        server.stop()
+        shutil.rmtree(server.data_dir / "store")
+        hearth("backup", "restore", backup, "--data-dir", server.data_dir)
+        server.start()
+        self.assertNotIn("flat-1", server.log())
+
+        self.raise_alert(server)
+        self.assertNotIn("son", self.wait_for_deliveries(server, *["DELIVERED"] * 4))
+        self.assertIn("`hearth routes confirm family flat-1`", server.run("routes", "list").stdout)
+        self.assertIn("now go to son", server.run("routes", "confirm", "family", "flat-1").stdout)
+        wait_for(lambda: self.smtp.to("son"))
+        self.assertIn("recipients[son].told: false → true", server.run("privacy", "audit").stdout)
+
     def try_mail(self, **settings):
         server = self.serve(self.by_mail(**settings) + 'routes.r.to = "carer"')
         done = server.run("routes", "test", check=False)
@@ -154,6 +234,13 @@ class Delivery(unittest.TestCase):
     def test_mail_is_not_sent_in_plain_text(self):
         self.smtp.start()
         self.assertRegex(self.try_mail(), "FAILED.*STARTTLS")
+
+    def test_allowing_plain_text_still_uses_starttls_when_it_is_offered(self):
+        for starttls in None, self.tls:
+            self.smtp = MailServer(self)
+            self.smtp.start(starttls=starttls)
+            self.assertIn("sent", self.try_mail(ca='ca_file = "tls.pem", allow_plaintext = true,'))
+            self.assertEqual(self.smtp.was_encrypted, bool(starttls))
 
     def test_a_config_mistake_stops_the_start_with_its_line(self):
         self.config.write_text(self.hook.config("hook") + '[routes.r]\nto = "hook"\nteem = "x"\n')

@@ -1,4 +1,5 @@
 """Destinations on loopback. Each keeps its port, and can be down at first."""
+import asyncio
 import base64
 import email
 import email.policy
@@ -10,11 +11,13 @@ import subprocess
 import threading
 import time
 import urllib.error
+import urllib.request
 import warnings
+from datetime import datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from aiosmtpd.controller import Controller
-from aiosmtpd.smtp import AuthResult
+from aiosmtpd.smtp import SMTP, AuthResult
 
 from harness import LOCAL, ago, free_port, scratch_folder, wait_for
 
@@ -37,13 +40,24 @@ class MailServer:
 
     def __init__(self, test):
         self.test, self.port, self.mail = test, free_port(), []
+        self.unknown, self.greets_after, self.answers_after = [], 0, 0
+        self.was_encrypted = None
 
     def start(self, starttls=None, tls=None):
         warnings.filterwarnings("ignore", module="aiosmtpd")
+        receiver = self
+
+        class SlowToGreet(SMTP):
+            async def push(self, status):
+                if status[:8] == "220 test":
+                    await asyncio.sleep(receiver.greets_after)
+                await super().push(status)
+
         controller = Controller(
             self, hostname="127.0.0.1", port=self.port, server_hostname="test", ready_timeout=30,
             tls_context=starttls, ssl_context=tls, auth_require_tls=False,
             authenticator=self.check_password)
+        controller.factory = lambda: SlowToGreet(self, **controller.SMTP_kwargs)
         controller.start()
         self.test.addCleanup(controller.stop)
 
@@ -53,8 +67,12 @@ class MailServer:
     async def handle_DATA(self, server, session, envelope):
         if not session.authenticated:
             return "530 Sign in first"
+        if envelope.rcpt_tos[0] in self.unknown:
+            return "550 5.1.1 No such user"
+        self.was_encrypted = session.ssl is not None
         message = email.message_from_bytes(envelope.content, policy=email.policy.default)
         self.mail.append((envelope.rcpt_tos, message))
+        await asyncio.sleep(self.answers_after)
         return "250 OK"
 
     def to(self, name):
@@ -62,7 +80,9 @@ class MailServer:
 
 
 class HttpReceiver:
-    """Records each POST, then gives the status that `answer` returns."""
+    """Records each POST, then gives the status that `answer` returns, and `text`."""
+    text = b""
+    clock_lag = 0
 
     def __init__(self, test, answer=lambda: 200):
         self.test, self.port, self.answer, self.posts = test, free_port(), answer, []
@@ -81,6 +101,10 @@ class HttpReceiver:
                 receiver.posts.append(self)
                 self.send_response(receiver.answer())
                 self.end_headers()
+                self.wfile.write(receiver.text)
+
+            def date_time_string(self, timestamp=None):
+                return super().date_time_string(time.time() - receiver.clock_lag)
 
             def log_message(self, *_):
                 pass
@@ -138,6 +162,26 @@ class Alertmanager(Program):
     def firing(self, name):
         alerts = json.loads(self.get("/api/v2/alerts"))
         return [alert for alert in alerts if alert["labels"]["alertname"] == name]
+
+
+class SlowClockInFront(HttpReceiver):
+    """Makes an Alertmanager's clock slow: every time that is sent to it lies further ahead."""
+
+    def __init__(self, test, alertmanager, seconds):
+        super().__init__(test, self.pass_on)
+        self.alertmanager, self.clock_lag = alertmanager, seconds
+
+    def pass_on(self):
+        alerts = self.posts[-1].json
+        for alert in alerts:
+            for key in "startsAt", "endsAt":
+                alert[key] = (datetime.fromisoformat(alert[key])
+                              + timedelta(seconds=self.clock_lag)).isoformat()
+        request = urllib.request.Request(
+            f"http://{self.alertmanager.address}/api/v2/alerts", json.dumps(alerts).encode(),
+            {"Content-Type": "application/json"})
+        with LOCAL.open(request, timeout=60) as response:
+            return response.status
 
 
 def new_resident(resident, **fields):

@@ -61,20 +61,39 @@ absl::StatusOr<v1::ListRoutesResponse> ListRoutes(const Outbox& outbox,
   return response;
 }
 
+absl::StatusOr<const alerting::Route*> FindRoute(const Outbox& outbox, const std::string& name) {
+  const auto& routes = outbox.config().routes;
+  if (routes.empty()) return absl::FailedPreconditionError(outbox.health().Summary().problems(0));
+  const auto found = routes.find(name);
+  if (found != routes.end()) return &found->second;
+  return absl::NotFoundError(fmt::format("there is no route \"{:.200}\"", name));
+}
+
+absl::StatusOr<v1::ConfirmRouteResponse> ConfirmRoute(Outbox& outbox,
+                                                      const v1::ConfirmRouteRequest& request,
+                                                      Changes& changes) {
+  ASSIGN_OR_RETURN(const alerting::Route* const route, FindRoute(outbox, request.route()));
+  if (!route->residents.contains(request.resident())) {
+    return absl::FailedPreconditionError(
+        fmt::format("the route \"{}\" does not list the resident \"{:.200}\"", route->name,
+                    request.resident()));
+  }
+  ASSIGN_OR_RETURN(const alerting::Names freed, outbox.ConfirmRoute(*route, request.resident()));
+  v1::ConfirmRouteResponse response;
+  for (const std::string& name : freed) {
+    response.add_recipients(name);
+    changes.push_back({fmt::format("recipients[{}].told", name), "false", "true"});
+  }
+  return response;
+}
+
 absl::Status TestRoute(Outbox& outbox, Exchange& exchange) {
   v1::TestRouteRequest request;
   RETURN_IF_ERROR(exchange.Read(request).status());
   const alerting::DeliveryConfig& config = outbox.config();
-  if (config.routes.empty()) {
-    return absl::FailedPreconditionError(outbox.health().Summary().problems(0));
-  }
-  const auto found = config.routes.find(request.route());
-  if (found == config.routes.end()) {
-    return absl::NotFoundError(fmt::format("there is no route \"{}\"", request.route()));
-  }
-  const alerting::Route& route = found->second;
-  alerting::Names names = route.to;
-  names.insert(route.escalate_to.begin(), route.escalate_to.end());
+  ASSIGN_OR_RETURN(const alerting::Route* const found, FindRoute(outbox, request.route()));
+  const alerting::Route& route = *found;
+  const alerting::Names names = route.Recipients();
 
   std::stop_source caller_gone;
   std::map<std::string, std::future<std::string>> errors;
@@ -107,7 +126,8 @@ void AddDeliveryService(Api& api, Outbox& outbox) {
         // The details name other teams' people.
         v1::DeliveryHealth told;
         told.set_routes(health.routes());
-        if (!health.problems().empty()) {
+        // A route that names nobody keeps no alert from anyone.
+        if (health.problems_size() > (health.routes_with_unknown_names() > 0 ? 1 : 0)) {
           told.add_problems("Some alerts are not being sent to anyone. Tell whoever runs Hearth.");
         }
         return told;
@@ -115,6 +135,10 @@ void AddDeliveryService(Api& api, Outbox& outbox) {
   api.Unary<v1::ListRoutesRequest, v1::ListRoutesResponse>(
       [&](const Caller&, const v1::ListRoutesRequest& request) {
         return ListRoutes(outbox, request);
+      });
+  api.Edit<v1::ConfirmRouteRequest, v1::ConfirmRouteResponse>(
+      [&](const Caller&, const v1::ConfirmRouteRequest& request, Changes& changes) {
+        return ConfirmRoute(outbox, request, changes);
       });
   api.Add(*v1::TestRouteRequest::descriptor(),
           [&](const Caller&, Exchange& exchange) { return TestRoute(outbox, exchange); });

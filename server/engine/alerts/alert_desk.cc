@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "alerting/episodes/steps.h"
-#include "alerting/routing/routing.h"
 #include "base/status_macros.h"
 #include "home/interpreter/life_events.h"
 #include "server/records/stored_messages.h"
@@ -60,8 +59,7 @@ absl::Status AlertDesk::Commit(std::span<Draft> drafts, Batch& batch) {
     changed.push_back(&alert);
     // The routes say who is told of each new entry, and when.
     for (int entry = known_entries; notifies_ && entry < alert.history_size(); ++entry) {
-      news.push_back(
-          {alert.id(), alerting::PlanMessages(outbox_.config(), CaseOf(residents_, alert), entry)});
+      news.push_back({alert.id(), outbox_.Plan(alert, entry)});
       for (const v1::OutboxMessage& message : news.back().messages) {
         PutMessage(message, IsUnsent(message), batch);
       }
@@ -108,7 +106,7 @@ absl::StatusOr<int> AlertDesk::Erase(const std::string& resident, Batch& batch) 
     alert.mutable_homes()->erase(home);
     AlertBook::Stage(alert, batch);
   }
-  return Delete([&](const auto& brief) { return brief.resident == resident; }, batch);
+  return Delete([&](const auto& brief) { return brief.resident == resident; }, batch, resident);
 }
 
 absl::Status AlertDesk::DeleteEnded(absl::Time before, Batch& batch) {
@@ -117,9 +115,9 @@ absl::Status AlertDesk::DeleteEnded(absl::Time before, Batch& batch) {
 }
 
 absl::StatusOr<int> AlertDesk::Delete(const std::function<bool(const AlertBook::Brief&)>& chosen,
-                                      Batch& batch) {
+                                      Batch& batch, const std::string& erased_resident) {
   const std::set<std::string> ids = book_.StageDeletion(chosen, batch);
-  RETURN_IF_ERROR(outbox_.DeleteMessages(ids, batch));
+  RETURN_IF_ERROR(outbox_.DeleteMessages(ids, batch, erased_resident));
   book_.NoteDeleted(ids);
   return static_cast<int>(ids.size());
 }

@@ -50,7 +50,8 @@ class AlertDesk {
   absl::StatusOr<Draft> DraftOf(std::string_view id) const;
   absl::Status Commit(std::span<Draft> drafts, Batch& batch) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::StatusOr<int> Delete(const std::function<bool(const AlertBook::Brief&)>& chosen,
-                             Batch& batch) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+                             Batch& batch, const std::string& erased_resident = "")
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Clock& clock_;
   Store& store_;

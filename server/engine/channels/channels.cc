@@ -17,8 +17,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-// An alert stays firing through this long an outage of Hearth, and does not appear to resolve.
-constexpr absl::Duration kFiringLasts = absl::Hours(24);
 // Longer than any usual group_wait, so that a test reaches Alertmanager's own receivers.
 constexpr absl::Duration kTestFiresFor = absl::Minutes(5);
 // ntfy turns a message of over 4,096 bytes into an attachment, and takes twice that as JSON.
@@ -34,7 +32,8 @@ std::string Rfc3339(absl::Time time) {
 Transfer PostOf(const Envelope& envelope, const Json& body) {
   return {.endpoint = envelope.to.endpoint,
           .headers = {"Content-Type: application/json"},
-          .body = body.dump(-1, ' ', false, Json::error_handler_t::replace)};
+          .body = body.dump(-1, ' ', false, Json::error_handler_t::replace),
+          .secret = envelope.to.topic};
 }
 
 Transfer ForPerson(const Envelope& envelope, const alerting::Wording& wording,
@@ -110,16 +109,6 @@ Json WebhookData(const alerting::Recipient& to, const alerting::Share& share) {
   return data;
 }
 
-Json AlertmanagerAlert(const Json& labels, const alerting::Wording& wording, absl::Time start,
-                       absl::Time end) {
-  Json alert = {{"labels", labels},
-                {"annotations", {{"summary", wording.title}, {"description", wording.body}}},
-                {"startsAt", Rfc3339(std::min(start, end))},
-                {"endsAt", Rfc3339(end)}};
-  if (!wording.link.empty()) alert["generatorURL"] = wording.link;
-  return alert;
-}
-
 }  // namespace
 
 Transfer ComposeNotice(const Envelope& envelope, const alerting::Notice& notice) {
@@ -152,34 +141,27 @@ Transfer ComposeTest(const Envelope& envelope, std::string_view route) {
     return ForWebhook(envelope, "route.test", envelope.now, wording, Json::object());
   }
   const Json labels = {{"alertname", "HearthTest"}, {"service", "hearth"}, {"test", envelope.id}};
-  return PostOf(envelope, Json::array({AlertmanagerAlert(labels, wording, envelope.now,
-                                                         envelope.now + kTestFiresFor)}));
+  const AlertmanagerAlert test{labels.dump(), wording, envelope.now, envelope.now + kTestFiresFor};
+  return ComposeAlertmanager(envelope, {&test, 1});
 }
 
-Transfer ComposeAlertmanager(const Envelope& envelope, std::span<AlertmanagerUpdate> updates) {
-  const absl::Time now = envelope.now;
-  Json alerts = Json::array();
-  for (AlertmanagerUpdate& update : updates) {
-    const std::string before = std::exchange(update.labels, "");
-    Json labels;
-    if (update.notice) {
-      const v1::Alert& alert = update.notice->alert();
-      labels = Identity(envelope.to, update.notice->share.about);
-      labels.update({{"alertname", alert.kind()}, {"service", "hearth"}});
-      const bool firing = alerting::NeedsAttention(alert);
-      if (firing) update.labels = labels.dump();
-      alerts.push_back(AlertmanagerAlert(
-          labels, alerting::WordNotice(envelope.config, envelope.to, *update.notice),
-          FromProto(alert.raised_at()), firing ? now + kFiringLasts : now));
-    }
-    // With a new severity or team it is another alert to Alertmanager, so the old one is resolved.
-    if (!before.empty() && before != labels.dump()) {
-      alerts.push_back(AlertmanagerAlert(
-          Json::parse(before), {"The alert's labels or route changed", "It may still be open."},
-          now, now));
-    }
+std::string AlertmanagerLabels(const alerting::Recipient& to, const alerting::Case& about) {
+  Json labels = Identity(to, about);
+  labels.update({{"alertname", about.alert.kind()}, {"service", "hearth"}});
+  return labels.dump();
+}
+
+Transfer ComposeAlertmanager(const Envelope& envelope, std::span<const AlertmanagerAlert> alerts) {
+  Json list = Json::array();
+  for (const auto& [labels, wording, start, end] : alerts) {
+    Json alert = {{"labels", Json::parse(labels)},
+                  {"annotations", {{"summary", wording.title}, {"description", wording.body}}},
+                  {"startsAt", Rfc3339(std::min(start, end))},
+                  {"endsAt", Rfc3339(end)}};
+    if (!wording.link.empty()) alert["generatorURL"] = wording.link;
+    list.push_back(std::move(alert));
   }
-  return PostOf(envelope, alerts);
+  return PostOf(envelope, list);
 }
 
 std::string SignWebhook(std::string_view key, std::string_view id, int64_t timestamp,

@@ -1,7 +1,6 @@
 // A message in each channel's own format.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,19 +23,17 @@ Transfer ComposeNotice(const Envelope& envelope, const alerting::Notice& notice)
 Transfer ComposeDigest(const Envelope& envelope, std::span<const alerting::Notice> notices);
 Transfer ComposeTest(const Envelope& envelope, std::string_view route);
 
-// Alertmanager is told what holds now, and told again while it does.
-inline constexpr absl::Duration kAlertmanagerRepeat = absl::Minutes(1);
-
-struct AlertmanagerUpdate {
-  // Nothing if the alert is no longer the recipient's business.
-  std::optional<alerting::Notice> notice;
-  // FiringAlert.labels, or empty if it is not firing there.
+// One alert as Alertmanager takes it.
+struct AlertmanagerAlert {
+  // In JSON. Alertmanager knows an alert by these alone.
   std::string labels;
+  alerting::Wording wording;
+  absl::Time start;
+  absl::Time end;
 };
 
-// Fires the alerts that need attention and resolves the rest. Sets each update's labels to what
-// they are once the transfer has succeeded.
-Transfer ComposeAlertmanager(const Envelope& envelope, std::span<AlertmanagerUpdate> updates);
+std::string AlertmanagerLabels(const alerting::Recipient& to, const alerting::Case& about);
+Transfer ComposeAlertmanager(const Envelope& envelope, std::span<const AlertmanagerAlert> alerts);
 
 // The value of the webhook-signature header.
 std::string SignWebhook(std::string_view key, std::string_view id, int64_t timestamp,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -18,6 +19,18 @@ struct Transfer {
   std::string body;
   std::string mail_from;
   std::string mail_to;
+  // What the body holds that is as secret as the endpoint: an ntfy topic.
+  std::string secret;
+};
+
+// What a failure says about trying again.
+enum class Fault {
+  kPassing,   // The recipient's server is in trouble, and may recover.
+  kBusy,      // It has had too many requests.
+  kServer,    // It cannot be reached, whoever the recipient is.
+  kStanding,  // It will go on until somebody mends something, as with HTTP 404.
+  kSignIn,    // The same, and servers lock out an address that keeps trying.
+  kFinal,     // This message will never be taken.
 };
 
 struct SendResult {
@@ -25,9 +38,18 @@ struct SendResult {
   std::string error;
   // How long the server asked to be left alone.
   absl::Duration retry_after;
+  Fault fault = Fault::kPassing;
+  // See QuoteReason. It may repeat a name from the message, so it is not for the log.
+  std::string reason;
+  // What an HTTP server's own clock said.
+  std::optional<absl::Time> server_time;
+
+  bool IsRefusal() const { return !error.empty() && fault >= Fault::kStanding; }
+  std::string ErrorWithReason() const { return reason.empty() ? error : error + ": " + reason; }
 };
 
-// Blocks for up to 20 s, or until about a second after `stop`. Thread-safe.
+// Blocks for up to 20 s over HTTP and 20 minutes for mail, or until about a second after `stop`.
+// Thread-safe.
 SendResult Send(const Transfer& transfer, const std::stop_token& stop);
 
 using Sender = std::function<SendResult(const Transfer&, const std::stop_token&)>;

@@ -4,37 +4,18 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <span>
 #include <vector>
 
-#include "alerting/routing/routing.h"
 #include "base/times.h"
+#include "server/engine/delivery/route_problems.h"
 #include "server/engine/metrics/metrics.h"
 
 namespace hearth::server {
 namespace {
 
 constexpr size_t kMostFailingListed = 100;
-// Of failing recipients, and of residents without a route. The rest are counted.
-constexpr size_t kMostNamedInProblems = 5;
-
-void AddRoutingProblems(const std::vector<std::string>& unrouted, v1::DeliveryHealth& health) {
-  if (health.routes() == 0) {
-    health.add_problems(
-        "No route is set up, so nobody is told about alerts. Give `hearth serve` a --config file "
-        "with one.");
-    return;
-  }
-  if (health.unrouted_alerts() > 0) {
-    health.add_problems(fmt::format("No route matches {} of the open alerts, so nobody was told.",
-                                    health.unrouted_alerts()));
-  }
-  if (unrouted.empty()) return;
-  const size_t named = std::min(unrouted.size(), kMostNamedInProblems);
-  health.add_problems(fmt::format(
-      "No route takes safety alerts about {}{}.", fmt::join(std::span(unrouted).first(named), ", "),
-      named < unrouted.size() ? fmt::format(" and {} more", unrouted.size() - named) : ""));
-}
+// The rest are counted.
+constexpr size_t kMostFailingInProblems = 5;
 
 }  // namespace
 
@@ -78,10 +59,11 @@ struct DeliveryHealth::Metrics {
 };
 
 DeliveryHealth::DeliveryHealth(const Clock& clock, const Residents& residents,
-                               const alerting::DeliveryConfig& config,
+                               const FamilyTies& ties, const alerting::DeliveryConfig& config,
                                prometheus::Registry& metrics)
     : clock_(clock),
       residents_(residents),
+      ties_(ties),
       config_(config),
       metrics_(std::make_unique<Metrics>(metrics)) {
   metrics_->routes.Set(static_cast<double>(config.routes.size()));
@@ -89,19 +71,25 @@ DeliveryHealth::DeliveryHealth(const Clock& clock, const Residents& residents,
 
 DeliveryHealth::~DeliveryHealth() = default;
 
-void DeliveryHealth::NoteAttempt(const alerting::Recipient& to, const std::string& error) {
+void DeliveryHealth::NoteAttempt(const alerting::Recipient& to, const SendResult& result) {
   const Metrics::OfChannel& channel = metrics_->channels[static_cast<int>(to.channel)];
+  if (!result.error.empty()) {
+    channel.failures.Increment();
+    return NoteFailing(to, result);
+  }
+  channel.successes.Increment();
+  const absl::MutexLock lock(&mutex_);
+  attempts_[&to].success = clock_.Now();
+  if (last_failed_.erase(&to) > 0) spdlog::info("Messages reach \"{}\" again", to.name);
+}
+
+void DeliveryHealth::NoteFailing(const alerting::Recipient& to, const SendResult& result) {
   const absl::MutexLock lock(&mutex_);
   LastAttempts& last = attempts_[&to];
-  if (error.empty()) {
-    channel.successes.Increment();
-    last.success = clock_.Now();
-    if (last_failed_.erase(&to) > 0) spdlog::info("Messages reach \"{}\" again", to.name);
-  } else {
-    channel.failures.Increment();
-    last.failure = clock_.Now();
-    last.error = error;
-    if (last_failed_.insert(&to).second) spdlog::warn("Cannot reach \"{}\": {}", to.name, error);
+  last.failure = clock_.Now();
+  last.error = result.ErrorWithReason();
+  if (last_failed_.insert(&to).second) {
+    spdlog::warn("Cannot reach \"{}\": {}", to.name, result.error);
   }
 }
 
@@ -125,7 +113,7 @@ void DeliveryHealth::SetBacklogs(Backlogs backlogs, int unrouted_alerts) {
 std::set<const alerting::Recipient*> DeliveryHealth::Failing() const {
   std::set<const alerting::Recipient*> failing = last_failed_;
   for (const auto& [recipient, backlog] : backlogs_) {
-    if (backlog.retrying > 0) failing.insert(recipient);
+    if (backlog.retrying > 0 || backlog.is_stalled) failing.insert(recipient);
   }
   return failing;
 }
@@ -147,11 +135,13 @@ v1::Recipient DeliveryHealth::Describe(const alerting::Recipient& recipient) con
   shown.set_audience(NameOf(recipient.audience));
 
   const absl::MutexLock lock(&mutex_);
+  bool is_stalled = false;
   if (const auto found = backlogs_.find(&recipient); found != backlogs_.end()) {
+    is_stalled = found->second.is_stalled;
     shown.set_waiting(found->second.waiting);
     shown.set_retrying(found->second.retrying);
   }
-  shown.set_failing(shown.retrying() > 0 || last_failed_.contains(&recipient));
+  shown.set_failing(shown.retrying() > 0 || is_stalled || last_failed_.contains(&recipient));
   if (const auto found = attempts_.find(&recipient); found != attempts_.end()) {
     const LastAttempts& last = found->second;
     if (last.success > absl::InfinitePast()) {
@@ -160,6 +150,7 @@ v1::Recipient DeliveryHealth::Describe(const alerting::Recipient& recipient) con
     if (!last.error.empty()) *shown.mutable_last_failure_time() = ToProto(last.failure);
     shown.set_last_error(last.error);
   }
+  if (is_stalled) shown.set_last_error("the server has not answered for over a minute");
   return shown;
 }
 
@@ -174,24 +165,28 @@ v1::DeliveryHealth DeliveryHealth::Summary() const {
     health.set_unrouted_alerts(unrouted_alerts_);
     std::ranges::copy(Failing(), std::back_inserter(failing));
   }
-  health.set_routes(static_cast<int>(config_.routes.size()));
-  const std::vector<HomePtr> homes = residents_.List();
-  const std::vector<std::string> unrouted =
-      alerting::UnroutedResidents(config_, {homes.begin(), homes.end()});
-  health.set_unrouted_residents(static_cast<int>(unrouted.size()));
-  AddRoutingProblems(unrouted, health);
+  AddRouteProblems(config_, residents_, ties_, health);
 
   std::ranges::sort(failing, {}, &alerting::Recipient::name);
   for (size_t i = 0; i < std::min(failing.size(), kMostFailingListed); ++i) {
     const v1::Recipient& shown = *health.add_failing() = Describe(*failing[i]);
-    if (i >= kMostNamedInProblems) continue;
+    if (i >= kMostFailingInProblems) continue;
     health.add_problems(fmt::format("Messages are not reaching \"{}\"{}{}", shown.name(),
                                     shown.last_error().empty() ? "." : ": ", shown.last_error()));
   }
-  if (failing.size() > kMostNamedInProblems) {
+  if (failing.size() > kMostFailingInProblems) {
     health.add_problems(fmt::format("{} recipients are failing in all.", failing.size()));
   }
   return health;
+}
+
+void DeliveryHealth::WarnOfRoutes() const {
+  const v1::DeliveryHealth health = Summary();
+  if (health.routes() == 0) {
+    spdlog::warn("{}", health.problems(0));
+  } else if (!health.problems().empty()) {
+    spdlog::warn("The routes need putting right: `hearth routes list` says how");
+  }
 }
 
 }  // namespace hearth::server

@@ -11,6 +11,8 @@
 #include "base/clock.h"
 #include "hearth/v1/delivery.pb.h"
 #include "hearth/v1/resident.pb.h"
+#include "server/engine/channels/transport.h"
+#include "server/engine/delivery/family_ties.h"
 #include "server/records/residents.h"
 
 namespace prometheus {
@@ -24,20 +26,25 @@ class DeliveryHealth {
   struct Backlog {
     int waiting = 0;
     int retrying = 0;
+    // A transfer has had no answer for long.
+    bool is_stalled = false;
   };
   // Only the recipients that have one.
   using Backlogs = std::map<const alerting::Recipient*, Backlog>;
 
-  DeliveryHealth(const Clock& clock, const Residents& residents,
+  DeliveryHealth(const Clock& clock, const Residents& residents, const FamilyTies& ties,
                  const alerting::DeliveryConfig& config, prometheus::Registry& metrics);
   ~DeliveryHealth();
 
-  // `error` is empty on success.
-  void NoteAttempt(const alerting::Recipient& to, const std::string& error);
+  void NoteAttempt(const alerting::Recipient& to, const SendResult& result);
+  // For one who was not tried, since it would have gone this way.
+  void NoteFailing(const alerting::Recipient& to, const SendResult& result);
   void SetBacklogs(Backlogs backlogs, int unrouted_alerts);
 
   v1::Recipient Describe(const alerting::Recipient& recipient) const;
   v1::DeliveryHealth Summary() const;
+  // Logs what is wrong with the routes, without naming anyone.
+  void WarnOfRoutes() const;
 
  private:
   struct Metrics;
@@ -51,6 +58,7 @@ class DeliveryHealth {
 
   const Clock& clock_;
   const Residents& residents_;
+  const FamilyTies& ties_;
   const alerting::DeliveryConfig& config_;
   const std::unique_ptr<Metrics> metrics_;
 

@@ -1,11 +1,11 @@
 #include "server/engine/delivery/dispatcher.h"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 #include <tuple>
 #include <utility>
 
+#include "alerting/routing/message_plan.h"
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "server/records/stored_messages.h"
@@ -13,22 +13,11 @@
 namespace hearth::server {
 namespace {
 
-// The wait doubles from a second. Nothing is ever given up, so these bound how long a message can
-// lag a destination's recovery.
-constexpr absl::Duration kLongestPressingBackOff = absl::Seconds(30);
-constexpr absl::Duration kLongestBackOff = absl::Minutes(5);
-// A mistaken Retry-After must not hold a safety alert for hours.
-constexpr absl::Duration kLongestRetryAfter = absl::Minutes(10);
+// A mail server may take minutes, and meanwhile its recipient is not being reached.
+constexpr absl::Duration kStalledAfter = absl::Minutes(1);
 
-// Mail servers refuse a client that opens many connections. A recipient gets a second one only
-// while its server has few, so that one that hangs leaves room for the others. Pressing messages
-// have twice the room.
-constexpr int kConnectionsPerServer = 8;
-constexpr int kSharedConnections = 2;
-
-absl::Duration BackOff(const v1::OutboxMessage& message) {
-  return std::min(absl::Seconds(std::exp2(message.failures())),
-                  message.pressing() ? kLongestPressingBackOff : kLongestBackOff);
+absl::Time RetryTime(const v1::OutboxMessage& failed, absl::Time now) {
+  return now + BackOff(failed.failures() + 1, failed.pressing());
 }
 
 absl::Time NextAttempt(const v1::OutboxMessage& message) {
@@ -63,27 +52,28 @@ absl::Status Dispatcher::Load() {
   for (const v1::FiringAlert& each : stored) {
     const auto found = config_.recipients.find(each.recipient());
     if (found == config_.recipients.end() || !IsAlertmanager(found->second)) continue;
-    alertmanagers_[&found->second].labels[each.alert()] = each.labels();
+    FeedOf(found->second).Resume(each.alert(), each.labels());
   }
   // An alert that an earlier config took away from an Alertmanager fires there again.
   return queue_.Load([&](const alerting::Recipient& to, const std::string& alert) {
-    if (IsAlertmanager(to)) alertmanagers_[&to].labels.try_emplace(alert);
+    if (IsAlertmanager(to)) FeedOf(to).Resume(alert, "");
   });
 }
 
 void Dispatcher::Forget(const std::set<std::string>& alerts) {
   for (const std::string& alert : alerts) queue_.Forget(alert);
-  for (auto& [to, firing] : alertmanagers_) {
-    firing.erased.insert(alerts.begin(), alerts.end());
-    firing.next_repeat = absl::InfinitePast();
-    // A Save that failed may still hold their labels.
-    for (const std::string& alert : alerts) {
-      v1::FiringAlert none;
-      none.set_recipient(to->name);
-      none.set_alert(alert);
-      PutFiring(none, queue_.batch());
-    }
-  }
+  for (auto& [to, feed] : alertmanagers_) feed.Forget(alerts);
+}
+
+absl::Status Dispatcher::NoteJumpOfClock(absl::Duration jump) {
+  pacing_.Shift(jump);
+  for (auto& [to, feed] : alertmanagers_) feed.RepeatNow();
+  // After a jump ahead the time may really have passed, as while a machine was suspended.
+  return jump < absl::ZeroDuration() ? queue_.RerouteAll(jump) : absl::OkStatus();
+}
+
+AlertmanagerFeed& Dispatcher::FeedOf(const alerting::Recipient& to) {
+  return alertmanagers_.try_emplace(&to, config_, to, queue_).first->second;
 }
 
 std::vector<DeliveryJob> Dispatcher::TakeDue() {
@@ -98,21 +88,22 @@ std::vector<DeliveryJob> Dispatcher::TakeDue() {
   const auto start = [&](const alerting::Recipient& to, const std::vector<Queued*>& messages) {
     std::optional<DeliveryJob> job = MakeJob(to, messages, now);
     if (!job) return;
-    ++lanes_[&to].in_flight;
-    ++in_flight_by_server_[to.endpoint.server];
+    pacing_.NoteStart(to, now);
     jobs.push_back(*std::move(job));
   };
   for (Queued* queued : due) {
     const alerting::Recipient& to = *queued->to;
-    if (!HasRoom(to, queued->message.pressing(), now)) continue;
-    if (TravelsTogether(*queued)) {
+    const Pacing::Need need{queued->message.pressing(), queued->message.failures() == 0};
+    if (!pacing_.MayStart(to, need, now)) {
+      PassOnIfRefused(*queued, now);
+    } else if (TravelsTogether(*queued)) {
       start(to, std::exchange(together[&to], {}));
     } else if (!FollowsUnsent(*queued, now)) {
       start(to, {queued});
     }
   }
-  for (const auto& [to, firing] : alertmanagers_) {
-    if (firing.next_repeat <= now && HasRoom(*to, false, now)) start(*to, {});
+  for (const auto& [to, feed] : alertmanagers_) {
+    if (feed.IsRepeatDue(now) && pacing_.MayStart(*to, {.pressing = true}, now)) start(*to, {});
   }
   return jobs;
 }
@@ -134,12 +125,16 @@ std::vector<Dispatcher::Queued*> Dispatcher::DueInOrder(absl::Time now) {
   return due;
 }
 
-bool Dispatcher::HasRoom(const alerting::Recipient& to, bool pressing, absl::Time now) {
-  const Lane& lane = lanes_[&to];
-  // Two transfers to one Alertmanager could cross, and leave it with the older state.
-  if (lane.paused_until > now || (lane.in_flight > 0 && IsAlertmanager(to))) return false;
-  const int room = lane.in_flight == 0 ? kConnectionsPerServer : kSharedConnections;
-  return in_flight_by_server_[to.endpoint.server] < (pressing ? 2 * room : room);
+// A message does not wait for its turn to be refused before the second contacts hear of it.
+void Dispatcher::PassOnIfRefused(Queued& queued, absl::Time now) {
+  if (queued.in_flight || queued.message.refused()) return;
+  const std::optional<SendResult> refusal = pacing_.StandingRefusal(*queued.to);
+  if (!refusal || !Prepare(queued, now)) return;
+  // The server's own words were about another message.
+  const SendResult foreseen{
+      "not tried, since at the last attempt " + refusal->error, {}, refusal->fault};
+  health_.NoteFailing(*queued.to, *refusal);
+  Fail(queued, foreseen, RetryTime(queued.message, now));
 }
 
 // A recipient gets an alert's messages in order. One that is not due yet holds up none.
@@ -159,14 +154,14 @@ bool Dispatcher::FollowsUnsent(const Queued& queued, absl::Time now) {
 std::optional<alerting::Notice> Dispatcher::Prepare(Queued& queued, absl::Time now) {
   if (!IsUnsent(queued.message)) return std::nullopt;
   const auto fail = [&](const absl::Status& status) {
-    health_.NoteAttempt(*queued.to, status.ToString());
-    queue_.MarkFailed(queued, status.ToString(), now + BackOff(queued.message));
+    health_.NoteAttempt(*queued.to, {status.ToString()});
+    queue_.MarkFailed(queued, status.ToString(), RetryTime(queued.message, now));
     return std::nullopt;
   };
   const absl::StatusOr<alerting::Case> about = queue_.Read(queued.message.alert());
   if (!about.ok()) return fail(about.status());
   if (alerting::IsOvertaken(queued.message, about->alert) ||
-      alerting::IsTactless(queued.message, *queued.to, *about)) {
+      alerting::IsBarredByEndOfMonitoring(queued.message, *queued.to, *about)) {
     queue_.Cancel(queued);
     return std::nullopt;
   }
@@ -193,12 +188,14 @@ std::optional<DeliveryJob> Dispatcher::MakeJob(const alerting::Recipient& to,
     std::optional<alerting::Notice> notice = Prepare(*queued, now);
     if (!notice) continue;
     queued->in_flight = true;
+    queued->flight_start = now;
     job.messages.push_back(queued);
     notices.push_back(*std::move(notice));
   }
   if (IsAlertmanager(to)) {
-    ComposeForAlertmanager(job, std::move(notices), now);
-    if (job.firing.empty()) return std::nullopt;
+    std::optional<Transfer> post = FeedOf(to).Compose(std::move(notices), now);
+    if (!post) return std::nullopt;
+    job.transfer = *std::move(post);
   } else if (notices.empty()) {
     return std::nullopt;
   } else if (const v1::OutboxMessage& first = job.messages[0]->message; IsInDigest(first)) {
@@ -209,82 +206,39 @@ std::optional<DeliveryJob> Dispatcher::MakeJob(const alerting::Recipient& to,
   return job;
 }
 
-void Dispatcher::ComposeForAlertmanager(DeliveryJob& job, std::vector<alerting::Notice> notices,
-                                        absl::Time now) {
-  Firing& firing = alertmanagers_[job.to];
-  std::map<std::string, std::optional<alerting::Share>> shares;
-  for (alerting::Notice& notice : notices) {
-    const std::string alert = notice.alert().id();
-    shares[alert] = std::move(notice.share);
-  }
-  if (firing.next_repeat <= now) {
-    firing.next_repeat = now + kAlertmanagerRepeat;
-    std::erase_if(firing.erased, [&](auto& alert) { return !firing.labels.contains(alert); });
-    for (const auto& [alert, labels] : firing.labels) {
-      if (firing.erased.contains(alert)) {
-        shares[alert] = std::nullopt;
-        continue;
-      }
-      const absl::StatusOr<alerting::Case> about = queue_.Read(alert);
-      if (about.ok()) shares[alert] = alerting::ShareOf(config_, job.to->name, *about, now);
-    }
-  }
-  std::vector<AlertmanagerUpdate> updates;
-  for (auto& [alert, share] : shares) {
-    AlertmanagerUpdate& update = updates.emplace_back();
-    if (const auto found = firing.labels.find(alert); found != firing.labels.end()) {
-      update.labels = found->second;
-    }
-    if (share) {
-      const int entry = alerting::LatestNews(share->about.alert);
-      update.notice = {*std::move(share), entry};
-    }
-    job.firing.emplace_back().set_alert(alert);
-  }
-  job.transfer = ComposeAlertmanager({config_, *job.to, "", now}, updates);
-  for (size_t i = 0; i < updates.size(); ++i) {
-    job.firing[i].set_recipient(job.to->name);
-    job.firing[i].set_labels(updates[i].labels);
+void Dispatcher::Fail(Queued& queued, const SendResult& result, absl::Time retry) {
+  if (result.IsRefusal()) queue_.NoteRefusal(queued);
+  if (result.fault == Fault::kFinal) {
+    queue_.MarkRefusedForGood(queued, result.ErrorWithReason());
+  } else {
+    queue_.MarkFailed(queued, result.ErrorWithReason(), retry);
   }
 }
 
 void Dispatcher::Finish(const DeliveryJob& job) {
   const absl::Time now = clock_.Now();
-  const std::string& error = job.result.error;
-  Lane& lane = lanes_[job.to];
-  --lane.in_flight;
-  --in_flight_by_server_[job.to->endpoint.server];
-  health_.NoteAttempt(*job.to, error);
-  if (job.result.retry_after > absl::ZeroDuration()) {
-    lane.paused_until = now + std::min(job.result.retry_after, kLongestRetryAfter);
-  }
+  const alerting::Recipient& to = *job.to;
+  SendResult result = job.result;
+  // An Alertmanager is owed the state of the alerts, however often it refuses.
+  if (IsAlertmanager(to) && result.fault == Fault::kFinal) result.fault = Fault::kStanding;
+  pacing_.NoteResult(to, result, now);
+  health_.NoteAttempt(to, result);
 
   // The first is the most pressing, and messages that went together are retried together.
-  const absl::Time retry =
-      job.messages.empty() ? now
-                           : std::max(now + BackOff(job.messages[0]->message), lane.paused_until);
+  const absl::Time retry = job.messages.empty() ? now
+                                                : std::max(RetryTime(job.messages[0]->message, now),
+                                                           pacing_.PausedUntil(to));
   for (Queued* queued : job.messages) {
     queued->in_flight = false;
     if (queued->erased) {
       queue_.Cancel(*queued);
-    } else if (error.empty()) {
+    } else if (result.error.empty()) {
       queue_.MarkDelivered(*queued);
     } else {
-      queue_.MarkFailed(*queued, error, retry);
+      Fail(*queued, result, retry);
     }
   }
-  if (!error.empty()) return;
-  for (const v1::FiringAlert& each : job.firing) {
-    auto& [labels, erased, next_repeat] = alertmanagers_[job.to];
-    if (std::exchange(labels[each.alert()], each.labels()) != each.labels() &&
-        !erased.contains(each.alert())) {
-      PutFiring(each, queue_.batch());
-    }
-    if (each.labels().empty()) {
-      labels.erase(each.alert());
-      erased.erase(each.alert());
-    }
-  }
+  if (result.error.empty() && IsAlertmanager(to)) FeedOf(to).NoteSuccess(result, now);
 }
 
 void Dispatcher::ReportBacklogs() {
@@ -294,6 +248,9 @@ void Dispatcher::ReportBacklogs() {
       const v1::DeliveryState state = queued.message.delivery().state();
       if (state == v1::DELIVERY_STATE_WAITING) ++backlogs[queued.to].waiting;
       if (state == v1::DELIVERY_STATE_RETRYING) ++backlogs[queued.to].retrying;
+      if (queued.in_flight && clock_.Now() - queued.flight_start > kStalledAfter) {
+        backlogs[queued.to].is_stalled = true;
+      }
     }
   }
   health_.SetBacklogs(std::move(backlogs), queue_.unrouted_alerts());

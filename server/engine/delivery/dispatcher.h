@@ -8,9 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "server/engine/channels/channels.h"
+#include "server/engine/delivery/alertmanager_feed.h"
 #include "server/engine/delivery/delivery_health.h"
 #include "server/engine/delivery/message_queue.h"
+#include "server/engine/delivery/pacing.h"
 
 namespace hearth::server {
 
@@ -19,14 +20,12 @@ struct DeliveryJob {
   const alerting::Recipient* to = nullptr;
   Transfer transfer;
   std::vector<MessageQueue::Queued*> messages;
-  // What is firing once it has succeeded.
-  std::vector<v1::FiringAlert> firing;
   SendResult result;
 };
 
 class Dispatcher {
  public:
-  Dispatcher(const Clock& clock, const Store& store, const alerting::DeliveryConfig& config,
+  Dispatcher(const OutboxClock& clock, const Store& store, const alerting::DeliveryConfig& config,
              MessageQueue& queue, DeliveryHealth& health)
       : clock_(clock), store_(store), config_(config), queue_(queue), health_(health) {}
 
@@ -34,6 +33,7 @@ class Dispatcher {
   absl::Status Load();
   // Takes alerts whose records have been deleted.
   void Forget(const std::set<std::string>& alerts);
+  absl::Status NoteJumpOfClock(absl::Duration jump);
   // Each job must come back to Finish.
   std::vector<DeliveryJob> TakeDue();
   void Finish(const DeliveryJob& job);
@@ -42,35 +42,23 @@ class Dispatcher {
  private:
   using Queued = MessageQueue::Queued;
 
-  struct Lane {
-    int in_flight = 0;
-    absl::Time paused_until = absl::InfinitePast();
-  };
-  struct Firing {
-    std::map<std::string, std::string> labels;  // By alert.
-    // Their labels are kept only in memory, until the Alertmanager has been told to resolve them.
-    std::set<std::string> erased;
-    absl::Time next_repeat = absl::InfinitePast();
-  };
-
   std::vector<Queued*> DueInOrder(absl::Time now);
-  bool HasRoom(const alerting::Recipient& to, bool pressing, absl::Time now);
+  AlertmanagerFeed& FeedOf(const alerting::Recipient& to);
   bool FollowsUnsent(const Queued& queued, absl::Time now);
   // Nothing if the message has been cancelled, withdrawn or put off instead.
   std::optional<alerting::Notice> Prepare(Queued& queued, absl::Time now);
   std::optional<DeliveryJob> MakeJob(const alerting::Recipient& to,
                                      const std::vector<Queued*>& messages, absl::Time now);
-  void ComposeForAlertmanager(DeliveryJob& job, std::vector<alerting::Notice> notices,
-                              absl::Time now);
+  void Fail(Queued& queued, const SendResult& result, absl::Time retry);
+  void PassOnIfRefused(Queued& queued, absl::Time now);
 
-  const Clock& clock_;
+  const OutboxClock& clock_;
   const Store& store_;
   const alerting::DeliveryConfig& config_;
   MessageQueue& queue_;
   DeliveryHealth& health_;
-  std::map<const alerting::Recipient*, Lane> lanes_;
-  std::map<std::string, int> in_flight_by_server_;
-  std::map<const alerting::Recipient*, Firing> alertmanagers_;
+  Pacing pacing_;
+  std::map<const alerting::Recipient*, AlertmanagerFeed> alertmanagers_;
 };
 
 }  // namespace hearth::server

@@ -3,8 +3,10 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
+#include "alerting/routing/message_plan.h"
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "server/records/stored_messages.h"
@@ -16,7 +18,7 @@ constexpr int kAttemptsKept = 20;
 
 }  // namespace
 
-alerting::Case CaseOf(const Residents& residents, v1::Alert alert) {
+alerting::Case CaseOf(const Residents& residents, const FamilyTies& ties, v1::Alert alert) {
   alerting::Case about{std::move(alert)};
   const auto add = [&](const std::string& id) {
     if (absl::StatusOr<HomePtr> home = residents.Find(id); home.ok()) {
@@ -28,12 +30,20 @@ alerting::Case CaseOf(const Residents& residents, v1::Alert alert) {
   } else {
     add(about.alert.resident());
   }
+  for (const auto& home : about.homes) {
+    const std::string& id = home->resident.id();
+    for (const std::string& recipient : ties.BarredFrom(id)) about.barred[recipient].insert(id);
+  }
   return about;
 }
 
 absl::StatusOr<alerting::Case> MessageQueue::Read(const std::string& alert) const {
   ASSIGN_OR_RETURN(v1::Alert stored, alerts_.Get(alert));
-  return CaseOf(residents_, std::move(stored));
+  alerting::Case about = CaseOf(residents_, ties_, std::move(stored));
+  if (const auto found = refusals_.find(alert); found != refusals_.end()) {
+    about.refusals = found->second;
+  }
+  return about;
 }
 
 absl::Status MessageQueue::Load(const Told& told) {
@@ -46,7 +56,7 @@ absl::Status MessageQueue::Load(const Told& told) {
       if (IsUnsent(message)) Insert(message);
     }
     ASSIGN_OR_RETURN(const alerting::Case about, Read(alert));
-    RETURN_IF_ERROR(Reroute(about, told));
+    RETURN_IF_ERROR(PlanAgain(about, {.told = told}));
   }
   return Save();
 }
@@ -54,26 +64,57 @@ absl::Status MessageQueue::Load(const Told& told) {
 absl::Status MessageQueue::Admit(const std::string& alert,
                                  const std::vector<v1::OutboxMessage>& messages) {
   for (const v1::OutboxMessage& message : messages) {
-    if (IsUnsent(message)) Insert(message);
+    if (IsUnsent(message)) {
+      v1::OutboxMessage& queued = Insert(message).message;
+      if (clock_.doubts()) *queued.mutable_corrected_entry_time() = ToProto(clock_.Now());
+    }
     if (message.delivery().reason() == alerting::kUnrouted) {
       spdlog::warn("No route matches alert {}, so nobody is told", alert);
     }
   }
   ASSIGN_OR_RETURN(const alerting::Case about, Read(alert));
+  const auto is_ahead = [&](const v1::AlertEntry& entry) {
+    return FromProto(entry.time()) > clock_.Now() + OutboxClock::kTolerance;
+  };
   // Homes can join a fleet alert without making it worse, and their teams have not been told.
-  if (about.alert.resident().empty()) return Reroute(about);
+  if (about.alert.resident().empty() || clock_.doubts() ||
+      std::ranges::any_of(about.alert.history(), is_ahead)) {
+    return Reroute(about);
+  }
   Review(about);
   return absl::OkStatus();
 }
 
-absl::Status MessageQueue::Reroute(const alerting::Case& about, const Told& told) {
+// An entry keeps the time that a wrong clock gave it, so its messages carry the right one.
+std::vector<v1::OutboxMessage> MessageQueue::PlanEntry(alerting::Case& about, int entry,
+                                                       const Known& known,
+                                                       absl::Duration jump) const {
+  google::protobuf::Timestamp& recorded = *about.alert.mutable_history(entry)->mutable_time();
+  std::optional<absl::Time> corrected;
+  for (const auto& [id, message] : known) {
+    if (message->entry() != entry || !message->has_corrected_entry_time()) continue;
+    corrected = std::min(corrected.value_or(absl::InfiniteFuture()),
+                         FromProto(message->corrected_entry_time()));
+  }
+  absl::Time time = corrected.value_or(FromProto(recorded)) + jump;
+  if (time > clock_.Now() + OutboxClock::kTolerance) time = clock_.Now();
+  const bool is_corrected = time != FromProto(recorded);
+  recorded = ToProto(time);
+  std::vector<v1::OutboxMessage> messages = alerting::PlanMessages(config_, about, entry);
+  for (v1::OutboxMessage& message : messages) {
+    if (is_corrected) *message.mutable_corrected_entry_time() = recorded;
+  }
+  return messages;
+}
+
+absl::Status MessageQueue::PlanAgain(alerting::Case about, const Occasion& occasion) {
   const v1::Alert& alert = about.alert;
   Review(about);
   ASSIGN_OR_RETURN(const auto stored, MessagesAbout(store_, alert.id()));
   const int latest = alerting::NeedsAttention(alert) ? alerting::LatestNews(alert) : -1;
   std::set<int> entries;
   if (latest >= 0) entries.insert(latest);
-  std::map<std::string, const v1::OutboxMessage*> known;
+  Known known;
   for (const v1::OutboxMessage& message : stored) {
     // The alert may have changed again since it was read. Those messages are admitted later.
     if (message.entry() >= alert.history_size()) continue;
@@ -82,27 +123,34 @@ absl::Status MessageQueue::Reroute(const alerting::Case& about, const Told& told
   }
   OfAlert& queued = by_alert_[alert.id()];
   for (const auto& [id, each] : queued) known[id] = &each.message;
+  for (const auto& [id, message] : known) about.Note(*message);
+  if (!about.refusals.empty()) refusals_[alert.id()] = about.refusals;
 
   std::set<std::string> planned;
   for (const int entry : entries) {
-    for (const v1::OutboxMessage& message : alerting::PlanMessages(config_, about, entry)) {
+    const bool is_told_again = occasion.told && entry == latest;
+    for (const v1::OutboxMessage& message : PlanEntry(about, entry, known, occasion.jump)) {
       const std::string& id = message.delivery().id();
       planned.insert(id);
-      const v1::OutboxMessage* old = known[id];
-      if (old == nullptr) {
+      const auto found = known.find(id);
+      if (found == known.end()) {
         if (!alerting::IsOvertaken(message, alert)) changed_.insert(&Insert(message));
-      } else if (old->withdrawn() || (IsUnsent(*old) && queued.contains(id))) {
-        Replan(Insert(*old), message);
-      } else if (told && entry == latest &&
-                 old->delivery().state() == v1::DELIVERY_STATE_DELIVERED) {
-        told(config_.recipients.find(message.delivery().recipient())->second, alert.id());
+        continue;
+      }
+      const v1::OutboxMessage& old = *found->second;
+      const v1::DeliveryState state = old.delivery().state();
+      if (old.withdrawn() || (IsUnsent(old) && queued.contains(id)) ||
+          (is_told_again && state == v1::DELIVERY_STATE_REFUSED)) {
+        Replan(Insert(old), message, occasion);
+      } else if (is_told_again && state == v1::DELIVERY_STATE_DELIVERED) {
+        occasion.told(config_.recipients.at(message.delivery().recipient()), alert.id());
       }
     }
   }
 
   const bool routed = alerting::IsRouted(config_, about);
   for (const auto& [id, old] : known) {
-    if (old == nullptr || planned.contains(id)) continue;
+    if (planned.contains(id)) continue;
     if (old->withdrawn() || (IsUnsent(*old) && queued.contains(id))) {
       Withdraw(Insert(*old), !routed);
     }
@@ -110,6 +158,33 @@ absl::Status MessageQueue::Reroute(const alerting::Case& about, const Told& told
   Review(about);
   if (queued.empty()) by_alert_.erase(alert.id());
   return absl::OkStatus();
+}
+
+absl::Status MessageQueue::RerouteAll(absl::Duration jump) {
+  std::set<std::string> alerts;
+  for (auto& [alert, messages] : by_alert_) {
+    alerts.insert(alert);
+    for (auto& [id, queued] : messages) queued.flight_start += jump;
+  }
+  alerts_.VisitCurrent(
+      [&](const AlertBook::Brief& brief) { alerts.insert(std::to_string(brief.number)); });
+  return PlanEachAgain(alerts, {.jump = jump});
+}
+
+absl::Status MessageQueue::CallOnSecondContacts() {
+  return PlanEachAgain(std::exchange(newly_refused_, {}), {});
+}
+
+// One that cannot be read holds up no other.
+absl::Status MessageQueue::PlanEachAgain(const std::set<std::string>& alerts,
+                                         const Occasion& occasion) {
+  absl::Status status;
+  for (const std::string& alert : alerts) {
+    absl::StatusOr<alerting::Case> about = Read(alert);
+    if (absl::IsNotFound(about.status())) continue;  // Just erased.
+    status.Update(about.ok() ? PlanAgain(*std::move(about), occasion) : about.status());
+  }
+  return status;
 }
 
 absl::Status MessageQueue::RetryUnrouted() {
@@ -123,6 +198,8 @@ absl::Status MessageQueue::RetryUnrouted() {
 
 void MessageQueue::Forget(const std::string& alert) {
   unrouted_.erase(alert);
+  refusals_.erase(alert);
+  newly_refused_.erase(alert);
   if (const auto found = by_alert_.find(alert); found != by_alert_.end()) {
     for (auto& [id, queued] : found->second) {
       queued.erased = true;
@@ -137,14 +214,19 @@ MessageQueue::Queued& MessageQueue::Insert(const v1::OutboxMessage& message) {
   return by_alert_[message.alert()].try_emplace(message.delivery().id(), queued).first->second;
 }
 
-// The back-off starts again too: whoever restarted the service may have mended the fault.
-void MessageQueue::Replan(Queued& queued, const v1::OutboxMessage& planned) {
+void MessageQueue::Replan(Queued& queued, const v1::OutboxMessage& planned,
+                          const Occasion& occasion) {
   if (queued.in_flight) return;
   v1::OutboxMessage old = std::exchange(queued.message, planned);
   v1::Delivery& delivery = *queued.message.mutable_delivery();
   delivery.mutable_attempts()->Swap(old.mutable_delivery()->mutable_attempts());
+  queued.message.set_refused(old.refused());
   if (old.delivery().state() == v1::DELIVERY_STATE_RETRYING) {
     delivery.set_state(v1::DELIVERY_STATE_RETRYING);
+    if (!occasion.RestartsBackOff()) {
+      queued.message.set_failures(old.failures());
+      *delivery.mutable_next_attempt_time() = old.delivery().next_attempt_time();
+    }
   }
   changed_.insert(&queued);
 }
@@ -202,6 +284,16 @@ void MessageQueue::MarkFailed(Queued& queued, const std::string& error, absl::Ti
   queued.message.set_failures(queued.message.failures() + 1);
   queued.message.mutable_delivery()->set_state(v1::DELIVERY_STATE_RETRYING);
   Postpone(queued, next_attempt);
+}
+
+void MessageQueue::NoteRefusal(Queued& queued) {
+  if (!queued.message.refused()) newly_refused_.insert(queued.message.alert());
+  queued.message.set_refused(true);
+}
+
+void MessageQueue::MarkRefusedForGood(Queued& queued, const std::string& error) {
+  AddAttempt(queued, error);
+  Settle(queued, v1::DELIVERY_STATE_REFUSED);
 }
 
 void MessageQueue::Postpone(Queued& queued, absl::Time next_attempt) {

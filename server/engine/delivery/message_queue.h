@@ -9,13 +9,14 @@
 #include <vector>
 
 #include "alerting/routing/routing.h"
-#include "base/clock.h"
+#include "server/engine/delivery/family_ties.h"
+#include "server/engine/delivery/outbox_clock.h"
 #include "server/records/alert_book.h"
 #include "server/records/residents.h"
 
 namespace hearth::server {
 
-alerting::Case CaseOf(const Residents& residents, v1::Alert alert);
+alerting::Case CaseOf(const Residents& residents, const FamilyTies& ties, v1::Alert alert);
 
 class MessageQueue {
  public:
@@ -24,17 +25,24 @@ class MessageQueue {
     // Null if the config no longer has the recipient, in which case the message is withdrawn.
     const alerting::Recipient* to = nullptr;
     bool in_flight = false;
+    absl::Time flight_start;
     // Never stored again. It stays only until its transfer is over.
     bool erased = false;
   };
-  // By id. A Queued stays where it is until Save finds it sent or cancelled.
+  // By id. A Queued stays where it is until Save finds it sent, refused or cancelled.
   using OfAlert = std::map<std::string, Queued>;
   // Told of each recipient who has had the latest news of an alert that still needs attention.
   using Told = std::function<void(const alerting::Recipient&, const std::string& alert)>;
 
-  MessageQueue(const Clock& clock, Store& store, const Residents& residents,
-               const AlertBook& alerts, const alerting::DeliveryConfig& config)
-      : clock_(clock), store_(store), residents_(residents), alerts_(alerts), config_(config) {}
+  MessageQueue(const OutboxClock& clock, Store& store, const Residents& residents,
+               const AlertBook& alerts, const FamilyTies& ties,
+               const alerting::DeliveryConfig& config)
+      : clock_(clock),
+        store_(store),
+        residents_(residents),
+        alerts_(alerts),
+        ties_(ties),
+        config_(config) {}
 
   // Takes up what was unsent, under a config that may have changed.
   absl::Status Load(const Told& told);
@@ -42,7 +50,12 @@ class MessageQueue {
   absl::Status Admit(const std::string& alert, const std::vector<v1::OutboxMessage>& messages);
   // Plans an alert's messages again: adds those that are missing, and withdraws those that no route
   // calls for any more.
-  absl::Status Reroute(const alerting::Case& about, const Told& told = nullptr);
+  absl::Status Reroute(const alerting::Case& about) { return PlanAgain(about, {}); }
+  // Does that for every alert that lasts or has unsent messages, as after a change of ties. If the
+  // clock has been set back by `jump`, what has been waited for so far still counts.
+  absl::Status RerouteAll(absl::Duration jump = {});
+  // Does that for alerts whose messages have just been refused.
+  absl::Status CallOnSecondContacts();
   // Does that for unrouted alerts that a route now matches, as after a change of team.
   absl::Status RetryUnrouted();
   // Drops the messages of an alert whose records have been deleted.
@@ -52,6 +65,10 @@ class MessageQueue {
 
   void MarkDelivered(Queued& queued);
   void MarkFailed(Queued& queued, const std::string& error, absl::Time next_attempt);
+  // The second contacts will be called on.
+  void NoteRefusal(Queued& queued);
+  // It is not tried again until the next start.
+  void MarkRefusedForGood(Queued& queued, const std::string& error);
   void Postpone(Queued& queued, absl::Time next_attempt);
   void Cancel(Queued& queued);
 
@@ -64,20 +81,39 @@ class MessageQueue {
   int unrouted_alerts() const { return static_cast<int>(unrouted_.size()); }
 
  private:
+  struct Occasion {
+    // Set at the start alone, when what was refused is tried again too.
+    Told told;
+    absl::Duration jump;
+
+    // Whoever restarted the service may have mended a fault, and after a jump no wait is sure.
+    bool RestartsBackOff() const { return told != nullptr || jump != absl::ZeroDuration(); }
+  };
+  // By id.
+  using Known = std::map<std::string, const v1::OutboxMessage*>;
+
+  absl::Status PlanEachAgain(const std::set<std::string>& alerts, const Occasion& occasion);
+  absl::Status PlanAgain(alerting::Case about, const Occasion& occasion);
+  std::vector<v1::OutboxMessage> PlanEntry(alerting::Case& about, int entry, const Known& known,
+                                           absl::Duration jump) const;
   Queued& Insert(const v1::OutboxMessage& message);
-  void Replan(Queued& queued, const v1::OutboxMessage& planned);
+  void Replan(Queued& queued, const v1::OutboxMessage& planned, const Occasion& occasion);
   void Withdraw(Queued& queued, bool still_owed);
   void Review(const alerting::Case& about);
   void AddAttempt(Queued& queued, const std::string& error);
   void Settle(Queued& queued, v1::DeliveryState state);
 
-  const Clock& clock_;
+  const OutboxClock& clock_;
   Store& store_;
   const Residents& residents_;
   const AlertBook& alerts_;
+  const FamilyTies& ties_;
   const alerting::DeliveryConfig& config_;
   std::map<std::string, OfAlert> by_alert_;
   std::set<std::string> unrouted_;
+  // Case::refusals, of the alerts that have any.
+  std::map<std::string, std::map<int, alerting::Names>> refusals_;
+  std::set<std::string> newly_refused_;
   std::set<Queued*> changed_;
   // Withdrawn with nobody else to tell: a later config may have someone.
   std::set<const Queued*> still_owed_;

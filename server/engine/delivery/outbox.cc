@@ -4,10 +4,12 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <chrono>
 #include <list>
 #include <set>
 #include <utility>
 
+#include "alerting/routing/message_plan.h"
 #include "base/status_macros.h"
 #include "server/records/stored_messages.h"
 
@@ -29,17 +31,34 @@ Outbox::Outbox(const Clock& clock, Store& store, const Residents& residents,
                alerting::DeliveryConfig config, Sender send)
     : clock_(clock),
       store_(store),
+      residents_(residents),
       config_(std::move(config)),
       send_(std::move(send)),
-      health_(clock, residents, config_, metrics),
-      queue_(clock, store, residents, alerts, config_),
-      dispatcher_(clock, store, config_, queue_, health_) {}
+      ties_(store, residents, config_),
+      health_(clock, residents, ties_, config_, metrics),
+      own_clock_(clock),
+      queue_(own_clock_, store, residents, alerts, ties_, config_),
+      dispatcher_(own_clock_, store, config_, queue_, health_) {}
 
 absl::Status Outbox::Load() {
   const absl::MutexLock lock(&queue_mutex_);
+  own_clock_.Advance(std::nullopt);
+  RETURN_IF_ERROR(ties_.Load());
   RETURN_IF_ERROR(dispatcher_.Load());
   dispatcher_.ReportBacklogs();
   return absl::OkStatus();
+}
+
+std::vector<v1::OutboxMessage> Outbox::Plan(const v1::Alert& alert, int entry) const {
+  alerting::Case about = CaseOf(residents_, ties_, alert);
+  // Without the earlier messages, a second contact misses word of the end at worst.
+  if (!alerting::IsNews(alert.history(entry).kind()) && !config_.routes.empty()) {
+    for (const auto& earlier :
+         MessagesAbout(store_, alert.id()).value_or(std::vector<v1::OutboxMessage>())) {
+      about.Note(earlier);
+    }
+  }
+  return alerting::PlanMessages(config_, about, entry);
 }
 
 void Outbox::Wake(std::vector<News> news) {
@@ -48,14 +67,24 @@ void Outbox::Wake(std::vector<News> news) {
   woken_ = true;
 }
 
-absl::Status Outbox::DeleteMessages(const std::set<std::string>& alerts, Batch& batch) {
+absl::Status Outbox::DeleteMessages(const std::set<std::string>& alerts, Batch& batch,
+                                    const std::string& erased_resident) {
   const absl::MutexLock queue_lock(&queue_mutex_);
   RETURN_IF_ERROR(DeleteRecordsAbout(store_, alerts, batch));
-  RETURN_IF_ERROR(store_.Write(batch));
+  RETURN_IF_ERROR(erased_resident.empty() ? store_.Write(batch)
+                                          : ties_.Erase(erased_resident, batch));
   if (!alerts.empty()) dispatcher_.Forget(alerts);
   const absl::MutexLock lock(&mutex_);
   std::erase_if(news_, [&](const News& news) { return alerts.contains(news.alert); });
   return absl::OkStatus();
+}
+
+absl::StatusOr<alerting::Names> Outbox::ConfirmRoute(const alerting::Route& route,
+                                                     const std::string& resident) {
+  const absl::MutexLock lock(&queue_mutex_);
+  ASSIGN_OR_RETURN(alerting::Names freed, ties_.Confirm(route, resident));
+  if (!freed.empty()) LogOutboxFault(queue_.RerouteAll());
+  return freed;
 }
 
 std::string Outbox::SendTest(const alerting::Recipient& to, const std::string& route,
@@ -63,9 +92,17 @@ std::string Outbox::SendTest(const alerting::Recipient& to, const std::string& r
   const absl::Time now = clock_.Now();
   const std::string id =
       alerting::MessageId(fmt::format("test/{}/{}/{}", absl::ToUnixNanos(now), route, to.name));
-  std::string error = send_(ComposeTest({config_, to, id, now}, route), stop).error;
-  if (!stop.stop_requested()) health_.NoteAttempt(to, error);
-  return error;
+  const SendResult result = send_(ComposeTest({config_, to, id, now}, route), stop);
+  if (!stop.stop_requested()) health_.NoteAttempt(to, result);
+  return result.ErrorWithReason();
+}
+
+void Outbox::AdvanceClock(std::optional<absl::Duration> passed) {
+  const absl::MutexLock lock(&queue_mutex_);
+  const absl::Duration jump = own_clock_.Advance(passed);
+  if (jump == absl::ZeroDuration()) return;
+  next_unrouted_retry_ = absl::InfinitePast();
+  LogOutboxFault(dispatcher_.NoteJumpOfClock(jump));
 }
 
 std::vector<DeliveryJob> Outbox::Round() {
@@ -78,7 +115,9 @@ std::vector<DeliveryJob> Outbox::Round() {
   for (const News& change : changes) {
     LogOutboxFault(queue_.Admit(change.alert, change.messages));
   }
-  if (const absl::Time now = clock_.Now(); now >= next_unrouted_retry_) {
+  LogOutboxFault(ties_.TieNewResidents());
+  LogOutboxFault(queue_.CallOnSecondContacts());
+  if (const absl::Time now = own_clock_.Now(); now >= next_unrouted_retry_) {
     next_unrouted_retry_ = now + kUnroutedRetry;
     LogOutboxFault(queue_.RetryUnrouted());
   }
@@ -98,7 +137,8 @@ void Outbox::Save() {
   dispatcher_.ReportBacklogs();
 }
 
-void Outbox::SendDue() {
+void Outbox::SendDue(std::optional<absl::Duration> passed) {
+  AdvanceClock(passed);
   // A round that reroutes a message has no job for it until the next.
   for (int idle_rounds = 0; idle_rounds < 2; ++idle_rounds) {
     for (DeliveryJob& job : Round()) {
@@ -111,8 +151,7 @@ void Outbox::SendDue() {
 }
 
 void Outbox::Start() {
-  const v1::DeliveryHealth health = health_.Summary();
-  for (const std::string& problem : health.problems()) spdlog::warn("{}", problem);
+  health_.WarnOfRoutes();
   thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
 }
 
@@ -124,6 +163,8 @@ void Outbox::Run(const std::stop_token& stop) {
   std::list<Flight> flights;
   std::vector<std::list<Flight>::iterator> landed;  // Guarded by mutex_.
   const std::stop_callback on_stop(stop, [this] { Wake({}); });
+  auto last_advance = std::chrono::steady_clock::now();
+  AdvanceClock(std::nullopt);
 
   while (!stop.stop_requested()) {
     for (DeliveryJob& job : Round()) {
@@ -141,6 +182,8 @@ void Outbox::Run(const std::stop_token& stop) {
     woken_ = false;
     const auto finished = std::exchange(landed, {});
     mutex_.Unlock();
+    const auto now = std::chrono::steady_clock::now();
+    AdvanceClock(absl::FromChrono(now - std::exchange(last_advance, now)));
     for (const auto flight : finished) {
       if (stop.stop_requested()) break;
       Finish(flight->job);

@@ -4,6 +4,7 @@
 // each transfer a thread of its own, so that a destination that hangs holds up no other.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <stop_token>
 #include <string>
@@ -32,14 +33,22 @@ class Outbox {
 
   // Sends in the background from now on.
   void Start();
-  // In place of Start, on a simulated clock: sends all that is due, on this thread.
-  void SendDue();
+  // In place of Start, on a simulated clock: sends all that is due, on this thread. For
+  // `passed`, see OutboxClock::Advance.
+  void SendDue(std::optional<absl::Duration> passed = std::nullopt);
+
+  // The messages that an entry in the alert's history calls for.
+  std::vector<v1::OutboxMessage> Plan(const v1::Alert& alert, int entry) const;
 
   // Takes news that has been written.
   void Wake(std::vector<News> news);
   // Writes `batch` together with the deletion of every record about these alerts. A transfer that
-  // is under way is finished, and not recorded.
-  absl::Status DeleteMessages(const std::set<std::string>& alerts, Batch& batch);
+  // is under way is finished, and not recorded. With `erased_resident`, their ties end too.
+  absl::Status DeleteMessages(const std::set<std::string>& alerts, Batch& batch,
+                              const std::string& erased_resident = "");
+  // See FamilyTies::Confirm. They are told at once of the alerts that need attention.
+  absl::StatusOr<alerting::Names> ConfirmRoute(const alerting::Route& route,
+                                               const std::string& resident);
 
   // Tries once, bypassing the queue. Returns the error, or nothing.
   std::string SendTest(const alerting::Recipient& to, const std::string& route,
@@ -49,6 +58,7 @@ class Outbox {
   const DeliveryHealth& health() const { return health_; }
 
  private:
+  void AdvanceClock(std::optional<absl::Duration> passed);
   std::vector<DeliveryJob> Round();
   void Run(const std::stop_token& stop);
   void Finish(const DeliveryJob& job);
@@ -56,11 +66,14 @@ class Outbox {
 
   const Clock& clock_;
   Store& store_;
+  const Residents& residents_;
   const alerting::DeliveryConfig config_;
   const Sender send_;
+  FamilyTies ties_;
   DeliveryHealth health_;
 
   absl::Mutex queue_mutex_;
+  OutboxClock own_clock_ ABSL_GUARDED_BY(queue_mutex_);
   MessageQueue queue_ ABSL_GUARDED_BY(queue_mutex_);
   Dispatcher dispatcher_ ABSL_GUARDED_BY(queue_mutex_);
   absl::Time next_unrouted_retry_ ABSL_GUARDED_BY(queue_mutex_) = absl::InfinitePast();

@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
+#include "server/engine/channels/server_reason.h"
 #include "tests/server/channels/examples.h"
 
 namespace hearth::server {
@@ -93,8 +94,7 @@ TEST_F(Channels, AFleetAlertShowsOnlyTheHomesThatTheRouteCovers) {
                                 Not(HasSubstr("south")), Not(HasSubstr("3 homes")));
   EXPECT_THAT(Word("carer", FleetCase()).body, only_north);
   EXPECT_THAT(Body("hook", FleetCase()), only_north);
-  std::vector<AlertmanagerUpdate> updates = {{NoticeFor("am", FleetCase())}};
-  EXPECT_THAT(ComposeAlertmanager(EnvelopeFor("am"), updates).body, only_north);
+  EXPECT_THAT(Word("am", FleetCase()).body, only_north);
   EXPECT_THAT(Word("office", FleetCase()).body, HasSubstr("3 homes fell silent"));
   EXPECT_FALSE(ShareOf(config_, "son", FleetCase(), now_));
 }
@@ -113,6 +113,25 @@ TEST_F(Channels, ANameCannotAddAHeaderOrALongLineToAnEmail) {
       EXPECT_FALSE(line.starts_with("Bcc")) << line;
     }
   }
+}
+
+TEST(ServerReason, IsOneShortLineWithoutSecrets) {
+  const Transfer transfer{.endpoint = {.server = "https://example.org:443",
+                                       .url = "https://example.org/api/T0123456?key=k-7654321",
+                                       .username = "hearth",
+                                       .password = "pw1",
+                                       .token = "tk_abcdefghijklmnop"},
+                          .secret = "my-topic"};
+  EXPECT_EQ(QuoteReason("550 No such\r\n user\x1b[2J\xff at example.org/api\r\n", transfer),
+            "550 No such user?[2J? at example.org/api");
+  for (const char* echo : {"T0123456", "k-7654321", "pw1", "my-topic", "tk_abcdefghijklmnop",
+                           "tk_abcdefgh", "aGVhcnRoOnB3MQ==", "AGhlYXJ0aABwdzE="}) {
+    EXPECT_THAT(QuoteReason(std::string("bad: ") + echo, transfer),
+                testing::MatchesRegex("bad: \\*+"));
+  }
+  EXPECT_THAT(
+      QuoteReason(std::string(195, 'x') + "tk_abcdefghijklmnop" + std::string(999, 'x'), transfer),
+      AllOf(testing::SizeIs(203), Not(HasSubstr("tk_"))));
 }
 
 }  // namespace

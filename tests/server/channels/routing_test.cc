@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "alerting/routing/message_plan.h"
 #include "tests/server/channels/examples.h"
 
 namespace hearth::server {

@@ -69,6 +69,7 @@ function evidenceOf(alert: Alert) {
 const deliveryTones: Record<string, string> = {
   DELIVERY_STATE_DELIVERED: "teal",
   DELIVERY_STATE_RETRYING: "ember",
+  DELIVERY_STATE_REFUSED: "ember",
 };
 /** Retries say much the same each time. */
 const mostAttempts = 3;

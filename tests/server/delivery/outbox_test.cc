@@ -1,174 +1,10 @@
-#include "server/engine/delivery/outbox.h"
-
-#include <fmt/format.h>
-#include <gmock/gmock.h>
-#include <prometheus/registry.h>
-
 #include <condition_variable>
 #include <random>
 
-#include "absl/strings/escaping.h"
-#include "absl/strings/str_replace.h"
-#include "alerting/episodes/casework.h"
-#include "base/enums.h"
-#include "server/derived/home_writer.h"
-#include "server/engine/alerts/alert_desk.h"
-#include "tests/server/channels/examples.h"
+#include "tests/server/delivery/outbox_fixture.h"
 
 namespace hearth::server {
 namespace {
-
-using alerting::DeliveryConfig;
-namespace testing = ::testing;
-using testing::AllOf;
-using testing::Contains;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::Not;
-using testing::SizeIs;
-using testing::UnorderedElementsAre;
-
-// The programs are told apart by their hosts, as the people are by their addresses.
-const std::string kHook =
-    "recipients.hook = {webhook = 'https://hook', secret_file = 'webhook.secret'}\n";
-const std::string kAlertmanager = "recipients.am = {alertmanager = 'https://am'}\n";
-
-std::string NameIn(const Transfer& transfer) {
-  const std::string address =
-      transfer.mail_to.empty() ? transfer.endpoint.server.substr(8) : transfer.mail_to;
-  return address.substr(0, address.find_first_of("@:"));
-}
-
-// The headers and the decoded body.
-std::string TextOf(const Transfer& transfer) {
-  if (transfer.mail_to.empty())
-    return fmt::format("{} {}", fmt::join(transfer.headers, " "), transfer.body);
-  const size_t gap = transfer.body.find("\r\n\r\n");
-  std::string body;
-  absl::Base64Unescape(absl::StrReplaceAll(transfer.body.substr(gap), {{"\r\n", ""}}), &body);
-  return transfer.body.substr(0, gap) + body;
-}
-
-// A real store and alert book, with destinations that record what they get.
-class OutboxTest : public testing::Test {
- protected:
-  struct Service {
-    const Clock& clock;
-    std::unique_ptr<Store> store;
-    DeliveryConfig config;
-    Sender send;
-    prometheus::Registry metrics{};
-    Residents residents{*store};
-    EventLog events{*store};
-    AlertBook alerts{*store};
-    KeptData kept{*store};
-    HomeWriter writer{clock, *store, residents, events, kept};
-    Outbox outbox{clock, *store, residents, alerts, metrics, config, send};
-    AlertDesk desk{clock, *store, residents, alerts, outbox};
-  };
-
-  ~OutboxTest() override {
-    service_.reset();
-    std::filesystem::remove_all(folder_);
-  }
-
-  // Starts, or starts again on the same store.
-  void Restart(const DeliveryConfig& config, Sender send = nullptr) {
-    service_.reset();
-    if (!send) send = [this](const Transfer& transfer, auto&) { return Receive(transfer); };
-    service_.reset(new Service{clock_, Store::Open(folder_, {}).value(), config, send});
-    ASSERT_TRUE(service_->residents.Load().ok() && service_->alerts.Load().ok());
-    for (const auto& home : {ExampleHome("r1", "north"), ExampleHome("r2", "south")}) {
-      v1::Resident resident = home->resident;
-      resident.set_timezone("Europe/London");
-      resident.set_monitoring(v1::MONITORING_ON);
-      service_->residents.Create(resident).IgnoreError();
-    }
-    ASSERT_TRUE(service_->outbox.Load().ok());
-    service_->desk.StartNotifying();
-  }
-
-  SendResult Receive(const Transfer& transfer) {
-    const std::string name = NameIn(transfer);
-    tried_[name].push_back(clock_.Now());
-    if (down_.contains(name)) return down_[name];
-    received_[name].push_back(TextOf(transfer));
-    return {};
-  }
-
-  void Step(const std::string& resident, const alerting::EpisodeStep& step) {
-    const HomePtr home = service_->residents.Find(resident).value_or(nullptr);
-    ASSERT_TRUE(service_->desk.Report(home ? &home->resident : nullptr, {&step, 1}).ok());
-  }
-  void Raise(v1::AlertCategory category, const std::string& resident = "r1") {
-    Step(resident, {.finding = {.category = category,
-                                .kind = "KIND",
-                                .severity = v1::ALERT_SEVERITY_WARNING,
-                                .summary = "Seen at " + resident + "."}});
-  }
-  void RaiseSafety() { Raise(v1::ALERT_CATEGORY_SAFETY); }
-  void End(const std::string& alert = "1") { Step("r1", {v1::ALERT_ENTRY_KIND_ENDED, alert}); }
-  void Work(const std::function<void(v1::WorkAlertRequest&)>& fill, const std::string& id = "1") {
-    v1::WorkAlertRequest request;
-    fill(request);
-    const auto work = [&](v1::Alert& a) {
-      return alerting::Work(request, "carer", clock_.Now(), a);
-    };
-    ASSERT_TRUE(service_->desk.Edit(id, work).ok());
-  }
-  void MoveToTeam(const std::string& team) {
-    const auto move = [&](v1::Resident& resident) {
-      resident.set_team(team);
-      return absl::OkStatus();
-    };
-    ASSERT_TRUE(service_->writer.Edit("r1", move).ok());
-  }
-
-  void Pass(absl::Duration time = {}) {
-    clock_.Set(clock_.Now() + time);
-    service_->outbox.SendDue();
-  }
-  std::vector<std::string> Take(const std::string& name) {
-    return std::exchange(received_[name], {});
-  }
-
-  v1::Alert Described(const std::string& id = "1") {
-    v1::Alert alert = service_->alerts.Get(id).value();
-    EXPECT_TRUE(service_->alerts.AddDeliveries(alert).ok());
-    return alert;
-  }
-  std::vector<std::string> Deliveries() {
-    std::vector<std::string> lines;
-    const v1::Alert alert = Described();
-    for (const v1::Delivery& each : alert.deliveries()) {
-      lines.push_back(fmt::format("{} {} {}", each.recipient(), each.reason(),
-                                  EnumWord(v1::DeliveryState_descriptor(), each.state())));
-    }
-    return lines;
-  }
-  void Erase(const std::set<std::string>& alerts) {
-    Batch batch;
-    EXPECT_TRUE(service_->outbox.DeleteMessages(alerts, batch).ok());
-  }
-  int StoredRecords() {
-    int count = 0;
-    const auto add = [&](std::string_view, std::string_view) { return ++count > 0; };
-    for (const Table table : {Table::kOutbox, Table::kDelivery}) {
-      EXPECT_TRUE(service_->store->Scan({Key(table)}, add).ok());
-    }
-    return count;
-  }
-  v1::DeliveryHealth Health() { return service_->outbox.health().Summary(); }
-
-  const std::filesystem::path folder_ =
-      fmt::format("{}hearth-outbox-{}", testing::TempDir(), getpid());
-  SimulatedClock clock_{InLondon("2026-03-10 20:00")};
-  std::map<std::string, SendResult> down_;
-  std::map<std::string, std::vector<absl::Time>> tried_;
-  std::map<std::string, std::vector<std::string>> received_;
-  std::unique_ptr<Service> service_;
-};
 
 TEST_F(OutboxTest, BacksOffAndKeepsTheIdAcrossARestart) {
   const DeliveryConfig config = ConfigWith({"a"}, kHook + "routes.r = {to = ['a', 'hook']}");
@@ -331,7 +167,9 @@ TEST_F(OutboxTest, KeepsAlertmanagerTrueThroughRestartsWorseningAndTheEnd) {
   End();
   Pass();
   Pass(absl::Minutes(5));
-  EXPECT_THAT(Take("am"), ElementsAre(AllOf(resolved, Not(firing))));
+  EXPECT_THAT(Take("am"), AllOf(SizeIs(2), testing::Each(AllOf(resolved, Not(firing)))));
+  for (int minute = 0; minute < 20; ++minute) Pass(absl::Minutes(1));
+  EXPECT_THAT(Take("am"), SizeIs(14));
 }
 
 TEST_F(OutboxTest, ErasesOneResidentsMessagesAndResolvesTheirAlerts) {

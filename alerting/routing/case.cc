@@ -1,0 +1,72 @@
+#include "alerting/routing/case.h"
+
+namespace hearth::alerting {
+namespace {
+
+// Someone has dealt with the alert, so news that is still unsent is not needed.
+bool Settles(v1::AlertEntryKind kind) {
+  return kind == v1::ALERT_ENTRY_KIND_SNOOZED || kind == v1::ALERT_ENTRY_KIND_CLOSED ||
+         kind == v1::ALERT_ENTRY_KIND_ACCEPTED;
+}
+
+}  // namespace
+
+void Case::Note(const v1::OutboxMessage& message) {
+  const v1::Delivery& delivery = message.delivery();
+  if (message.entry() >= alert.history_size()) return;
+  if (delivery.reason() == kEscalated) {
+    if (!delivery.attempts().empty() && !message.withdrawn())
+      called_on.insert(delivery.recipient());
+  } else if (message.refused() && IsNews(alert.history(message.entry()).kind())) {
+    refusals[message.entry()].insert(delivery.recipient());
+  }
+}
+
+bool IsNews(v1::AlertEntryKind kind) {
+  return kind == v1::ALERT_ENTRY_KIND_RAISED || kind == v1::ALERT_ENTRY_KIND_WORSENED ||
+         kind == v1::ALERT_ENTRY_KIND_RETURNED;
+}
+
+int LatestNews(const v1::Alert& alert) {
+  int entry = alert.history_size() - 1;
+  while (entry > 0 && !IsNews(alert.history(entry).kind())) --entry;
+  return entry;
+}
+
+bool Answers(v1::AlertEntryKind kind) {
+  return Settles(kind) || kind == v1::ALERT_ENTRY_KIND_ACKNOWLEDGED ||
+         kind == v1::ALERT_ENTRY_KIND_ENDED;
+}
+
+bool IsForPeople(v1::AlertEntryKind kind, const v1::Alert& alert) {
+  return IsNews(kind) || (kind == v1::ALERT_ENTRY_KIND_ENDED && IsPressing(alert));
+}
+
+bool NeedsAttention(const v1::Alert& alert) {
+  return !alert.has_ended_at() &&
+         (alert.state() == v1::ALERT_STATE_OPEN || alert.state() == v1::ALERT_STATE_ACKNOWLEDGED);
+}
+
+bool IsOvertaken(const v1::OutboxMessage& message, const v1::Alert& alert) {
+  const v1::Delivery& delivery = message.delivery();
+  const bool escalated = delivery.reason() == kEscalated;
+  const bool to_person =
+      delivery.channel() == NameOf(Channel::kEmail) || delivery.channel() == NameOf(Channel::kNtfy);
+  if (!escalated && !(to_person && IsNews(alert.history(message.entry()).kind()))) return false;
+  for (int i = message.entry() + 1; i < alert.history_size(); ++i) {
+    const v1::AlertEntryKind kind = alert.history(i).kind();
+    // A later message to a person says all that this one would have.
+    if (escalated ? Answers(kind) : Settles(kind) || IsForPeople(kind, alert)) return true;
+  }
+  return false;
+}
+
+bool IsBarredByEndOfMonitoring(const v1::OutboxMessage& message, const Recipient& to,
+                               const Case& about) {
+  const bool has_ended = !about.alert.resident().empty() && !about.homes.empty() &&
+                         about.homes[0]->resident.monitoring() == v1::MONITORING_ENDED;
+  return has_ended && to.IsPerson() &&
+         (to.audience != Audience::kCarer || IsNews(about.alert.history(message.entry()).kind()));
+}
+
+}  // namespace hearth::alerting

@@ -1,0 +1,58 @@
+// An alert as delivery sees it, and what its history means for the messages about it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "alerting/episodes/casework.h"
+#include "alerting/routing/config.h"
+#include "hearth/v1/outbox.pb.h"
+#include "home/devices/home.h"
+
+namespace hearth::alerting {
+
+// An alert with the homes that it is about: one, or any number for the fleet.
+struct Case {
+  v1::Alert alert;
+  std::vector<std::shared_ptr<const Home>> homes;
+  // By recipient, the residents of whom they must not hear, whatever the routes say.
+  std::map<std::string, Names, std::less<>> barred;
+  // By entry of news, the recipients whose servers refused it.
+  std::map<int, Names> refusals;
+  // The second contacts to whom it has been sent.
+  Names called_on;
+
+  // Adds to those two what became of one of the alert's messages.
+  void Note(const v1::OutboxMessage& message);
+};
+
+// Values of Delivery.reason. The others are the kinds of entry, such as "raised".
+inline constexpr std::string_view kEscalated = "escalated";
+inline constexpr std::string_view kDigest = "digest";
+// No route matched. The message has no recipient, and only records that nobody was told.
+inline constexpr std::string_view kUnrouted = "unrouted";
+
+// Whether people are told of such an entry: raised, worsened or returned.
+bool IsNews(v1::AlertEntryKind kind);
+// The index of the last such entry.
+int LatestNews(const v1::Alert& alert);
+// Whether it ends the wait for a second contact.
+bool Answers(v1::AlertEntryKind kind);
+// News, and the end of a pressing alert: whoever was asked to act is told when the need has passed.
+bool IsForPeople(v1::AlertEntryKind kind, const v1::Alert& alert);
+
+// Open or acknowledged, and not over.
+bool NeedsAttention(const v1::Alert& alert);
+
+// Whether what has happened since makes an unsent message needless.
+bool IsOvertaken(const v1::OutboxMessage& message, const v1::Alert& alert);
+
+// Once monitoring has ended, perhaps because the resident has died, people are sent nothing but a
+// carer's word to stand down.
+bool IsBarredByEndOfMonitoring(const v1::OutboxMessage& message, const Recipient& to,
+                               const Case& about);
+
+}  // namespace hearth::alerting
