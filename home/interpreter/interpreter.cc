@@ -49,7 +49,7 @@ absl::Duration LongestSilence(const HomeState& home) {
   absl::Duration longest;
   for (const SensorState& sensor : home.sensors) {
     const absl::Duration silence = home.contact.last_heard - sensor.last_activation;
-    if (sensor.straying.SeesWalks() && sensor.usage.IsDaily() && silence < kLatelyStopped) {
+    if (sensor.usage.IsDaily() && !sensor.outside_door && silence < kLatelyStopped) {
       longest = std::max(longest, silence);
     }
   }
@@ -127,16 +127,18 @@ bool Interpreter::Activate(int index, absl::Time time, Journal* journal) {
   SensorState& sensor = state_.sensors[index];
   Whereabouts& resident = state_.resident;
   if (time - sensor.last_activation >= kShortestPastFault) NoteRevival(sensor, time, journal);
-  const bool was_chatter = sensor.chatter.found;
-  Chatter chatter = sensor.chatter;
-  chatter.Fire(time, time - sensor.last_activation);
-  if (was_chatter && !chatter.found) NoteMisfiring(state_, sensor, sensor.last_activation, journal);
-  sensor.chatter = chatter;
   const bool is_lone = std::min(sensor.Activate(time), time - resident.last_movement) > kWalkWithin;
   sensor.up_slots = resident.up_slots;
 
   const bool was_ticking = sensor.clockwork.Lasts(time);
   const bool is_tick = sensor.clockwork.Fire(time, is_lone);
+  const bool was_chatter = sensor.chatter.found;
+  Chatter chatter = sensor.chatter;
+  if (!is_tick) chatter.Fire(time);
+  // Once the ticks are known, the other firings have a fresh start.
+  if (is_tick && !was_ticking) chatter = {};
+  if (was_chatter && !chatter.found) NoteMisfiring(state_, sensor, sensor.chatter.last, journal);
+  sensor.chatter = chatter;
   if (!sensor.sees_resident) return false;
   if (chatter.found && !was_chatter) {
     sensor.last_movement = std::min(sensor.last_movement, chatter.start);

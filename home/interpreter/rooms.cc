@@ -45,7 +45,7 @@ std::optional<Spell> Misfiring(const HomeState& home, const SensorState& sensor)
   if (!sensor.chatter.found) return std::nullopt;
   return Spell{sensor.chatter.start, sensor.IsChattering(home.contact.last_heard)
                                          ? absl::InfiniteFuture()
-                                         : sensor.last_activation};
+                                         : sensor.chatter.last};
 }
 
 }  // namespace

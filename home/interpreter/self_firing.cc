@@ -27,9 +27,10 @@ constexpr double kFastestClockwork = 15 * 60;
 constexpr double kSlowestClockwork = 8 * 3600;
 // A person may keep to a timetable by day, but not through the night too.
 constexpr absl::Duration kShortestClockwork = absl::Hours(18);
-// So many past ticks may be hidden in the resident's own movement, and one be lost on the radio.
+// So many past ticks may be hidden in the resident's own movement.
 constexpr int kMostLostTicks = 3;
-constexpr double kPacesWithoutTick = 2.5;
+// One may be lost on the radio, unless that leaves a gap in which a person could have slept.
+constexpr absl::Duration kLongestGapInTicks = absl::Hours(5);
 // As log-odds against chance.
 constexpr double kEvidenceOfClockwork = 14;
 constexpr double kCostOfLostTick = 1.5;
@@ -54,13 +55,14 @@ constexpr float kMostHoursBetweenStrays = 3;
 double TickTolerance(double pace) { return std::clamp(pace / 40, 10.0, 45.0); }
 
 // Follows a pace back from `second` through the earlier firings, until chance is ruled out. Returns
-// the first tick that this took, and refines the pace, or returns zero.
+// the first tick since which none was lost, and refines the pace, or returns zero.
 double FirstTick(double second, double& pace, std::span<const uint32_t> earlier) {
   const double tolerance = TickTolerance(pace);
   double evidence = 0;
   int ticks = 2;
   int lost = 0;
   int others = 0;
+  double first = second - pace;
   for (size_t i = 0; i < earlier.size() && lost <= kMostLostTicks;) {
     const double early = second - ticks * pace - earlier[i];
     if (early < -tolerance) {
@@ -75,7 +77,8 @@ double FirstTick(double second, double& pace, std::span<const uint32_t> earlier)
       // The more firings there are, the likelier one is to fall on the tick by chance.
       evidence += std::log(pace / (2 * tolerance) / (others + 1));
       pace = (second - earlier[i]) / ticks;
-      if (evidence >= kEvidenceOfClockwork) return earlier[i];
+      if (lost == 0) first = earlier[i];
+      if (evidence >= kEvidenceOfClockwork) return first;
       ++i;
     }
     others = 0;
@@ -100,7 +103,8 @@ absl::Duration WholeMillis(double seconds) {
 
 }  // namespace
 
-void Chatter::Fire(absl::Time time, absl::Duration gap) {
+void Chatter::Fire(absl::Time time) {
+  const absl::Duration gap = time - last;
   const bool is_even =
       gap < kSlowestChatter && absl::AbsDuration(gap - last_gap) < gap * kEvenGapTolerance;
   if (gap >= (found ? kPauseAfterChatter : kPauseInChatter) && !is_even) {
@@ -109,14 +113,15 @@ void Chatter::Fire(absl::Time time, absl::Duration gap) {
     *this = may_be_even ? Chatter{.start = time - gap, .firings = 1} : Chatter{.start = time};
   }
   ++firings;
+  last = time;
   last_gap = gap;
   const absl::Duration length = time - start;
   found |= length >= kLongestFastRun && firings >= kFewestChatterFirings &&
            (length >= kLongestRun || length <= firings * kFastGap);
 }
 
-bool Chatter::Lasts(absl::Duration quiet) const {
-  return found && quiet < std::max(kPauseAfterChatter, 2 * last_gap);
+bool Chatter::Lasts(absl::Time now) const {
+  return found && now - last < std::max(kPauseAfterChatter, 2 * last_gap);
 }
 
 bool Clockwork::Fire(absl::Time time, bool is_lone) {
@@ -149,7 +154,8 @@ bool Clockwork::Fire(absl::Time time, bool is_lone) {
 }
 
 bool Clockwork::Ticks(absl::Time now) const {
-  return pace > absl::ZeroDuration() && now - last_tick < kPacesWithoutTick * pace;
+  return pace > absl::ZeroDuration() &&
+         now - last_tick < std::clamp(kLongestGapInTicks, 1.5 * pace, 2.5 * pace);
 }
 
 bool Clockwork::Lasts(absl::Time now) const {

@@ -10,13 +10,12 @@ namespace hearth {
 
 // Firing on and on, for longer than any person keeps moving. None of it is believed.
 struct Chatter {
-  // `gap` is the time since the firing before.
-  void Fire(absl::Time time, absl::Duration gap);
-  // Whether it goes on, `quiet` after the last firing.
-  bool Lasts(absl::Duration quiet) const;
+  void Fire(absl::Time time);
+  bool Lasts(absl::Time now) const;
 
   // Of the latest run of firings that follow one another closely or evenly.
   absl::Time start = absl::InfinitePast();
+  absl::Time last = absl::InfinitePast();
   absl::Duration last_gap;
   int firings = 0;
   bool found = false;

@@ -20,7 +20,7 @@ struct Usage {
   // Forgets the unused days since the last used one, which were a fault.
   void Excuse() { unused_run = 0; }
   int DaysUsed() const;
-  bool IsDaily() const { return 10 * DaysUsed() >= 9 * days; }
+  bool IsDaily() const { return days > 0 && 10 * DaysUsed() >= 9 * days; }
   // The chance that it goes unused for a day.
   double ChanceUnused() const;
   // Its mean movements a day.
@@ -66,7 +66,7 @@ struct SensorState : SensorMemory {
   void End(absl::Time time);
 
   bool HasFired() const { return last_activation > absl::InfinitePast(); }
-  bool IsChattering(absl::Time now) const { return chatter.Lasts(now - last_activation); }
+  bool IsChattering(absl::Time now) const { return chatter.Lasts(now); }
   bool FiresByItself(absl::Time now) const {
     return IsChattering(now) || clockwork.Lasts(now) || straying.found;
   }

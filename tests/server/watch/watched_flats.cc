@@ -37,20 +37,25 @@ WatchedFlats::WatchedFlats(const std::vector<Flat>& flats, absl::Time start)
       *resident.mutable_monitoring_start_time() = ToProto(start);
       resident.MergeFrom(given);
     });
-    v1::IngestEventsRequest request;
-    request.set_resident(given.id());
-    request.set_history(true);
-    for (const Event& event : flat.events) {
-      v1::Event& added = *request.add_events();
-      if (event.sensor != Event::kHub) added.set_sensor(given.sensors(event.sensor).name());
-      *added.mutable_time() = ToProto(event.time);
-      added.set_value(static_cast<v1::EventValue>(static_cast<int>(event.value) + 1));
-      if (event.battery_percent >= 0) added.set_battery_percent(event.battery_percent);
-    }
-    Must(server_.client().Call<v1::IngestEventsResponse>(request));
+    Send(flat);
   }
   server_.clock().Set(start);
   server_.Restart();
+}
+
+void WatchedFlats::Send(const Flat& flat) {
+  const v1::Resident& given = flat.home.resident;
+  v1::IngestEventsRequest request;
+  request.set_resident(given.id());
+  request.set_history(true);
+  for (const Event& event : flat.events) {
+    v1::Event& added = *request.add_events();
+    if (event.sensor != Event::kHub) added.set_sensor(given.sensors(event.sensor).name());
+    *added.mutable_time() = ToProto(event.time);
+    added.set_value(static_cast<v1::EventValue>(static_cast<int>(event.value) + 1));
+    if (event.battery_percent >= 0) added.set_battery_percent(event.battery_percent);
+  }
+  Must(server_.client().Call<v1::IngestEventsResponse>(request));
 }
 
 void WatchedFlats::RunUntil(absl::Time end) {

@@ -31,6 +31,7 @@ class WatchedFlats {
   // checks until its time has come, as in a replay.
   WatchedFlats(const std::vector<Flat>& flats, absl::Time start);
 
+  void Send(const Flat& flat);
   void RunUntil(absl::Time end);
   void Edit(int flat, const std::function<void(v1::Resident&)>& edit);
   AlertLog AlertsOf(int flat) const { return About(ids_.at(flat)); }
