@@ -7,6 +7,7 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
+#include "base/names.h"
 #include "base/times.h"
 #include "clients/import/text.h"
 #include "clients/import/words.h"
@@ -224,7 +225,7 @@ std::string NameProblem(std::string_view name, size_t max_bytes) {
   if (name.size() > max_bytes) {
     return fmt::format("the name {} is longer than {} bytes", Excerpt(name), max_bytes);
   }
-  if (std::ranges::any_of(name, absl::ascii_iscntrl)) {
+  if (HasControlCharacter(name)) {
     return fmt::format("the name {} has a line break or another control character", Excerpt(name));
   }
   return "";
