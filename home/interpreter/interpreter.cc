@@ -204,7 +204,8 @@ void Interpreter::WatchForStraying(int index, absl::Time time, Journal* journal)
   for (SensorState& sensor : state_.sensors) {
     Straying& straying = sensor.straying;
     // A door is used from outside too, with no walk before it.
-    if (!is_about || !sensor.HasFired() || sensor.outside_door) {
+    if (!is_about || sensor.outside_door ||
+        (!straying.found && time - sensor.last_activation > kHasStopped)) {
       straying.strayed_this_hour = false;
       continue;
     }

@@ -87,6 +87,10 @@ RoomSight SightOf(const HomeState& home, int room) {
     if (spell && (!sight.misfiring || spell->end > sight.misfiring->end)) sight.misfiring = spell;
   }
   if (silent > kShareOfMainSensors * of_room) sight.silent_since = silent_since;
+  if (sight.misfiring && sight.misfiring->end == absl::InfiniteFuture() &&
+      home.contact.last_heard - sight.misfiring->start > kTimeToDoWithout) {
+    sight.major = false;
+  }
   return sight;
 }
 

@@ -199,7 +199,7 @@ bool Straying::SeesWalks() const {
 bool Straying::IsEvident() const {
   const int unwalked =
       hours_between_stays <= kMostHoursBetweenStrays ? std::popcount(stays_without) : 0;
-  return found ? evidence > kEvidenceOfStraying / 2 || unwalked > kStaysOfWalker
+  return found ? evidence > kEvidenceOfStraying / 2 || unwalked >= kStaysOfNoWalker - 2
                : evidence == kEvidenceOfStraying || unwalked >= kStaysOfNoWalker;
 }
 

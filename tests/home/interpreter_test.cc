@@ -120,6 +120,18 @@ TEST(Interpreter, ASensorThatFiresAtRandomIsFoundAndItsRoomIsUnseenFromTheStart)
   EXPECT_TRUE(history.days[15].rooms[history.FindRoom("Lounge")].observed.all());
 }
 
+TEST(Interpreter, NoSensorIsBlamedForWalksThatADeadOneMissedOrForComingBack) {
+  WalkedHome walked(50);
+  std::erase_if(walked.events, [](const Event& event) {
+    return event.sensor == kHallway && On(8, 12) < event.time && event.time < On(30, 12);
+  });
+  Interpreter interpreter(walked.home);
+  Journal journal;
+  for (const Event& event : walked.Sorted()) interpreter.Observe(event, &journal);
+  EXPECT_TRUE(std::ranges::all_of(journal.reports, &Report::is_movement));
+  EXPECT_EQ(journal.blindness.back().room, "Hallway");
+}
+
 TEST(Interpreter, AnOutingNeedsADoorAtBothEnds) {
   WalkedHome walked(3);
   for (const int day : {1, 2}) {
