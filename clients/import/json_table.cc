@@ -11,6 +11,8 @@ namespace {
 
 // Far more than a hub sends. Further keys are not read.
 constexpr size_t kMaxJsonKeys = 200;
+// Attributes carry over to each later row, so a sample of whole cells could dwarf its file.
+constexpr size_t kLongestSampledCell = 256;
 
 // Takes the values of one object as text, straight from the parser.
 class JsonRow : public nlohmann::json::json_sax_t {
@@ -62,6 +64,11 @@ class JsonRow : public nlohmann::json::json_sax_t {
     return false;
   }
 
+  void AddTo(Sample& sample) const {
+    auto& row = sample.emplace_back();
+    for (const std::string& cell : cells) row.push_back(cell.substr(0, kLongestSampledCell));
+  }
+
   std::vector<std::string> keys;
   std::vector<std::string> cells;
   // The columns that were null, since the caller last cleared this.
@@ -105,7 +112,7 @@ absl::Status ReadJson(Lines& lines, const ReadOptions& options, RowReader& reade
   std::string_view line;
   JsonRecords first(lines);
   for (int i = 0; i < kSampleLines && first.Next(line); ++i) {
-    if (row.Parse(line, first.continues_list())) sample.push_back(row.cells);
+    if (row.Parse(line, first.continues_list())) row.AddTo(sample);
   }
   if (sample.empty()) {
     return absl::InvalidArgumentError(
@@ -128,7 +135,7 @@ absl::Status ReadJson(Lines& lines, const ReadOptions& options, RowReader& reade
       continue;
     }
     if (row.keys.size() > reader.columns().header.size()) {
-      sample.push_back(row.cells);
+      row.AddTo(sample);
       RETURN_IF_ERROR(choose_columns());
     }
     cells.assign(row.cells.begin(), row.cells.end());

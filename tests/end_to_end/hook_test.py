@@ -76,13 +76,13 @@ class HookTest(unittest.TestCase):
         refused.exception.close()
         self.assertEqual(self.story(), [("GET", "ACTIVE")])
 
-    def test_a_small_request_takes_little_memory(self):
-        def peak_megabytes():
-            status = Path(f"/proc/{self.server.process.pid}/status").read_text()
-            return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) >> 10
+    def peak_megabytes(self):
+        status = Path(f"/proc/{self.server.process.pid}/status").read_text()
+        return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) >> 10
 
+    def test_a_small_request_takes_little_memory(self):
         self.send("sensor=Hall")
-        before = peak_megabytes()
+        before = self.peak_megabytes()
         for cause, body in [("200 bytes", {"sensor": "x" * 40_000, "events": [{}] * 13_000}),
                             ("too many", b"[" * 500_000 + b"]" * 500_000),
                             ("too many", b"[" + b"{}," * 300_000 + b"{}]")]:
@@ -94,7 +94,22 @@ class HookTest(unittest.TestCase):
             with suppress(urllib.error.URLError, ConnectionError):
                 LOCAL.open(urllib.request.Request(f"http://{self.server.http}{path}", packed, {
                     "Authorization": f"Bearer {self.token}", "Content-Encoding": "gzip"})).close()
-        self.assertLess(peak_megabytes() - before, 100)
+        self.assertLess(self.peak_megabytes() - before, 100)
+
+    def test_nor_does_a_sign_in_or_an_upload(self):
+        before = self.peak_megabytes()
+        with self.assertRaises(urllib.error.HTTPError) as refused:
+            LOCAL.open(urllib.request.Request(
+                f"http://{self.server.http}/session", b'{"a": [' + b"0," * 500_000 + b"0]}",
+                {"X-Hearth-Request": "1"}))
+        refused.exception.close()
+        self.assertEqual(refused.exception.code, 400)
+        rows = [{"entity_id": "binary_sensor.hall_motion", "state": ["off", "on"][i % 2],
+                 "last_changed": f"2024-01-01T{i // 60:02}:{i % 60:02}:00Z"} for i in range(400)]
+        for i in range(30):
+            rows[i]["attributes"] = {f"a{i}": "x" * 60_000}
+        self.server.open("/upload?name=a.json&timezone=UTC", json.dumps([rows]).encode()).close()
+        self.assertLess(self.peak_megabytes() - before, 100)
 
     def test_bad_input_names_its_cause_and_stores_nothing(self):
         for status, cause, query, body, token in [

@@ -8,6 +8,9 @@
 namespace hearth::server {
 namespace {
 
+// Anyone may send one, and parsed it takes tens of times its size.
+constexpr size_t kLargestSignIn = 4096;
+
 absl::Status CheckSender(const HttpRequest& request) {
   if (request.is_from_own_page) return absl::OkStatus();
   return absl::PermissionDeniedError("this needs a POST with the header \"X-Hearth-Request: 1\"");
@@ -17,7 +20,7 @@ absl::StatusOr<HttpResponse> SignIn(const Tokens& tokens, Sessions& sessions, Au
                                     const HttpRequest& request) {
   RETURN_IF_ERROR(CheckSender(request));
   google::protobuf::Struct form;
-  if (!FromJson(request.body, form).ok()) {
+  if (request.body.size() > kLargestSignIn || !FromJson(request.body, form).ok()) {
     return absl::InvalidArgumentError("send JSON with a name and a password, or with a token");
   }
   const auto field = [&](const char* key) { return (*form.mutable_fields())[key].string_value(); };
