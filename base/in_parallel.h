@@ -10,4 +10,8 @@ namespace hearth {
 // order.
 absl::Status InParallel(size_t count, const std::function<absl::Status(size_t)>& work);
 
+// The same on threads of its own, which give way to all others. A thread's priority cannot be
+// raised again, so the shared ones keep theirs.
+absl::Status InBackground(size_t count, const std::function<absl::Status(size_t)>& work);
+
 }  // namespace hearth

@@ -75,7 +75,8 @@ void ForwardForEver(Spool& spool, const Arguments& arguments, absl::StatusOr<Cli
   for (absl::Duration wait = kBridgeTick;; absl::SleepFor(wait)) {
     if (!client.ok()) client = Connect(arguments);
     const absl::StatusOr<int> taken =
-        client.ok() ? spool.Forward(*client, arguments.Text("--resident")) : client.status();
+        client.ok() ? spool.Forward(*client, arguments.Text("--resident"), SystemClock())
+                    : client.status();
     wait = taken.ok() ? kBridgeTick : std::min(2 * wait, kLongestServerRetry);
     if (!taken.ok()) client = taken.status();
     if ((taken.ok() && *taken == 0) || reported == taken.status().code()) continue;

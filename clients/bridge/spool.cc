@@ -16,6 +16,7 @@
 #include "absl/time/clock.h"
 #include "base/json.h"
 #include "base/private_file.h"
+#include "base/times.h"
 #include "clients/bridge/hub.h"
 
 namespace hearth::clients {
@@ -49,11 +50,13 @@ absl::Status ReadHeld(const fs::path& file, const fs::path& refused_folder, Held
 }
 
 // The server takes all of a batch or none, so a refused batch is halved until the event is found.
-// Any other error (no server, a revoked token, an unknown resident) is no fault of the event's.
-absl::StatusOr<int> SendOrSetAside(const Client& client, const v1::IngestEventsRequest& request,
+// Any other error (no server, a revoked token, clocks that disagree) is no fault of the event's.
+absl::StatusOr<int> SendOrSetAside(const Client& client, const Clock& clock,
+                                   v1::IngestEventsRequest request,
                                    v1::IngestEventsRequest& refused) {
   const int count = request.events_size();
   if (count == 0) return 0;
+  *request.mutable_send_time() = ToProto(clock.Now());
   absl::Status sent = client.Call<v1::IngestEventsResponse>(request).status();
   if (sent.ok()) return count;
   if (!absl::IsInvalidArgument(sent)) return sent;
@@ -68,7 +71,7 @@ absl::StatusOr<int> SendOrSetAside(const Client& client, const v1::IngestEventsR
        {std::pair(count / 2, count - count / 2), std::pair(0, count / 2)}) {
     v1::IngestEventsRequest half = request;
     half.mutable_events()->DeleteSubrange(first, size);
-    ASSIGN_OR_RETURN(const int more, SendOrSetAside(client, half, refused));
+    ASSIGN_OR_RETURN(const int more, SendOrSetAside(client, clock, std::move(half), refused));
     taken += more;
   }
   return taken;
@@ -79,10 +82,10 @@ bool LacksConsent(const absl::Status& status) {
   return absl::IsFailedPrecondition(status) && absl::StrContains(status.message(), "consent");
 }
 
-absl::StatusOr<int> ForwardBatch(const Client& client, const HeldBatch& batch,
+absl::StatusOr<int> ForwardBatch(const Client& client, const Clock& clock, const HeldBatch& batch,
                                  const fs::path& refused_folder) {
   v1::IngestEventsRequest refused;
-  absl::StatusOr<int> taken = SendOrSetAside(client, batch.request, refused);
+  absl::StatusOr<int> taken = SendOrSetAside(client, clock, batch.request, refused);
   if (!taken.ok() && !LacksConsent(taken.status())) return taken;
   if (!refused.events().empty()) {
     RETURN_IF_ERROR(WritePrivateFile(refused_folder / batch.files.front().filename(),
@@ -120,7 +123,8 @@ absl::Status Spool::Hold(std::span<const v1::Event> events) {
                           held.SerializeAsString());
 }
 
-absl::StatusOr<int> Spool::Forward(const Client& client, const std::string& resident) {
+absl::StatusOr<int> Spool::Forward(const Client& client, const std::string& resident,
+                                   const Clock& clock) {
   std::error_code error;
   std::vector<fs::path> files;
   for (fs::directory_iterator file(folder_ / "held", error), end; file != end;
@@ -138,7 +142,7 @@ absl::StatusOr<int> Spool::Forward(const Client& client, const std::string& resi
       RETURN_IF_ERROR(ReadHeld(*file, folder_ / "refused", batch));
     }
     batch.request.set_resident(resident);
-    const absl::StatusOr<int> more = ForwardBatch(client, batch, folder_ / "refused");
+    const absl::StatusOr<int> more = ForwardBatch(client, clock, batch, folder_ / "refused");
     if (!more.ok() && !LacksConsent(more.status())) return more.status();
     consent.Update(more.status());
     taken += more.value_or(0);

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
+#include "base/clock.h"
 #include "clients/cli/client.h"
 #include "hearth/v1/event.pb.h"
 
@@ -30,8 +31,10 @@ class Spool {
   absl::Status Hold(std::span<const v1::Event> events);
 
   // Sends what is held, oldest first, and returns how many events the server took. After an error
-  // the rest is still held, unless the error is that the resident withdrew consent.
-  absl::StatusOr<int> Forward(const Client& client, const std::string& resident);
+  // the rest is still held, unless the error is that the resident withdrew consent. `clock` is the
+  // one that timed the events.
+  absl::StatusOr<int> Forward(const Client& client, const std::string& resident,
+                              const Clock& clock);
 
   std::set<std::string> LoadActive() const;
   absl::Status SaveActive(const std::set<std::string>& sensors);

@@ -84,9 +84,12 @@ struct Server::Parts {
   }
 
   absl::Status ApplyRetention() {
+    // What is deleted by a wrong clock cannot be put back.
+    const ClockReading reading = jumps.Read();
+    if (reading.jump != absl::ZeroDuration()) return absl::OkStatus();
     RETURN_IF_ERROR(results.DropOld());
     if (options.keep_days == 0) return absl::OkStatus();
-    return DeleteOldData(options.keep_days, clock.Now(), *store, residents, events, audit, kept,
+    return DeleteOldData(options.keep_days, reading.now, *store, residents, events, audit, kept,
                          board, desk);
   }
 
@@ -118,8 +121,11 @@ struct Server::Parts {
   AlertDesk desk{clock, *store, residents, alerts, outbox};
   DailyEvaluations evaluations{clock, *store, residents, summaries, alerts, desk, board, metrics};
   SafetyRounds rounds{residents, events, summaries, alerts, desk, board, metrics};
-  Monitor monitor{clock, residents, alerts, desk, board, evaluations, rounds};
-  Ingest ingest{clock, residents, writer, board, rounds, metrics};
+  HubChecks hubs{residents, tokens, alerts, desk};
+  ClockJumps jumps{clock};
+  TimeMender mender{residents, alerts, writer, desk, board, rounds};
+  Monitor monitor{jumps, residents, alerts, desk, board, evaluations, rounds, hubs, mender};
+  Ingest ingest{jumps, residents, writer, board, rounds, metrics};
   Erasure erasure{*store, residents, events, tokens, audit, kept, board, desk};
 
   // The API.

@@ -57,6 +57,17 @@ absl::StatusOr<std::optional<absl::CivilDay>> DaySummaries::FirstDate(const Home
   return earliest ? std::optional(home.DateOf(earliest->time)) : std::nullopt;
 }
 
+absl::StatusOr<absl::CivilDay> DaySummaries::PastLongSilence(const Home& home,
+                                                             absl::CivilDay date) const {
+  const auto first = [&](std::span<const StoredEvent> some) {
+    date = std::max(date, home.DateOf(some.front().time()));
+    return false;
+  };
+  RETURN_IF_ERROR(events_.Visit(home.resident.id(), home.StartOf(date - kBaselineDays),
+                                absl::InfiniteFuture(), first));
+  return date;
+}
+
 absl::StatusOr<absl::CivilDay> DaySummaries::DateOrLatest(const HomePtr& home,
                                                           std::string_view date) const {
   if (!date.empty()) return ParseDate(date);

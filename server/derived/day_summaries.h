@@ -27,6 +27,9 @@ class DaySummaries {
   // The date of the resident's first event, if there is one.
   absl::StatusOr<std::optional<absl::CivilDay>> FirstDate(const Home& home) const;
 
+  // `date`, unless nothing came in the baseline before it. Then the date of the next event, if any.
+  absl::StatusOr<absl::CivilDay> PastLongSilence(const Home& home, absl::CivilDay date) const;
+
   // Reads a date from a request. Empty means the date of the resident's latest event, or today if
   // there is none.
   absl::StatusOr<absl::CivilDay> DateOrLatest(const HomePtr& home, std::string_view date) const;

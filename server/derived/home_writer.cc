@@ -1,6 +1,7 @@
 #include "server/derived/home_writer.h"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 
 #include "absl/container/fixed_array.h"
@@ -43,6 +44,29 @@ absl::Status HomeWriter::CheckLimits(const Arrival& arrival) const {
   std::optional<EventLog::Tail> tail;
   Batch unwritten;
   return events_.Stage(arrival.home->resident.id(), arrival.events, tail, unwritten).status();
+}
+
+// The new ones come first, so that a crash in between loses none.
+absl::StatusOr<Arrival> HomeWriter::Move(const Arrival& stored, absl::Duration by) {
+  std::vector<Arrival> moved = {stored};
+  for (StoredEvent& event : moved[0].events) event.Shift(by);
+  // One may take the very place of another.
+  std::vector<StoredEvent> left;
+  std::ranges::set_difference(stored.events, moved[0].events, std::back_inserter(left));
+  RETURN_IF_ERROR(Append(moved));
+  if (left.empty()) return std::move(moved[0]);
+
+  const std::string& id = stored.home->resident.id();
+  KeptData::Ledger& ledger = kept_.LedgerOf(id);
+  const absl::MutexLock lock(&ledger.mutex);
+  ++ledger.generation;
+  ledger.tail.reset();
+  Batch batch;
+  RETURN_IF_ERROR(events_.StageRemoval(id, left, batch));
+  RETURN_IF_ERROR(
+      kept_.StageDrop(id, OutdatedByEvents(*stored.home, stored.events.front().time()), batch));
+  RETURN_IF_ERROR(store_.Write(batch));
+  return std::move(moved[0]);
 }
 
 absl::StatusOr<HomePtr> HomeWriter::Edit(std::string_view id, const ResidentEdit& edit) {

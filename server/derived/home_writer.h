@@ -29,6 +29,9 @@ class HomeWriter {
   // Fails if Append would refuse the events as too many for their day. It writes nothing.
   absl::Status CheckLimits(const Arrival& arrival) const;
 
+  // Gives stored events, which are in order, other times. Returns those that are new there.
+  absl::StatusOr<Arrival> Move(const Arrival& stored, absl::Duration by);
+
   // Runs `edit` on a copy, then validates and stores it. Edits run one at a time.
   absl::StatusOr<HomePtr> Edit(std::string_view id, const ResidentEdit& edit);
 

@@ -17,6 +17,9 @@ namespace hearth::server {
 
 absl::Status UnknownAlert(std::string_view id);
 
+// The one kind of alert that a resident can have before their monitoring starts.
+inline constexpr std::string_view kHubNeverConnected = "HUB_NEVER_CONNECTED";
+
 class AlertBook {
  public:
   explicit AlertBook(const Store& store) : store_(store) {}

@@ -104,6 +104,14 @@ absl::Status AuditTrail::StageErasure(const std::string& resident, Batch& batch)
 }
 
 absl::Status AuditTrail::StageDeletion(absl::Time before, Batch& batch) const {
+  // Entries that followed a clock that was ahead have numbers from the future, and their own times.
+  const auto expire = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+    v1::AuditEntry entry;
+    RETURN_IF_ERROR(ParseStored(value, entry));
+    if (FromProto(entry.time()) < before) batch.Delete(EntryKey(Key::LastNumber(key)));
+    return true;
+  };
+  RETURN_IF_ERROR(store_.Scan({Key(Table::kAudit), EntryKey(EntryNumberAt(clock_.Now()))}, expire));
   return store_.StageDeletion({Key(Table::kAudit)}, EntryKey(EntryNumberAt(before)), batch)
       .status();
 }

@@ -120,6 +120,25 @@ absl::StatusOr<std::vector<StoredEvent>> EventLog::Stage(std::string_view reside
   return added;
 }
 
+absl::Status EventLog::StageRemoval(std::string_view resident, std::span<const StoredEvent> events,
+                                    Batch& batch) const {
+  for (uint64_t number = BlockOf(events.front()); number <= BlockOf(events.back()); ++number) {
+    const Key key = BlocksOf(resident).Add(number);
+    ASSIGN_OR_RETURN(const std::optional<std::string> stored, store_.Get(key));
+    if (!stored) continue;
+    std::vector<StoredEvent> block;
+    RETURN_IF_ERROR(DecodeBlock(number, *stored, block));
+    std::erase_if(block,
+                  [&](StoredEvent event) { return std::ranges::binary_search(events, event); });
+    if (block.empty()) {
+      batch.Delete(key);
+    } else {
+      batch.Put(key, EncodeBlock(number, block));
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<int> EventLog::StageDeletion(std::string_view resident, absl::Time time,
                                             Batch& batch) const {
   return store_.StageDeletion({BlocksOf(resident)}, BlocksOf(resident).Add(BlockOf(time)), batch);

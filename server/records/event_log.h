@@ -30,6 +30,9 @@ class EventLog {
   absl::StatusOr<std::vector<StoredEvent>> Stage(std::string_view resident,
                                                  std::vector<StoredEvent> events,
                                                  std::optional<Tail>& known, Batch& batch) const;
+  // Adds to `batch` the deletion of `events`, which are in order. Any Tail is then outdated.
+  absl::Status StageRemoval(std::string_view resident, std::span<const StoredEvent> events,
+                            Batch& batch) const;
   // Adds to `batch` the deletion of the blocks that end by `time`, and returns their number.
   absl::StatusOr<int> StageDeletion(std::string_view resident, absl::Time time, Batch& batch) const;
 

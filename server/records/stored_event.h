@@ -44,6 +44,10 @@ class StoredEvent {
   uint32_t place_on_scale() const { return code() - kFirstReading; }
   double number() const { return NumberAtPlace(place_on_scale()); }
 
+  // The new time must be one that can be stored.
+  void Shift(absl::Duration by) {
+    word_ += static_cast<uint64_t>(absl::ToInt64Milliseconds(by)) << kTimeShift;
+  }
   void set_sensor(uint32_t number) { word_ ^= uint64_t{sensor() ^ number} << kSensorShift; }
 
   Event ForDetectors() const {

@@ -3,7 +3,9 @@
 #include <future>
 #include <random>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "hearth/v1/access.pb.h"
 #include "hearth/v1/caseload.pb.h"
 #include "hearth/v1/history.pb.h"
 #include "server/derived/status_board.h"
@@ -93,6 +95,29 @@ TEST(Monitor, AReplayRaisesWhatTheLiveServiceDidAtTheSameTimes) {
   EXPECT_EQ(AlertStory(live), AlertStory(replayed));
 }
 
+// Takes the first home's events out of the batch, and sends them as a bridge would whose clock is
+// `slow`. It is held up for a minute, at most, when its clock has changed.
+void DeliverByBridge(TestServer& server, const std::string& resident, const std::string& token,
+                     absl::Duration slow, v1::IngestEventsRequest& batch) {
+  v1::IngestEventsRequest own;
+  v1::IngestEventsRequest others;
+  for (const v1::Event& event : batch.events()) {
+    *(event.resident() == resident ? own : others).add_events() = event;
+  }
+  batch = others;
+  for (v1::Event& event : *own.mutable_events()) {
+    *event.mutable_time() = ToProto(FromProto(event.time()) - slow);
+  }
+  const absl::Time now = server.now();
+  for (const absl::Time attempt : {now - absl::Minutes(1), now}) {
+    server.clock().Set(attempt);
+    *own.mutable_send_time() = ToProto(attempt - slow);
+    const auto sent =
+        clients::Client(server.server().Channel(), token).Call<v1::IngestEventsResponse>(own);
+    if (attempt == now) Must(sent.status());
+  }
+}
+
 // With HEARTH_LONG_TESTS set, 60 homes for a year.
 TEST(Monitor, RestartsRepeatsAndClockChangesAlterNoAlert) {
   const bool is_long = std::getenv("HEARTH_LONG_TESTS") != nullptr;
@@ -112,8 +137,23 @@ TEST(Monitor, RestartsRepeatsAndClockChangesAlterNoAlert) {
     AddFleet(server, fleet);
     std::mt19937 random(kSeed);
     v1::IngestEventsRequest earlier;
+    const std::string token =
+        Must(server.Call<v1::CreateTokenResponse, v1::CreateTokenRequest>(
+                 "token { name: 'hub' role: ROLE_DEVICE resident: '" + fleet[0].Id() + "' }"))
+            .secret();
+    const std::array errors = {7 * kWholeDay, -absl::Hours(1), absl::Hours(2), -9500 * kWholeDay};
     LiveUntil(server, fleet, start + days * kWholeDay, absl::Minutes(15), [&](auto& batch) {
       if (disturbed) {
+        // The first hub's clock is right and wrong by turns, three days at a time.
+        const int64_t turn = (server.now() - start) / (3 * kWholeDay);
+        DeliverByBridge(server, fleet[0].Id(), token,
+                        turn % 2 == 0 ? absl::ZeroDuration() : -errors[turn / 2 % errors.size()],
+                        batch);
+        if (const absl::Time now = server.now(); random() % 100 == 0) {
+          StepAt(server, now + errors[random() % errors.size()]);
+          server.client().Call<v1::IngestEventsResponse>(batch).IgnoreError();
+          server.clock().Set(now);
+        }
         std::shuffle(batch.mutable_events()->pointer_begin(), batch.mutable_events()->pointer_end(),
                      random);
         if (random() % 10 == 0) DeliverTo(server)(earlier);
@@ -131,7 +171,11 @@ TEST(Monitor, RestartsRepeatsAndClockChangesAlterNoAlert) {
   auto disturbed = std::async(std::launch::async, run, true);
   const std::vector<std::string> expected = run(false);
   EXPECT_GE(expected.size(), fleet.size() / 2);
-  EXPECT_THAT(disturbed.get(), ::testing::ContainerEq(expected));
+  std::vector<std::string> story = disturbed.get();
+  const size_t of_clocks = std::erase_if(
+      story, [](const std::string& step) { return absl::StrContains(step, " HUB_CLOCK "); });
+  EXPECT_EQ(of_clocks, days / 3);  // Each turn raises or ends one.
+  EXPECT_THAT(story, ::testing::ContainerEq(expected));
   RecordProperty("steps", static_cast<int>(expected.size()));
 }
 
@@ -207,7 +251,8 @@ TEST_F(MonitorInterrupted, OneFailedEvaluationStopsNoOtherAndIsShown) {
   server::Batch damage;
   damage.Put(server::ProgressKey(fleet_[0].Id()), "\xff");
   Must(server_.server().store().Write(damage));
-  server_.clock().Set(start_ + kWholeDay);
+  StepAt(server_, start_ + kWholeDay);
+  server_.clock().Set(server_.now() + absl::Minutes(1));
   SendLive(server_, fleet_, start_, server_.now());
   EXPECT_TRUE(absl::IsDataLoss(server_.server().Step()));
   const auto caseload = Must(server_.Call<v1::ListCaseloadResponse, v1::ListCaseloadRequest>());

@@ -17,6 +17,9 @@ constexpr size_t kMostSessionsOfToken = 100;
 constexpr int kMostAttempts = 10;
 constexpr absl::Duration kAttemptsCountFor = absl::Minutes(15);
 
+// One that began while the clock was far ahead has no more time left than any other.
+bool IsOver(absl::Time end, absl::Time now) { return now >= end || end - now > 2 * kSessionLength; }
+
 }  // namespace
 
 // An unknown name is treated as a known one is, so that neither the answer nor its time tells.
@@ -58,7 +61,7 @@ absl::StatusOr<std::string> Sessions::Begin(const std::string& name) {
   const absl::Time now = clock_.Now();
   std::string secret = NewSecret(kSessionPrefix);
   const absl::MutexLock lock(&mutex_);
-  std::erase_if(by_hash_, [&](const auto& entry) { return entry.second.end <= now; });
+  std::erase_if(by_hash_, [&](const auto& entry) { return IsOver(entry.second.end, now); });
   std::vector<std::pair<absl::Time, std::string>> own;
   for (const auto& [hash, session] : by_hash_) {
     if (session.account.secret_hash == account->secret_hash) own.emplace_back(session.end, hash);
@@ -80,7 +83,7 @@ absl::StatusOr<v1::Token> Sessions::Authenticate(std::string_view secret) const 
   if (const auto found = by_hash_.find(hash); found != by_hash_.end()) {
     const auto& [then, end] = found->second;
     const auto account = tokens_.Find(then.stored.token().name());
-    if (clock_.Now() < end && account && account->secret_hash == then.secret_hash &&
+    if (!IsOver(end, clock_.Now()) && account && account->secret_hash == then.secret_hash &&
         account->stored.password_hash() == then.stored.password_hash()) {
       return account->stored.token();
     }

@@ -188,7 +188,10 @@ absl::StatusOr<v1::IngestEventsRequest> ReadHookEvents(const HttpRequest& reques
     if (read.device && !event.sensor().empty()) devices[event.sensor()] = *std::move(read.device);
     if (event.has_number()) event.set_number(InStandardUnit(event.number(), read.unit).value_or(0));
     time += absl::Milliseconds(1);
-    if (!event.has_time()) *event.mutable_time() = ToProto(time);
+    if (!event.has_time()) {
+      *event.mutable_time() = ToProto(time);
+      batch.set_server_timed(true);
+    }
     // A battery report alone is no movement.
     if (event.value() == v1::EVENT_VALUE_UNSPECIFIED && event.has_battery_percent()) {
       event.set_value(v1::EVENT_VALUE_HEARTBEAT);

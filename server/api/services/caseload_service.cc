@@ -1,6 +1,6 @@
 #include "server/api/services/caseload_service.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
@@ -8,7 +8,10 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "alerting/episodes/steps.h"
+#include "alerting/wording/phrases.h"
+#include "base/amounts.h"
 #include "base/times.h"
 #include "home/days/history.h"
 #include "home/devices/roles.h"
@@ -45,6 +48,35 @@ std::string ReasonWhenAway(const Triaged& resident, absl::Time now) {
   return reason + ".";
 }
 
+// Each sentence starts with a space.
+std::string SayChangedChecks(const v1::Resident& resident) {
+  std::vector<std::string> off;
+  std::vector<std::string> fixed;
+  for (const v1::SafetySetting& setting : resident.alert_settings().safety()) {
+    std::string name = absl::StrReplaceAll(absl::AsciiStrToLower(setting.kind()), {{"_", " "}});
+    if (setting.off()) {
+      off.push_back(std::move(name));
+    } else if (setting.has_limit()) {
+      fixed.push_back(
+          fmt::format("{} ({})", name, alerting::SayLength(FromProto(setting.limit()))));
+    }
+  }
+  std::string text;
+  if (!off.empty()) text += fmt::format(" Safety checks turned off: {}.", fmt::join(off, ", "));
+  if (!fixed.empty()) text += fmt::format(" Fixed limits: {}.", fmt::join(fixed, ", "));
+  return text;
+}
+
+std::string ReasonWhenFine(const v1::Resident& resident) {
+  const auto& settings = resident.alert_settings().safety();
+  const int64_t off = std::ranges::count_if(settings, &v1::SafetySetting::off);
+  const int64_t changed =
+      off > 0 ? off : std::ranges::count_if(settings, &v1::SafetySetting::has_limit);
+  if (changed == 0) return "Nothing unusual has been seen.";
+  return fmt::format("No alert, with {} {}.", FormatCount(changed, "safety check"),
+                     off > 0 ? "turned off" : "on a fixed limit");
+}
+
 // `alert` is the resident's worst, active or not, and is empty if they have none.
 std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Time now) {
   const auto local = [&](absl::Time time) {
@@ -73,7 +105,7 @@ std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Tim
     case Standing::kAway:
       return ReasonWhenAway(resident, now);
     case Standing::kFine:
-      return alert.id().empty() ? "Nothing unusual has been seen."
+      return alert.id().empty() ? ReasonWhenFine(resident.home->resident)
                                 : "Closed, though it goes on: " + alert.latest_summary();
     case Standing::kNotMonitored:
       return resident.home->resident.monitoring() == v1::MONITORING_ENDED
@@ -98,7 +130,8 @@ absl::StatusOr<v1::Case> DescribeCase(StatusBoard& board, const AlertBook& alert
   row.set_timezone(person.timezone());
   row.set_state(resident.State());
   row.set_reason(ReasonFor(resident, alert, now));
-  row.set_caveat(CaveatAt(person, now));
+  row.set_caveat(std::string(CaveatAt(person, now)) + SayChangedChecks(person));
+  absl::StripLeadingAsciiWhitespace(row.mutable_caveat());
   *row.mutable_unplaced_sensors() = UnplacedSensors(person);
   if (const ResidentStatus seen = board.FreshOf(resident.home); seen.last_sensor >= 0) {
     *row.mutable_last_movement_time() = ToProto(seen.last_movement);

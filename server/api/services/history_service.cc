@@ -47,7 +47,8 @@ absl::StatusOr<v1::ListDaySummariesResponse> ListDaySummaries(
   const absl::CivilDay page_last = std::min(last, first + (size - 1));
   ASSIGN_OR_RETURN(const auto history,
                    summaries.AsOf(home, page_last, static_cast<int>(page_last - first) + 1));
-  if (page_last < last) response.set_next_page_token(FormatDate(page_last + 1));
+  ASSIGN_OR_RETURN(const absl::CivilDay next, summaries.PastLongSilence(*home, page_last + 1));
+  if (next <= last) response.set_next_page_token(FormatDate(next));
   Page page(size);
   for (const Day& day : history.days) {
     if (!page.Admit(*day.summary)) {

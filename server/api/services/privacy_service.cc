@@ -90,6 +90,7 @@ class ResidentExport {
         *record_.mutable_day() = *day.summary;
         RETURN_IF_ERROR(Send());
       }
+      ASSIGN_OR_RETURN(from, summaries.PastLongSilence(*home_, from));
     }
     return absl::OkStatus();
   }

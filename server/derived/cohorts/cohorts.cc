@@ -141,11 +141,14 @@ absl::StatusOr<std::vector<alerting::CohortPlacement>> Cohorts::Place(const Hist
 absl::Status Cohorts::Refit(absl::Time now) {
   const absl::MutexLock lock(&mutex_);
   RETURN_IF_ERROR(Load());
-  if (newest_profile_ <= model_->date) return absl::OkStatus();
+  // A model that was fitted while the clock was far ahead must not stand until then.
+  const absl::CivilDay fitted =
+      model_->time > now + absl::Hours(24) ? absl::CivilDay() : model_->date;
+  if (newest_profile_ <= fitted) return absl::OkStatus();
 
   analytics::Matrix features;
   absl::Time newest_time = absl::UnixEpoch();
-  absl::CivilDay newest_date = model_->date;
+  absl::CivilDay newest_date = fitted;
   RETURN_IF_ERROR(
       ForEachNightProfile(store_, [&](const v1::NightProfile& profile, absl::CivilDay date) {
         const absl::Time time = FromProto(profile.time());
@@ -156,7 +159,7 @@ absl::Status Cohorts::Refit(absl::Time now) {
           features.Append(std::span(profile.features().data(), profile.features_size()));
         }
       }));
-  if (newest_date == model_->date) return absl::OkStatus();
+  if (newest_date == fitted) return absl::OkStatus();
 
   v1::NightModel stored;
   *stored.mutable_time() = ToProto(newest_time);

@@ -80,6 +80,9 @@ absl::Status AlertDesk::EndEpisodes(const v1::Resident& resident, v1::AlertCateg
   ASSIGN_OR_RETURN(const auto lasting, book_.Episodes(resident.id(), absl::InfiniteFuture()));
   std::vector<alerting::EpisodeStep> steps;
   for (const v1::Alert& alert : lasting) {
+    if (alert.kind() == kHubNeverConnected && resident.monitoring() == v1::MONITORING_NOT_STARTED) {
+      continue;
+    }
     if (category == v1::ALERT_CATEGORY_UNSPECIFIED || category == alert.category()) {
       steps.push_back({v1::ALERT_ENTRY_KIND_ENDED, alert.id(), {.summary = reason}});
     }

@@ -25,6 +25,14 @@ absl::Status NumberOutOfPlace() {
   return absl::InvalidArgumentError("a reading has one number, and no other event has any");
 }
 
+bool IsStorableTime(int64_t millis) { return millis >= 0 && millis <= StoredEvent::kLatestMillis; }
+
+absl::Status ImpossibleTime(absl::Time time) {
+  return absl::InvalidArgumentError(fmt::format(
+      "its time, {}, is impossible: times run from 1990 to 10 minutes ahead of the server's clock",
+      absl::FormatTime("%F %T UTC", time, absl::UTCTimeZone())));
+}
+
 }  // namespace
 
 int CountEvents(const v1::IngestEventsRequest& request) {
@@ -37,6 +45,16 @@ BatchReader::BatchReader(const v1::Token& caller, const Residents& residents, ab
     : caller_(caller),
       residents_(residents),
       latest_millis_(std::min(absl::ToUnixMillis(now + kMostAhead), StoredEvent::kLatestMillis)) {}
+
+absl::Status BatchReader::CheckTimes(std::span<const HomeBatch> batches) const {
+  for (const HomeBatch& batch : batches) {
+    for (const StoredEvent event : batch.arrival.events) {
+      if (IsPossibleTime(event.millis())) continue;
+      return first_untimely_.ok() ? ImpossibleTime(event.time()) : first_untimely_;
+    }
+  }
+  return absl::OkStatus();
+}
 
 absl::StatusOr<std::vector<HomeBatch>> BatchReader::Read(const v1::IngestEventsRequest& request) {
   if (const int count = CountEvents(request); count > kMostEventsInBatch) {
@@ -70,6 +88,7 @@ absl::Status BatchReader::Add(const v1::Event& event) {
   if (!IsPossible(millis, value, event.sensor().empty(), battery) || event.battery_percent() < 0) {
     return WhyImpossible(FromProto(time), value, event.sensor().empty());
   }
+  NoteTime(millis);
   if (event.has_number() != (value == v1::EVENT_VALUE_READING))
     return Refuse("value", NumberOutOfPlace());
   ASSIGN_OR_RETURN(const uint32_t sensor, NumberOf(event.sensor(), *batch));
@@ -137,6 +156,7 @@ absl::Status BatchReader::Add(const v1::PackedEvents& packed) {
     if (!IsPossible(millis, value, name.empty(), battery)) {
       return WhyImpossible(absl::FromUnixMillis(millis), value, name.empty());
     }
+    NoteTime(millis);
     if (numbers_[index] == kUnused) {
       ASSIGN_OR_RETURN(numbers_[index], NumberOf(name, *batch));
     }
@@ -192,20 +212,24 @@ absl::StatusOr<uint32_t> BatchReader::NumberOf(const std::string& sensor, HomeBa
   return places.size() + index;
 }
 
-bool BatchReader::IsPossible(int64_t millis, int value, bool is_hub, int battery_percent) const {
-  return millis >= kEarliestMillis && millis <= latest_millis_ && value >= 0 &&
-         value <= v1::EventValue_MAX && (!is_hub || value == v1::EVENT_VALUE_HEARTBEAT) &&
-         battery_percent >= -1 && battery_percent <= (value == v1::EVENT_VALUE_READING ? -1 : 100);
+bool BatchReader::IsPossibleTime(int64_t millis) const {
+  return millis >= kEarliestMillis && millis <= latest_millis_;
+}
+
+void BatchReader::NoteTime(int64_t millis) {
+  if (IsPossibleTime(millis) || !first_untimely_.ok()) return;
+  first_untimely_ = Refuse("time", ImpossibleTime(absl::FromUnixMillis(millis)));
+}
+
+bool BatchReader::IsPossible(int64_t millis, int value, bool is_hub, int battery_percent) {
+  return IsStorableTime(millis) && value >= 0 && value <= v1::EventValue_MAX &&
+         (!is_hub || value == v1::EVENT_VALUE_HEARTBEAT) && battery_percent >= -1 &&
+         battery_percent <= (value == v1::EVENT_VALUE_READING ? -1 : 100);
 }
 
 absl::Status BatchReader::WhyImpossible(absl::Time time, int value, bool is_hub) {
   const int64_t millis = absl::ToUnixMillis(time);
-  if (!IsPossible(millis, v1::EVENT_VALUE_ACTIVE, false, -1)) {
-    return Refuse("time", absl::InvalidArgumentError(fmt::format(
-                              "its time, {}, is impossible: times run from 1990 to 10 minutes "
-                              "ahead of the server's clock",
-                              absl::FormatTime("%F %T UTC", time, absl::UTCTimeZone()))));
-  }
+  if (!IsStorableTime(millis)) return Refuse("time", ImpossibleTime(time));
   return Refuse("value", absl::InvalidArgumentError(
                              !IsPossible(millis, value, false, -1) ? "unknown value"
                              : !IsPossible(millis, value, is_hub, -1)

@@ -1,6 +1,7 @@
 // Checks a batch of events, in either form, and sorts them by resident.
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -28,7 +29,9 @@ class BatchReader {
   BatchReader(const v1::Token& caller, const Residents& residents, absl::Time now);
 
   absl::StatusOr<std::vector<HomeBatch>> Read(const v1::IngestEventsRequest& request);
-  // After a failure, its label in the metrics.
+  // Read lets through times that a wrong clock may explain. Call this once they are corrected.
+  absl::Status CheckTimes(std::span<const HomeBatch> batches) const;
+  // After a failure of Read, its label in the metrics.
   const char* reason() const { return reason_; }
 
  private:
@@ -38,7 +41,9 @@ class BatchReader {
   absl::Status AddReading(int64_t millis, uint32_t sensor, double number, HomeBatch& batch);
   absl::StatusOr<HomeBatch*> BatchOf(std::string_view resident);
   absl::StatusOr<uint32_t> NumberOf(const std::string& sensor, HomeBatch& batch);
-  bool IsPossible(int64_t millis, int value, bool is_hub, int battery_percent) const;
+  bool IsPossibleTime(int64_t millis) const;
+  void NoteTime(int64_t millis);
+  static bool IsPossible(int64_t millis, int value, bool is_hub, int battery_percent);
   absl::Status WhyImpossible(absl::Time time, int value, bool is_hub);
   absl::Status Refuse(const char* reason, const absl::Status& why);
 
@@ -53,6 +58,7 @@ class BatchReader {
   const char* reading_ = "event";
   int accepted_ = 0;
   const char* reason_ = "";
+  absl::Status first_untimely_;
 };
 
 }  // namespace hearth::server

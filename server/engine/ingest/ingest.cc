@@ -13,8 +13,13 @@ namespace {
 
 // An event this recent shows that the home is connected.
 constexpr absl::Duration kLiveWithin = absl::Hours(1);
+// Events that are older than this on arrival say too little of when the hub was last heard.
+constexpr absl::Duration kLateAfter = absl::Minutes(15);
 
-bool GoesLive(const Arrival& arrival, absl::Time now) {
+// Just after a jump of the server's clock, by either of its two times.
+bool GoesLive(const Arrival& arrival, const ClockReading& clock) {
+  const absl::Time now =
+      clock.IsBelieved() ? clock.now : std::min(clock.now, clock.now - clock.jump);
   return arrival.home->resident.monitoring() == v1::MONITORING_NOT_STARTED &&
          std::ranges::any_of(arrival.events,
                              [from = absl::ToUnixMillis(now - kLiveWithin)](StoredEvent event) {
@@ -33,13 +38,14 @@ const char* ReasonOfWrite(const absl::Status& status) {
 
 }  // namespace
 
-Ingest::Ingest(const Clock& clock, const Residents& residents, HomeWriter& writer,
+Ingest::Ingest(ClockJumps& clock, const Residents& residents, HomeWriter& writer,
                StatusBoard& board, SafetyRounds& rounds, prometheus::Registry& metrics)
     : clock_(clock),
       residents_(residents),
       writer_(writer),
       board_(board),
       rounds_(rounds),
+      hub_clocks_(writer, board, rounds),
       stored_(Counters(metrics, "hearth_events_stored_total", "New events stored.").Add({})),
       repeated_(
           Counters(metrics, "hearth_events_repeated_total", "Events that were stored already.")
@@ -55,6 +61,30 @@ Ingest::Ingest(const Clock& clock, const Residents& residents, HomeWriter& write
 absl::Status Ingest::Reject(std::string_view reason, int events, absl::Status why) const {
   if (!why.ok()) rejected_.at(reason)->Increment(events);
   return why;
+}
+
+absl::Status Ingest::SettleTimes(const v1::Token& caller, const v1::IngestEventsRequest& request,
+                                 const ClockReading& clock, const BatchReader& reader,
+                                 std::span<HomeBatch> batches) {
+  if (request.history()) return reader.CheckTimes(batches);
+  HubClocks::Sending sending = {caller.name(), clock};
+  if (request.has_send_time()) {
+    sending.stated_time = FromProto(request.send_time());
+    if (sending.stated_time < absl::UnixEpoch() ||
+        sending.stated_time > absl::FromUnixMillis(StoredEvent::kLatestMillis)) {
+      return absl::InvalidArgumentError("send_time is not from 1970 to 2109");
+    }
+  }
+  absl::Status status;
+  for (HomeBatch& batch : batches) {
+    if (request.server_timed() || batch.arrival.events.empty()) continue;
+    status.Update(hub_clocks_.Correct(sending, batch.arrival));
+  }
+  RETURN_IF_ERROR(status);
+  status = reader.CheckTimes(batches);
+  if (status.ok() || clock.jump >= absl::ZeroDuration()) return status;
+  return absl::UnavailableError(
+      "the server's clock has just been set back, and is behind these events; send them again");
 }
 
 absl::Status Ingest::Register(HomeBatch& batch) const {
@@ -84,7 +114,7 @@ absl::Status Ingest::StartMonitoring(const Home& home) const {
   const auto start = [&](v1::Resident& resident) {
     if (resident.monitoring() == v1::MONITORING_NOT_STARTED) {
       resident.set_monitoring(v1::MONITORING_ON);
-      *resident.mutable_monitoring_start_time() = ToProto(clock_.Now());
+      *resident.mutable_monitoring_start_time() = ToProto(clock_.Read().now);
     }
     return absl::OkStatus();
   };
@@ -95,10 +125,13 @@ absl::StatusOr<Ingest::AfterSync> Ingest::Write(const v1::Token& caller,
                                                 const v1::IngestEventsRequest& request) {
   // Check every event, and sort them by resident.
   const int count = CountEvents(request);
-  const absl::Time now = clock_.Now();
-  BatchReader reader(caller, residents_, now);
+  const ClockReading clock = clock_.Read();
+  BatchReader reader(caller, residents_, clock.now);
   absl::StatusOr<std::vector<HomeBatch>> batches = reader.Read(request);
   if (!batches.ok()) return Reject(reader.reason(), count, batches.status());
+
+  // Correct the times of a hub whose clock is wrong, and refuse those that are still impossible.
+  RETURN_IF_ERROR(Reject("time", count, SettleTimes(caller, request, clock, reader, *batches)));
 
   // A batch that will be refused must leave no sensor behind.
   if (std::ranges::any_of(*batches, ChangesSensors)) {
@@ -114,17 +147,21 @@ absl::StatusOr<Ingest::AfterSync> Ingest::Write(const v1::Token& caller,
   arrivals.reserve(batches->size());
   for (HomeBatch& batch : *batches) {
     RETURN_IF_ERROR(Reject("sensor", count, Register(batch)));
-    if (!request.history() && GoesLive(batch.arrival, now)) gone_live.push_back(batch.arrival.home);
+    if (!request.history() && GoesLive(batch.arrival, clock))
+      gone_live.push_back(batch.arrival.home);
     arrivals.push_back(std::move(batch.arrival));
   }
 
   // Write the new events, with the deletion of what they outdate.
   const absl::Status appended = writer_.Append(arrivals);
   RETURN_IF_ERROR(Reject(ReasonOfWrite(appended), count, appended));
+  if (!request.history() && !request.server_timed()) {
+    for (const Arrival& arrival : arrivals) hub_clocks_.NoteStored(caller.name(), arrival);
+  }
   for (const HomePtr& home : gone_live) RETURN_IF_ERROR(StartMonitoring(*home));
 
   // Once they are on disk, tell triage and the checks, and then the sender.
-  return [this, count,
+  return [this, count, clock, is_live = !request.history(), is_stamped = request.server_timed(),
           arrivals = std::move(arrivals)](const absl::Status& synced) -> AfterSync::result_type {
     RETURN_IF_ERROR(Reject("store", count, synced));
     auto response = std::make_unique<v1::IngestEventsResponse>();
@@ -132,6 +169,10 @@ absl::StatusOr<Ingest::AfterSync> Ingest::Write(const v1::Token& caller,
       if (arrival.events.empty()) continue;
       board_.NoteEvents(arrival);
       rounds_.NoteEvents(arrival);
+      if (is_stamped) clock_.NoteStamped(arrival, clock);
+      if (is_live && clock.IsBelieved() && clock.now - arrival.events.back().time() > kLateAfter) {
+        rounds_.NoteHeard(arrival.home->resident.id(), clock.now);
+      }
       response->set_stored(response->stored() + static_cast<int>(arrival.events.size()));
     }
     response->set_repeated(count - response->stored());

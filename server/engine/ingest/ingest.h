@@ -4,11 +4,13 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "hearth/v1/access.pb.h"
 #include "hearth/v1/event.pb.h"
 #include "server/derived/status_board.h"
+#include "server/engine/ingest/hub_clocks.h"
 #include "server/engine/monitor/safety_rounds.h"
 
 namespace prometheus {
@@ -18,6 +20,7 @@ class Registry;
 
 namespace hearth::server {
 
+class BatchReader;
 struct HomeBatch;
 
 // Thread-safe.
@@ -27,7 +30,7 @@ class Ingest {
   using AfterSync = std::function<absl::StatusOr<std::unique_ptr<google::protobuf::Message>>(
       const absl::Status& synced)>;
 
-  Ingest(const Clock& clock, const Residents& residents, HomeWriter& writer, StatusBoard& board,
+  Ingest(ClockJumps& clock, const Residents& residents, HomeWriter& writer, StatusBoard& board,
          SafetyRounds& rounds, prometheus::Registry& metrics);
 
   // Leaves the sync to the caller, so that many batches can share one. Repeats wait for it too,
@@ -36,14 +39,18 @@ class Ingest {
 
  private:
   absl::Status Reject(std::string_view reason, int events, absl::Status why) const;
+  absl::Status SettleTimes(const v1::Token& caller, const v1::IngestEventsRequest& request,
+                           const ClockReading& clock, const BatchReader& reader,
+                           std::span<HomeBatch> batches);
   absl::Status Register(HomeBatch& batch) const;
   absl::Status StartMonitoring(const Home& home) const;
 
-  const Clock& clock_;
+  ClockJumps& clock_;
   const Residents& residents_;
   HomeWriter& writer_;
   StatusBoard& board_;
   SafetyRounds& rounds_;
+  HubClocks hub_clocks_;
   prometheus::Counter& stored_;
   prometheus::Counter& repeated_;
   std::map<std::string_view, prometheus::Counter*> rejected_;

@@ -1,9 +1,6 @@
 #include "server/engine/monitor/daily_evaluations.h"
 
 #include <prometheus/histogram.h>
-#include <sys/resource.h>
-#include <tbb/parallel_for.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -11,6 +8,7 @@
 
 #include "alerting/behaviour/evaluate.h"
 #include "base/guarded.h"
+#include "base/in_parallel.h"
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "server/engine/metrics/metrics.h"
@@ -22,8 +20,6 @@ namespace {
 // alerts get the same ids on every run.
 constexpr size_t kGroupSize = 128;
 constexpr absl::Duration kRetryAfter = absl::Minutes(10);
-// About a tenth of a busy core, so that it still ends under any load.
-constexpr int kEvaluationNiceness = 10;
 constexpr size_t kRecentDays = 14;
 
 // Notes what triage shows of the whole days before today.
@@ -113,13 +109,14 @@ absl::Status DailyEvaluations::Record(const Turn& turn, const Outcome& outcome) 
 absl::Status DailyEvaluations::Run(std::span<Turn* const> turns, absl::Time now) {
   const auto hold = residents_.Hold();
   std::vector<Outcome> outcomes(turns.size());
-  tbb::parallel_for(size_t{0}, turns.size(), [&](size_t i) {
-    if (gives_way_) setpriority(PRIO_PROCESS, gettid(), kEvaluationNiceness);
+  const auto evaluate = [&](size_t i) {
     const auto start = std::chrono::steady_clock::now();
     outcomes[i].status = Guarded([&] { return Evaluate(*turns[i], outcomes[i]); });
     duration_.Observe(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  });
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR((gives_way_ ? InBackground : InParallel)(turns.size(), evaluate));
   absl::Status first_failure;
   for (size_t i = 0; i < turns.size(); ++i) {
     Turn& turn = *turns[i];
@@ -174,7 +171,14 @@ absl::Status DailyEvaluations::RunDue(absl::Time now, const std::function<bool()
     const absl::Time reached = std::min(now, next_due_ + absl::Minutes(10));
     std::vector<Turn*> due;
     for (Turn& turn : turns_) {
-      if (turn.due <= reached) due.push_back(&turn);
+      if (turn.due > reached) continue;
+      // Older dates could raise nothing that still matters, and a wrong clock can skip decades.
+      if (const absl::CivilDay oldest = turn.home->DateOf(now) - kBaselineDays;
+          turn.date < oldest) {
+        turn = {turn.home, oldest, turn.home->MorningOf(oldest)};
+      } else {
+        due.push_back(&turn);
+      }
     }
     for (size_t i = 0; i < due.size() && !stop(); i += kGroupSize) {
       first_failure.Update(

@@ -2,6 +2,7 @@
 // Not thread-safe.
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -27,7 +28,7 @@ class DailyEvaluations {
                    StatusBoard& board, prometheus::Registry& metrics);
 
   void TurnOff(std::set<std::string> detectors) { detectors_off_ = std::move(detectors); }
-  // Lowers the priority of each thread that evaluates, for good, so that ingest and views go first.
+  // Evaluates at a low priority from now on, so that safety rounds, ingest and views go first.
   void GiveWay() { gives_way_ = true; }
 
   // Runs what is due at `now`, until `stop` says so. A resident whose evaluation fails is tried

@@ -18,8 +18,8 @@ constexpr std::chrono::milliseconds kPollEvery(250);
 // After a restart every home looks silent until its hub has reconnected and sent its backlog. The
 // first round comes on the next whole minute after this.
 constexpr absl::Duration kReconnectGrace = absl::Minutes(1);
-// More than a step ever takes, or a replay moves on. The clock was set, or the machine was asleep.
-constexpr absl::Duration kJump = absl::Minutes(20);
+// A replay leaves out the rest of a silence that has filled every home's baseline.
+constexpr absl::Duration kLongestReplayedSilence = absl::Hours(24 * kBaselineDays);
 
 absl::Time FirstRoundAfter(absl::Time start) {
   return FloorTo(start + kReconnectGrace, absl::Minutes(1)) + absl::Minutes(1);
@@ -38,58 +38,67 @@ absl::Status CheckDetectorNames(const std::set<std::string>& names) {
 }  // namespace
 
 void Monitor::Start() {
-  const absl::Time start = clock_.Now();
+  const absl::Time start = clock_.Read().now;
   first_round_ = FirstRoundAfter(start);
   // Takes in the residents before any event can, so that the first events count as news.
   rounds_.Recheck(start).IgnoreError();
   evaluations_.GiveWay();
   evaluation_thread_ =
       Repeat("A daily evaluation", kPollEvery, [this](const std::stop_token& stop) {
-        return evaluations_.RunDue(clock_.Now(), [&] { return stop.stop_requested(); });
+        return StepEvaluations([&] { return stop.stop_requested(); });
       });
-  check_thread_ = Repeat("A safety check", kPollEvery, [this](const std::stop_token&) {
-    const absl::Time now = clock_.Now();
-    absl::Status status = StepChecks(now);
-    status.Update(WakeSnoozed(now));
-    return status;
-  });
+  check_thread_ =
+      Repeat("A safety check", kPollEvery, [this](const std::stop_token&) { return StepChecks(); });
 }
 
 absl::Status Monitor::Step() {
-  const absl::Time now = clock_.Now();
-  RETURN_IF_ERROR(evaluations_.RunDue(now, [] { return false; }));
-  RETURN_IF_ERROR(StepChecks(now));
-  return WakeSnoozed(now);
+  RETURN_IF_ERROR(StepEvaluations([] { return false; }));
+  return StepChecks();
 }
 
-absl::Status Monitor::StepChecks(absl::Time now) {
+absl::Status Monitor::StepEvaluations(const std::function<bool()>& stop) {
+  const ClockReading clock = clock_.Read();
+  return clock.IsBelieved() ? evaluations_.RunDue(clock.now, stop) : absl::OkStatus();
+}
+
+absl::Status Monitor::StepChecks() {
+  const ClockReading clock = clock_.Read();
+  if (!clock.IsBelieved()) return absl::OkStatus();
+  absl::Status status;
+  for (const WrongSpell& spell : clock_.TakeSpells()) status.Update(mender_.Undo(spell, clock.now));
+  status.Update(StepRounds(clock));
+  // Not at once, since a machine that has just started may be about to set its clock.
+  if (clock.now >= first_round_ && std::exchange(may_be_ahead_, false)) {
+    status.Update(mender_.MendWhatLiesAhead(clock.now));
+  }
+  status.Update(WakeSnoozed(clock.now));
+  return status;
+}
+
+absl::Status Monitor::StepRounds(const ClockReading& clock) {
   const auto hold = residents_.Hold();
+  absl::Time now = clock.now;
   const absl::Duration moved = now - last_step_.value_or(now);
   // After a small correction, time stands still until the clock has caught up.
   if (moved < absl::ZeroDuration() && moved >= -kJump) now -= moved;
-  const bool is_first = !std::exchange(last_step_, now);
-  if (absl::AbsDuration(moved) > kJump) first_round_ = FirstRoundAfter(now);
-  if (moved < -kJump) RETURN_IF_ERROR(board_.Load());
-  if (moved < -kJump || is_first) RETURN_IF_ERROR(EndAlertsFromAhead(now));
+  last_step_ = now;
+  if (absl::AbsDuration(moved) > kJump) {
+    first_round_ = FirstRoundAfter(clock.jump == absl::ZeroDuration() ? now : clock.jumped_at);
+  }
+  if (moved < -kJump) {
+    may_be_ahead_ = true;
+    RETURN_IF_ERROR(board_.Load());
+  }
   const absl::Time minute = FloorTo(now, absl::Minutes(1));
   const bool in_grace = now < first_round_;
   absl::Status status;
   if (in_grace) rounds_.Prepare(now);
-  if (!in_grace && std::exchange(last_round_, minute) != minute) status = rounds_.Round(minute);
+  if (!in_grace && std::exchange(last_round_, minute) != minute) {
+    status = rounds_.Round(minute);
+    status.Update(hubs_.Run(minute));
+  }
   status.Update(rounds_.Recheck(now));
   return status;
-}
-
-// No event could ever end an alert whose time is yet to come, and it would stand in for real ones.
-absl::Status Monitor::EndAlertsFromAhead(absl::Time now) {
-  std::vector<alerting::EpisodeStep> steps;
-  alerts_.VisitCurrent([&](const AlertBook::Brief& brief) {
-    if (brief.raised_at <= now + kJump) return;
-    steps.push_back({v1::ALERT_ENTRY_KIND_ENDED,
-                     std::to_string(brief.number),
-                     {.summary = "It was raised while the server's clock was wrong."}});
-  });
-  return desk_.Report(nullptr, steps);
 }
 
 absl::Status Monitor::WakeSnoozed(absl::Time now) {
@@ -101,6 +110,21 @@ absl::Status Monitor::WakeSnoozed(absl::Time now) {
     RETURN_IF_ERROR(desk_.Edit(std::to_string(number), wake).status());
   }
   return absl::OkStatus();
+}
+
+// `now`, unless no home has been heard for very long. Then the time of the next event, or `until`.
+absl::StatusOr<absl::Time> Monitor::EndOfSilence(absl::Time now, absl::Time until,
+                                                 const EventLog& events) const {
+  absl::Time next = until;
+  for (const HomePtr& home : residents_.List()) {
+    const auto first = [&](std::span<const StoredEvent> some) {
+      next = std::min(next, some.front().time());
+      return false;
+    };
+    RETURN_IF_ERROR(events.Visit(home->resident.id(), now - kLongestReplayedSilence, next, first));
+    if (next <= now) return now;
+  }
+  return FloorTo(next, absl::Minutes(1));
 }
 
 absl::Status Monitor::Run(const Replay& replay, SimulatedClock& clock, const EventLog& events,
@@ -120,16 +144,23 @@ absl::Status Monitor::Run(const Replay& replay, SimulatedClock& clock, const Eve
     RETURN_IF_ERROR(writer.Edit(home->resident.id(), monitor).status());
   }
 
-  absl::Time next_report = start;
-  last_step_.reset();
+  may_be_ahead_ = false;
+  const auto leap = [&] {
+    clock_.Forget();
+    last_step_.reset();
+  };
+  leap();
+  absl::Time next_day = start;
   for (absl::Time now = FloorTo(start, absl::Minutes(1)); now <= replay.until;
        now = rounds_.next_round()) {
+    if (now > next_day) {
+      ASSIGN_OR_RETURN(const absl::Time resumed, EndOfSilence(now, replay.until, events));
+      if (std::exchange(now, resumed) != resumed) leap();
+      if (replay.progress) replay.progress(absl::FDivDuration(now - start, replay.until - start));
+      next_day = now + absl::Hours(24);
+    }
     clock.Set(now);
     RETURN_IF_ERROR(Step());
-    if (replay.progress && now > next_report) {
-      replay.progress(absl::FDivDuration(now - start, replay.until - start));
-      next_report = now + absl::Hours(24);
-    }
   }
   clock.Set(replay.until);
   return board_.Load();

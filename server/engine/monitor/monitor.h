@@ -6,27 +6,32 @@
 #include <thread>
 
 #include "server/engine/monitor/daily_evaluations.h"
+#include "server/engine/monitor/hub_checks.h"
 #include "server/engine/monitor/replay.h"
 #include "server/engine/monitor/safety_rounds.h"
+#include "server/engine/monitor/time_mender.h"
 
 namespace hearth::server {
 
 class Monitor {
  public:
-  Monitor(const Clock& clock, const Residents& residents, const AlertBook& alerts, AlertDesk& desk,
-          StatusBoard& board, DailyEvaluations& evaluations, SafetyRounds& rounds)
+  Monitor(ClockJumps& clock, const Residents& residents, const AlertBook& alerts, AlertDesk& desk,
+          StatusBoard& board, DailyEvaluations& evaluations, SafetyRounds& rounds, HubChecks& hubs,
+          TimeMender& mender)
       : clock_(clock),
         residents_(residents),
         alerts_(alerts),
         desk_(desk),
         board_(board),
         evaluations_(evaluations),
-        rounds_(rounds) {}
+        rounds_(rounds),
+        hubs_(hubs),
+        mender_(mender) {}
 
   // Follows the clock on threads of its own, until it is destroyed. Use this, or the calls below.
   void Start();
 
-  // Does everything that is due at the clock's time.
+  // Does everything that is due at the clock's time. Just after a jump, nothing is.
   absl::Status Step();
 
   // Monitors every resident from their first event, and steps `clock`, which is the monitor's own,
@@ -35,17 +40,24 @@ class Monitor {
                    HomeWriter& writer);
 
  private:
-  absl::Status StepChecks(absl::Time now);
-  absl::Status EndAlertsFromAhead(absl::Time now);
+  absl::Status StepEvaluations(const std::function<bool()>& stop);
+  absl::Status StepChecks();
+  absl::Status StepRounds(const ClockReading& clock);
   absl::Status WakeSnoozed(absl::Time now);
+  absl::StatusOr<absl::Time> EndOfSilence(absl::Time now, absl::Time until,
+                                          const EventLog& events) const;
 
-  const Clock& clock_;
+  ClockJumps& clock_;
   const Residents& residents_;
   const AlertBook& alerts_;
   AlertDesk& desk_;
   StatusBoard& board_;
   DailyEvaluations& evaluations_;
   SafetyRounds& rounds_;
+  HubChecks& hubs_;
+  TimeMender& mender_;
+  // Whether stored times may be later than the clock's.
+  bool may_be_ahead_ = true;
   absl::Time first_round_ = absl::InfinitePast();
   absl::Time last_round_ = absl::InfinitePast();
   std::optional<absl::Time> last_step_;

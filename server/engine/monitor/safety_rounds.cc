@@ -54,6 +54,11 @@ void SafetyRounds::NoteEvents(const Arrival& arrival) {
   noted = std::min(noted, earliest);
 }
 
+void SafetyRounds::NoteHeard(const std::string& resident, absl::Time time) {
+  const absl::MutexLock lock(&arrivals_mutex_);
+  heard_[resident] = time;
+}
+
 void SafetyRounds::Disturb(const std::string& resident, absl::Time now) {
   disturbed_.try_emplace(resident, Disturbance{now, now}).first->second.last = now;
 }
@@ -100,9 +105,15 @@ absl::Status SafetyRounds::CatchUp(absl::Time now) {
     if (found != homes_.end()) found->second.NoteAlertsChanged();
   }
   absl::flat_hash_map<std::string, absl::Time> arrivals;
+  absl::flat_hash_map<std::string, absl::Time> heard;
   {
     const absl::MutexLock lock(&arrivals_mutex_);
     arrivals.swap(arrivals_);
+    heard.swap(heard_);
+  }
+  for (const auto& [resident, time] : heard) {
+    if (const auto found = homes_.find(resident); found != homes_.end())
+      found->second.NoteHeard(time);
   }
   for (const auto& [resident, earliest] : arrivals) {
     const auto found = homes_.find(resident);
@@ -181,7 +192,8 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
     account(*home, Guarded([&] { return CheckHome(*home, minute); }));
   }
 
-  if (is_full && first_failure.ok()) last_round_.Set(absl::ToUnixSeconds(minute));
+  if (is_full && first_failure.ok())
+    last_round_.Set(static_cast<double>(absl::ToUnixSeconds(minute)));
   next_round_ =
       next_event < next_full_round
           ? FloorTo(next_event - absl::Nanoseconds(1), absl::Minutes(1)) + absl::Minutes(1)

@@ -1,5 +1,5 @@
 // The timer behind the safety and equipment checks. Every five minutes it checks the fleet and each
-// monitored home, and every minute the homes that had events. Only NoteEvents is thread-safe.
+// monitored home, and every minute the homes that had events. Only the Note calls are thread-safe.
 #pragma once
 
 #include <map>
@@ -27,6 +27,8 @@ class SafetyRounds {
                prometheus::Registry& metrics);
 
   void NoteEvents(const Arrival& arrival);
+  // The home's hub has called, though the times of its events do not show it.
+  void NoteHeard(const std::string& resident, absl::Time time);
 
   // Gets some more homes ready for their first round.
   void Prepare(absl::Time now);
@@ -67,6 +69,7 @@ class SafetyRounds {
   absl::Mutex arrivals_mutex_;
   // Each resident's earliest new event.
   absl::flat_hash_map<std::string, absl::Time> arrivals_ ABSL_GUARDED_BY(arrivals_mutex_);
+  absl::flat_hash_map<std::string, absl::Time> heard_ ABSL_GUARDED_BY(arrivals_mutex_);
 
   std::map<std::string, WatchKeeper> homes_;
   std::map<std::string, Disturbance> disturbed_;

@@ -51,16 +51,18 @@ int DaysObservedInThisHome(const Triaged& resident, absl::Time now) {
   return static_cast<int>(days);
 }
 
-Standing StandingWithoutAlerts(const Triaged& resident, absl::Time now) {
-  const ResidentStatus& seen = resident.status;
-  const v1::Resident& person = resident.home->resident;
-  const bool hub_is_unseen = std::ranges::any_of(resident.alerts, [](const Brief& alert) {
+bool IsHubUnseen(const Triaged& resident) {
+  return std::ranges::any_of(resident.alerts, [](const Brief& alert) {
     return alert.category == v1::ALERT_CATEGORY_EQUIPMENT &&
            alert.severity == v1::ALERT_SEVERITY_URGENT;
   });
-  if (resident.status.trouble.Any()) return Standing::kNotChecked;
+}
+
+Standing StandingWithoutAlerts(const Triaged& resident, absl::Time now) {
+  const ResidentStatus& seen = resident.status;
+  const v1::Resident& person = resident.home->resident;
   // Even for someone who is away, since their return would not be noticed.
-  if (resident.in_fleet_outage || hub_is_unseen) return Standing::kNoData;
+  if (resident.in_fleet_outage || IsHubUnseen(resident)) return Standing::kNoData;
   if (AbsenceAt(person, now)) return Standing::kAway;
   if (seen.interpreted_etag.empty()) return Standing::kNotChecked;
   if (seen.last_sensor < 0 || now - seen.last_event > kLongestUnremarkedSilence) {
@@ -119,18 +121,24 @@ absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, cons
   for (HomePtr& home : homes) {
     const std::string& id = home->resident.id();
     Triaged& resident = triage.residents.emplace_back(Triaged{std::move(home), board.Of(id)});
-    if (resident.home->resident.monitoring() != v1::MONITORING_ON) {
-      resident.standing = Standing::kNotMonitored;
+    if (const auto found = alerts.find(id); found != alerts.end()) {
+      resident.alerts = std::move(found->second);
+      std::ranges::sort(resident.alerts, {}, Urgency);
+    }
+    if (const auto monitoring = resident.home->resident.monitoring();
+        monitoring != v1::MONITORING_ON) {
+      // The only alert before monitoring starts is that the hub has never connected.
+      if (monitoring != v1::MONITORING_NOT_STARTED || !IsHubUnseen(resident))
+        resident.alerts.clear();
+      resident.standing = resident.alerts.empty()             ? Standing::kNotMonitored
+                          : resident.ActiveAlert() != nullptr ? Standing::kUnseenAlert
+                                                              : Standing::kNoData;
       continue;
     }
     if (now - resident.status.last_movement > kLongestUnremarkedSilence &&
         (resident.status.has_news || resident.status.interpreted_etag.empty()) &&
         ++freshened <= kMostFreshened) {
       resident.status = board.FreshOf(resident.home);
-    }
-    if (const auto found = alerts.find(id); found != alerts.end()) {
-      resident.alerts = std::move(found->second);
-      std::ranges::sort(resident.alerts, {}, Urgency);
     }
     const auto outage = outage_raised.find(id);
     resident.in_fleet_outage =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "alerting/watch/check.h"
 #include "base/status_macros.h"
 #include "server/engine/monitor/unchecked_homes.h"
 
@@ -10,6 +11,9 @@ namespace {
 
 // Only a replay has events this far ahead. It saves reading the store every minute.
 constexpr absl::Duration kReadAhead = absl::Hours(25);
+// Enough to send a backlog, or for a wrong clock to be found. A home whose events go on coming late
+// is not in view, and someone must be told.
+constexpr absl::Duration kLongestExcuse = absl::Hours(1);
 
 }  // namespace
 
@@ -67,10 +71,24 @@ absl::Status WatchKeeper::Advance(absl::Time now, absl::Time horizon) {
   }
   // Live, few or none are left, and a fleet could not hold all that were fed.
   if (next_ > waiting_.size() / 2) {
-    waiting_ = std::vector(waiting_.begin() + std::exchange(next_, 0), waiting_.end());
+    waiting_ = std::vector(waiting_.begin() + static_cast<ptrdiff_t>(std::exchange(next_, 0)),
+                           waiting_.end());
   }
   fed_until_ = now;
   return absl::OkStatus();
+}
+
+// The watch knows only events' own times, by which a hub with a slow clock has fallen silent.
+void WatchKeeper::ExcuseLateHub(absl::Time now, std::vector<alerting::EpisodeStep>& steps) {
+  const auto offline = std::ranges::find_if(steps, [](const alerting::EpisodeStep& step) {
+    return step.kind == v1::ALERT_ENTRY_KIND_RAISED &&
+           step.finding.kind == alerting::kHubOffline.kind;
+  });
+  excused_since_ = offline == steps.end() ? absl::InfiniteFuture() : std::min(excused_since_, now);
+  if (offline != steps.end() && now - excused_since_ < kLongestExcuse &&
+      absl::AbsDuration(now - heard_) <= watch_->state().known().contact.offline_after) {
+    steps.erase(offline);
+  }
 }
 
 absl::StatusOr<std::vector<alerting::EpisodeStep>> WatchKeeper::Check(
@@ -84,6 +102,7 @@ absl::StatusOr<std::vector<alerting::EpisodeStep>> WatchKeeper::Check(
   }
   has_news_ = false;
   std::vector<alerting::EpisodeStep> steps = watch_->Check(now, fleet, ongoing_);
+  ExcuseLateHub(now, steps);
   if (!steps.empty()) alerts_known_ = false;
   return steps;
 }

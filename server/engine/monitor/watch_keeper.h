@@ -27,6 +27,7 @@ class WatchKeeper {
   void SetHome(HomePtr home);
   // Says that events from `earliest` on were stored, and returns whether the watch is past them.
   bool NoteEvents(absl::Time earliest);
+  void NoteHeard(absl::Time time) { heard_ = time; }
   void NoteAlertsChanged() { alerts_known_ = false; }
 
   // Whether a morning has come since the watch learned what is usual.
@@ -50,6 +51,7 @@ class WatchKeeper {
   absl::Status Learn(absl::Time now);
   absl::Status Load(absl::Time now);
   void Rewind();
+  void ExcuseLateHub(absl::Time now, std::vector<alerting::EpisodeStep>& steps);
 
   const Residents& residents_;
   const EventLog& events_;
@@ -67,6 +69,11 @@ class WatchKeeper {
   std::vector<Event> waiting_;
   size_t next_ = 0;
   bool has_news_ = false;
+
+  // When the hub last called with events that seemed old, and since when only that has kept it from
+  // being offline.
+  absl::Time heard_ = absl::InfinitePast();
+  absl::Time excused_since_ = absl::InfiniteFuture();
 
   std::vector<v1::Alert> ongoing_;
   bool alerts_known_ = false;

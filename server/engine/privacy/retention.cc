@@ -6,6 +6,7 @@
 
 #include "base/status_macros.h"
 #include "base/times.h"
+#include "server/records/wrong_clocks.h"
 
 namespace hearth::server {
 
@@ -16,7 +17,12 @@ absl::Status DeleteOldData(int days, absl::Time now, Store& store, const Residen
   const std::vector<HomePtr> homes = residents.List();
   absl::Time newest = absl::UnixEpoch();
   for (const HomePtr& home : homes) {
-    newest = std::max(newest, board.Of(home->resident.id()).last_event);
+    // Where a hub seems slow, it may be the server that is ahead.
+    absl::Duration added;
+    for (const auto& [sender, correction] : WrongClocks(home->resident)) {
+      added = std::max(added, FromProto(correction->shift()));
+    }
+    newest = std::max(newest, board.Of(home->resident.id()).last_event - added);
   }
   const absl::TimeZone utc = absl::UTCTimeZone();
   const absl::CivilDay first_kept = absl::ToCivilDay(std::min(newest, now), utc) - days;

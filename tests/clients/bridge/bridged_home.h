@@ -86,7 +86,7 @@ class BridgedHome : public ::testing::Test {
   }
 
   std::vector<v1::Event> Stored(const std::string& sensor) {
-    EXPECT_TRUE(spool_->Forward(server_.client(), "home").ok());
+    EXPECT_TRUE(spool_->Forward(server_.client(), "home", server_.clock()).ok());
     v1::ListEventsRequest request;
     request.set_resident("home");
     std::vector<v1::Event> events;
@@ -135,7 +135,7 @@ class BridgedHome : public ::testing::Test {
 
  private:
   void CheckHome() {
-    testing::Must(spool_->Forward(server_.client(), "home"));
+    testing::Must(spool_->Forward(server_.client(), "home", server_.clock()));
     testing::Must(server_.server().Step());
   }
 

@@ -153,8 +153,9 @@ TEST_F(Zigbee2MqttHome, ARetainedOnlineIsNotBelievedForEver) {
 TEST_F(Zigbee2MqttHome, EventsAndStatesOutlastTheServerAndTheBridge) {
   Publish("Front Door", R"({"contact":false})");
   const Client stranger(server_.server().Channel(), "revoked");
-  EXPECT_TRUE(absl::IsUnauthenticated(spool_->Forward(stranger, "home").status()));
-  EXPECT_TRUE(absl::IsNotFound(spool_->Forward(server_.client(), "misspelt").status()));
+  EXPECT_TRUE(absl::IsUnauthenticated(spool_->Forward(stranger, "home", server_.clock()).status()));
+  EXPECT_TRUE(
+      absl::IsNotFound(spool_->Forward(server_.client(), "misspelt", server_.clock()).status()));
   EXPECT_FALSE(Spool::Open(folder_.path() / "bridge").ok());
 
   StartBridge();
@@ -178,6 +179,21 @@ TEST_F(Zigbee2MqttHome, ARefusedEventIsSetAsideAndBlocksNoOther) {
   EXPECT_EQ(std::distance(refused, {}), 1);
 }
 
+TEST_F(Zigbee2MqttHome, ABacklogWaitsWhileTheServersClockIsSlow) {
+  Occupancy("hall", true);
+  const SimulatedClock right(now());
+  // Whether the server has seen its clock jump, or has started with it wrong.
+  for (const bool has_run : {false, true}) {
+    if (has_run) testing::Must(server_.server().Step());
+    server_.clock().Set(right.Now() - absl::Hours(1));
+    EXPECT_TRUE(absl::IsUnavailable(spool_->Forward(server_.client(), "home", right).status()));
+    server_.clock().Set(right.Now());
+    server_.Restart();
+  }
+  EXPECT_EQ(Story("hall"), "active 0");
+  EXPECT_TRUE(std::filesystem::is_empty(folder_.path() / "bridge/refused"));
+}
+
 TEST_F(Zigbee2MqttHome, ADamagedFileIsSetAsideAndBlocksNoOther) {
   std::ofstream(folder_.path() / "bridge/held/0.pb") << "\xff\xff";
   Occupancy("hall", true);
@@ -192,7 +208,8 @@ TEST_F(Zigbee2MqttHome, WhatIsSensedWithoutConsentIsNotSentWhenConsentReturns) {
   };
   record("WITHDRAWN");
   Occupancy("hall", true);
-  EXPECT_TRUE(absl::IsFailedPrecondition(spool_->Forward(server_.client(), "home").status()));
+  EXPECT_TRUE(absl::IsFailedPrecondition(
+      spool_->Forward(server_.client(), "home", server_.clock()).status()));
   record("GIVEN");
   Occupancy("lounge", true);
   EXPECT_EQ(Story("hall"), "");

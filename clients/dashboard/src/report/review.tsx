@@ -8,9 +8,10 @@ import { addDays, dateOf, formatDates, formatTime } from "../text/times";
 import { count, formatValue, nameOf, splitSentence } from "../text/values";
 import { CategoryBadge, isActive, standing } from "../ui/badges";
 import { History } from "../ui/history";
-import { Card, Empty, Fact, Facts, Table } from "../ui/layout";
+import { Card, Empty, Fact, Facts, Note, Table } from "../ui/layout";
 import { describeWhen, lifeEventNames } from "../ui/life_events";
 import { CsvButton, Effects, MeasureCharts } from "../ui/measures";
+import { describeChangedChecks } from "../ui/safety_checks";
 
 /** report.cc writes the same shape into the file. */
 export interface Review {
@@ -98,6 +99,7 @@ export function CareReview({ review }: { review: Review }) {
       </Empty>
     );
   const { current, previous, changes, days } = periods;
+  const changedChecks = describeChangedChecks(resident);
   const lifeEvents = resident.lifeEvents.filter(
     ({ startTime, endTime }) =>
       dateOf(startTime!, zone) <= current.last &&
@@ -141,6 +143,7 @@ export function CareReview({ review }: { review: Review }) {
             {periods.compared ? changes.length : "Unknown"}
           </Fact>
         </Facts>
+        {changedChecks && <Note>{changedChecks}</Note>}
         {changes.length > 0 && (
           <ul class="sentences">
             {changes.map(({ id, label, unit, meanBefore, meanAfter }) => (

@@ -7,18 +7,9 @@ import { nameOf } from "../text/values";
 import { Field, Form, Options, type Values } from "../ui/forms";
 import { Card, Note, Problem, Table } from "../ui/layout";
 import { detailsOf, ResidentFields } from "../ui/resident_fields";
+import { safetyChecks } from "../ui/safety_checks";
 import { Consent } from "./consent";
 import { LifeEvents } from "./life_events";
-
-const safetyChecks = {
-  INACTIVITY: "Unusual silence",
-  MORNING_INACTIVITY: "Not up by the usual time",
-  LONG_BATHROOM_STAY: "A long stay in the bathroom",
-  BEDROOM_ALL_DAY: "Not leaving the bedroom",
-  ONE_ROOM_STAY: "Not leaving any other room, such as the lounge",
-  OUT_AT_NIGHT: "Out at night, and not back",
-  DOOR_LEFT_OPEN: "An outside door left open",
-};
 
 function update({ id, etag }: Resident, changes: Question<"UpdateResident">["resident"] & object) {
   return call("UpdateResident", {
