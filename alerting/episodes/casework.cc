@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "alerting/episodes/alarm_kinds.h"
 #include "alerting/episodes/steps.h"
 #include "base/status_macros.h"
 #include "base/times.h"
@@ -103,6 +104,13 @@ class Action {
     Record(v1::ALERT_ENTRY_KIND_CLOSED, outcome == v1::ALERT_OUTCOME_REAL       ? "real"
                                         : outcome == v1::ALERT_OUTCOME_EXPECTED ? "expected"
                                                                                 : "false alarm");
+    if (IsAlarmKind(alert_.kind()) && !alert_.has_ended_at()) {
+      // Whoever was asked to act hears that it is over, and the next press is a new alert.
+      *alert_.mutable_ended_at() = ToProto(now_);
+      AddEntry(alert_, v1::ALERT_ENTRY_KIND_ENDED, now_,
+               outcome == v1::ALERT_OUTCOME_FALSE_ALARM ? "A person closed it as a false alarm."
+                                                        : "A person has dealt with it.");
+    }
     return absl::OkStatus();
   }
 

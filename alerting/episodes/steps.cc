@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "alerting/episodes/alarm_kinds.h"
 #include "base/times.h"
 
 namespace hearth::alerting {
@@ -43,6 +44,7 @@ v1::AlertEntry& AddEntry(v1::Alert& alert, v1::AlertEntryKind kind, absl::Time n
 
 void TakeStep(const EpisodeStep& step, absl::Time now, v1::Alert& alert) {
   if (alert.has_ended_at()) return;
+  if (step.kind == v1::ALERT_ENTRY_KIND_ENDED && IsAlarmKind(alert.kind())) return;
   const Finding& finding = step.finding;
   v1::AlertEntry& entry = AddEntry(alert, step.kind, now, finding.summary);
   AddHomes(finding, alert);

@@ -12,7 +12,8 @@ bool IsActive(v1::AlertState state);
 v1::AlertEntry& AddEntry(v1::Alert& alert, v1::AlertEntryKind kind, absl::Time now,
                          const std::string& text);
 
-// RAISED fills an empty alert. A step on an episode that has ended changes nothing.
+// RAISED fills an empty alert. A step on an episode that has ended changes nothing, and neither
+// does ENDED on an alarm, which only a person can end.
 void TakeStep(const EpisodeStep& step, absl::Time now, v1::Alert& alert);
 
 }  // namespace hearth::alerting

@@ -2,13 +2,34 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "absl/time/clock.h"
 #include "base/times.h"
 #include "clients/cli/output.h"
+#include "hearth/v1/history.pb.h"
 #include "home/devices/roles.h"
 
 namespace hearth::clients {
 namespace {
+
+// For an alarm that is being tried.
+std::string DescribeTest(const Client& client, const v1::Resident& resident,
+                         const v1::Sensor& sensor) {
+  const auto local = [&](const google::protobuf::Timestamp& time) {
+    return FormatLocal(FromProto(time), ZoneNamed(resident.timezone()));
+  };
+  const std::string test = "in test until " + local(sensor.test_end_time());
+  v1::ListSensorHealthRequest request;
+  request.set_resident(resident.id());
+  const auto health = client.Call<v1::ListSensorHealthResponse>(request);
+  if (!health.ok()) return test;
+  const auto heard = std::ranges::find(health->sensors(), sensor.name(), &v1::SensorHealth::sensor);
+  return heard != health->sensors().end() &&
+                 IsUnderTest(sensor, FromProto(heard->last_activation_time()))
+             ? test + ": arrived at " + local(heard->last_activation_time())
+             : test + ": nothing has arrived";
+}
 
 void PrintLifeEvents(const v1::Resident& resident) {
   const auto local = [&](bool is_set, const google::protobuf::Timestamp& time) {
@@ -95,8 +116,7 @@ absl::Status PrintResident(const Invocation& invocation,
       if (sensor.inverted()) kind += ", inverted";
       if (sensor.retired()) kind += ", retired";
       if (IsUnderTest(sensor, absl::Now())) {
-        kind += ", in test until " +
-                FormatLocal(FromProto(sensor.test_end_time()), ZoneNamed(resident->timezone()));
+        kind += ", " + DescribeTest(*invocation.client, *resident, sensor);
       }
       rows.push_back({sensor.name(), sensor.room().empty() ? "(no room)" : sensor.room(), kind});
     }

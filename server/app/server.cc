@@ -125,7 +125,7 @@ struct Server::Parts {
   ClockJumps jumps{clock};
   TimeMender mender{residents, alerts, writer, desk, board, rounds};
   Monitor monitor{jumps, residents, alerts, desk, board, evaluations, rounds, hubs, mender};
-  Ingest ingest{jumps, residents, writer, board, rounds, metrics};
+  Ingest ingest{jumps, residents, writer, desk, board, rounds, metrics};
   Erasure erasure{*store, residents, events, tokens, audit, kept, board, desk};
 
   // The API.

@@ -9,7 +9,8 @@
 
 namespace hearth::server {
 
-absl::Status HomeWriter::Append(std::vector<Arrival>& arrivals) {
+absl::Status HomeWriter::Append(std::vector<Arrival>& arrivals,
+                                const std::function<absl::Status(Batch&)>& write) {
   std::vector<KeptData::Ledger*> ledgers(arrivals.size());
   std::ranges::transform(arrivals, ledgers.begin(), [&](const Arrival& arrival) {
     return &kept_.LedgerOf(arrival.home->resident.id());
@@ -37,7 +38,7 @@ absl::Status HomeWriter::Append(std::vector<Arrival>& arrivals) {
     if (first <= last_kept || now >= home->MorningOf(first + 1)) ++ledger.generation;
     if (first <= last_kept) RETURN_IF_ERROR(kept_.StageDrop(id, outdated, batch));
   }
-  return store_.Write(batch, Durability::kUnsynced);
+  return write ? write(batch) : store_.Write(batch, Durability::kUnsynced);
 }
 
 absl::Status HomeWriter::CheckLimits(const Arrival& arrival) const {

@@ -2,6 +2,7 @@
 // Thread-safe.
 #pragma once
 
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -23,8 +24,10 @@ class HomeWriter {
       : clock_(clock), store_(store), residents_(residents), events_(events), kept_(kept) {}
 
   // Stores the events of distinct residents in one write, which the caller must sync, and leaves
-  // only the new ones in each arrival, in order.
-  absl::Status Append(std::vector<Arrival>& arrivals);
+  // only the new ones in each arrival, in order. `write`, if given, makes that write, and may add
+  // what follows from the new events.
+  absl::Status Append(std::vector<Arrival>& arrivals,
+                      const std::function<absl::Status(Batch&)>& write = nullptr);
 
   // Fails if Append would refuse the events as too many for their day. It writes nothing.
   absl::Status CheckLimits(const Arrival& arrival) const;

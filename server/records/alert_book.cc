@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "absl/strings/numbers.h"
+#include "alerting/episodes/alarm_kinds.h"
 #include "alerting/episodes/casework.h"
 #include "alerting/routing/routing.h"
 #include "base/status_macros.h"
@@ -71,6 +72,7 @@ void AlertBook::NoteWritten(const v1::Alert& alert) {
            .revision = std::stoull(alert.etag()),
            .resident = alert.resident(),
            .detector = alert.evidence().empty() ? alert.kind() : alert.evidence(0).detector(),
+           .is_alarm = alerting::IsAlarmKind(alert.kind()),
            .category = alert.category(),
            .severity = alert.severity(),
            .state = alert.state(),

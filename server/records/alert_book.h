@@ -38,6 +38,7 @@ class AlertBook {
     uint64_t revision = 0;
     std::string resident;
     std::string detector;
+    bool is_alarm = false;
     v1::AlertCategory category;
     v1::AlertSeverity severity;
     v1::AlertState state;

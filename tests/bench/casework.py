@@ -1,4 +1,4 @@
-"""Times a page of triage in a large fleet, and how long a safety finding takes to leave."""
+"""Times a page of triage in a large fleet, and how long a safety finding or an alarm takes to leave."""
 import statistics
 import sys
 import time
@@ -36,6 +36,20 @@ def time_findings(server, hook, residents):
            [post.time - stored for post in hook.posts])
 
 
+def time_alarms(server, hook, residents):
+    """Presses one pendant after another. The time runs from before the request is sent."""
+    seconds = []
+    for resident in residents:
+        hook.posts.clear()
+        start = time.time()
+        server.call("IngestEvents",
+                    {"resident": resident, "events": [{"sensor": "Pendant", "time": ago()}]})
+        [post] = wait_for(lambda: [post for post in hook.posts
+                                   if post.json["data"]["kind"] == "CALL_BUTTON_PRESSED"])
+        seconds.append(post.time - start)
+    return seconds
+
+
 def time_triage(server, request):
     seconds = []
     for _ in range(30):
@@ -61,6 +75,10 @@ def main(cleanups):
     time_findings(server, hook, residents[1:501])
     for request in {}, {"query": "ted-99"}, {"pageToken": "9900"}:
         time_triage(server, request)
+    report("pendant to webhook", time_alarms(server, hook, residents[1000:1100]))
+    server.stop()
+    server.start()
+    report("pendant to webhook, just after a start", time_alarms(server, hook, residents[2000:2100]))
 
 
 if __name__ == "__main__":

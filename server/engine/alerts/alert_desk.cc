@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <vector>
 
+#include "alerting/alarms/alarms.h"
+#include "alerting/episodes/alarm_kinds.h"
 #include "alerting/episodes/steps.h"
 #include "base/status_macros.h"
+#include "base/times.h"
 #include "home/interpreter/life_events.h"
 #include "server/records/stored_messages.h"
 
@@ -25,9 +28,35 @@ absl::StatusOr<AlertDesk::Draft> AlertDesk::DraftOf(std::string_view id) const {
 absl::Status AlertDesk::Report(const v1::Resident* resident,
                                std::span<const alerting::EpisodeStep> steps, Batch batch) {
   const absl::MutexLock lock(&mutex_);
-  const absl::Time now = clock_.Now();
-  uint64_t last_number = book_.last_number();
   std::vector<Draft> drafts;
+  RETURN_IF_ERROR(AddSteps(resident, steps, clock_.Now(), drafts));
+  return Commit(drafts, batch);
+}
+
+// The open alerts are read under the lock, so that a press cannot go into one that is being closed.
+absl::Status AlertDesk::SoundAlarms(std::span<const Soundings> soundings, Batch& batch,
+                                    absl::Duration same_within) {
+  if (soundings.empty()) return store_.Write(batch, Durability::kUnsynced);
+  const absl::MutexLock lock(&mutex_);
+  const absl::Time now = clock_.Now();
+  std::vector<Draft> drafts;
+  for (const auto& [home, events] : soundings) {
+    // If they cannot be read, a second alert is better than none.
+    std::vector<v1::Alert> open = book_.Episodes(home->resident.id(), absl::InfiniteFuture())
+                                      .value_or(std::vector<v1::Alert>());
+    std::erase_if(open, [&](const v1::Alert& alert) {
+      return now - FromProto(alert.history().rbegin()->time()) > same_within;
+    });
+    RETURN_IF_ERROR(
+        AddSteps(&home->resident, alerting::AlarmSteps(*home, events, open, now), now, drafts));
+  }
+  return Commit(drafts, batch);
+}
+
+absl::Status AlertDesk::AddSteps(const v1::Resident* resident,
+                                 std::span<const alerting::EpisodeStep> steps, absl::Time now,
+                                 std::vector<Draft>& drafts) const {
+  uint64_t last_number = book_.last_number() + std::ranges::count(drafts, 0, &Draft::known_entries);
   for (const alerting::EpisodeStep& step : steps) {
     auto draft = std::ranges::find_if(drafts, [&](auto& d) { return d.alert.id() == step.alert; });
     if (draft == drafts.end()) {
@@ -38,13 +67,15 @@ absl::Status AlertDesk::Report(const v1::Resident* resident,
         draft->alert.set_id(std::to_string(++last_number));
         if (resident != nullptr) {
           draft->alert.set_resident(resident->id());
-          draft->alert.set_caveat(CaveatAt(*resident, now));
+          draft->alert.set_caveat(alerting::IsAlarmKind(step.finding.kind)
+                                      ? std::string(alerting::kAlarmCaveat)
+                                      : CaveatAt(*resident, now));
         }
       }
     }
     alerting::TakeStep(step, now, draft->alert);
   }
-  return Commit(drafts, batch);
+  return absl::OkStatus();
 }
 
 // The rest of the way, which a person's own action takes too.

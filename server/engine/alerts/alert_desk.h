@@ -9,6 +9,7 @@
 #include "absl/synchronization/mutex.h"
 #include "alerting/episodes/finding.h"
 #include "base/clock.h"
+#include "server/engine/alerts/soundings.h"
 #include "server/engine/delivery/outbox.h"
 #include "server/records/alert_book.h"
 #include "server/records/residents.h"
@@ -28,6 +29,10 @@ class AlertDesk {
   // fleet.
   absl::Status Report(const v1::Resident* resident, std::span<const alerting::EpisodeStep> steps,
                       Batch batch = {});
+  // Raises an alert for each alarm, or adds to its open one if that has been heard of within
+  // `same_within`, and writes them together with `batch`. Without alarms the write is not synced.
+  absl::Status SoundAlarms(std::span<const Soundings> soundings, Batch& batch,
+                           absl::Duration same_within = absl::InfiniteDuration());
   // Ends a resident's lasting episodes: those of one category, or all if it is unspecified.
   absl::Status EndEpisodes(const v1::Resident& resident, v1::AlertCategory category,
                            const std::string& reason);
@@ -48,6 +53,9 @@ class AlertDesk {
   };
 
   absl::StatusOr<Draft> DraftOf(std::string_view id) const;
+  absl::Status AddSteps(const v1::Resident* resident, std::span<const alerting::EpisodeStep> steps,
+                        absl::Time now, std::vector<Draft>& drafts) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status Commit(std::span<Draft> drafts, Batch& batch) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::StatusOr<int> Delete(const std::function<bool(const AlertBook::Brief&)>& chosen,
                              Batch& batch, const std::string& erased_resident = "")

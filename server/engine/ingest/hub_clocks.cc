@@ -8,6 +8,7 @@
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "home/devices/event_limits.h"
+#include "server/engine/alerts/soundings.h"
 #include "server/records/wrong_clocks.h"
 
 namespace hearth::server {
@@ -73,6 +74,9 @@ absl::Status HubClocks::Correct(const Sending& sending, Arrival& arrival) {
     if (!doubts_.empty()) doubts_.erase(Hub(home->resident.id(), sending.sender));
   } else if (std::optional<Doubt> certain = Weigh(sending, *home, sample)) {
     RETURN_IF_ERROR(Adopt(sending, *std::move(certain), home));
+  } else if (sending.stated_time && HasSounding(arrival)) {
+    // An alarm cannot wait until the doubt is settled.
+    RETURN_IF_ERROR(Adopt(sending, {sample.lag, clock.now}, home));
   } else if (sending.stated_time) {
     return absl::UnavailableError(fmt::format(
         "the sender's clock is {} {} the server's; send again, and in a minute Hearth corrects it",

@@ -38,11 +38,12 @@ const char* ReasonOfWrite(const absl::Status& status) {
 
 }  // namespace
 
-Ingest::Ingest(ClockJumps& clock, const Residents& residents, HomeWriter& writer,
+Ingest::Ingest(ClockJumps& clock, const Residents& residents, HomeWriter& writer, AlertDesk& desk,
                StatusBoard& board, SafetyRounds& rounds, prometheus::Registry& metrics)
     : clock_(clock),
       residents_(residents),
       writer_(writer),
+      desk_(desk),
       board_(board),
       rounds_(rounds),
       hub_clocks_(writer, board, rounds),
@@ -152,8 +153,12 @@ absl::StatusOr<Ingest::AfterSync> Ingest::Write(const v1::Token& caller,
     arrivals.push_back(std::move(batch.arrival));
   }
 
-  // Write the new events, with the deletion of what they outdate.
-  const absl::Status appended = writer_.Append(arrivals);
+  // Write the new events, with the deletion of what they outdate, and the alerts of any alarms
+  // among them. It is one write, so a crash cannot lose an alarm, nor a repeat double it.
+  const absl::Status appended = writer_.Append(arrivals, [&](Batch& batch) {
+    return desk_.SoundAlarms(
+        request.history() ? std::vector<Soundings>() : LiveSoundings(arrivals, clock.now), batch);
+  });
   RETURN_IF_ERROR(Reject(ReasonOfWrite(appended), count, appended));
   if (!request.history() && !request.server_timed()) {
     for (const Arrival& arrival : arrivals) hub_clocks_.NoteStored(caller.name(), arrival);

@@ -30,8 +30,8 @@ class Ingest {
   using AfterSync = std::function<absl::StatusOr<std::unique_ptr<google::protobuf::Message>>(
       const absl::Status& synced)>;
 
-  Ingest(ClockJumps& clock, const Residents& residents, HomeWriter& writer, StatusBoard& board,
-         SafetyRounds& rounds, prometheus::Registry& metrics);
+  Ingest(ClockJumps& clock, const Residents& residents, HomeWriter& writer, AlertDesk& desk,
+         StatusBoard& board, SafetyRounds& rounds, prometheus::Registry& metrics);
 
   // Leaves the sync to the caller, so that many batches can share one. Repeats wait for it too,
   // since their first writer may still be waiting.
@@ -48,6 +48,7 @@ class Ingest {
   ClockJumps& clock_;
   const Residents& residents_;
   HomeWriter& writer_;
+  AlertDesk& desk_;
   StatusBoard& board_;
   SafetyRounds& rounds_;
   HubClocks hub_clocks_;

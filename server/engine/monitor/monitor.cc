@@ -20,6 +20,9 @@ constexpr std::chrono::milliseconds kPollEvery(250);
 constexpr absl::Duration kReconnectGrace = absl::Minutes(1);
 // A replay leaves out the rest of a silence that has filled every home's baseline.
 constexpr absl::Duration kLongestReplayedSilence = absl::Hours(24 * kBaselineDays);
+// Nobody closes an alarm in a replay. One that sounds again after this long would have been a new
+// one.
+constexpr absl::Duration kSameReplayedAlarmWithin = absl::Hours(1);
 
 absl::Time FirstRoundAfter(absl::Time start) {
   return FloorTo(start + kReconnectGrace, absl::Minutes(1)) + absl::Minutes(1);
@@ -144,6 +147,19 @@ absl::Status Monitor::Run(const Replay& replay, SimulatedClock& clock, const Eve
     RETURN_IF_ERROR(writer.Edit(home->resident.id(), monitor).status());
   }
 
+  ASSIGN_OR_RETURN(const std::vector<Soundings> soundings,
+                   StoredSoundings(residents_.List(), events, replay.until));
+  auto next_alarm = soundings.begin();
+  const auto move_on_to = [&](absl::Time time) {
+    for (; next_alarm != soundings.end() && next_alarm->events[0].time <= time; ++next_alarm) {
+      clock.Set(next_alarm->events[0].time);
+      Batch batch;
+      RETURN_IF_ERROR(desk_.SoundAlarms({next_alarm, 1}, batch, kSameReplayedAlarmWithin));
+    }
+    clock.Set(time);
+    return absl::OkStatus();
+  };
+
   may_be_ahead_ = false;
   const auto leap = [&] {
     clock_.Forget();
@@ -159,10 +175,10 @@ absl::Status Monitor::Run(const Replay& replay, SimulatedClock& clock, const Eve
       if (replay.progress) replay.progress(absl::FDivDuration(now - start, replay.until - start));
       next_day = now + absl::Hours(24);
     }
-    clock.Set(now);
+    RETURN_IF_ERROR(move_on_to(now));
     RETURN_IF_ERROR(Step());
   }
-  clock.Set(replay.until);
+  RETURN_IF_ERROR(move_on_to(replay.until));
   return board_.Load();
 }
 

@@ -28,6 +28,7 @@ Standing StandingOfAlert(const Brief& alert) {
       alert.category == v1::ALERT_CATEGORY_EQUIPMENT && alert.severity == v1::ALERT_SEVERITY_URGENT;
   if (unseen) return Standing::kUnseenAlert;
   if (alert.state == v1::ALERT_STATE_SNOOZED) return Standing::kSnoozedAlert;
+  if (alert.is_alarm) return Standing::kAlarm;
   return alert.category == v1::ALERT_CATEGORY_SAFETY      ? Standing::kSafetyAlert
          : alert.category == v1::ALERT_CATEGORY_BEHAVIOUR ? Standing::kBehaviourAlert
                                                           : Standing::kEquipmentAlert;
@@ -127,7 +128,11 @@ absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, cons
     }
     if (const auto monitoring = resident.home->resident.monitoring();
         monitoring != v1::MONITORING_ON) {
-      // The only alert before monitoring starts is that the hub has never connected.
+      if (const Brief* worst = resident.ActiveAlert(); worst != nullptr && worst->is_alarm) {
+        resident.standing = StandingOfAlert(*worst);
+        continue;
+      }
+      // The only other alert before monitoring starts is that the hub has never connected.
       if (monitoring != v1::MONITORING_NOT_STARTED || !IsHubUnseen(resident))
         resident.alerts.clear();
       resident.standing = resident.alerts.empty()             ? Standing::kNotMonitored

@@ -13,6 +13,7 @@ namespace hearth::server {
 
 // Worst first.
 enum class Standing {
+  kAlarm,
   kSafetyAlert,
   kUnseenAlert,  // An urgent equipment alert, of the home or of the fleet.
   kNotChecked,
