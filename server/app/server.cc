@@ -118,7 +118,7 @@ struct Server::Parts {
 
   // The engine.
   Outbox outbox{clock, *store, residents, alerts, metrics, std::move(config)};
-  AlertDesk desk{clock, *store, residents, alerts, outbox};
+  AlertDesk desk{clock, *store, alerts, outbox};
   DailyEvaluations evaluations{clock, *store, residents, summaries, alerts, desk, board, metrics};
   SafetyRounds rounds{residents, events, summaries, alerts, desk, board, metrics};
   HubChecks hubs{residents, tokens, alerts, desk};

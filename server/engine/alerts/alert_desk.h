@@ -18,9 +18,8 @@ namespace hearth::server {
 
 class AlertDesk {
  public:
-  AlertDesk(const Clock& clock, Store& store, const Residents& residents, AlertBook& book,
-            Outbox& outbox)
-      : clock_(clock), store_(store), residents_(residents), book_(book), outbox_(outbox) {}
+  AlertDesk(const Clock& clock, Store& store, AlertBook& book, Outbox& outbox)
+      : clock_(clock), store_(store), book_(book), outbox_(outbox) {}
 
   // Until this is called, changes cause no messages: a replay of the past notifies nobody.
   void StartNotifying();
@@ -63,7 +62,6 @@ class AlertDesk {
 
   const Clock& clock_;
   Store& store_;
-  const Residents& residents_;
   AlertBook& book_;
   Outbox& outbox_;
   absl::Mutex mutex_;  // Held from reading an alert until its change is written.

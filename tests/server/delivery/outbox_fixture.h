@@ -63,7 +63,7 @@ class OutboxTest : public testing::Test {
     KeptData kept{*store};
     HomeWriter writer{clock, *store, residents, events, kept};
     Outbox outbox{clock, *store, residents, alerts, metrics, config, send};
-    AlertDesk desk{clock, *store, residents, alerts, outbox};
+    AlertDesk desk{clock, *store, alerts, outbox};
   };
 
   ~OutboxTest() override {
