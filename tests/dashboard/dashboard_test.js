@@ -279,6 +279,12 @@ describe("the dashboard", () => {
     const { lifeEvents, consents } = await server.call("GetResident", { resident: id });
     assert.equal(lifeEvents[0].startTime, "2024-03-02T14:00:00Z");
     assert.equal(consents[0].state, "CONSENT_STATE_GIVEN");
+
+    await page.getByRole("checkbox", { name: "Unusual silence" }).uncheck();
+    await button(page, "Save alert settings").click();
+    await sees(page.locator(".standing"), /Safety checks turned off: inactivity\./);
+    await link(tabs, "Report").click();
+    await sees(page, "The safety check “Unusual silence” is turned off.");
   });
 
   it("lets a viewer sign in, see one team, and change nothing", async (test) => {

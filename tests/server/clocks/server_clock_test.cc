@@ -4,6 +4,7 @@
 #include "hearth/v1/history.pb.h"
 #include "hearth/v1/privacy.pb.h"
 #include "server/api/access/sessions.h"
+#include "server/api/http/hook_events.h"
 #include "server/records/audit_trail.h"
 #include "tests/server/clocks/clocked_home.h"
 
@@ -37,11 +38,9 @@ INSTANTIATE_TEST_SUITE_P(Ahead, BriefJump,
 TEST_P(BriefJump, AResidentFirstHeardThenIsWatchedAtOnce) {
   const absl::Time heard = now();
   WithWrongClock(GetParam(), [&] {
-    v1::IngestEventsRequest untimed = BatchAt(now());
-    untimed.set_server_timed(true);
-    Must(Send(untimed));
+    Must(Send(Must(server::ReadHookEvents({.query = {{"sensor", "Hall"}}}, now()))));
   });
-  EXPECT_THAT(StoredTimes(), ElementsAre(heard, heard));
+  EXPECT_THAT(StoredTimes(), ElementsAre(heard));
   EXPECT_EQ(FromProto(Resident().monitoring_start_time()), heard);
   EXPECT_EQ(FromProto(Row().last_movement_time()), heard);
   server_.RunUntil(now() + kDay);
