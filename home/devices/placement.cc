@@ -317,7 +317,13 @@ void CompleteRoom(v1::Sensor& sensor) {
 }
 
 void CompleteRole(v1::Sensor& sensor) {
-  const auto [role, origin] = InferRole(sensor);
+  auto [role, origin] = InferRole(sensor);
+  // A person who puts an unknown sensor in a room, and says no more, means that it watches it.
+  if (role == kUnplaced && sensor.room_origin() == v1::ORIGIN_PERSON &&
+      sensor.device().classes().empty()) {
+    role = {IsOutdoors(sensor.room()) ? v1::SENSOR_KIND_OUTDOORS : v1::SENSOR_KIND_MOTION};
+    origin = v1::ORIGIN_NAME;
+  }
   if (sensor.kind() == v1::SENSOR_KIND_UNSPECIFIED || WasInferred(sensor.kind_origin())) {
     // What it was before stands until its hub says otherwise.
     if (sensor.kind_origin() == v1::ORIGIN_PREDECESSOR &&

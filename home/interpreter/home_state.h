@@ -25,7 +25,9 @@ struct Stay {
   int first_sensor = -1;
   int last_sensor = -1;
   absl::Time last_firing = absl::InfinitePast();
+  // Whether a walk led into it, or the last one that was seen ended in its room.
   bool walked_in = false;
+  int room_of_last_walk = -1;
   int stray_hours = 0;
   // The end of the hour that is being counted, and the last walk between believed sensors.
   absl::Time hour_end = absl::InfinitePast();

@@ -6,6 +6,7 @@
 #include "home/interpreter/life_events.h"
 #include "home/interpreter/rooms.h"
 #include "home/interpreter/silent_sensors.h"
+#include "home/interpreter/straying.h"
 
 namespace hearth {
 namespace {
@@ -15,46 +16,6 @@ constexpr double kShareOfAWholeDay = 0.4;
 constexpr int kDaysOfUsualMovement = 28;
 // A sensor that comes back by itself any sooner was more likely an unused room.
 constexpr absl::Duration kShortestPastFault = absl::Hours(48);
-// One unseen walk to bed explains a night of firings there, and no more.
-constexpr int kMostStrayHoursOfStay = 8;
-// Someone who has not walked for longer may be lying where they stir, and that is no straying.
-constexpr absl::Duration kLongestTimeAbout = absl::Hours(12);
-// Walks go unseen when a sensor on the way has stopped. While one may have, nobody is blamed for
-// straying, and once it has, what is usual for the others is learned anew.
-constexpr absl::Duration kMayHaveStopped = absl::Hours(12);
-constexpr absl::Duration kHasStopped = absl::Hours(36);
-constexpr absl::Duration kLatelyStopped = absl::Hours(14 * 24);
-
-void NoteMisfiring(const HomeState& home, const SensorState& sensor, absl::Time end,
-                   Journal* journal) {
-  if (journal == nullptr || sensor.device->room().empty()) return;
-  const RoomSight sight = SightOf(home, sensor.room);
-  if (!sight.misfiring) return;
-  journal->blindness.push_back({{sight.misfiring->start, end}, sight.room});
-}
-
-// Where sensors lie far apart, nearly every firing has no walk beside it.
-bool OthersSeeWalks(const HomeState& home, const SensorState& sensor) {
-  int first_room = -1;
-  for (const SensorState& other : home.sensors) {
-    if (other.room == sensor.room || !other.straying.SeesWalks()) continue;
-    if (first_room >= 0 && other.room != first_room) return true;
-    first_room = other.room;
-  }
-  return false;
-}
-
-// The longest that a sensor in daily use has been silent, of those that stopped lately.
-absl::Duration LongestSilence(const HomeState& home) {
-  absl::Duration longest;
-  for (const SensorState& sensor : home.sensors) {
-    const absl::Duration silence = home.contact.last_heard - sensor.last_activation;
-    if (sensor.usage.IsDaily() && !sensor.outside_door && silence < kLatelyStopped) {
-      longest = std::max(longest, silence);
-    }
-  }
-  return longest;
-}
 
 }  // namespace
 
@@ -151,7 +112,7 @@ bool Interpreter::Activate(int index, absl::Time time, Journal* journal) {
   }
   if (chatter.found || is_tick) return false;
 
-  WatchForStraying(index, time, journal);
+  WatchForStraying(index, time, state_, journal);
   const SensorState* last = state_.LastSensor();
   const bool follows_walk =
       last != nullptr && last->room != sensor.room && time - resident.last_movement <= kWalkWithin;
@@ -171,57 +132,6 @@ void Interpreter::NoteRevival(SensorState& sensor, absl::Time time, Journal* jou
   if (sensor.HasFired() && disuse.length < kShortestPastFault) return;
   const RoomSight sight = SightOf(state_, sensor.room);
   if (sight.silent_since) journal->blindness.push_back({{*sight.silent_since, time}, sight.room});
-}
-
-void Interpreter::WatchForStraying(int index, absl::Time time, Journal* journal) {
-  Stay& stay = state_.stay;
-  const bool is_walk = time - stay.last_firing <= kWalkWithin;
-  const bool changes_room =
-      stay.last_sensor < 0 || state_.sensors[stay.last_sensor].room != state_.sensors[index].room;
-  if (stay.last_sensor >= 0) {
-    // The firing before is judged now, when it is known whether a walk followed it.
-    Straying& before = state_.sensors[stay.last_sensor].straying;
-    if (!stay.walked_in && !(changes_room && is_walk) && !before.strayed_this_hour &&
-        stay.stray_hours < kMostStrayHoursOfStay) {
-      before.strayed_this_hour = true;
-      ++stay.stray_hours;
-    }
-  }
-  const bool is_about = time - stay.last_walk <= kLongestTimeAbout;
-  if (changes_room) {
-    if (stay.first_sensor >= 0 && is_about) {
-      state_.sensors[stay.first_sensor].straying.EndStay(time, stay.walked_in || is_walk);
-    }
-    stay.first_sensor = index;
-    stay.walked_in = is_walk;
-    stay.stray_hours = 0;
-  }
-  stay.last_sensor = index;
-  stay.last_firing = time;
-
-  if (time < stay.hour_end) return;
-  stay.hour_end = absl::FromUnixSeconds((absl::ToUnixSeconds(time) / 3600 + 1) * 3600);
-  for (SensorState& sensor : state_.sensors) {
-    Straying& straying = sensor.straying;
-    // A door is used from outside too, with no walk before it.
-    if (!is_about || sensor.outside_door ||
-        (!straying.found && time - sensor.last_activation > kHasStopped)) {
-      straying.strayed_this_hour = false;
-      continue;
-    }
-    straying.EndHour(time);
-    if (straying.IsEvident() == straying.found) continue;
-    if (straying.found) {
-      NoteMisfiring(state_, sensor, time, journal);
-      straying.found = false;
-      straying.evidence = 0;
-      straying.since = time;
-    } else if (!OthersSeeWalks(state_, sensor) || LongestSilence(state_) >= kHasStopped) {
-      straying = {.since = time};
-    } else {
-      straying.found = LongestSilence(state_) < kMayHaveStopped;
-    }
-  }
 }
 
 void Interpreter::TakeBack(int index, absl::Time from, Journal* journal) {

@@ -43,7 +43,6 @@ class Interpreter {
   // Returns whether the activation is a movement.
   bool Activate(int index, absl::Time time, Journal* journal);
   void NoteRevival(SensorState& sensor, absl::Time time, Journal* journal);
-  void WatchForStraying(int index, absl::Time time, Journal* journal);
   void TakeBack(int index, absl::Time from, Journal* journal);
   void Move(int index, absl::Time time, Journal* journal);
   void UseDoor(absl::Time time, Journal* journal);

@@ -94,6 +94,14 @@ RoomSight SightOf(const HomeState& home, int room) {
   return sight;
 }
 
+void NoteMisfiring(const HomeState& home, const SensorState& sensor, absl::Time end,
+                   Journal* journal) {
+  if (journal == nullptr || sensor.device->room().empty()) return;
+  const RoomSight sight = SightOf(home, sensor.room);
+  if (!sight.misfiring) return;
+  journal->blindness.push_back({{sight.misfiring->start, end}, sight.room});
+}
+
 std::vector<RoomSight> SightOfRooms(const HomeState& home) {
   std::vector<bool> is_listed(home.sensors.size());
   std::vector<RoomSight> rooms;

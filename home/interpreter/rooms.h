@@ -25,6 +25,10 @@ struct RoomSight {
 // `room` is a SensorState::room.
 RoomSight SightOf(const HomeState& home, int room);
 
+// Adds to the journal, if there is one, that the room's misfiring is over at `end`.
+void NoteMisfiring(const HomeState& home, const SensorState& sensor, absl::Time end,
+                   Journal* journal);
+
 // Of each named room that has seen movement, by name. One that has long had no sensor is left out.
 std::vector<RoomSight> SightOfRooms(const HomeState& home);
 

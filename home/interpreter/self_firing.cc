@@ -44,12 +44,21 @@ constexpr int kHoursToKnowStraying = 4 * 16;
 // About a day of straying. Half of it must be gone before the sensor is believed again.
 constexpr float kEvidenceOfStraying = 18;
 constexpr int kHoursOfStrayMemory = 4 * 7 * 24;
-// Of 32 stays. In real homes about one in ten has no walk, and for a heater or a fox most have
-// none.
-constexpr int kStaysOfNoWalker = 24;
-constexpr int kStaysOfWalker = 16;
-// The walk to an upstairs bedroom may never be seen, but nobody makes it this often.
-constexpr float kMostHoursBetweenStrays = 3;
+// Of the 24 three-hour watches of three days, to be doubted and to stay so. A room that is used
+// from morning to night, and once in each night, fills 21.
+constexpr absl::Duration kWatch = absl::Hours(3);
+constexpr int kWatches = 24;
+constexpr int kStrayWatches = 23;
+constexpr int kWatchesToStayDoubted = 15;
+// Of its latest 32 stays. Someone who sleeps in the lounge strays there at all hours, but also
+// walks in and out.
+constexpr int kStaysWithoutWalk = 16;
+
+uint32_t WatchesUpTo(absl::Time now, const Straying& straying) {
+  const auto watch = [](absl::Time time) { return (time - absl::UnixEpoch()) / kWatch; };
+  const int64_t passed = std::min<int64_t>(watch(now) - watch(straying.last_stray), kWatches);
+  return straying.stray_watches << passed & ((1U << kWatches) - 1);
+}
 
 // How far from its time a tick may come, in seconds.
 double TickTolerance(double pace) { return std::clamp(pace / 40, 10.0, 45.0); }
@@ -170,6 +179,12 @@ absl::Time Clockwork::LastOtherFiring() const {
   return absl::InfinitePast();
 }
 
+void Straying::Stray(absl::Time time) {
+  strayed_this_hour = true;
+  stray_watches = WatchesUpTo(time, *this) | 1;
+  last_stray = time;
+}
+
 void Straying::EndHour(absl::Time end) {
   const float usual = std::max(usual_share, kLeastStrayShare);
   evidence += strayed_this_hour ? std::log(1 + (1 - usual) * kAddedStrayShare / usual)
@@ -185,22 +200,18 @@ void Straying::EndHour(absl::Time end) {
 
 void Straying::EndStay(absl::Time end, bool had_walk) {
   if (since == absl::InfinitePast()) since = end;
-  const auto hours_since = static_cast<float>(std::min(absl::ToDoubleHours(end - last_stay), 24.0));
-  hours_between_stays += (hours_since - hours_between_stays) / kStaysOfWalker;
-  last_stay = end;
   stays_with_walk = stays_with_walk << 1 | (had_walk ? 1 : 0);
   stays_without = stays_without << 1 | (had_walk ? 0 : 1);
 }
 
-bool Straying::SeesWalks() const {
-  return !found && std::popcount(stays_with_walk) > kStaysOfWalker;
+bool Straying::StraysMore() const {
+  return evidence >= (found ? kEvidenceOfStraying / 2 : kEvidenceOfStraying);
 }
 
-bool Straying::IsEvident() const {
-  const int unwalked =
-      hours_between_stays <= kMostHoursBetweenStrays ? std::popcount(stays_without) : 0;
-  return found ? evidence > kEvidenceOfStraying / 2 || unwalked >= kStaysOfNoWalker - 2
-               : evidence == kEvidenceOfStraying || unwalked >= kStaysOfNoWalker;
+bool Straying::StraysAroundTheClock(absl::Time now) const {
+  const int watches = std::popcount(WatchesUpTo(now, *this));
+  return found ? watches >= kWatchesToStayDoubted
+               : watches >= kStrayWatches && std::popcount(stays_without) >= kStaysWithoutWalk;
 }
 
 }  // namespace hearth

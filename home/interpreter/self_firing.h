@@ -41,14 +41,16 @@ struct Clockwork {
 
 // Firing where the resident has not walked to. Only the firings that follow a walk are believed.
 struct Straying {
+  // Takes a firing that no walk led to or from.
+  void Stray(absl::Time time);
   // Takes each hour in which the resident was known to be about.
   void EndHour(absl::Time end);
   // Takes each stay of firings in the sensor's room that the sensor began.
   void EndStay(absl::Time end, bool had_walk);
-  // Whether most of its stays began or ended with a walk, so that walks can be seen in this home.
-  bool SeesWalks() const;
-  // Whether it has lately strayed far more than it used to, or has hardly ever seen a walk.
-  bool IsEvident() const;
+  // Whether it has lately strayed far more than it used to.
+  bool StraysMore() const;
+  // Whether it has strayed by day and by night for days, whatever it used to do.
+  bool StraysAroundTheClock(absl::Time now) const;
 
   bool found = false;
   absl::Time since = absl::InfinitePast();  // When the evidence began to mount.
@@ -61,8 +63,9 @@ struct Straying {
   // One bit for each of the latest stays, newest lowest.
   uint32_t stays_with_walk = 0;
   uint32_t stays_without = 0;
-  absl::Time last_stay = absl::InfinitePast();
-  float hours_between_stays = 0;  // A running mean.
+  // One bit for each three hours up to `last_stray`, set if it strayed in them.
+  uint32_t stray_watches = 0;
+  absl::Time last_stray = absl::UnixEpoch();
 };
 
 }  // namespace hearth

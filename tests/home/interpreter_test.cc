@@ -120,6 +120,20 @@ TEST(Interpreter, ASensorThatFiresAtRandomIsFoundAndItsRoomIsUnseenFromTheStart)
   EXPECT_TRUE(history.days[15].rooms[history.FindRoom("Lounge")].observed.all());
 }
 
+TEST(Interpreter, ASensorThatHasNeverSeenAWalkIsFoundByItsNights) {
+  WalkedHome walked(12);
+  v1::Sensor& study = *walked.home->resident.add_sensors();
+  study.set_name("Study");
+  CompleteSensor(study);
+  for (absl::Time time = On(0, 7); time < On(12, 0); time += walked.UpTo(70)) {
+    walked.events.push_back({time, kPendant + 1});
+  }
+  const HomeState state = walked.At(On(10, 12));
+  for (const SensorState& sensor : state.sensors) {
+    EXPECT_EQ(sensor.straying.found, sensor.device == &study) << sensor.device->name();
+  }
+}
+
 TEST(Interpreter, NoSensorIsBlamedForWalksThatADeadOneMissedOrForComingBack) {
   WalkedHome walked(50);
   std::erase_if(walked.events, [](const Event& event) {
