@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "absl/synchronization/notification.h"
-#include "base/guarded.h"
+#include "base/catch_exceptions.h"
 
 namespace hearth {
 
@@ -14,7 +14,7 @@ std::jthread Repeat(const char* what, std::chrono::milliseconds pause,
     const std::stop_callback wake(stop, [&] { stopped.Notify(); });
     absl::Status before;
     while (!stop.stop_requested()) {
-      const absl::Status status = Guarded([&] { return step(stop); });
+      const absl::Status status = CatchExceptions([&] { return step(stop); });
       // NOT_FOUND names a resident who has just been erased.
       if (!status.ok() && status != before && !absl::IsNotFound(status)) {
         spdlog::error("{} failed: {}", what, status.ToString());

@@ -6,7 +6,7 @@
 
 #include <stdexcept>
 
-#include "base/guarded.h"
+#include "base/catch_exceptions.h"
 #include "base/methods.h"
 #include "server/api/calls/declarations.h"
 #include "server/storage/store.h"
@@ -61,10 +61,10 @@ Api::OpenCall::OpenCall(const Api& api, const google::protobuf::MethodDescriptor
     : api_(api),
       method_(method),
       entry_(*api.entries_.at(&method)),
-      permit_(Guarded([&] { return api.access_.Admit(method, token); })) {}
+      permit_(CatchExceptions([&] { return api.access_.Admit(method, token); })) {}
 
 absl::Status Api::OpenCall::Run(Exchange& exchange) {
-  return Guarded([&] {
+  return CatchExceptions([&] {
     if (is_write()) return RunWrite(exchange);
     Permit& permit = **permit_;
     CheckedExchange checked(permit, exchange);
@@ -84,7 +84,7 @@ absl::Status Api::OpenCall::RunWrite(Exchange& exchange) {
 bool Api::OpenCall::is_write() const { return entry_.write != nullptr; }
 
 absl::StatusOr<Reply> Api::OpenCall::Write(const google::protobuf::Message& request) {
-  return Guarded([&]() -> absl::StatusOr<Reply> {
+  return CatchExceptions([&]() -> absl::StatusOr<Reply> {
     Permit& permit = **permit_;
     RETURN_IF_ERROR(permit.Receive(request));
     return entry_.write(permit.caller(), request);

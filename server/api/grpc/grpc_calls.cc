@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "absl/synchronization/notification.h"
-#include "base/guarded.h"
+#include "base/catch_exceptions.h"
 #include "base/methods.h"
 #include "hearth/v1/event.grpc.pb.h"  // Any stub defines how gRPC serializes messages.
 #include "server/api/calls/listener.h"
@@ -131,7 +131,7 @@ class GrpcCalls::Call : public Exchange, public std::enable_shared_from_this<Cal
 
   void Handle(bool ok) {
     if (!ok && method_->client_streaming()) return Finish(absl::OkStatus());
-    const absl::Status status = Guarded([&] {
+    const absl::Status status = CatchExceptions([&] {
       if (call_->is_write()) return Store();
       std::thread([this, self = shared_from_this()] { Finish(call_->Run(*this)); }).detach();
       return absl::OkStatus();
@@ -150,7 +150,7 @@ class GrpcCalls::Call : public Exchange, public std::enable_shared_from_this<Cal
   }
 
   void Answer(const absl::Status& synced) {
-    const absl::Status status = Guarded([&] {
+    const absl::Status status = CatchExceptions([&] {
       ASSIGN_OR_RETURN(const auto response, std::exchange(reply_, nullptr)(synced));
       response_ = Serialize(*response);
       return absl::OkStatus();

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "alerting/behaviour/evaluate.h"
-#include "base/guarded.h"
+#include "base/catch_exceptions.h"
 #include "base/in_parallel.h"
 #include "base/status_macros.h"
 #include "base/times.h"
@@ -111,7 +111,7 @@ absl::Status DailyEvaluations::Run(std::span<Turn* const> turns, absl::Time now)
   std::vector<Outcome> outcomes(turns.size());
   const auto evaluate = [&](size_t i) {
     const auto start = std::chrono::steady_clock::now();
-    outcomes[i].status = Guarded([&] { return Evaluate(*turns[i], outcomes[i]); });
+    outcomes[i].status = CatchExceptions([&] { return Evaluate(*turns[i], outcomes[i]); });
     duration_.Observe(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     return absl::OkStatus();
@@ -184,7 +184,7 @@ absl::Status DailyEvaluations::RunDue(absl::Time now, const std::function<bool()
       first_failure.Update(
           Run(std::span(due).subspan(i, std::min(kGroupSize, due.size() - i)), now));
     }
-    if (!stop()) first_failure.Update(Guarded([&] { return cohorts_.Refit(reached); }));
+    if (!stop()) first_failure.Update(CatchExceptions([&] { return cohorts_.Refit(reached); }));
     FindNextDue();
   }
   return first_failure;

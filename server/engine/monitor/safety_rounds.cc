@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "alerting/watch/watch_state.h"
-#include "base/guarded.h"
+#include "base/catch_exceptions.h"
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "server/engine/metrics/metrics.h"
@@ -27,7 +27,7 @@ constexpr size_t kRecheckedTogether = 256;
 // check.
 void AdvanceTogether(std::span<WatchKeeper* const> homes, absl::Time now) {
   tbb::parallel_for_each(homes, [&](WatchKeeper* home) {
-    Guarded([&] { return home->Advance(now, now); }).IgnoreError();
+    CatchExceptions([&] { return home->Advance(now, now); }).IgnoreError();
   });
 }
 
@@ -123,7 +123,8 @@ absl::Status SafetyRounds::CatchUp(absl::Time now) {
 }
 
 absl::Status SafetyRounds::Account(const WatchKeeper& home, absl::Status outcome, absl::Time now) {
-  outcome.Update(Guarded([&] { return unchecked_.Note(home.home()->resident, outcome, now); }));
+  outcome.Update(
+      CatchExceptions([&] { return unchecked_.Note(home.home()->resident, outcome, now); }));
   return outcome;
 }
 
@@ -178,7 +179,8 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
   Learn(minute, SIZE_MAX);
   for (auto& entry : homes_) {
     WatchKeeper& home = entry.second;
-    const absl::Status status = Guarded([&] { return home.Advance(minute, next_full_round); });
+    const absl::Status status =
+        CatchExceptions([&] { return home.Advance(minute, next_full_round); });
     if (!status.ok()) {
       account(home, status);
       continue;
@@ -187,9 +189,9 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
     if (is_full) watches.push_back(home.watch());
     if ((is_full || home.has_news()) && !disturbed_.contains(entry.first)) due.push_back(&home);
   }
-  if (is_full) first_failure.Update(Guarded([&] { return CheckFleet(minute, watches); }));
+  if (is_full) first_failure.Update(CatchExceptions([&] { return CheckFleet(minute, watches); }));
   for (WatchKeeper* home : due) {
-    account(*home, Guarded([&] { return CheckHome(*home, minute); }));
+    account(*home, CatchExceptions([&] { return CheckHome(*home, minute); }));
   }
 
   if (is_full && first_failure.ok())
@@ -217,7 +219,7 @@ absl::Status SafetyRounds::Recheck(absl::Time now) {
     const auto group = std::span(due).subspan(i, std::min(kRecheckedTogether, due.size() - i));
     AdvanceTogether(group, now);
     for (WatchKeeper* home : group) {
-      const absl::Status outcome = Guarded([&] {
+      const absl::Status outcome = CatchExceptions([&] {
         RETURN_IF_ERROR(home->Advance(now, now));
         return CheckHome(*home, now);
       });

@@ -9,7 +9,7 @@ namespace hearth {
 // Runs one resident's or one caller's share of the work, so that even an exception stops nobody
 // else's. The work returns a Status or a StatusOr.
 template <typename Work>
-auto Guarded(Work work) -> decltype(work()) {
+auto CatchExceptions(Work work) -> decltype(work()) {
   try {
     return work();
   } catch (const std::exception& error) {
