@@ -96,7 +96,7 @@ inline constexpr VocabularyRow kVocabulary[] = {
      "fenêtre tiroir placard armoire pilulier"},
     {{Sense::kOpenable, "Bedroom"}, "wardrobe", "kleiderschrank", "penderie"},
     {{Sense::kOpenable, "Bathroom"}, "flush", "spülung", "chasse"},
-    {{Sense::kBed, "Bedroom"}, "bed mattress sleepmat", "bett matratze", "lit matelas"},
+    {{Sense::kBed, "Bedroom"}, "bed mattress sleepmat sleepingpad", "bett matratze", "lit matelas"},
     {{Sense::kChair, "Lounge"}, "sofa couch settee armchair recliner", "sessel", "canapé fauteuil"},
     {{Sense::kChair}, "chair seat", "stuhl", "chaise siège"},
     {{Sense::kHandAppliance, "Kitchen"},

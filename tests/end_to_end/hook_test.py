@@ -47,6 +47,43 @@ class HookTest(unittest.TestCase):
         self.assertEqual((sensor["detail"], sensor["room"]),
                          ("SENSOR_DETAIL_TEMPERATURE", "Lounge"))
 
+    def test_takes_hubitats_own_events(self):
+        for name, value, unit in [
+                ("motion", "active", None), ("temperature", "68", "°F"), ("smoke", "tested", None),
+                ("smoke", "detected", None), ("illuminance", "40", "lux"), ("pushed", "1", None),
+                ("motion", "inactive", None), ("battery", "80", "%")]:
+            self.send(body={"content": {
+                "name": name, "value": value, "displayName": "Kitchen Sensor", "deviceId": "12",
+                "descriptionText": None, "unit": unit, "type": None, "data": None}})
+        self.assertCountEqual(self.story(), [
+            ("Kitchen Sensor", "ACTIVE"), ("Kitchen Sensor temperature", "READING"),
+            ("Kitchen Sensor smoke", "ACTIVE"), ("Kitchen Sensor button", "ACTIVE"),
+            ("Kitchen Sensor", "INACTIVE"), ("Kitchen Sensor", "HEARTBEAT")])
+        self.assertEqual(self.events()[1]["number"], 20)
+        sensors = self.server.call("GetResident", {"resident": "home"})["sensors"]
+        self.assertEqual({sensor["name"]: sensor["kind"] for sensor in sensors}, {
+            "Kitchen Sensor": "SENSOR_KIND_MOTION", "Kitchen Sensor smoke": "SENSOR_KIND_HAZARD",
+            "Kitchen Sensor temperature": "SENSOR_KIND_READING",
+            "Kitchen Sensor button": "SENSOR_KIND_UNSPECIFIED"})
+
+    def test_takes_shellys_own_reports_and_notifications(self):
+        self.send("hum=55&temp=17.50&id=shellyht-AB12")
+        self.send("sensor=Bath&temp=17.62&flood=1&batV=2.98")
+        self.send("sensor=Back+Door&state=close&lux=40&tilt=0&vibration=0&id=shellydw2-CD34")
+        self.send("sensor=Kettle", {"src": "shellyplugsg3-1", "method": "NotifyStatus", "params": {
+            "ts": 1.5, "switch:0": {"id": 0, "apower": 1900}}})
+        self.send("sensor=Pendant", {"src": "shellyi4g3-2", "method": "NotifyEvent", "params": {
+            "events": [{"component": "input:0", "event": "btn_down"},
+                       {"component": "input:0", "event": "single_push"}]}})
+        self.assertCountEqual(self.story(), [
+            ("shellyht-AB12 humidity", "READING"), ("shellyht-AB12 temperature", "READING"),
+            ("Bath temperature", "READING"), ("Bath leak", "ACTIVE"), ("Back Door", "INACTIVE"),
+            ("Kettle power", "READING"), ("Pendant", "ACTIVE")])
+        for query in ["temp=20", "sensor=Bath&flood=maybe"]:
+            with self.subTest(query), self.assertRaises(ApiError) as refusal:
+                self.send(query)
+            self.assertEqual(refusal.exception.status, 400)
+
     def test_a_list_keeps_its_order_and_a_battery_report_is_no_movement(self):
         self.send("sensor=Door", [{"State": "open"}, {"value": False}, {"battery": "80"},
                                   {"sensor": "", "value": "heartbeat"}])

@@ -18,6 +18,7 @@
 #include "home/devices/event_limits.h"
 #include "home/devices/event_values.h"
 #include "home/devices/readings.h"
+#include "server/api/http/hook_dialects.h"
 
 namespace hearth::server {
 namespace {
@@ -92,13 +93,15 @@ absl::Status SetHookField(const std::string& name, const std::string& text, Hook
   } else if (name == "class") {
     read.Device().clear_classes();
     read.Device().add_classes(text);
+  } else if (name == "hub") {
+    read.Device().set_hub(text);
   } else if (name == "room") {
     read.Device().set_room(text);
   } else if (name == "hardware_id") {
     read.Device().set_hardware_id(text);
   } else {
     return absl::InvalidArgumentError(
-        "the fields are resident, sensor, value, time, battery, number, unit, class, room and "
+        "the fields are resident, sensor, value, time, battery, number, unit, class, hub, room and "
         "hardware_id");
   }
   return absl::OkStatus();
@@ -148,6 +151,7 @@ absl::StatusOr<v1::IngestEventsRequest> ReadHookEvents(const HttpRequest& reques
     return absl::InvalidArgumentError(fmt::format("the body is not JSON: {:.200}", error.what()));
   }
 
+  RETURN_IF_ERROR(TranslateDialect(shared, body));
   HookEvent common;
   RETURN_IF_ERROR(SetHookFields(shared, common));
   nlohmann::json events = nlohmann::json::array();

@@ -10,7 +10,7 @@ namespace hearth::server {
 
 // The body is one JSON event, a list of them, or {"resident": ..., "events": [...]}, and query
 // parameters fill in what it leaves out. With no body, they are the event. An event with no time
-// happened at `now`.
+// happened at `now`. It also takes what hook_dialects.h lists.
 absl::StatusOr<v1::IngestEventsRequest> ReadHookEvents(const HttpRequest& request, absl::Time now);
 
 }  // namespace hearth::server
