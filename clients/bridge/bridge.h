@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -38,6 +39,7 @@ class Bridge {
   Bridge(Options options, std::unique_ptr<Hub> hub, Spool& spool);
   void Receive(const HubMessage& message);
   void BeatForHub(absl::Time now);
+  void SayIfIdle(absl::Time now);
   absl::Status Save();
 
   Options options_;
@@ -49,8 +51,12 @@ class Bridge {
   HubPresence presence_;
   bool hub_was_there_ = false;
   absl::Time last_hub_beat_ = absl::InfinitePast();
+  std::optional<absl::Time> subscribed_since_;
+  bool heard_hub_ = false;
+  bool sent_any_ = false;
+  Remarks remarks_;
   // Empty between steps, unless the disk is full.
-  std::vector<v1::Event> unsaved_;
+  Outgoing unsaved_;
   absl::Status last_save_;
 };
 

@@ -114,7 +114,11 @@ void Broker::SetCallbacks() {
   mosquitto_subscribe_callback_set(
       client_, [](mosquitto* client, void* self, int, int count, const int* granted) {
         Broker& broker = *static_cast<Broker*>(self);
-        if (std::count(granted, granted + count, kSubscriptionRefused) > 0) {
+        for (int i = 0; i + 1 < count && std::cmp_less(i, broker.subscriptions_.size()); ++i) {
+          if (granted[i] != kSubscriptionRefused) continue;
+          Say("The broker does not let this user subscribe to " + broker.subscriptions_[i]);
+        }
+        if (count == 0 || granted[count - 1] == kSubscriptionRefused) {
           broker.cause_ = "it does not let this user subscribe";
           mosquitto_disconnect(client);
           return;

@@ -20,10 +20,11 @@
 namespace hearth::clients {
 namespace {
 
-// An event waits about this long to be forwarded.
+// An event waits about this long to be forwarded, unless it may be an alarm.
 constexpr absl::Duration kBridgeTick = absl::Milliseconds(200);
 // Well within the minute that a restarted server waits before it misses anyone.
 constexpr absl::Duration kLongestServerRetry = absl::Seconds(10);
+constexpr absl::Duration kLongestAlarmRetry = absl::Milliseconds(500);
 
 struct HubKind {
   std::string_view name;
@@ -72,12 +73,13 @@ absl::StatusOr<std::filesystem::path> StateFolder(const HubKind& kind, const Arg
 // Connects anew after each failure, which also picks up a replaced token.
 void ForwardForEver(Spool& spool, const Arguments& arguments, absl::StatusOr<Client> client) {
   std::optional<absl::StatusCode> reported;
-  for (absl::Duration wait = kBridgeTick;; absl::SleepFor(wait)) {
+  for (absl::Duration wait = kBridgeTick;; spool.AwaitUrgent(wait)) {
     if (!client.ok()) client = Connect(arguments);
     const absl::StatusOr<int> taken =
         client.ok() ? spool.Forward(*client, arguments.Text("--resident"), SystemClock())
                     : client.status();
-    wait = taken.ok() ? kBridgeTick : std::min(2 * wait, kLongestServerRetry);
+    const absl::Duration longest = spool.HoldsUrgent() ? kLongestAlarmRetry : kLongestServerRetry;
+    wait = taken.ok() ? kBridgeTick : std::min(2 * wait, longest);
     if (!taken.ok()) client = taken.status();
     if ((taken.ok() && *taken == 0) || reported == taken.status().code()) continue;
     reported = taken.status().code();
@@ -127,7 +129,8 @@ std::vector<Command> HubCommands() {
       {"--topic", "The hub's base topic (default: zigbee2mqtt, homeassistant or zwave)"},
       {"--status-topic", "Where Home Assistant says online and offline", Option::kText,
        Hub::Options().status_topic},
-      {"--also", "Another Home Assistant entity or Z-Wave node to follow", Option::kList},
+      {"--also", "A Home Assistant entity or Z-Wave node that the bridge passes over",
+       Option::kList},
       {"--ignore", "A sensor to leave out; * and ? are wildcards", Option::kList},
       {"--state-dir", "Where events wait for the server (default: under ~/.local/state/hearth)"},
   };

@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
-#include <span>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -25,6 +25,12 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kForwardedAtOnce = 1000;
+// It sorts before any number.
+constexpr std::string_view kUrgentPrefix = "0-";
+
+bool IsUrgentFile(const fs::path& file) {
+  return file.filename().native().starts_with(kUrgentPrefix);
+}
 
 absl::Status FileError(std::string_view verb, const fs::path& path, int error = errno) {
   return absl::ErrnoToStatus(error, fmt::format("cannot {} {}", verb, path.string()));
@@ -39,6 +45,12 @@ absl::Status ReadHeld(const fs::path& file, const fs::path& refused_folder, Held
   std::ifstream bytes(file, std::ios::binary);
   if (!bytes) return FileError("read", file);
   if (v1::IngestEventsRequest held; held.ParseFromIstream(&bytes)) {
+    // Each file describes its own sensors, and the latest word on each is enough.
+    std::set<std::string> described;
+    for (const v1::DescribedSensor& sensor : held.sensors()) described.insert(sensor.name());
+    auto& sensors = *batch.request.mutable_sensors();
+    const auto is_outdated = [&](const auto& sensor) { return described.contains(sensor.name()); };
+    sensors.erase(std::remove_if(sensors.begin(), sensors.end(), is_outdated), sensors.end());
     batch.request.MergeFrom(held);
     batch.files.push_back(file);
     return absl::OkStatus();
@@ -49,28 +61,36 @@ absl::Status ReadHeld(const fs::path& file, const fs::path& refused_folder, Held
   return absl::OkStatus();
 }
 
-// The server takes all of a batch or none, so a refused batch is halved until the event is found.
+// The server takes all of a batch or none, so a refused batch is halved until the fault is found.
 // Any other error (no server, a revoked token, clocks that disagree) is no fault of the event's.
 absl::StatusOr<int> SendOrSetAside(const Client& client, const Clock& clock,
                                    v1::IngestEventsRequest request,
                                    v1::IngestEventsRequest& refused) {
   const int count = request.events_size();
-  if (count == 0) return 0;
+  const int described = request.sensors_size();
+  if (count + described == 0) return 0;
   *request.mutable_send_time() = ToProto(clock.Now());
   absl::Status sent = client.Call<v1::IngestEventsResponse>(request).status();
   if (sent.ok()) return count;
   if (!absl::IsInvalidArgument(sent)) return sent;
-  if (count == 1) {
-    *refused.add_events() = request.events(0);
-    Say(fmt::format("Kept in refused/, {}: {}", ToJson(request.events(0)),
-                    std::string(sent.message())));
+  if (count + described == 1) {
+    refused.mutable_events()->MergeFrom(request.events());
+    Say(count == 1 ? fmt::format("Kept in refused/, {}: {}", ToJson(request.events(0)),
+                                 std::string(sent.message()))
+                   : fmt::format("The server refused the description of {}: {}",
+                                 request.sensors(0).name(), std::string(sent.message())));
     return 0;
   }
+  // Descriptions go before events, and apart, so that a refused one holds none back.
+  std::array<v1::IngestEventsRequest, 2> halves = {request, request};
+  const int first_described = count > 0 ? described : described / 2;
+  const int first_events = described > 0 ? 0 : count / 2;
+  halves[0].mutable_sensors()->DeleteSubrange(first_described, described - first_described);
+  halves[0].mutable_events()->DeleteSubrange(first_events, count - first_events);
+  halves[1].mutable_sensors()->DeleteSubrange(0, first_described);
+  halves[1].mutable_events()->DeleteSubrange(0, first_events);
   int taken = 0;
-  for (const auto& [first, size] :
-       {std::pair(count / 2, count - count / 2), std::pair(0, count / 2)}) {
-    v1::IngestEventsRequest half = request;
-    half.mutable_events()->DeleteSubrange(first, size);
+  for (v1::IngestEventsRequest& half : halves) {
     ASSIGN_OR_RETURN(const int more, SendOrSetAside(client, clock, std::move(half), refused));
     taken += more;
   }
@@ -114,17 +134,27 @@ absl::StatusOr<std::unique_ptr<Spool>> Spool::Open(const fs::path& folder) {
 
 Spool::~Spool() { close(lock_); }
 
-absl::Status Spool::Hold(std::span<const v1::Event> events) {
-  if (events.empty()) return absl::OkStatus();
-  v1::IngestEventsRequest held;
-  held.mutable_events()->Add(events.begin(), events.end());
+absl::Status Spool::Hold(const v1::IngestEventsRequest& batch, bool urgent) {
   last_number_ = std::max(last_number_ + 1, absl::ToUnixNanos(absl::Now()));
-  return WritePrivateFile(folder_ / "held" / fmt::format("{:020}.pb", last_number_),
-                          held.SerializeAsString());
+  const std::string name = fmt::format("{}{:020}.pb", urgent ? kUrgentPrefix : "", last_number_);
+  RETURN_IF_ERROR(WritePrivateFile(folder_ / "held" / name, batch.SerializeAsString()));
+  const absl::MutexLock lock(&mutex_);
+  urgent_came_ |= urgent;
+  return absl::OkStatus();
 }
 
-absl::StatusOr<int> Spool::Forward(const Client& client, const std::string& resident,
-                                   const Clock& clock) {
+void Spool::AwaitUrgent(absl::Duration wait) {
+  const absl::MutexLock lock(&mutex_);
+  holds_urgent_ |= mutex_.AwaitWithTimeout(absl::Condition(&urgent_came_), wait);
+  urgent_came_ = false;
+}
+
+bool Spool::TakeUrgentSignal() {
+  const absl::MutexLock lock(&mutex_);
+  return std::exchange(urgent_came_, false);
+}
+
+absl::StatusOr<std::vector<fs::path>> Spool::ListHeld() const {
   std::error_code error;
   std::vector<fs::path> files;
   for (fs::directory_iterator file(folder_ / "held", error), end; file != end;
@@ -133,12 +163,27 @@ absl::StatusOr<int> Spool::Forward(const Client& client, const std::string& resi
   }
   if (error) return FileError("read", folder_ / "held", error.value());
   std::ranges::sort(files, {}, &fs::path::native);
+  return files;
+}
 
+absl::StatusOr<int> Spool::Forward(const Client& client, const std::string& resident,
+                                   const Clock& clock) {
+  std::vector<fs::path> files;
+  auto file = files.end();
   int taken = 0;
   absl::Status consent;
-  for (auto file = files.begin(); file != files.end();) {
+  for (bool is_first = true;; is_first = false) {
+    // An alarm that comes meanwhile overtakes the rest of a backlog.
+    if (TakeUrgentSignal() || is_first) {
+      ASSIGN_OR_RETURN(files, ListHeld());
+      file = files.begin();
+    }
+    holds_urgent_ = file != files.end() && IsUrgentFile(*file);
+    if (file == files.end()) break;
     HeldBatch batch;
-    for (; file != files.end() && batch.request.events_size() < kForwardedAtOnce; ++file) {
+    for (; file != files.end() && IsUrgentFile(*file) == holds_urgent_ &&
+           batch.request.events_size() < kForwardedAtOnce;
+         ++file) {
       RETURN_IF_ERROR(ReadHeld(*file, folder_ / "refused", batch));
     }
     batch.request.set_resident(resident);

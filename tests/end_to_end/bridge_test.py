@@ -130,6 +130,18 @@ class BridgeTest(unittest.TestCase):
                            *(json.dumps({"occupancy": i % 2 == 0}) for i in range(400)))
         wait_for(lambda: sorted(self.movements()) == sorted(sensors * 200))
 
+    def test_says_what_it_cannot_read_and_does_not_claim_to_follow_it(self):
+        broker = Mosquitto(self)
+        bridge = self.bridge(broker.url)
+        bridge.await_log("Connected to the broker")
+        broker.publish("zigbee2mqtt/lounge/occupancy", "true")
+        bridge.await_log("advanced.output")
+        broker.publish("zigbee2mqtt/study", '{"occupancy": "maybe"}')
+        bridge.await_log('Cannot read occupancy of study: "maybe"')
+        broker.move("hall")
+        bridge.await_log("Following hall")
+        self.assertEqual(bridge.log_file.read_text().count("Following"), 1)
+
     def test_bad_options_are_refused_at_once(self):
         for options, cause in [
                 (["--broker", "mqtt://ann:secret@localhost"], "with no name or password"),

@@ -1,6 +1,7 @@
 // The hubs' topics and payloads, through to events. Each line is a message: a topic below the
 // hub's, a space and the payload. A leading "!" marks it as retained. The same bytes are also
 // the body of a call to the HTTP hook.
+#include <cmath>
 #include <cstdint>
 
 #include "absl/strings/str_split.h"
@@ -20,10 +21,13 @@ void FuzzHub(Hub& hub, const std::string& text) {
     const bool retained = absl::ConsumePrefix(&line, "!");
     const std::pair<std::string, std::string> parts = absl::StrSplit(line, absl::MaxSplits(' ', 1));
     const std::string topic = "hub/" + parts.first;
-    std::optional<Reading> reading = hub.Read({topic, parts.second, retained, now});
-    if (!reading) continue;
-    states.Take(*reading, retained, now);
-    for (const v1::Event& event : states.Release(now)) {
+    std::optional<HubNews> news = hub.Read({topic, parts.second, retained, now});
+    if (!news) continue;
+    for (const Claim& claim : news->claims) states.Take(claim, {now, retained});
+    Outgoing outgoing = states.Release(now);
+    outgoing.usual.MergeFrom(outgoing.urgent);
+    for (const v1::Event& event : outgoing.usual.events()) {
+      Require(std::isfinite(event.number()), "a reading is a number");
       const absl::Duration age = now - FromProto(event.time());
       Require(age >= absl::ZeroDuration() && age < absl::Hours(48), "an event is recent");
       Require(event.battery_percent() >= 0 && event.battery_percent() <= 100,

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <string>
 #include <vector>
@@ -12,6 +13,7 @@
 #include "clients/bridge/bridge.h"
 #include "hearth/v1/alert.pb.h"
 #include "home/devices/event_values.h"
+#include "home/devices/roles.h"
 #include "tests/clients/bridge/test_broker.h"
 #include "tests/server/test_server.h"
 
@@ -27,10 +29,11 @@ class MarkedHub : public Hub {
     topics.emplace_back("marker");
     return topics;
   }
-  std::optional<Reading> Read(const HubMessage& message) override {
+  std::optional<HubNews> Read(const HubMessage& message) override {
     marked_ = message.topic == "marker";
     return marked_ ? std::nullopt : hub_->Read(message);
   }
+  void Interrupt() override { hub_->Interrupt(); }
 
  private:
   std::unique_ptr<Hub> hub_;
@@ -99,16 +102,37 @@ class BridgedHome : public ::testing::Test {
     return events;
   }
 
-  // A sensor's stored events, as "active 0s, heartbeat 55m 97%".
+  // A sensor's stored events, as "active 0s, heartbeat 55m 97%, 21.5 1h".
   std::string Story(const std::string& sensor) {
     std::vector<std::string> parts;
     for (const v1::Event& event : Stored(sensor)) {
       parts.push_back(fmt::format(
-          "{} {}{}", EventValueWord(event.value()),
+          "{} {}{}",
+          event.has_number() ? fmt::format("{:g}", event.number())
+                             : std::string(EventValueWord(event.value())),
           absl::FormatDuration(FromProto(event.time()) - start_),
           event.has_battery_percent() ? fmt::format(" {}%", event.battery_percent()) : ""));
     }
     return fmt::format("{}", fmt::join(parts, ", "));
+  }
+
+  int Activations(const std::string& sensor) {
+    return static_cast<int>(
+        std::ranges::count(Stored(sensor), v1::EVENT_VALUE_ACTIVE, &v1::Event::value));
+  }
+
+  // As the server has it, or empty.
+  v1::Sensor Sensor(const std::string& name) {
+    testing::Must(spool_->Forward(server_.client(), "home", server_.clock()));
+    const v1::Resident home =
+        testing::Must(server_.Call<v1::Resident, v1::GetResidentRequest>("resident: 'home'"));
+    const auto found = std::ranges::find(home.sensors(), name, &v1::Sensor::name);
+    return found == home.sensors().end() ? v1::Sensor() : *found;
+  }
+
+  std::string Role(const std::string& name) {
+    const v1::Sensor sensor = Sensor(name);
+    return std::string(sensor.name().empty() ? "absent" : RoleWord(RoleOf(sensor)));
   }
 
   // "KIND subject" for every alert so far.

@@ -75,5 +75,96 @@ TEST_F(HomeAssistantHome, ABatteryGoesWithItsOwnSensor) {
   EXPECT_EQ(Story("binary_sensor.hall_door_contact"), "active 0");
 }
 
+TEST_F(HomeAssistantHome, ABatteryBelongsToAnEntityWithALongerEnding) {
+  State("sensor.node_4_battery_level", "15");
+  State("binary_sensor.node_4_motion_detection", "on");
+  State("binary_sensor.node_4_kitchen_door", "on");
+  State("binary_sensor.porch_door_battery_low", "on");
+  State("binary_sensor.porch_door_contact", "on");
+  EXPECT_EQ(Story("binary_sensor.node_4_motion_detection"), "active 0 15%");
+  EXPECT_EQ(Story("binary_sensor.node_4_kitchen_door"), "active 0");
+  EXPECT_EQ(Story("binary_sensor.porch_door_contact"), "active 0 10%");
+}
+
+TEST_F(HomeAssistantHome, BatteryChangesAreNoPulseButGetThrough) {
+  live_ = true;
+  State("binary_sensor.hall_smoke", "off");
+  for (int level = 90; level > 80; --level, Pass(absl::Hours(1))) {
+    State("sensor.hall_battery", std::to_string(level));
+  }
+  Pass(absl::Hours(40));
+  EXPECT_EQ(Story("binary_sensor.hall_smoke"), "heartbeat 0, heartbeat 25h 81%");
+  EXPECT_THAT(Alerts(), ::testing::Not(::testing::Contains(::testing::HasSubstr("OFFLINE"))));
+}
+
+// zigbee2mqtt 3470.
+TEST_F(HomeAssistantHome, ADoorThatReadsClosedJustAfterARestartStayedOpen) {
+  const std::string door = "binary_sensor.back_door_contact";
+  State(door, "on");
+  Pass(absl::Seconds(45));
+  Publish("status", "offline");
+  Pass(absl::Seconds(20));
+  Publish("status", "online");
+  State(door, "off");
+  Pass(absl::Seconds(4));
+  State(door, "on");
+  Pass(absl::Minutes(5));
+  EXPECT_EQ(Story(door), "active 0");
+}
+
+TEST_F(HomeAssistantHome, AFlipAfterUnavailableIsNoMovementButIsAnAlarm) {
+  for (const char* state : {"off", "unavailable", "on", "off", "on"}) {
+    State("binary_sensor.hall_motion", state);
+    State("binary_sensor.hall_smoke", state);
+    Pass(absl::Minutes(1));
+  }
+  EXPECT_EQ(Story("binary_sensor.hall_motion"), "heartbeat 0, active 4m");
+  EXPECT_EQ(Activations("binary_sensor.hall_smoke"), 2);
+}
+
+TEST_F(HomeAssistantHome, AnotherProgramDoesNotBringADeadHubBack) {
+  State("sensor.meter", R"({"power":3})");
+  Pass(absl::Minutes(5));
+  Publish("status", "online");
+  Publish("status", "offline");
+  Pass(absl::Minutes(30));
+  Publish("sensor/shed/config", R"({"name":"Shed"})");
+  State("sensor.shed_temperature", "12");
+  Pass(absl::Minutes(30));
+  EXPECT_EQ(Story("") + Story("sensor.shed_temperature"), "heartbeat 5m");
+
+  // Its birth message may be switched off.
+  State("binary_sensor.hall_motion", "on");
+  Publish("binary_sensor/hall_motion/last_updated", "2024-05-06T09:05:00+00:00");
+  EXPECT_EQ(Story(""), "heartbeat 5m, heartbeat 1h5m");
+  EXPECT_EQ(Story("binary_sensor.hall_motion"), "active 1h5m");
+}
+
+TEST_F(HomeAssistantHome, ClassesAndUnitsCountAlthoughTheyFollowTheState) {
+  State("binary_sensor.zone_7", "on");
+  Publish("binary_sensor/zone_7/device_class", R"("smoke")");
+  State("sensor.probe", "68");
+  Publish("sensor/probe/unit_of_measurement", R"("\u00b0F")");
+  Publish("sensor/probe/device_class", R"("temperature")");
+  Publish("sensor/kettle_power/unit_of_measurement", R"("kW")");
+  State("sensor.kettle_power", "2");
+  State("sensor.kettle_energy", "7");
+  EXPECT_EQ(Role("binary_sensor.zone_7") + " " + Story("binary_sensor.zone_7"), "smoke active 0");
+  EXPECT_EQ(Role("sensor.probe") + " " + Story("sensor.probe"), "temperature 20 0");
+  EXPECT_EQ(Story("sensor.kettle_power"), "2000 0");
+  EXPECT_EQ(Role("sensor.kettle_energy"), "absent");
+}
+
+TEST_F(HomeAssistantHome, APendantIsACallAndAButtonsOldPressIsNone) {
+  State("binary_sensor.pendant", "on");
+  EXPECT_EQ(Role("binary_sensor.pendant"), "call-button");
+  for (const char* state : {"2024-05-01T07:00:00.000+00:00", "2024-05-06T08:01:00.000+00:00",
+                            "unavailable", "2024-05-06T08:01:00.000+00:00"}) {
+    State("event.blue_button", state);
+    Pass(absl::Minutes(1));
+  }
+  EXPECT_EQ(Story("event.blue_button"), "heartbeat 0, active 1m");
+}
+
 }  // namespace
 }  // namespace hearth::clients
