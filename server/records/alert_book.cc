@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/numbers.h"
 #include "alerting/episodes/alarm_kinds.h"
@@ -90,6 +91,8 @@ void AlertBook::NoteWritten(const v1::Alert& alert) {
   } else {
     current_[number] = &brief;
   }
+  std::exchange(change_, {}).set_value();
+  next_change_ = change_.get_future();
 }
 
 void AlertBook::Stage(const v1::Alert& alert, Batch& batch) {
@@ -238,12 +241,16 @@ uint64_t AlertBook::revision() const {
 
 std::vector<AlertBook::Brief> AlertBook::ChangedAfter(uint64_t revision, size_t limit,
                                                       absl::Duration patience) const {
-  const absl::MutexLock lock(&mutex_);
-  const auto has_changed = [&]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) {
-    return last_revision_ > revision;
-  };
-  if (patience > absl::ZeroDuration())
-    mutex_.AwaitWithTimeout(absl::Condition(&has_changed), patience);
+  std::shared_future<void> change;
+  {
+    const absl::ReaderMutexLock lock(&mutex_);
+    if (last_revision_ <= revision) change = next_change_;
+  }
+  if (change.valid() &&
+      change.wait_for(absl::ToChronoMilliseconds(patience)) == std::future_status::timeout) {
+    return {};
+  }
+  const absl::ReaderMutexLock lock(&mutex_);
   std::vector<Brief> briefs;
   for (auto it = by_revision_.upper_bound(revision);
        it != by_revision_.end() && briefs.size() < limit; ++it) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <map>
 #include <set>
 #include <string>
@@ -90,6 +91,10 @@ class AlertBook {
   // Neither is used again after a deletion.
   uint64_t last_number_ ABSL_GUARDED_BY(mutex_) = 0;
   uint64_t last_revision_ ABSL_GUARDED_BY(mutex_) = 0;
+  // Watchers wait on this. As conditions of the mutex, thousands of them would each be tested at
+  // every unlock.
+  std::promise<void> change_ ABSL_GUARDED_BY(mutex_);
+  std::shared_future<void> next_change_ ABSL_GUARDED_BY(mutex_) = change_.get_future();
   std::map<uint64_t, Brief> briefs_ ABSL_GUARDED_BY(mutex_);
   std::map<uint64_t, const Brief*> by_revision_ ABSL_GUARDED_BY(mutex_);
   std::map<uint64_t, const Brief*> current_ ABSL_GUARDED_BY(mutex_);
