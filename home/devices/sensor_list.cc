@@ -146,10 +146,12 @@ absl::Status EditSensor(const v1::Sensor& given, absl::Time now, v1::Resident& r
 }  // namespace
 
 absl::Status EditSensors(const v1::Resident& given, absl::Time now, v1::Resident& resident) {
-  for (const v1::Sensor& sensor : given.sensors()) {
-    if (resident.sensors_size() > kMostSensors) break;  // Already too many to be stored.
-    RETURN_IF_ERROR(EditSensor(sensor, now, resident));
+  if (given.sensors_size() > kMostSensors) {
+    return absl::InvalidArgumentError(fmt::format("a home has at most {} sensors, and {} are given",
+                                                  kMostSensors, given.sensors_size()));
   }
+  for (const v1::Sensor& sensor : given.sensors())
+    RETURN_IF_ERROR(EditSensor(sensor, now, resident));
   return absl::OkStatus();
 }
 

@@ -169,6 +169,14 @@ class Records(Capped):
                 self.refused(f"the limit is {most}", "CreateResident", named(size))
             self.assertEqual(len(self.call("CreateResident", named(most))[key]), most)
 
+    def test_one_sensor_given_again_and_again(self):
+        def home(count):
+            return {"resident": {"id": "b", "timezone": "UTC",
+                                 "sensors": [{"name": "Hall"}] * count}}
+
+        self.refused("at most 1000 sensors", "CreateResident", home(1001))
+        self.assertEqual(len(self.call("CreateResident", home(1000))["sensors"]), 1)
+
     def test_notes_life_events_and_consents(self):
         def visit(size):
             return {"kind": "LIFE_EVENT_KIND_INTERVENTION", "startTime": ago(days=1),
