@@ -1,5 +1,6 @@
 """What callers meet below the API: dropped connections, headers, and a killed command's files."""
 import gzip
+import http.client
 import os
 import socket
 import subprocess
@@ -130,6 +131,22 @@ class Connections(unittest.TestCase):
             with LOCAL.open(request, timeout=30) as response:
                 is_prepared = path == "/" and response.headers["Content-Encoding"] == "gzip"
                 self.assertIn(word, (gzip.decompress if is_prepared else bytes)(response.read()))
+
+    def test_a_range_never_cuts_an_answer(self):
+        server = Server(self)
+
+        def get(path, **headers):
+            connection = http.client.HTTPConnection(server.http, timeout=30)
+            self.addCleanup(connection.close)
+            connection.request("GET", path, headers={"Accept-Encoding": coding, **headers})
+            response = connection.getresponse()
+            return response.status, response.headers["Content-Range"], response.read()
+
+        for coding in ("identity", "br, gzip"):
+            for path in ("/", "/api/v1/Nothing"):
+                for span in ("0-9", "5-99999999", "99999999-", "-0"):
+                    self.assertEqual(get(path, Range=f"bytes={span}"), get(path))
+                self.assertEqual(get(path, Range="bytes=0-1,99999999-"), (416, None, b""))
 
     def test_a_killed_command_leaves_no_store_behind(self):
         folder = scratch_folder(self)

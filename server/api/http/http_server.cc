@@ -45,19 +45,16 @@ class ThreadPerConnection : public httplib::TaskQueue {
   std::list<std::future<void>> connections_;
 };
 
-// httplib would compress a body with Brotli at its slowest setting, about a second per megabyte. It
-// leaves alone what comes from a provider, but there it does not check a Range against the size.
-void SetBody(const httplib::Request& request, std::string body, const std::string& type,
-             httplib::Response& response) {
-  const size_t size = body.size();
-  const std::string codings = request.get_header_value("Accept-Encoding");
-  if (size == 0 || codings.empty() || codings == "identity")
-    return response.set_content(body, type);
-  response.set_content_provider(
-      size, type, [body = std::move(body)](size_t start, size_t length, httplib::DataSink& sink) {
-        return start <= body.size() && length <= body.size() - start &&
-               sink.write(body.data() + start, length);
-      });
+// Sends the body whole and as it is, which httplib does only for a provider of unstated length. It
+// would compress any other with Brotli at its slowest setting, about a second per megabyte, or cut
+// it to a Range that it has not checked against the size.
+void SetBody(std::string body, const std::string& type, httplib::Response& response) {
+  response.set_header("Content-Length", std::to_string(body.size()));
+  response.set_content_provider(type, [body = std::move(body)](size_t, httplib::DataSink& sink) {
+    const bool is_sent = sink.write(body.data(), body.size());
+    sink.done();
+    return is_sent;
+  });
 }
 
 bool AcceptsGzip(const httplib::Request& request) {
@@ -130,6 +127,7 @@ class HttpServer::Engine {
                                    "default-src 'self'; img-src 'self' data:; object-src 'none'; "
                                    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"},
                                   {"X-Content-Type-Options", "nosniff"},
+                                  {"Accept-Ranges", "none"},
                                   {"Referrer-Policy", "no-referrer"},
                                   {"Cache-Control", "no-store"}});
     server_->set_pre_routing_handler(
@@ -149,10 +147,15 @@ class HttpServer::Engine {
 
   void Respond(const httplib::Request& request, const httplib::ContentReader* reader,
                httplib::Response& response) {
+    if (request.ranges.size() > 1) {  // httplib would label any answer as multipart.
+      response.status = 416;
+      return response.set_header("Connection", "close");
+    }
+    response.status = 200;  // A Range is ignored, as HTTP allows.
     const absl::Status status = Route(request, reader, response);
     if (status.ok()) return;
     response.status = HttpStatusOf(status.code());
-    SetBody(request, ErrorJson(status), "application/json", response);
+    SetBody(ErrorJson(status), "application/json", response);
     // Not Basic, at which a browser would put its own sign-in box over the dashboard.
     if (response.status == 401) response.set_header("WWW-Authenticate", "Bearer realm=\"Hearth\"");
     // The body may be unread, and must not be taken for the next request.
@@ -233,7 +236,7 @@ class HttpServer::Engine {
         return Stream(*method->second, token, std::move(body), response);
       }
       ASSIGN_OR_RETURN(std::string answer, Call(*method->second, token, body));
-      SetBody(request, std::move(answer), "application/json", response);
+      SetBody(std::move(answer), "application/json", response);
       return absl::OkStatus();
     }
     const HttpRoute* route = RouteTo(request.path);
@@ -254,7 +257,7 @@ class HttpServer::Engine {
         content = answer.gzipped;
       }
     }
-    SetBody(request, std::string(content), answer.content_type, response);
+    SetBody(std::string(content), answer.content_type, response);
     return absl::OkStatus();
   }
 
