@@ -39,15 +39,21 @@ absl::Status RocksSyncs::Sync(rocksdb::DB& db) {
 
 absl::Status RocksSyncs::RunRound(rocksdb::DB& db) {
   const absl::MutexLock turn(&turn_);
-  uint64_t number = 0;
   {
     const absl::MutexLock lock(&mutex_);
     next_round_ = {};
-    number = ++written_.sync;
   }
   RETURN_IF_ERROR(faults_->failure());
+  // As after a batch that is empty or sent again.
+  if (last_synced_ == db.GetLatestSequenceNumber()) return absl::OkStatus();
+  uint64_t number = 0;
+  {
+    const absl::MutexLock lock(&mutex_);
+    number = ++written_.sync;
+  }
   RETURN_IF_ERROR(
       faults_->NoteWrite(FromRocks(db.Put({}, ReceiptKey().bytes(), std::to_string(number)))));
+  const rocksdb::SequenceNumber covered = db.GetLatestSequenceNumber();
   const std::string receipt = Written().Encode();
   {
     const absl::MutexLock syncing(&syncing_);
@@ -57,6 +63,7 @@ absl::Status RocksSyncs::RunRound(rocksdb::DB& db) {
   if (pwrite(receipt_file_, receipt.data(), receipt.size(), 0) != std::ssize(receipt)) {
     return absl::UnavailableError("the store failed: cannot write its receipt");
   }
+  last_synced_ = covered;
   return absl::OkStatus();
 }
 

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <future>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -39,6 +40,7 @@ class RocksSyncs : public rocksdb::EventListener {
   const std::shared_ptr<RocksFaults> faults_;
   absl::Mutex turn_;  // Held during a round.
   int receipt_file_ ABSL_GUARDED_BY(turn_) = -1;
+  std::optional<rocksdb::SequenceNumber> last_synced_ ABSL_GUARDED_BY(turn_);
   absl::Mutex syncing_ ABSL_ACQUIRED_AFTER(turn_);  // Held during the sync itself.
   absl::Mutex mutex_ ABSL_ACQUIRED_AFTER(syncing_);
   std::shared_future<absl::Status> next_round_ ABSL_GUARDED_BY(mutex_);
