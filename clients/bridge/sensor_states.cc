@@ -31,6 +31,9 @@ constexpr absl::Duration kContactBounce = absl::Seconds(1);
 // After a restart, an open door may read closed until the device has been asked.
 constexpr absl::Duration kRestoredBounce = absl::Seconds(30);
 
+// Devices are unavailable for a moment whenever an integration starts.
+constexpr absl::Duration kBriefAbsence = absl::Minutes(10);
+
 // An unchanged level is sent again this often, so that every day has one.
 constexpr absl::Duration kBatteryInterval = absl::Hours(1);
 // The server learns a pulse from heartbeats that are less than a day apart, and then misses it.
@@ -80,6 +83,15 @@ void SensorStates::Take(Claim claim, const Arrival& arrival) {
   }
 
   State& state = Register(claim);
+  if (!claim.unavailable) {
+    state.unavailable_since.reset();
+    if (std::exchange(state.unreachable, false)) to_describe_.insert(claim.sensor);
+  } else if (!state.unavailable_since) {
+    state.unavailable_since = time;
+    // It may have been so before the bridge started, and the server must not hear that it is back.
+    state.unreachable = arrival.retained;
+    if (state.unreachable) to_describe_.insert(claim.sensor);
+  }
   if (!claim.active && !claim.number) return;
   if (!std::exchange(state.followed, true)) Say("Following " + claim.sensor);
   follows_any_ = true;
@@ -260,7 +272,12 @@ Outgoing SensorStates::Release(absl::Time now) {
   for (auto& [sensor, state] : sensors_) {
     SettleEnd(sensor, state, now);
     SettleNumber(sensor, state, now);
-    if (state.heartbeat_owed) Beat(sensor, state, now);
+    if (!state.unavailable_since) {
+      if (state.heartbeat_owed) Beat(sensor, state, now);
+    } else if (now - *state.unavailable_since >= kBriefAbsence &&
+               !std::exchange(state.unreachable, true)) {
+      to_describe_.insert(sensor);
+    }
   }
   const auto describe = [&](std::set<std::string> names, v1::IngestEventsRequest& batch) {
     for (const v1::Event& event : batch.events()) names.insert(event.sensor());
@@ -269,7 +286,11 @@ Outgoing SensorStates::Release(absl::Time now) {
       if (found == sensors_.end()) continue;
       v1::DescribedSensor& sensor = *batch.add_sensors();
       sensor.set_name(name);
-      *sensor.mutable_device() = found->second.description;
+      const State& state = found->second;
+      *sensor.mutable_device() = state.description;
+      if (state.unreachable && state.unavailable_since) {
+        *sensor.mutable_device()->mutable_unreachable_time() = ToProto(*state.unavailable_since);
+      }
     }
   };
   describe({}, outgoing_.urgent);

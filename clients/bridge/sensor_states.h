@@ -54,6 +54,9 @@ class SensorStates {
     std::vector<std::string> devices;
     bool changes_only = false;
     bool followed = false;
+    std::optional<absl::Time> unavailable_since;
+    // Whether that has lasted long enough to tell the server.
+    bool unreachable = false;
 
     std::optional<bool> active;
     // Whether the server holds an activation with no end, and under what name if not this one.

@@ -359,6 +359,9 @@ bool IsNews(const v1::DeviceDescription& device, const v1::Sensor& sensor) {
   for (const auto text : {&Device::hub, &Device::hardware_id, &Device::model, &Device::room}) {
     if (!(device.*text)().empty() && (device.*text)() != (known.*text)()) return true;
   }
+  if (!device.hub().empty() && device.has_unreachable_time() != known.has_unreachable_time()) {
+    return true;
+  }
   return !device.classes().empty() && !std::ranges::equal(device.classes(), known.classes());
 }
 
@@ -366,6 +369,7 @@ bool DescribeSensor(const v1::DeviceDescription& device, v1::Sensor& sensor) {
   if (!IsNews(device, sensor)) return false;
   v1::DeviceDescription& known = *sensor.mutable_device();
   if (!device.classes().empty()) known.clear_classes();
+  if (!device.hub().empty()) known.clear_unreachable_time();
   known.MergeFrom(device);
   known.DiscardUnknownFields();
   CompleteSensor(sensor);

@@ -1,6 +1,7 @@
 #include "server/records/text.h"
 
 #include <fmt/core.h>
+#include <google/protobuf/util/time_util.h>
 
 #include <algorithm>
 
@@ -42,6 +43,12 @@ absl::Status CheckDevice(const v1::DeviceDescription& device) {
   constexpr int kMostClasses = 16;
   if (device.classes_size() > kMostClasses) {
     return absl::InvalidArgumentError(fmt::format("a device has at most {} classes", kMostClasses));
+  }
+  const google::protobuf::Timestamp& since = device.unreachable_time();
+  using google::protobuf::util::TimeUtil;
+  if (since.seconds() < 0 || since.seconds() > TimeUtil::kTimestampMaxSeconds ||
+      since.nanos() < 0 || since.nanos() > 999'999'999) {
+    return absl::InvalidArgumentError("a device's unreachable_time is impossible");
   }
   for (const std::string& word : device.classes())
     RETURN_IF_ERROR(CheckName("a device's class", word));

@@ -122,6 +122,35 @@ TEST_F(HomeAssistantHome, AFlipAfterUnavailableIsNoMovementButIsAnAlarm) {
   EXPECT_EQ(Activations("binary_sensor.hall_smoke"), 2);
 }
 
+TEST_F(HomeAssistantHome, ASensorThatStaysUnavailableIsAnEquipmentAlertUntilItIsBack) {
+  live_ = true;
+  const auto all = [&](const std::string& state) {
+    State("binary_sensor.hall_motion", state);
+    State("binary_sensor.kitchen_smoke", state);
+  };
+  State("binary_sensor.lounge_motion", "on");
+  all("off");
+  all("unavailable");
+  Pass(absl::Minutes(30));
+  all("off");
+  Pass(absl::Hours(1));
+  EXPECT_THAT(Alerts(), ::testing::IsEmpty());
+
+  all("unavailable");
+  State("binary_sensor.long_gone_motion", "unavailable");
+  Pass(absl::Minutes(80));
+  EXPECT_THAT(Alerts(),
+              ::testing::UnorderedElementsAre("SENSOR_OFFLINE binary_sensor.hall_motion",
+                                              "SENSOR_OFFLINE binary_sensor.kitchen_smoke"));
+  StartBridge();
+  State("binary_sensor.kitchen_smoke", "off");
+  Pass(absl::Minutes(20));
+  ASSERT_EQ(server_.Alerts().size(), 2);
+  for (const v1::Alert& alert : server_.Alerts()) {
+    EXPECT_EQ(alert.has_ended_at(), alert.subject() == "binary_sensor.kitchen_smoke");
+  }
+}
+
 TEST_F(HomeAssistantHome, AnotherProgramDoesNotBringADeadHubBack) {
   State("sensor.meter", R"({"power":3})");
   Pass(absl::Minutes(5));
