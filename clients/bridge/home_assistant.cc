@@ -10,7 +10,6 @@
 #include "base/times.h"
 #include "clients/bridge/hub.h"
 #include "home/devices/placement.h"
-#include "home/devices/roles.h"
 #include "home/hubs/parts.h"
 
 namespace hearth::clients {
@@ -44,12 +43,6 @@ std::optional<std::string> OwnerOfBattery(const std::string& name) {
     if (name.ends_with(ending)) return name.substr(0, name.size() - ending.size());
   }
   return std::nullopt;
-}
-
-Claim::Sensing SensingOfRole(const v1::Sensor& sensor) {
-  if (sensor.kind() == v1::SENSOR_KIND_HAZARD) return Claim::kHazard;
-  if (sensor.kind() == v1::SENSOR_KIND_CALL_BUTTON) return Claim::kCall;
-  return sensor.kind() == v1::SENSOR_KIND_MOTION ? Claim::kMotion : Claim::kContact;
 }
 
 class HomeAssistantHub : public Hub {
@@ -203,7 +196,7 @@ class HomeAssistantHub : public Hub {
 
     if (!quantity || quantity == Sense::kTemperature) claim.devices = DevicesOfEntity(entity.name);
     claim.sensing = is_button                   ? Claim::kPress
-                    : !quantity                 ? SensingOfRole(sensor)
+                    : !quantity                 ? SensingOfState(sensor)
                     : quantity == Sense::kPower ? Claim::kPower
                                                 : Claim::kClimate;
     claim.unavailable = entity.unavailable;

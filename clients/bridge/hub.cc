@@ -13,6 +13,12 @@ std::vector<std::string> LevelsBelow(std::string_view base, std::string_view top
   return absl::StrSplit(std::string(topic.substr(base.size() + 1)), '/');
 }
 
+Claim::Sensing SensingOfState(const v1::Sensor& sensor) {
+  if (sensor.kind() == v1::SENSOR_KIND_HAZARD) return Claim::kHazard;
+  if (sensor.kind() == v1::SENSOR_KIND_CALL_BUTTON) return Claim::kCall;
+  return sensor.kind() == v1::SENSOR_KIND_MOTION ? Claim::kMotion : Claim::kContact;
+}
+
 std::optional<int> BatteryPercent(double number) {
   if (number >= 0 && number <= 100) return static_cast<int>(std::lround(number));
   return std::nullopt;

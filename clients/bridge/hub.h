@@ -109,6 +109,9 @@ std::unique_ptr<Hub> ZwaveJsUi(const Hub::Options& options);
 // The levels of `topic` below `base`. None if it is not below it.
 std::vector<std::string> LevelsBelow(std::string_view base, std::string_view topic);
 
+// For a sensor that is on or off, by the role that its name and description give it.
+Claim::Sensing SensingOfState(const v1::Sensor& sensor);
+
 // Nothing for a number outside 0 to 100, which some devices send for "unknown".
 std::optional<int> BatteryPercent(double number);
 

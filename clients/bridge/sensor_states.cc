@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/times.h"
+#include "home/devices/placement.h"
 
 namespace hearth::clients {
 namespace {
@@ -82,6 +83,13 @@ void SensorStates::Take(Claim claim, const Arrival& arrival) {
     return;
   }
 
+  if (claim.sensing == Claim::kContact) {
+    // A pull cord or an old smoke alarm may be wired to a contact, which only its name will say.
+    v1::Sensor sensor;
+    sensor.set_name(claim.sensor);
+    DescribeSensor(claim.description, sensor);
+    claim.sensing = SensingOfState(sensor);
+  }
   State& state = Register(claim);
   if (!claim.unavailable) {
     state.unavailable_since.reset();

@@ -212,7 +212,8 @@ ZigbeeDevice UnlistedZigbeeDevice(const std::string& name, const Json& report) {
     // Settings cannot be told from reports here, but they are longer, and mostly "ON" or "OFF".
     const bool may_be_setting = value.is_string() && absl::StrContains(key, '_') &&
                                 !key.ends_with("_state") && !key.ends_with("_status");
-    if (may_be_setting || value.is_null() || value == "") continue;
+    if (may_be_setting || value.is_null() || (value.is_string() && TextMember(report, key).empty()))
+      continue;
     ZigbeeField field = {.property = key, .name = key};
     if (key == "action" && value.is_string()) field.values = {value.get<std::string>()};
     AddField(field, value.is_number(), "", listing, device);

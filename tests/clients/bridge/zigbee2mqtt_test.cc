@@ -253,6 +253,14 @@ TEST_F(Zigbee2MqttHome, ReadingsAreThinnedButAnAppliancesStepsAreNot) {
   EXPECT_EQ(Story("Kettle"), "0 0, 2000 1m, 0 3m");
 }
 
+TEST_F(Zigbee2MqttHome, AContactThatIsNamedAsAnAlarmIsAsUrgentAsOne) {
+  Publish("bridge/state", "online");
+  Publish("Bathroom pull cord", R"({"contact":false})");
+  spool_->AwaitUrgent(absl::ZeroDuration());
+  EXPECT_TRUE(spool_->HoldsUrgent());
+  EXPECT_EQ(Role("Bathroom pull cord") + " " + Story("Bathroom pull cord"), "call-button active 0");
+}
+
 TEST_F(Zigbee2MqttHome, AnAlarmWhoseEndWasLostGoesOffAgain) {
   for (const int battery : {90, 89, 89}) {
     Publish("Kitchen", fmt::format(R"({{"smoke":true,"battery":{}}})", battery));
