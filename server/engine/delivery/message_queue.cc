@@ -21,9 +21,7 @@ constexpr int kAttemptsKept = 20;
 alerting::Case CaseOf(const Residents& residents, const FamilyTies& ties, v1::Alert alert) {
   alerting::Case about{std::move(alert)};
   const auto add = [&](const std::string& id) {
-    if (absl::StatusOr<HomePtr> home = residents.Find(id); home.ok()) {
-      about.homes.push_back(*std::move(home));
-    }
+    if (HomePtr home = residents.FindListed(id)) about.homes.push_back(std::move(home));
   };
   if (about.alert.resident().empty()) {
     std::ranges::for_each(about.alert.homes(), add);
@@ -51,12 +49,14 @@ absl::Status MessageQueue::Load(const Told& told) {
   alerts_.VisitCurrent(
       [&](const AlertBook::Brief& brief) { alerts.insert(std::to_string(brief.number)); });
   for (const std::string& alert : alerts) {
+    const absl::StatusOr<alerting::Case> about = Read(alert);
+    if (absl::IsDataLoss(about.status())) continue;  // The damage gets an alert of its own.
+    RETURN_IF_ERROR(about.status());
     ASSIGN_OR_RETURN(const auto messages, MessagesAbout(store_, alert));
     for (const v1::OutboxMessage& message : messages) {
       if (IsUnsent(message)) Insert(message);
     }
-    ASSIGN_OR_RETURN(const alerting::Case about, Read(alert));
-    RETURN_IF_ERROR(PlanAgain(about, {.told = told}));
+    RETURN_IF_ERROR(PlanAgain(*about, {.told = told}));
   }
   return Save();
 }
