@@ -15,6 +15,7 @@ std::vector<Command> AllCommands() {
   for (const std::vector<Command>& some : std::vector<std::vector<Command>>{
            {AnalyzeCommand()},
            FileCommands(),
+           ImportCommands(),
            HubCommands(),
            SimulatorCommands(),
            {TriageCommand()},

@@ -17,6 +17,7 @@ std::vector<Command> ResidentCommands();
 std::vector<Command> LifeEventCommands();
 std::vector<Command> HistoryCommands();
 std::vector<Command> TokenCommands();
+std::vector<Command> ImportCommands();
 std::vector<Command> PrivacyCommands();
 
 // What `hearth triage` prints.

@@ -31,7 +31,7 @@ absl::Status ShowDays(const Invocation& invocation) {
   std::vector<std::vector<std::string>> rows;
   for (const v1::DaySummary& day : all.days()) {
     const auto clock = [&](const google::protobuf::Timestamp& time) {
-      return day.activations() > 0 ? absl::FormatTime("%H:%M", FromProto(time), zone) : "";
+      return day.movements() > 0 ? absl::FormatTime("%H:%M", FromProto(time), zone) : "";
     };
     std::vector<std::string> rooms;
     for (const v1::RoomDay& room : day.rooms()) {

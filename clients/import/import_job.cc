@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <random>
 
 #include "base/times.h"
 #include "clients/cli/output.h"
+#include "clients/import/clashes.h"
 #include "clients/import/formats.h"
 #include "clients/import/home_file.h"
 #include "clients/import/report.h"
@@ -69,6 +71,36 @@ void KeepOnlyActivationsOfPeople(std::span<PlannedSensor> sensors) {
   }
 }
 
+v1::ImportLabel LabelOf(std::span<const Input> inputs) {
+  constexpr size_t kLongestName = 150;
+  std::random_device random;
+  v1::ImportLabel label;
+  label.set_id(fmt::format("{:08x}", random()));
+  const std::string name = TidyName(std::filesystem::path(inputs[0].name).filename().string());
+  label.set_name(name.size() > kLongestName ? Excerpt(name) : name);
+  if (inputs.size() > 1) *label.mutable_name() += fmt::format(" and {} more", inputs.size() - 1);
+  return label;
+}
+
+absl::Status NoteClashes(const Client& client, const ClashFinder& finder,
+                         v1::ImportedResident& resident, v1::ImportReport& report) {
+  ASSIGN_OR_RETURN(const absl::TimeZone zone, LoadZone(resident.timezone()));
+  ASSIGN_OR_RETURN(const std::vector<absl::CivilDay> dates,
+                   finder.Find(client, resident.id(), zone));
+  if (dates.empty()) return absl::OkStatus();
+  for (const absl::CivilDay date : dates) resident.add_clashing_dates(FormatDate(date));
+  report.add_notes(fmt::format(
+      "Warning: {} already has other events for the same hours on {}, from {} to {}. The file may "
+      "be another home's, or its time zone may differ from an earlier import's. If so, undo the "
+      "wrong import.",
+      Excerpt(resident.id()), Counted(std::ssize(dates), "day"), FormatDate(dates.front()),
+      FormatDate(dates.back())));
+  // Only the first few notes are printed.
+  std::rotate(report.mutable_notes()->begin(), report.mutable_notes()->end() - 1,
+              report.mutable_notes()->end());
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 std::vector<Input> InputsAt(std::span<const std::string> paths) {
@@ -94,7 +126,8 @@ absl::StatusOr<ImportJob> ImportJob::Read(std::span<const Input> inputs, const A
   ImportJob job;
   RETURN_IF_ERROR(job.ReadInputs(inputs, arguments, options));
   ASSIGN_OR_RETURN(job.plan_, MakePlan(job.files_, plan_options));
-  RETURN_IF_ERROR(job.Survey());
+  RETURN_IF_ERROR(job.Survey(destination == kLasting ? client : nullptr));
+  if (destination == kLasting && !inputs.empty()) job.label_ = LabelOf(inputs);
   job.report_.set_dry_run(true);
   job.report_.set_refusal(job.Refusal(arguments, destination));
   return job;
@@ -135,7 +168,8 @@ absl::Status ImportJob::ReadInputs(std::span<const Input> inputs, const Argument
   return absl::OkStatus();
 }
 
-absl::Status ImportJob::Survey() {
+absl::Status ImportJob::Survey(const Client* client) {
+  std::vector<ClashFinder> clashes(plan_.residents.size());
   std::vector<std::pair<int64_t, int64_t>> spans(plan_.residents.size(), {INT64_MAX, INT64_MIN});
   for (size_t i = 0; i < files_.size(); ++i) {
     v1::ImportedFile& file = *report_.add_files() = files_[i].report;
@@ -148,6 +182,8 @@ absl::Status ImportJob::Survey() {
         auto& [first, last] = spans[event.resident];
         first = std::min(first, event.unix_millis);
         last = std::max(last, event.unix_millis);
+        if (client != nullptr && !resident.report.is_new())
+          clashes[event.resident].Add(event.unix_millis);
         if (event.sensor != Route::kHub) {
           PlannedSensor& sensor = resident.sensors[event.sensor];
           ++sensor.events;
@@ -176,6 +212,7 @@ absl::Status ImportJob::Survey() {
       *resident.mutable_first_event_time() = ToProto(absl::FromUnixMillis(spans[i].first));
       *resident.mutable_last_event_time() = ToProto(absl::FromUnixMillis(spans[i].second));
     }
+    if (client != nullptr) RETURN_IF_ERROR(NoteClashes(*client, clashes[i], resident, report_));
     std::map<std::string_view, const PlannedSensor*> by_name;
     for (const PlannedSensor& sensor : planned.sensors) {
       if (sensor.events > 0 || sensor.in_home_file) by_name[sensor.sensor.name()] = &sensor;
@@ -245,7 +282,7 @@ absl::Status ImportJob::Store(const Client& client) {
     return absl::InvalidArgumentError(report_.refusal() + ". Nothing was stored");
   RETURN_IF_ERROR(ApplyPlan(plan_, client));
   ProgressBar bar("Storing");
-  EventSender sender(client, plan_);
+  EventSender sender(client, plan_, label_);
   const auto send = [&](std::span<const PlacedEvent> events) {
     bar.Set(static_cast<double>(sender.stored() + sender.repeated()) /
             std::max(static_cast<double>(spool_.size()), 1.0));
@@ -263,6 +300,7 @@ absl::Status ImportJob::Store(const Client& client) {
                                        std::string(status.message()))};
   }
   report_.set_dry_run(false);
+  if (label_) report_.set_import_id(label_->id());
   report_.set_stored(sender.stored());
   report_.set_repeated(sender.repeated());
   return absl::OkStatus();

@@ -1,6 +1,7 @@
 // One import, in two steps: every file is read and checked, and only then is anything stored.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -11,8 +12,8 @@ namespace hearth::clients {
 
 class ImportJob {
  public:
-  // A temporary server may be given a resident whose zone is only assumed. A lasting one may not:
-  // events that were stored at the wrong hour cannot be moved.
+  // A temporary server may be given a resident whose zone is only assumed. A lasting one may not,
+  // and keeps a record by which the import can be undone.
   enum Destination { kTemporary, kLasting };
 
   // Takes the FileOptions from `arguments`. Asks the server, if there is one, about the residents.
@@ -27,10 +28,12 @@ class ImportJob {
  private:
   absl::Status ReadInputs(std::span<const Input> inputs, const Arguments& arguments,
                           const ReadOptions& options);
-  absl::Status Survey();
+  // With a client, it also looks for clashes with what is stored.
+  absl::Status Survey(const Client* client);
   std::string Refusal(const Arguments& arguments, Destination destination) const;
 
   absl::Time now_ = absl::Now();
+  std::optional<v1::ImportLabel> label_;
   RowSpool spool_;
   std::vector<FileRows> files_;
   Plan plan_;

@@ -143,6 +143,8 @@ void PrintStored(const v1::ImportReport& report) {
                         report.residents(0).id())
           : fmt::format("Stored {}, and passed over {}.", Counted(report.stored(), "new event"),
                         Counted(report.repeated(), "repeat")));
+  if (report.stored() > 0)
+    Say(stdout, "To take it back: hearth imports undo " + report.import_id());
 }
 
 void PrintDryRun(const v1::ImportReport& report) {

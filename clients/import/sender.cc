@@ -82,6 +82,7 @@ absl::Status EventSender::Pack(uint32_t resident) {
 absl::Status EventSender::Send() {
   if (replies_.size() == kCallsAtOnce) RETURN_IF_ERROR(WaitForOldest());
   batch_.set_history(true);
+  if (label_) *batch_.mutable_import_label() = *label_;
   batch_.set_resident(batch_.packed(0).resident());
   replies_.push_back(
       std::async(std::launch::async, [&client = client_, request = std::exchange(batch_, {})] {

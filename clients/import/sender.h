@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <future>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -12,8 +13,8 @@ namespace hearth::clients {
 
 class EventSender {
  public:
-  EventSender(const Client& client, const Plan& plan)
-      : client_(client), plan_(plan), waiting_(plan.residents.size()) {}
+  EventSender(const Client& client, const Plan& plan, std::optional<v1::ImportLabel> label)
+      : client_(client), plan_(plan), label_(std::move(label)), waiting_(plan.residents.size()) {}
 
   absl::Status Add(std::span<const PlacedEvent> events);
   // Sends what is left, and waits for every reply.
@@ -32,6 +33,7 @@ class EventSender {
 
   const Client& client_;
   const Plan& plan_;
+  const std::optional<v1::ImportLabel> label_;
   // By resident.
   std::vector<std::vector<PlacedEvent>> waiting_;
   size_t waiting_count_ = 0;

@@ -72,7 +72,7 @@ void CountSlots(const HomeState& state, const DayClock& clock, std::span<const R
     if (!is_movement) continue;
     if (last == nullptr) *summary.mutable_first_activation_time() = ToProto(event.time);
     last = &event;
-    summary.set_activations(summary.activations() + 1);
+    summary.set_movements(summary.movements() + 1);
     active.set(slot);
     leaving.set(slot, may_be_out);
     ++activations[slot];
@@ -98,6 +98,7 @@ void CountSensors(const Home& home, std::span<const Report> today, v1::DaySummar
     tally.last_event = event.time;
     if (event.value == Value::kActive) {
       tally.last_activation = event.time;
+      summary.set_activations(summary.activations() + 1);
       day.set_activations(day.activations() + 1);
     } else if (event.value == Value::kInactive) {
       tally.longest_on = std::max(tally.longest_on, was_on);

@@ -20,6 +20,7 @@
 #include "server/api/services/delivery_service.h"
 #include "server/api/services/event_service.h"
 #include "server/api/services/history_service.h"
+#include "server/api/services/import_service.h"
 #include "server/api/services/privacy_service.h"
 #include "server/api/services/resident_service.h"
 #include "server/app/metrics_page.h"
@@ -72,9 +73,11 @@ struct Server::Parts {
 
   void AddServices() {
     AddAccessService(api, tokens, sessions, residents);
-    AddPrivacyService(api, *store, residents, events, summaries, alerts, tokens, audit, erasure);
+    AddPrivacyService(api, *store, residents, events, imports, summaries, alerts, tokens, audit,
+                      erasure);
     AddResidentService(api, clock, residents, writer, desk);
     AddEventService(api, residents, events, ingest);
+    AddImportService(api, residents, events, imports, ingest);
     AddHistoryService(api, residents, summaries);
     AddRoutineService(api, residents, summaries, results);
     AddCohortService(api, residents, summaries, profiles, cohort_models);
@@ -89,8 +92,8 @@ struct Server::Parts {
     if (reading.jump != absl::ZeroDuration()) return absl::OkStatus();
     RETURN_IF_ERROR(results.DropOld());
     if (options.keep_days == 0) return absl::OkStatus();
-    return DeleteOldData(options.keep_days, reading.now, *store, residents, events, audit, kept,
-                         board, desk);
+    return DeleteOldData(options.keep_days, reading.now, *store, residents, events, imports, audit,
+                         kept, board, desk);
   }
 
   const Options options;
@@ -104,6 +107,7 @@ struct Server::Parts {
   Tokens tokens{clock, *store};
   Residents residents{*store};
   EventLog events{*store};
+  ImportLog imports{*store};
   AlertBook alerts{*store};
   AuditTrail audit{clock, *store, residents};
 
@@ -125,8 +129,8 @@ struct Server::Parts {
   ClockJumps jumps{clock};
   TimeMender mender{residents, alerts, writer, desk, board, rounds};
   Monitor monitor{jumps, residents, alerts, desk, board, evaluations, rounds, hubs, mender};
-  Ingest ingest{jumps, residents, writer, desk, board, rounds, metrics};
-  Erasure erasure{*store, residents, events, tokens, audit, kept, board, desk};
+  Ingest ingest{jumps, residents, imports, writer, desk, board, rounds, metrics};
+  Erasure erasure{*store, residents, events, imports, tokens, audit, kept, board, desk};
 
   // The API.
   Sessions sessions{clock, tokens};

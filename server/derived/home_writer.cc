@@ -55,19 +55,24 @@ absl::StatusOr<Arrival> HomeWriter::Move(const Arrival& stored, absl::Duration b
   std::vector<StoredEvent> left;
   std::ranges::set_difference(stored.events, moved[0].events, std::back_inserter(left));
   RETURN_IF_ERROR(Append(moved));
-  if (left.empty()) return std::move(moved[0]);
+  RETURN_IF_ERROR(Remove(stored.home, [&](Batch&) { return std::move(left); }).status());
+  return std::move(moved[0]);
+}
 
-  const std::string& id = stored.home->resident.id();
+absl::StatusOr<Arrival> HomeWriter::Remove(const HomePtr& home, const Choose& choose) {
+  const std::string& id = home->resident.id();
   KeptData::Ledger& ledger = kept_.LedgerOf(id);
   const absl::MutexLock lock(&ledger.mutex);
-  ++ledger.generation;
-  ledger.tail.reset();
   Batch batch;
-  RETURN_IF_ERROR(events_.StageRemoval(id, left, batch));
-  RETURN_IF_ERROR(
-      kept_.StageDrop(id, OutdatedByEvents(*stored.home, stored.events.front().time()), batch));
+  ASSIGN_OR_RETURN(std::vector<StoredEvent> events, choose(batch));
+  if (!events.empty()) {
+    ++ledger.generation;
+    ledger.tail.reset();
+    RETURN_IF_ERROR(events_.StageRemoval(id, events, batch));
+    RETURN_IF_ERROR(kept_.StageDrop(id, OutdatedByEvents(*home, events.front().time()), batch));
+  }
   RETURN_IF_ERROR(store_.Write(batch));
-  return std::move(moved[0]);
+  return Arrival{home, std::move(events)};
 }
 
 absl::StatusOr<HomePtr> HomeWriter::Edit(std::string_view id, const ResidentEdit& edit) {

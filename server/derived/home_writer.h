@@ -35,6 +35,11 @@ class HomeWriter {
   // Gives stored events, which are in order, other times. Returns those that are new there.
   absl::StatusOr<Arrival> Move(const Arrival& stored, absl::Duration by);
 
+  // Removes the events that `choose` returns, in order, together with what it adds to the batch. No
+  // other write for the resident comes in between. Returns them.
+  using Choose = std::function<absl::StatusOr<std::vector<StoredEvent>>(Batch&)>;
+  absl::StatusOr<Arrival> Remove(const HomePtr& home, const Choose& choose);
+
   // Runs `edit` on a copy, then validates and stores it. Edits run one at a time.
   absl::StatusOr<HomePtr> Edit(std::string_view id, const ResidentEdit& edit);
 

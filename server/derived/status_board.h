@@ -51,6 +51,7 @@ class StatusBoard {
 
   // Reads everything anew, as of the clock's time.
   absl::Status Load();
+  absl::Status Load(const std::string& resident);
 
   void NoteEvents(const Arrival& arrival);
   void NoteState(const Interpreter& interpreter);
@@ -66,8 +67,6 @@ class StatusBoard {
   ResidentStatus FreshOf(const HomePtr& home);
 
  private:
-  absl::Status Load(const std::string& resident);
-
   const Clock& clock_;
   const Store& store_;
   const Residents& residents_;

@@ -19,6 +19,7 @@ enum class Table : char {
   kResident = 'r',
   kEvents = 'e',
   kProgress = 'p',
+  kImport = 'i',
   kAlert = 'a',
   kOutbox = 'o',
   kDelivery = 'v',

@@ -38,7 +38,8 @@ class Concatenation : public rocksdb::MergeOperator {
 std::string_view OwnerOf(std::string_view key) {
   using enum Table;
   const Table table{key.front()};
-  if (table == kResident || table == kEvents || table == kProgress || IsDerived(table)) {
+  if (table == kResident || table == kEvents || table == kProgress || table == kImport ||
+      IsDerived(table)) {
     return key.substr(0, key.find('\0'));
   }
   return key.substr(0, table == kAlert ? 1 + sizeof(uint64_t) : 1);

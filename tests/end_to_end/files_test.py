@@ -46,6 +46,38 @@ class FilesTest(unittest.TestCase):
         self.assertIn("Europe/London (as stored)", done.stderr)
         self.assertEqual(len(server.run("export", "ann").stdout.splitlines()), 1 + 30)
 
+    def test_a_file_in_the_wrong_zone_is_warned_of_and_can_be_undone(self):
+        def busy(name, days, offset):
+            return self.write(name, "resident,time,location\n" + "".join(
+                f"ann,2024-03-{day:02}T{hour:02}:{hour * 2:02}:00{offset},Kitchen\n"
+                for day in days for hour in range(7, 23)))
+
+        server = Server(self)
+
+        def stored():
+            return (server.run("export", "ann").stdout,
+                    server.call("ListDaySummaries", {"resident": "ann"}))
+
+        server.run("import", busy("right.csv", range(1, 6), "Z"), *LONDON)
+        overlap = server.json("import", busy("more.csv", range(4, 8), "Z"))
+        self.assertEqual(overlap["residents"][0]["clashingDates"], [])
+        before = stored()
+
+        wrong = busy("wrong.csv", range(6, 10), "+02:00")
+        preview = server.json("import", wrong, "--dry-run")
+        self.assertEqual(preview["residents"][0]["clashingDates"], ["2024-03-06", "2024-03-07"])
+        done = server.run("import", wrong)
+        self.assertIn("already has other events for the same hours on 2 days", done.stderr)
+        self.assertNotEqual(stored()[1], before[1])
+
+        imports = {entry["name"]: entry for entry in server.json("imports", "list")["imports"]}
+        self.assertEqual({name: int(entry["stored"]) for name, entry in imports.items()},
+                         {"right.csv": 80, "more.csv": 32, "wrong.csv": 64})
+        self.assertIn("Removed 64 events from ann",
+                      server.run("imports", "undo", imports["wrong.csv"]["id"]).stdout)
+        self.assertEqual(stored(), before)
+        self.assertNotIn("wrong.csv", server.run("imports", "list").stdout)
+
     def test_an_export_imports_back_to_the_same_events(self):
         first, second = Server(self), Server(self)
         door = {"name": '=Küche, "left"', "room": "Snug; east", "kind": "SENSOR_KIND_OUTSIDE_DOOR"}

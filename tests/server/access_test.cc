@@ -143,9 +143,11 @@ TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
       "WatchAlerts GetDetectorPrecision GetDeliveryHealth ListDaySummaries GetBaseline "
       "ListDailyMeasures GetActivityMap ListSensorHealth CompareIntervention ListTemporalClusters "
       "GetRoutineMap CompareRoutines GetRoutineProfile ListCohortModels ListCohortMembers "
-      "GetSimilarityMatrix ListSimilarResidents CompareCohortsWithGroups GetLearningStudy ";
+      "GetSimilarityMatrix ListSimilarResidents CompareCohortsWithGroups GetLearningStudy "
+      "ListImports ";
   const std::string edits =
-      "CreateResident UpdateResident SetLifeEvent DeleteLifeEvent RecordConsent WorkAlert";
+      "CreateResident UpdateResident SetLifeEvent DeleteLifeEvent RecordConsent WorkAlert "
+      "UndoImport";
   const std::vector<std::pair<clients::Client, std::string>> roles = {
       {ClientWith(server, "name: 'd' role: ROLE_DEVICE resident: 'a'"), ingests},
       {ClientWith(server, "name: 'v' role: ROLE_VIEWER all_teams: true"), views},

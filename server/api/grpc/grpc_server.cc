@@ -17,6 +17,7 @@
 #include "hearth/v1/delivery.grpc.pb.h"
 #include "hearth/v1/event.grpc.pb.h"
 #include "hearth/v1/history.grpc.pb.h"
+#include "hearth/v1/import.grpc.pb.h"
 #include "hearth/v1/privacy.grpc.pb.h"
 #include "hearth/v1/resident.grpc.pb.h"
 #include "hearth/v1/routine.grpc.pb.h"
@@ -32,7 +33,7 @@ using google::protobuf::Message;
 using GeneratedServices =
     std::tuple<v1::AccessService::Service, v1::AlertService::Service, v1::CaseloadService::Service,
                v1::CohortService::Service, v1::DeliveryService::Service, v1::EventService::Service,
-               v1::HistoryService::Service, v1::PrivacyService::Service,
+               v1::HistoryService::Service, v1::ImportService::Service, v1::PrivacyService::Service,
                v1::ResidentService::Service, v1::RoutineService::Service>;
 
 // Reflection is gRPC's own service, outside the API's access check. For a caller without a token,

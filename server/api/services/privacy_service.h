@@ -3,11 +3,13 @@
 #include "server/api/calls/api.h"
 #include "server/derived/day_summaries.h"
 #include "server/engine/privacy/erasure.h"
+#include "server/records/import_log.h"
 
 namespace hearth::server {
 
 void AddPrivacyService(Api& api, const Store& store, const Residents& residents,
-                       const EventLog& events, DaySummaries& summaries, const AlertBook& alerts,
-                       const Tokens& tokens, const AuditTrail& audit, Erasure& erasure);
+                       const EventLog& events, const ImportLog& imports, DaySummaries& summaries,
+                       const AlertBook& alerts, const Tokens& tokens, const AuditTrail& audit,
+                       Erasure& erasure);
 
 }  // namespace hearth::server

@@ -38,10 +38,12 @@ const char* ReasonOfWrite(const absl::Status& status) {
 
 }  // namespace
 
-Ingest::Ingest(ClockJumps& clock, const Residents& residents, HomeWriter& writer, AlertDesk& desk,
-               StatusBoard& board, SafetyRounds& rounds, prometheus::Registry& metrics)
+Ingest::Ingest(ClockJumps& clock, const Residents& residents, const ImportLog& imports,
+               HomeWriter& writer, AlertDesk& desk, StatusBoard& board, SafetyRounds& rounds,
+               prometheus::Registry& metrics)
     : clock_(clock),
       residents_(residents),
+      imports_(imports),
       writer_(writer),
       desk_(desk),
       board_(board),
@@ -122,10 +124,38 @@ absl::Status Ingest::StartMonitoring(const Home& home) const {
   return writer_.Edit(home.resident.id(), start).status();
 }
 
+absl::Status Ingest::StageImport(const v1::Token& caller, const v1::ImportLabel& label,
+                                 absl::Time now, std::vector<Arrival> sent,
+                                 std::span<const Arrival> added, Batch& batch) const {
+  for (size_t i = 0; i < sent.size(); ++i) {
+    v1::Import import;
+    import.set_id(label.id());
+    import.set_resident(sent[i].home->resident.id());
+    import.set_name(label.name());
+    import.set_author(caller.name());
+    *import.mutable_time() = ToProto(now);
+    RETURN_IF_ERROR(
+        imports_.Stage(std::move(import), std::move(sent[i].events), added[i].events, batch));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Arrival> Ingest::Undo(const std::string& resident, const std::string& import_id) {
+  const auto hold = residents_.Hold();
+  ASSIGN_OR_RETURN(const HomePtr home, residents_.Find(resident));
+  const auto choose = [&](Batch& batch) { return imports_.StageUndo(resident, import_id, batch); };
+  ASSIGN_OR_RETURN(Arrival removed, writer_.Remove(home, choose));
+  if (removed.events.empty()) return removed;
+  rounds_.NoteEvents(removed);
+  RETURN_IF_ERROR(board_.Load(resident));
+  return removed;
+}
+
 absl::StatusOr<Ingest::AfterSync> Ingest::Write(const v1::Token& caller,
                                                 const v1::IngestEventsRequest& request) {
   // Check every event, and sort them by resident.
   const int count = CountEvents(request);
+  RETURN_IF_ERROR(Reject("value", count, CheckImportLabel(request)));
   const ClockReading clock = clock_.Read();
   BatchReader reader(caller, residents_, clock.now);
   absl::StatusOr<std::vector<HomeBatch>> batches = reader.Read(request);
@@ -155,7 +185,10 @@ absl::StatusOr<Ingest::AfterSync> Ingest::Write(const v1::Token& caller,
 
   // Write the new events, with the deletion of what they outdate, and the alerts of any alarms
   // among them. It is one write, so a crash cannot lose an alarm, nor a repeat double it.
+  std::vector<Arrival> imported = request.has_import_label() ? arrivals : std::vector<Arrival>();
   const absl::Status appended = writer_.Append(arrivals, [&](Batch& batch) {
+    RETURN_IF_ERROR(StageImport(caller, request.import_label(), clock.now, std::move(imported),
+                                arrivals, batch));
     return desk_.SoundAlarms(
         request.history() ? std::vector<Soundings>() : LiveSoundings(arrivals, clock.now), batch);
   });

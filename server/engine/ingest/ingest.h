@@ -12,6 +12,7 @@
 #include "server/derived/status_board.h"
 #include "server/engine/ingest/hub_clocks.h"
 #include "server/engine/monitor/safety_rounds.h"
+#include "server/records/import_log.h"
 
 namespace prometheus {
 class Counter;
@@ -30,14 +31,21 @@ class Ingest {
   using AfterSync = std::function<absl::StatusOr<std::unique_ptr<google::protobuf::Message>>(
       const absl::Status& synced)>;
 
-  Ingest(ClockJumps& clock, const Residents& residents, HomeWriter& writer, AlertDesk& desk,
-         StatusBoard& board, SafetyRounds& rounds, prometheus::Registry& metrics);
+  Ingest(ClockJumps& clock, const Residents& residents, const ImportLog& imports,
+         HomeWriter& writer, AlertDesk& desk, StatusBoard& board, SafetyRounds& rounds,
+         prometheus::Registry& metrics);
 
   // Leaves the sync to the caller, so that many batches can share one. Repeats wait for it too,
   // since their first writer may still be waiting.
   absl::StatusOr<AfterSync> Write(const v1::Token& caller, const v1::IngestEventsRequest& request);
 
+  // Takes an import's events out of a resident's history, and returns them.
+  absl::StatusOr<Arrival> Undo(const std::string& resident, const std::string& import_id);
+
  private:
+  absl::Status StageImport(const v1::Token& caller, const v1::ImportLabel& label, absl::Time now,
+                           std::vector<Arrival> sent, std::span<const Arrival> added,
+                           Batch& batch) const;
   absl::Status Reject(std::string_view reason, int events, absl::Status why) const;
   absl::Status SettleTimes(const v1::Token& caller, const v1::IngestEventsRequest& request,
                            const ClockReading& clock, const BatchReader& reader,
@@ -47,6 +55,7 @@ class Ingest {
 
   ClockJumps& clock_;
   const Residents& residents_;
+  const ImportLog& imports_;
   HomeWriter& writer_;
   AlertDesk& desk_;
   StatusBoard& board_;

@@ -54,6 +54,7 @@ absl::StatusOr<v1::EraseResidentResponse> Erasure::Erase(const std::string& id) 
         const int days,
         events_.StageDeletion(id, absl::FromCivil(kAllDates.last, absl::UTCTimeZone()), batch));
     erased.set_days(days);
+    RETURN_IF_ERROR(imports_.StageDeletion(id, absl::InfiniteFuture(), batch));
     batch.Delete(ProgressKey(id));
     batch.Delete(NightProfileKey(id));
     RETURN_IF_ERROR(audit_.StageErasure(id, batch));
@@ -66,7 +67,7 @@ absl::StatusOr<v1::EraseResidentResponse> Erasure::Erase(const std::string& id) 
 
   std::vector<Key> prefixes = {NightProfileKey(id)};
   using enum Table;
-  for (const Table table : {kResident, kEvents, kProgress, kDay, kAsOf}) {
+  for (const Table table : {kResident, kEvents, kImport, kProgress, kDay, kAsOf}) {
     prefixes.push_back(Key(table).Add(id));
   }
   for (const Table table : {kToken, kAlert, kOutbox, kDelivery, kAudit, kRoster, kMark}) {

@@ -9,17 +9,20 @@
 #include "server/derived/status_board.h"
 #include "server/engine/alerts/alert_desk.h"
 #include "server/records/audit_trail.h"
+#include "server/records/import_log.h"
 #include "server/records/tokens.h"
 
 namespace hearth::server {
 
 class Erasure {
  public:
-  Erasure(Store& store, Residents& residents, const EventLog& events, Tokens& tokens,
-          const AuditTrail& audit, KeptData& kept, StatusBoard& board, AlertDesk& desk)
+  Erasure(Store& store, Residents& residents, const EventLog& events, const ImportLog& imports,
+          Tokens& tokens, const AuditTrail& audit, KeptData& kept, StatusBoard& board,
+          AlertDesk& desk)
       : store_(store),
         residents_(residents),
         events_(events),
+        imports_(imports),
         tokens_(tokens),
         audit_(audit),
         kept_(kept),
@@ -40,6 +43,7 @@ class Erasure {
   Store& store_;
   Residents& residents_;
   const EventLog& events_;
+  const ImportLog& imports_;
   Tokens& tokens_;
   const AuditTrail& audit_;
   KeptData& kept_;

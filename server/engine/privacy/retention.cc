@@ -11,8 +11,9 @@
 namespace hearth::server {
 
 absl::Status DeleteOldData(int days, absl::Time now, Store& store, const Residents& residents,
-                           const EventLog& events, const AuditTrail& audit, KeptData& kept,
-                           const StatusBoard& board, AlertDesk& desk) {
+                           const EventLog& events, const ImportLog& imports,
+                           const AuditTrail& audit, KeptData& kept, const StatusBoard& board,
+                           AlertDesk& desk) {
   // Days count back from the fleet's newest event, so a clock that jumps ahead deletes nothing.
   const std::vector<HomePtr> homes = residents.List();
   absl::Time newest = absl::UnixEpoch();
@@ -37,6 +38,7 @@ absl::Status DeleteOldData(int days, absl::Time now, Store& store, const Residen
     RETURN_IF_ERROR(kept.StageDeletion(id, first_kept, batch));
     ASSIGN_OR_RETURN(const int count, events.StageDeletion(id, kept_from, batch));
     deleted += count;
+    RETURN_IF_ERROR(imports.StageDeletion(id, kept_from, batch));
     RETURN_IF_ERROR(store.Write(batch, Durability::kUnsynced));
   }
   if (deleted > 0) {

@@ -4,6 +4,7 @@
 #include "server/derived/status_board.h"
 #include "server/engine/alerts/alert_desk.h"
 #include "server/records/audit_trail.h"
+#include "server/records/import_log.h"
 
 namespace hearth::server {
 
@@ -12,7 +13,8 @@ inline constexpr int kFewestKeptDays = 120;
 
 // Deletes events, derived data, ended alerts and audit entries from over `days` ago.
 absl::Status DeleteOldData(int days, absl::Time now, Store& store, const Residents& residents,
-                           const EventLog& events, const AuditTrail& audit, KeptData& kept,
-                           const StatusBoard& board, AlertDesk& desk);
+                           const EventLog& events, const ImportLog& imports,
+                           const AuditTrail& audit, KeptData& kept, const StatusBoard& board,
+                           AlertDesk& desk);
 
 }  // namespace hearth::server
