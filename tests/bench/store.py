@@ -32,8 +32,8 @@ BATCH, CLIENTS, SECONDS = 5000, 256, 8
 VALUES = {"active": 1, "inactive": 2, "heartbeat": 3}
 owner = unittest.TestCase()
 folder = scratch_folder(owner)
-subprocess.run(["protoc", "-I", SOURCE / "proto", "--python_out", folder, "hearth/v1/event.proto",
-                "hearth/v1/options.proto"], check=True)
+subprocess.run(["protoc", "-I", SOURCE / "proto", "--python_out", folder,
+                *(SOURCE / "proto/hearth/v1").glob("*.proto")], check=True)
 sys.path.insert(0, str(folder))
 from hearth.v1 import event_pb2  # noqa: E402
 
