@@ -18,8 +18,7 @@ endfunction()
 
 if(HEARTH_FUZZ)
   # These come before the libraries' own copies, which have no sanitizers.
-  hearth_fuzz_sources(fuzzed_base base/*.cc home/devices/*.cc
-                      clients/cli/*.cc)
+  hearth_fuzz_sources(fuzzed_base base/*.cc home/devices/*.cc clients/cli/*.cc)
   target_link_libraries(fuzzed_base PUBLIC gRPC::grpc++ nlohmann_json::nlohmann_json spdlog::spdlog TBB::tbb)
   hearth_fuzz_sources(fuzzed_files clients/import/*.cc)
   target_link_libraries(fuzzed_files PUBLIC fuzzed_base ICU::uc LibArchive::LibArchive
@@ -29,7 +28,8 @@ if(HEARTH_FUZZ)
   hearth_fuzz_sources(fuzzed_wire server/api/calls/request_size.cc)
   hearth_fuzz_sources(
     fuzzed_hubs clients/bridge/hub.cc clients/bridge/home_assistant.cc clients/bridge/sensor_states.cc
-    clients/bridge/zigbee2mqtt.cc clients/bridge/zwave_js_ui.cc server/api/http/hook_events.cc)
+    clients/bridge/zigbee*.cc clients/bridge/zwave_js_ui.cc home/hubs/*.cc
+    server/api/http/hook_dialects.cc server/api/http/hook_events.cc)
   target_link_libraries(fuzzed_hubs PUBLIC fuzzed_base)
 endif()
 
