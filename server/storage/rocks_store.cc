@@ -26,7 +26,9 @@ rocksdb::Status AddChange(const Batch::Change& change, rocksdb::WriteBatch& chan
     case Batch::Change::kDelete:
       return changes.Delete(change.key);
     case Batch::Change::kDeleteAll:
-      return changes.DeleteRange(change.key, Key::Past(change.key));
+      if (!HasInsertHint(change.key)) return changes.DeleteRange(change.key, Key::Past(change.key));
+      if (rocksdb::Status status = changes.Delete(change.key); !status.ok()) return status;
+      return changes.DeleteRange(change.key + '\0', Key::Past(change.key));
     default:
       return changes.Put(change.key, change.value);
   }

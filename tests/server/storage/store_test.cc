@@ -125,6 +125,22 @@ TEST_P(AnyStore, BehavesAsAMap) {
   EXPECT_EQ(all, Rows(model.begin(), model.end()));
 }
 
+TEST_P(AnyStore, ADeletedPrefixMayBeAKeyToo) {
+  const Key home = Key(Table::kEvents).Add("a");
+  for (const Key& key : {home, Key(home).Add(uint64_t{1})}) {
+    Put(key, "old");
+    Put(Key(key).Add(uint64_t{2}), "old");
+    Batch batch;
+    batch.DeleteAll(key);
+    Must(store_->Write(batch));
+    EXPECT_EQ(Must(store_->Get(key)), std::nullopt);
+    Put(key, "new");
+    Rows rows;
+    Must(store_->Scan({key}, Collect(rows)));
+    EXPECT_EQ(rows, (Rows{{key.bytes(), "new"}}));
+  }
+}
+
 TEST_P(AnyStore, AScanDoesNotSeeLaterWrites) {
   const Key first = Key(Table::kEvents).Add("a");
   const Key second = Key(Table::kEvents).Add("b");
