@@ -3,6 +3,7 @@
 
 #include "alerting/watch/check.h"
 #include "alerting/wording/phrases.h"
+#include "home/devices/roles.h"
 
 namespace hearth::alerting {
 namespace {
@@ -14,11 +15,12 @@ constexpr int kFlatBatteryPercent = 5;
 constexpr int kFreshBatteryPercent = 40;
 
 Finding DescribeBattery(const SensorState& sensor) {
+  const bool is_pressing = sensor.battery_percent <= kFlatBatteryPercent || IsAlarm(*sensor.device);
   Finding finding = SensorFinding(
       sensor,
       fmt::format("The battery of the sensor {} is at {}%. Replace it {}.",
                   SaySensor(*sensor.device), sensor.battery_percent,
-                  sensor.battery_percent <= kFlatBatteryPercent ? "now" : "at the next visit"),
+                  is_pressing ? "now" : "at the next visit"),
       {.measure = "Battery", .unit = "percent", .value = 1.0 * sensor.battery_percent, .limit = 1});
   finding.evidence[0].set_usual(100);
   finding.evidence[0].set_strength(sensor.battery_percent <= kFlatBatteryPercent ? 2 : 1);

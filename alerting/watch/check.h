@@ -85,6 +85,9 @@ extern const WatchCheck kBedroomAllDay;
 extern const WatchCheck kOneRoomStay;
 extern const WatchCheck kOutAtNight;
 extern const WatchCheck kDoorLeftOpen;
+extern const WatchCheck kCookerLeftOn;
+extern const WatchCheck kHomeCold;
+extern const WatchCheck kHomeHot;
 extern const WatchCheck kHubOffline;
 extern const WatchCheck kSensorOffline;
 extern const WatchCheck kSensorStuck;
@@ -94,9 +97,10 @@ extern const WatchCheck kBatteryLow;
 
 // In the order in which they run: a check may leave a condition to an earlier one.
 inline constexpr const WatchCheck* kWatchChecks[] = {
-    &kBackHome,      &kReturnOverdue, &kInactivity,       &kNotUp,        &kLongBathroomStay,
-    &kBedroomAllDay, &kOneRoomStay,   &kOutAtNight,       &kDoorLeftOpen, &kHubOffline,
-    &kSensorOffline, &kSensorStuck,   &kSensorChattering, &kSensorDead,   &kBatteryLow};
+    &kBackHome,         &kReturnOverdue, &kInactivity, &kNotUp,         &kLongBathroomStay,
+    &kBedroomAllDay,    &kOneRoomStay,   &kOutAtNight, &kDoorLeftOpen,  &kCookerLeftOn,
+    &kHomeCold,         &kHomeHot,       &kHubOffline, &kSensorOffline, &kSensorStuck,
+    &kSensorChattering, &kSensorDead,    &kBatteryLow};
 
 // Whether the resident, who is marked away, has been seen at home.
 bool IsBack(const Situation& situation);

@@ -29,7 +29,7 @@ Interpreter::Interpreter(std::shared_ptr<const Home> home) : home_(std::move(hom
 void Interpreter::Observe(Event event, Journal* journal) {
   if (event.sensor != Event::kHub) {
     if (event.sensor >= state_.sensors.size()) return;
-    event.value = state_.sensors[event.sensor].witness.Read(event.value);
+    event.value = state_.sensors[event.sensor].Read(event);
   }
   if (event.time >= state_.day.end) StartDay(event.time);
   Contact& contact = state_.contact;

@@ -57,6 +57,20 @@ SensorState::SensorState(const Home& home, int index, Witness witness)
                           sensors.begin());
 }
 
+Value SensorState::Read(const Event& event) {
+  Event upright = event;
+  upright.value = witness.Read(event.value);
+  if (device->kind() == v1::SENSOR_KIND_APPLIANCE && sees_resident) {
+    return appliance.Read(upright, device->detail() == v1::SENSOR_DETAIL_COOKER);
+  }
+  if (event.value == Value::kReading && device->detail() == v1::SENSOR_DETAIL_TEMPERATURE) {
+    thermometer.Read(event.time, event.number);
+    // So that one which stops is missed.
+    pulse.Beat(event.time);
+  }
+  return upright.value;
+}
+
 absl::Duration SensorState::Activate(absl::Time time) {
   const absl::Duration gap = time - last_activation;
   if ((gap >= kBurstGap || !on) && unended_bursts <= kMostUnendedBursts) ++unended_bursts;

@@ -5,8 +5,10 @@
 
 #include "home/devices/home.h"
 #include "home/devices/witnesses.h"
+#include "home/interpreter/appliance.h"
 #include "home/interpreter/contact.h"
 #include "home/interpreter/self_firing.h"
+#include "home/interpreter/thermometer.h"
 
 namespace hearth {
 
@@ -56,11 +58,16 @@ struct SensorMemory {
   Chatter chatter;
   Clockwork clockwork;
   Straying straying;
+  Appliance appliance;
+  Thermometer thermometer;
 };
 
 struct SensorState : SensorMemory {
   SensorState(const Home& home, int index, Witness witness);
 
+  // Notes what an event says of the device itself, and returns the value that it has for the rest
+  // of the interpreter: a kettle's first watts are an activation.
+  Value Read(const Event& event);
   // Notes an activation, and returns the time since the one before.
   absl::Duration Activate(absl::Time time);
   void End(absl::Time time);

@@ -36,10 +36,12 @@ absl::Duration RunOfChance(const SensorState& sensor, double chance) {
 
 absl::Duration DeadTime(const SensorState& sensor) {
   if (sensor.device->retired()) return absl::InfiniteDuration();
-  return std::max(RunOfChance(sensor, kChanceOfDeadRun),
-                  sensor.outside_door                                ? kShortestDeadDoorTime
-                  : sensor.device->kind() == v1::SENSOR_KIND_CONTACT ? kShortestDeadContactTime
-                                                                     : kShortestDeadTime);
+  const bool is_used_by_choice = sensor.device->kind() == v1::SENSOR_KIND_CONTACT ||
+                                 sensor.device->kind() == v1::SENSOR_KIND_APPLIANCE;
+  return std::max(RunOfChance(sensor, kChanceOfDeadRun), sensor.outside_door ? kShortestDeadDoorTime
+                                                         : is_used_by_choice
+                                                             ? kShortestDeadContactTime
+                                                             : kShortestDeadTime);
 }
 
 bool RoomStillFires(const HomeState& home, const SensorState& sensor) {

@@ -54,6 +54,7 @@ void WatchedFlats::Send(const Flat& flat) {
     *added.mutable_time() = ToProto(event.time);
     added.set_value(static_cast<v1::EventValue>(static_cast<int>(event.value) + 1));
     if (event.battery_percent >= 0) added.set_battery_percent(event.battery_percent);
+    if (event.value == Value::kReading) added.set_number(event.number);
   }
   Must(server_.client().Call<v1::IngestEventsResponse>(request));
 }

@@ -8,6 +8,9 @@ export const safetyChecks: Record<string, string> = {
   ONE_ROOM_STAY: "Not leaving any other room, such as the lounge",
   OUT_AT_NIGHT: "Out at night, and not back",
   DOOR_LEFT_OPEN: "An outside door left open",
+  COOKER_LEFT_ON: "A cooker left on, with nobody near it",
+  HOME_COLD: "A home that stays cold",
+  HOME_HOT: "A home that stays hot",
 };
 
 /** Says which of a resident's safety checks are off or have fixed limits, a sentence for each. */
