@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "alerting/episodes/alarm_kinds.h"
 #include "base/amounts.h"
 #include "base/enums.h"
 #include "base/times.h"
@@ -96,7 +97,9 @@ std::string Occasion(const Notice& notice) {
   if (!IsNews(kind)) return EnumWord(v1::AlertEntryKind_descriptor(), kind);
   std::string severity = EnumWord(v1::AlertSeverity_descriptor(), alert.severity());
   if (notice.escalated) return severity + ", not acknowledged";
-  if (kind == v1::ALERT_ENTRY_KIND_WORSENED) return severity + ", worse";
+  if (kind == v1::ALERT_ENTRY_KIND_WORSENED) {
+    return severity + (IsAlarmKind(alert.kind()) ? ", again" : ", worse");
+  }
   if (kind == v1::ALERT_ENTRY_KIND_RETURNED) return severity + ", still going on";
   return severity;
 }
@@ -141,6 +144,12 @@ GentleWords WordGently(const Recipient& to, const Notice& notice) {
             to_resident ? "It may only be a plug or a battery. Please let someone know."
                         : "It may only be a plug or a battery, but until it is put right Hearth "
                           "could miss something. A call would help."};
+  }
+  // The one thing that is not put gently.
+  if (IsAlarmKind(alert.kind())) {
+    return {fmt::format("Urgent: {} in {}", KindInWords(alert), home),
+            to_resident ? "If you are in danger or hurt, call the emergency services now."
+                        : "Please act now. If you cannot reach them, call the emergency services."};
   }
   if (alert.category() == v1::ALERT_CATEGORY_SAFETY) {
     if (to_resident) {

@@ -69,6 +69,20 @@ TEST_F(Channels, FamilyGetGentlerWordsAndTheCaveatButNoCasework) {
   }
 }
 
+TEST_F(Channels, AnAlarmIsPlainToEveryone) {
+  Case about = SafetyCase();
+  about.alert.set_kind("SMOKE_ALARM");
+  AddEntry(about, v1::ALERT_ENTRY_KIND_WORSENED, "2026-03-10 23:02");
+  EXPECT_EQ(Word("carer", about).title, "Urgent, again: smoke alarm (Simulated Ada)");
+  EXPECT_EQ(Word("phone", about).title, "Urgent, again: smoke alarm (alert 7)");
+  EXPECT_EQ(Word("son", about).title, "Urgent: smoke alarm in Simulated Ada's home");
+  EXPECT_EQ(Word("self", about).title, "Urgent: smoke alarm in your home");
+  for (const char* name : {"son", "self"}) {
+    EXPECT_THAT(Word(name, about).body,
+                AllOf(HasSubstr("emergency services"), Not(HasSubstr("ordinary reason"))));
+  }
+}
+
 TEST_F(Channels, NtfyIsToldNoNamesUnlessAsked) {
   Case about = SafetyCase();
   about.alert.set_assignee("Ada's nurse");
