@@ -18,6 +18,7 @@ namespace {
 
 constexpr int64_t kMostSimulatedResidents = 1'000'000;
 constexpr int64_t kMostSimulatedDays = 3660;
+constexpr int kOneInHomesWithEveryDevice = 5;
 constexpr absl::Duration kLiveTick = absl::Seconds(5);
 
 absl::StatusOr<int64_t> IntegerWithin(const Arguments& arguments, std::string_view name,
@@ -37,8 +38,9 @@ absl::StatusOr<std::vector<const ChangeInfo*>> ChosenChanges(const Arguments& ar
     for (size_t i = 0; i < changes.size(); ++i) changes[i] = &kChanges[i];
   }
   for (const std::string& name : arguments.List("--change")) {
-    const auto* info = std::ranges::find(kChanges, absl::AsciiStrToLower(name), &ChangeInfo::name);
-    changes.push_back(info == kChanges.end() ? nullptr : info);
+    const auto* info =
+        std::ranges::find(kAllChanges, absl::AsciiStrToLower(name), &ChangeInfo::name);
+    changes.push_back(info == kAllChanges.end() ? nullptr : info);
   }
   if (std::ssize(changes) <= residents) return changes;
   return absl::InvalidArgumentError(
@@ -53,7 +55,11 @@ absl::StatusOr<std::vector<SimulatedResident>> MakeFleet(const Arguments& argume
   ASSIGN_OR_RETURN(const uint64_t seed, IntegerWithin(arguments, "--seed", 0, INT64_MAX));
   ASSIGN_OR_RETURN(const auto changes, ChosenChanges(arguments, count));
   std::vector<SimulatedResident> fleet(count, {.seed = seed, .zone = zone});
-  for (int i = 0; i < count; ++i) fleet[i].number = i + 1;
+  for (int i = 0; i < count; ++i) {
+    fleet[i].number = i + 1;
+    fleet[i].has_every_device =
+        fleet[i].number % kOneInHomesWithEveryDevice == 0 && !arguments.Has("--no-heartbeats");
+  }
   for (size_t i = 0; i < changes.size(); ++i) {
     if (changes[i] == nullptr) continue;
     absl::Time start = UsualStart(changes[i]->change, end, zone);
@@ -141,7 +147,7 @@ absl::Status Simulate(const Invocation& invocation) {
 
 std::vector<Command> SimulatorCommands() {
   std::vector<std::string> changes = {"none"};
-  for (const ChangeInfo& info : kChanges) changes.emplace_back(info.name);
+  for (const ChangeInfo& info : kAllChanges) changes.emplace_back(info.name);
   std::vector<Option> options = {
       {"--residents", "How many residents", Option::kInteger, "12"},
       {"--days", "Days of history", Option::kInteger, "126"},

@@ -20,6 +20,7 @@ class LivedDay {
  public:
   LivedDay(const SimulatedResident& resident, absl::CivilDay day)
       : habits_(HabitsOn(resident, day)),
+        has_bed_sensor_(resident.Has(kBedSensor)),
         dice_(DiceFor(resident, day, 0)),
         weekday_(static_cast<int>(absl::GetWeekday(day))),
         // Counted back from noon, so that the day's clock times hold when the clocks change.
@@ -94,7 +95,7 @@ class LivedDay {
     const double part = (next_rising_ - 90 - asleep) / std::max(1, visits);
     bool wanders = dice_.Chance(habits_.night_wandering);
     for (int visit = 0; visit < visits; ++visit) {
-      StayUntil(asleep + part * (visit + dice_.Between(0.15, 0.85)), kAsleep);
+      LieUntil(asleep + part * (visit + dice_.Between(0.15, 0.85)));
       Fire(kBedroomMotion, 0.15);
       Spend(kBathroomMotion, 3.5, kBusy);
       if (wanders && dice_.Chance(0.6)) {
@@ -104,7 +105,12 @@ class LivedDay {
       }
       Enter(kBedroomMotion);
     }
-    StayUntil(next_rising_ - 1, kAsleep);
+    LieUntil(next_rising_ - 1);
+  }
+
+  void LieUntil(double end) {
+    if (has_bed_sensor_ && now_ < end) triggers_.push_back({kBedSensor, TimeAt(now_), TimeAt(end)});
+    StayUntil(end, kAsleep);
   }
 
   void Meal(double minutes, bool hot) {
@@ -207,6 +213,7 @@ class LivedDay {
   }
 
   Habits habits_;
+  bool has_bed_sensor_;
   Dice dice_;
   int weekday_;
   absl::Time midnight_;

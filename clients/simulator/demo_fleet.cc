@@ -15,9 +15,11 @@ constexpr absl::Duration kDemoHistory = absl::Hours(18 * 7 * 24);
 constexpr uint64_t kDemoSeed = 0;
 
 // Residents, by number.
+constexpr int kEquippedResident = 5;
 constexpr int kAwayResident = 6;
 constexpr int kHelpedResident = 12;
 constexpr int kCollapsedResident = 13;
+constexpr int kCallingResident = 16;
 constexpr int kNewResident = 18;
 
 // The latest time, five hours or more ago, at which an active resident was up and about.
@@ -41,10 +43,13 @@ absl::StatusOr<std::vector<SimulatedResident>> DemoFleet(absl::Time now) {
   write(4, Change::kMissedEveningMeal);
   write(kAwayResident, Change::kAway);
   write(7, Change::kSlowDecline);
+  write(8, Change::kColdHome);
   write(9, Change::kDeadSensor);
   write(11, Change::kSnacks);
   fleet[15 - 1].written = {Change::kHubOffline, now - absl::Hours(4)};
   fleet[kCollapsedResident - 1].written = {Change::kCollapse, DemoCollapseTime(now, zone)};
+  fleet[kCallingResident - 1].written = {Change::kPendant, now - absl::Minutes(4)};
+  fleet[kEquippedResident - 1].has_every_device = true;
   // Evening meals lapse, and come back with the intervention.
   fleet[kHelpedResident - 1].written = {Change::kMissedEveningMeal, now - 42 * kDemoDay,
                                         now - 21 * kDemoDay};

@@ -42,8 +42,10 @@ absl::StatusOr<int64_t> ForEachStretch(const Feed& feed, Visit visit) {
 }
 
 void PackSimulated(std::span<const SimulatedEvent> events, v1::PackedEvents& packed) {
-  for (const SimulatedSensorInfo& sensor : kSimulatedSensors)
+  const SimulatedSensor last = std::ranges::max(events, {}, &SimulatedEvent::sensor).sensor;
+  for (const SimulatedSensorInfo& sensor : std::span(kSimulatedSensors).first(last + 1)) {
     packed.add_sensors()->assign(sensor.name);
+  }
   int64_t previous = 0;
   for (const SimulatedEvent& event : events) {
     const int64_t millis = absl::ToUnixMillis(event.time);
@@ -51,6 +53,7 @@ void PackSimulated(std::span<const SimulatedEvent> events, v1::PackedEvents& pac
     packed.add_sensor_indexes(event.sensor);
     packed.add_values(event.value);
     packed.add_battery_percents(event.battery_percent ? *event.battery_percent : -1);
+    if (event.value == v1::EVENT_VALUE_READING) packed.add_numbers(event.number);
   }
 }
 
@@ -112,9 +115,12 @@ absl::StatusOr<int64_t> WriteFeed(const Feed& feed, std::FILE* csv) {
         up_to_hour = absl::FormatTime("%Y-%m-%dT%H", event.time, absl::UTCTimeZone());
       }
       const SimulatedSensorInfo& sensor = kSimulatedSensors[event.sensor];
+      const std::string number =
+          event.value == v1::EVENT_VALUE_READING ? fmt::format("{:.1f}", event.number) : "";
       fmt::format_to(fmt::appender(rows), FMT_COMPILE("{},{}:{:02}:{:02}.{:03}Z,{},{},{},{}\n"), id,
                      up_to_hour, millis / 60'000 % 60, millis / 1000 % 60, millis % 1000,
-                     sensor.room, EventValueWord(event.value), sensor.name,
+                     sensor.room, number.empty() ? EventValueWord(event.value) : number,
+                     sensor.name,
                      event.battery_percent ? std::to_string(*event.battery_percent) : "");
     }
     return std::fwrite(rows.data(), 1, rows.size(), csv) == rows.size() ? absl::OkStatus()

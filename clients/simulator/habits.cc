@@ -97,6 +97,10 @@ Habits HabitsOn(const SimulatedResident& resident, absl::CivilDay day) {
     case Change::kDeadSensor:
     case Change::kLowBattery:
     case Change::kHubOffline:
+    case Change::kPendant:
+    case Change::kSmoke:
+    case Change::kColdHome:
+    case Change::kCookerLeftOn:
       break;
   }
   return habits;

@@ -4,6 +4,7 @@
 
 #include "clients/simulator/daily_life.h"
 #include "clients/simulator/dice.h"
+#include "clients/simulator/other_devices.h"
 
 namespace hearth::clients {
 namespace {
@@ -28,7 +29,14 @@ void AddMovements(const SimulatedResident& resident, SimulatedSpan span,
     absl::Time last_in_bed = absl::InfinitePast();
     for (Trigger trigger : LiveDay(resident, day)) {
       if (trigger.start >= still) break;
-      if (trigger.start >= in_bed) {
+      if (trigger.sensor == kBedSensor) {
+        // Whoever collapses or takes to their bed in the night does not get out of it.
+        trigger.end = std::min(trigger.end, leaves);
+        if (trigger.end >= std::min(resident.StartOf(Change::kCollapse), in_bed)) {
+          trigger.end = absl::InfiniteFuture();
+        }
+        if (trigger.start >= in_bed) continue;
+      } else if (trigger.start >= in_bed) {
         // Someone awake in bed is noticed a few times an hour.
         if (trigger.start < last_in_bed + absl::Minutes(20)) continue;
         last_in_bed = trigger.start;
@@ -37,6 +45,7 @@ void AddMovements(const SimulatedResident& resident, SimulatedSpan span,
       add(trigger);
     }
   }
+  if (resident.Has(kBedSensor)) events.push_back({in_bed, kBedSensor, v1::EVENT_VALUE_ACTIVE});
   if (leaves < span.to) add({kFrontDoor, leaves + absl::Seconds(30), leaves + absl::Seconds(45)});
 }
 
@@ -65,8 +74,13 @@ std::vector<SimulatedEvent> SimulateEvents(const SimulatedResident& resident, Si
   if (span.from >= span.to) return events;
 
   AddMovements(resident, span, events);
-  for (int sensor = 0; span.heartbeats && sensor <= kHubItself; ++sensor) {
-    AddHeartbeats(resident, static_cast<SimulatedSensor>(sensor), span, events);
+  if (resident.Has(kThermometer)) AddOtherDevices(resident, span, events);
+  for (size_t i = 0; span.heartbeats && i < kSimulatedSensors.size(); ++i) {
+    const auto sensor = static_cast<SimulatedSensor>(i);
+    // A plug is on the mains.
+    if (resident.Has(sensor) && kSimulatedSensors[i].kind != v1::SENSOR_KIND_APPLIANCE) {
+      AddHeartbeats(resident, sensor, span, events);
+    }
   }
   const absl::Time dies = resident.StartOf(Change::kDeadSensor);
   std::erase_if(events, [&](const SimulatedEvent& event) {

@@ -15,6 +15,7 @@ struct SimulatedEvent {
   SimulatedSensor sensor;
   v1::EventValue value;
   std::optional<int> battery_percent;
+  double number = 0;  // Of a reading.
 
   bool operator==(const SimulatedEvent&) const = default;
 };

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -26,6 +27,10 @@ enum class Change {
   kCollapse,
   kBedBound,
   kAway,
+  kPendant,
+  kSmoke,
+  kColdHome,
+  kCookerLeftOn,
 };
 
 struct ChangeInfo {
@@ -36,7 +41,7 @@ struct ChangeInfo {
   int days_to_show;
 };
 
-inline constexpr std::array<ChangeInfo, 12> kChanges = {{
+inline constexpr std::array<ChangeInfo, 16> kAllChanges = {{
     {Change::kNightBathroom, "night-bathroom", "three more bathroom visits a night", 7},
     {Change::kMissedEveningMeal, "missed-evening-meal", "skips 9 evening meals in 10", 18},
     {Change::kSnacks, "snacks", "short snacks in place of cooking", 18},
@@ -49,9 +54,15 @@ inline constexpr std::array<ChangeInfo, 12> kChanges = {{
     {Change::kCollapse, "collapse", "no movement, while heartbeats go on", 1},
     {Change::kBedBound, "bed-bound", "moves in the bedroom alone", 2},
     {Change::kAway, "away", "leaves by the front door and stays away", 4},
+    {Change::kPendant, "pendant", "presses the pendant", 1},
+    {Change::kSmoke, "smoke", "the smoke alarm sounds for three minutes", 1},
+    {Change::kColdHome, "cold-home", "the heating fails", 2},
+    {Change::kCookerLeftOn, "cooker-left-on", "the cooker is switched on and never off", 1},
 }};
+// Those that any home can show. The rest need the other devices.
+inline constexpr auto kChanges = std::span(kAllChanges).first<12>();
 
-// Every simulated home has the same sensors.
+// Every simulated home has those up to the hub. See SimulatedResident::Has for the rest.
 enum SimulatedSensor : uint8_t {
   kBedroomMotion,
   kBathroomMotion,
@@ -64,15 +75,24 @@ enum SimulatedSensor : uint8_t {
   kCooker,
   kFrontDoor,
   kHubItself,
+  kBedSensor,
+  kPendant,
+  kSmokeAlarm,
+  kThermometer,
+  kKettlePlug,
+  kCookerPlug,
+  kHeaterPlug,
+  kUnplacedDevice,
 };
 
 struct SimulatedSensorInfo {
   std::string_view name;
   std::string_view room;
   v1::SensorKind kind;
+  v1::SensorDetail detail = v1::SENSOR_DETAIL_UNSPECIFIED;
 };
 
-inline constexpr std::array<SimulatedSensorInfo, kHubItself + 1> kSimulatedSensors = {{
+inline constexpr std::array<SimulatedSensorInfo, kUnplacedDevice + 1> kSimulatedSensors = {{
     {"Bedroom Motion", "Bedroom", v1::SENSOR_KIND_MOTION},
     {"Bathroom Motion", "Bathroom", v1::SENSOR_KIND_MOTION},
     {"Hallway Motion", "Hallway", v1::SENSOR_KIND_MOTION},
@@ -84,6 +104,14 @@ inline constexpr std::array<SimulatedSensorInfo, kHubItself + 1> kSimulatedSenso
     {"Cooker", "Kitchen", v1::SENSOR_KIND_CONTACT},
     {"Front Door", "Entrance", v1::SENSOR_KIND_OUTSIDE_DOOR},
     {"", "", v1::SENSOR_KIND_UNSPECIFIED},
+    {"Bed Sensor", "Bedroom", v1::SENSOR_KIND_BED_OR_CHAIR, v1::SENSOR_DETAIL_BED},
+    {"Pendant", "", v1::SENSOR_KIND_CALL_BUTTON},
+    {"Smoke Alarm", "Hallway", v1::SENSOR_KIND_HAZARD, v1::SENSOR_DETAIL_SMOKE},
+    {"Lounge Temperature", "Lounge", v1::SENSOR_KIND_READING, v1::SENSOR_DETAIL_TEMPERATURE},
+    {"Kettle Power", "Kitchen", v1::SENSOR_KIND_APPLIANCE, v1::SENSOR_DETAIL_BY_HAND},
+    {"Cooker Power", "Kitchen", v1::SENSOR_KIND_APPLIANCE, v1::SENSOR_DETAIL_COOKER},
+    {"Heater Power", "Lounge", v1::SENSOR_KIND_APPLIANCE, v1::SENSOR_DETAIL_AUTOMATIC},
+    {"Sensor 7", "", v1::SENSOR_KIND_UNSPECIFIED},
 }};
 
 struct SimulatedResident {
@@ -100,7 +128,11 @@ struct SimulatedResident {
   std::optional<WrittenChange> written;
   // When the sensors were put in.
   absl::Time installed = absl::InfinitePast();
+  bool has_every_device = false;
 
+  // A change that needs the other devices brings them too, but for the one that cannot be placed.
+  // Plugs then take the place of the kettle's and the cooker's contacts.
+  bool Has(SimulatedSensor sensor) const;
   // When `change` starts: never, unless it is the one written in.
   absl::Time StartOf(Change change) const {
     return written && written->change == change ? written->start : absl::InfiniteFuture();

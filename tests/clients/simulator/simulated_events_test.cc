@@ -49,7 +49,7 @@ double PerDay(const SimulatedResident& resident, Tally tally) {
 TEST(SimulatedEvents, AreTheSameHoweverTimeIsCut) {
   Dice dice{7};
   int number = 0;
-  for (const ChangeInfo& info : kChanges) {
+  for (const ChangeInfo& info : kAllChanges) {
     const SimulatedResident resident = Changed(info.change, ++number);
     std::vector<SimulatedEvent> pieces;
     for (absl::Time from = Day(-2), to; from < Day(15); from = to) {
@@ -82,6 +82,24 @@ TEST(SimulatedEvents, AChangeLeavesTheDaysBeforeItAlone) {
   for (const ChangeInfo& info : kChanges) {
     EXPECT_TRUE(usual == SimulateEvents(Changed(info.change), {Day(-7), Day(0)})) << info.name;
   }
+}
+
+TEST(SimulatedEvents, TheOtherDevicesLeaveTheDayAsItWas) {
+  SimulatedResident equipped = Usual();
+  equipped.has_every_device = true;
+  const auto in_every_home = [](const SimulatedResident& resident) {
+    std::vector<SimulatedEvent> events = SimulateEvents(resident, {Day(0), Day(7)});
+    std::erase_if(events, [](const SimulatedEvent& event) {
+      return event.sensor > kHubItself || event.sensor == kKettle || event.sensor == kCooker;
+    });
+    return events;
+  };
+  EXPECT_TRUE(in_every_home(equipped) == in_every_home(Usual()));
+  EXPECT_EQ(PerDay(equipped, {.sensor = kKettlePlug, .value = v1::EVENT_VALUE_READING}),
+            2 * PerDay(Usual(), {kKettle}));
+  EXPECT_GT(PerDay(equipped, {kBedSensor}), 1);
+  EXPECT_EQ(PerDay(equipped, {kBedSensor, 9, 20}), 0);
+  EXPECT_EQ(PerDay(equipped, {kPendant}), 0);
 }
 
 TEST(SimulatedEvents, TypesDifferByDayAndByNight) {
