@@ -9,6 +9,8 @@ import { amend, assertAccessible, button, field, go, link, sees, visit } from ".
 
 const markup = "<script>alert(1)</script>";
 
+const residentNames = ".who a, .tile a:not(.hint a)";
+
 describe("the dashboard", () => {
   let server, browser, signInLink;
   /** The case of a resident whose routine has changed, and whose name is markup. */
@@ -156,7 +158,7 @@ describe("the dashboard", () => {
 
   it("narrows the list by name, state and team", async (test) => {
     const page = await visit(test, browser, signInLink);
-    const names = page.locator(".who a, .tile a");
+    const names = page.locator(residentNames);
     const lists = async (request) => {
       const cases = await caseload(request);
       await names.nth(cases.length).waitFor({ state: "detached" });
@@ -223,6 +225,38 @@ describe("the dashboard", () => {
     const alert = await server.call("GetAlert", { alert: changed.alert.id });
     assert.deepEqual([alert.state, alert.outcome], ["ALERT_STATE_CLOSED", "ALERT_OUTCOME_REAL"]);
     await colleague.locator(`[href="#/alerts/${alert.id}"]`).waitFor({ state: "detached" });
+  });
+
+  it("charts a home's readings, and tests its pendant without an alert", async (test) => {
+    const page = await visit(test, browser, signInLink);
+    await page.setViewportSize({ width: 320, height: 800 });
+    const resident = "simulated-0-005";
+    const date = new Date(Date.now() - 2 * 86_400_000).toISOString().slice(0, 10);
+    await go(page, `residents/${resident}/day?date=${date}`);
+    await page.getByRole("img", { name: /^Lounge Temperature: 1\d.* to 2\d.* °C$/ }).waitFor();
+    await page.getByRole("img", { name: "Kettle Power: 0 to 2,200 W" }).waitFor();
+    await assertAccessible(page);
+
+    const press = async () => {
+      const events = [{ sensor: "Pendant", time: new Date().toISOString() }];
+      await server.call("IngestEvents", { resident, events });
+      const { alerts } = await server.call("ListAlerts", { resident });
+      return alerts.find(({ kind }) => kind === "CALL_BUTTON_PRESSED");
+    };
+    await go(page, `residents/${resident}/sensors`);
+    await button(page, "Start a test of Pendant").click();
+    await sees(page, "Nothing has arrived since");
+    assert.equal(await press(), undefined);
+    await sees(page, /^Arrived$/);
+    await assertAccessible(page);
+    await button(page, "End the test of Pendant").click();
+    await button(page, "Start a test of Pendant").waitFor();
+
+    await go(page, `alerts/${(await press()).id}`);
+    await sees(page, "not a certified alarm");
+    await assertAccessible(page);
+    await button(page, "False alarm").click();
+    await sees(page, "This has been over since");
   });
 
   it("adds a resident, previews and imports a file, names a room and marks time away", async (test) => {
@@ -303,7 +337,7 @@ describe("the dashboard", () => {
     await button(page, "Sign in").click();
     await sees(page, "Needs attention");
     assert.equal(
-      await page.locator(".who a, .tile a").count(),
+      await page.locator(residentNames).count(),
       (await caseload({ team: changed.team })).length,
     );
     assert.equal(await page.getByRole("button", { name: /Acknowledge/ }).count(), 0);

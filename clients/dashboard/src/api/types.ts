@@ -5,6 +5,7 @@ import type { AlertService } from "../../generated/hearth/v1/alert_pb";
 import type { CaseloadService } from "../../generated/hearth/v1/caseload_pb";
 import type { CohortService } from "../../generated/hearth/v1/cohort_pb";
 import type { DeliveryService } from "../../generated/hearth/v1/delivery_pb";
+import type { EventService } from "../../generated/hearth/v1/event_pb";
 import type { HistoryService } from "../../generated/hearth/v1/history_pb";
 import type { ImportReportSchema } from "../../generated/hearth/v1/import_pb";
 import type { ResidentService } from "../../generated/hearth/v1/resident_pb";
@@ -15,6 +16,7 @@ type Methods = typeof AccessService.method &
   typeof CaseloadService.method &
   typeof CohortService.method &
   typeof DeliveryService.method &
+  typeof EventService.method &
   typeof HistoryService.method &
   typeof ResidentService.method &
   typeof RoutineService.method;

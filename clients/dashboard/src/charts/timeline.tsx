@@ -8,6 +8,7 @@ import { Chart, colours, Key, Legend } from "./chart";
 
 const [slotMinutes, dayMinutes] = [10, 1440];
 const rowHeight = 52;
+export const narrowWidth = 560;
 
 export function visitsOf(rooms: RoomClusters[], zone: string) {
   return rooms
@@ -42,6 +43,24 @@ function slotsOut({ outSlots }: DaySummary) {
   );
 }
 
+/** The hours of one day, and the room that their labels need. */
+export function dayAxis(width: number): Plot.PlotOptions {
+  const step = width < narrowWidth ? 360 : 120;
+  return {
+    marginRight: 16,
+    marginBottom: 28,
+    x: {
+      domain: [0, dayMinutes],
+      label: null,
+      ticks: Array.from({ length: dayMinutes / step + 1 }, (_, index) => index * step),
+      tickFormat: formatMinute,
+      tickSize: 0,
+      tickPadding: 8,
+      grid: true,
+    },
+  };
+}
+
 interface TimelineProps {
   summary: DaySummary;
   coverage: ActivityDay;
@@ -68,8 +87,7 @@ export function Timeline({ summary, coverage, visits, picked, zone }: TimelinePr
       x2: (visit: Visit) => Math.min(dayMinutes, visit.startMinute + visit.minutes),
     };
     const clusterY = (visit: Visit) => rowOf(visit) + 0.84;
-    const narrow = width < 560;
-    const step = narrow ? 360 : 120;
+    const narrow = width < narrowWidth;
     const names = {
       y: (_: unknown, row: number) => row + (narrow ? 0.14 : 0.58),
       text: "room",
@@ -78,18 +96,8 @@ export function Timeline({ summary, coverage, visits, picked, zone }: TimelinePr
     return {
       height: Math.max(1, rows.length) * rowHeight + 48,
       marginLeft: narrow ? 16 : 96,
-      marginRight: 16,
       marginTop: 20,
-      marginBottom: 28,
-      x: {
-        domain: [0, dayMinutes],
-        label: null,
-        ticks: Array.from({ length: dayMinutes / step + 1 }, (_, index) => index * step),
-        tickFormat: formatMinute,
-        tickSize: 0,
-        tickPadding: 8,
-        grid: true,
-      },
+      ...dayAxis(width),
       y: { domain: [Math.max(1, rows.length), 0], axis: null },
       color: { type: "identity" },
       marks: [

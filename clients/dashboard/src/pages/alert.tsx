@@ -8,7 +8,7 @@ import { EvidenceChart } from "../charts/trend";
 import { browserZone, dateOf, formatDate, formatDates, formatTime } from "../text/times";
 import { count, formatRange, formatValue, inWords, nameOf, splitSentence } from "../text/values";
 import { residentsById } from "../ui/alert_list";
-import { AlertBadge, originOf, sentenceOf, standing } from "../ui/badges";
+import { AlertBadge, isAlarm, originOf, sentenceOf, standing } from "../ui/badges";
 import { History } from "../ui/history";
 import { Card, Fact, Facts, Loaded, Note } from "../ui/layout";
 import { link, residentLink, useTitle } from "../ui/route";
@@ -64,6 +64,20 @@ function evidenceOf(alert: Alert) {
     ...dated(alert.raisedAt, alert.evidence),
     ...others.flatMap((entry) => dated(entry.time, entry.evidence)),
   ];
+}
+
+function AlarmCard({ alert }: { alert: Alert }) {
+  return (
+    <Card
+      title={inWords(alert.kind)}
+      hint="Only a person can close this alert. Neither movement in the home nor resetting the device ends it."
+    >
+      <Facts>
+        <Fact label="Device">{alert.subject}</Fact>
+        {alert.rooms[0] && <Fact label="Room">{alert.rooms[0]}</Fact>}
+      </Facts>
+    </Card>
+  );
 }
 
 const deliveryTones: Record<string, string> = {
@@ -162,7 +176,7 @@ function ResidentNow({ alert, resident: { id, timezone } }: { alert: Alert; resi
 function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
   const zone = resident?.timezone ?? browserZone;
   const who = resident ? nameOf(resident) : "Several homes";
-  const [main, ...more] = evidenceOf(alert);
+  const [main, ...more] = isAlarm(alert) ? [] : evidenceOf(alert);
   const [first, rest] = splitSentence(sentenceOf(alert));
   const lede = originOf(alert) || rest;
   const { mayAct } = useCaller();
@@ -198,6 +212,7 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
       {alert.caveat && <Note>{alert.caveat}</Note>}
       <div class="columns alert-columns">
         <div class="stack">
+          {isAlarm(alert) && <AlarmCard alert={alert} />}
           {alert.homes.length > 0 ? (
             <Homes homes={alert.homes} />
           ) : (
@@ -227,7 +242,7 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
             title="History"
             hint={`Times are in ${resident ? "the home’s" : "your"} zone, ${zone}.`}
           >
-            <History entries={alert.history} zone={zone} />
+            <History entries={alert.history} zone={zone} ofAlarm={isAlarm(alert)} />
           </Card>
           <Deliveries alert={alert} zone={zone} />
         </div>

@@ -8,6 +8,7 @@ import { count, formatNumber } from "../text/values";
 import { DateChooser } from "../ui/forms";
 import { Card, Empty, Fact, Facts, Loaded, Table } from "../ui/layout";
 import { useRoute } from "../ui/route";
+import { Readings } from "./readings";
 
 async function loadDay(
   { id: resident, timezone }: Resident,
@@ -56,52 +57,55 @@ export function DayTab({ resident }: { resident: Resident }) {
   const go = (date: string) => change({ date, room: "", start: "", end: "" });
   const clock = (time?: string) => (time ? formatIn(time, resident.timezone, "clock") : "None");
   return (
-    <Card
-      title={date ? formatDate(date, "long") : "The latest day"}
-      tools={
-        date && (
-          <>
-            <DateChooser label="Date" value={date} onChange={go} />
-            <button aria-label="The day before" onClick={() => go(addDays(date, -1))}>
-              <ChevronLeft />
-            </button>
-            <button aria-label="The day after" onClick={() => go(addDays(date, 1))}>
-              <ChevronRight />
-            </button>
-          </>
-        )
-      }
-    >
-      <Loaded query={query}>
-        {({ coverage, summary, visits = [] }) => {
-          if (!coverage || !summary)
-            return (
-              <Empty title="Nothing was recorded">
-                Hearth has no events from this home for this day.
-              </Empty>
-            );
-          const picked = visits.find(
-            ({ room, startTime, endTime }) =>
-              room === parameters.room &&
-              startTime === parameters.start &&
-              endTime === parameters.end,
-          );
-          return (
+    <>
+      <Card
+        title={date ? formatDate(date, "long") : "The latest day"}
+        tools={
+          date && (
             <>
-              <Facts>
-                <Fact label="First movement">{clock(summary.firstActivationTime)}</Fact>
-                <Fact label="Last movement">{clock(summary.lastActivationTime)}</Fact>
-                <Fact label="Activations" detail="Times that a sensor fired">
-                  {formatNumber(summary.activations)}
-                </Fact>
-                {picked && <Fact label={`This visit: ${picked.room}`}>{picked.when}</Fact>}
-              </Facts>
-              <Timeline zone={resident.timezone} {...{ summary, coverage, visits, picked }} />
-              {visits.length > 0 && <VisitTable visits={visits} picked={picked} />}
+              <DateChooser label="Date" value={date} onChange={go} />
+              <button aria-label="The day before" onClick={() => go(addDays(date, -1))}>
+                <ChevronLeft />
+              </button>
+              <button aria-label="The day after" onClick={() => go(addDays(date, 1))}>
+                <ChevronRight />
+              </button>
             </>
-          );
-        }}
-      </Loaded>
-    </Card>
+          )
+        }
+      >
+        <Loaded query={query}>
+          {({ coverage, summary, visits = [] }) => {
+            if (!coverage || !summary)
+              return (
+                <Empty title="Nothing was recorded">
+                  Hearth has no events from this home for this day.
+                </Empty>
+              );
+            const picked = visits.find(
+              ({ room, startTime, endTime }) =>
+                room === parameters.room &&
+                startTime === parameters.start &&
+                endTime === parameters.end,
+            );
+            return (
+              <>
+                <Facts>
+                  <Fact label="First movement">{clock(summary.firstActivationTime)}</Fact>
+                  <Fact label="Last movement">{clock(summary.lastActivationTime)}</Fact>
+                  <Fact label="Activations" detail="Times that a sensor fired">
+                    {formatNumber(summary.activations)}
+                  </Fact>
+                  {picked && <Fact label={`This visit: ${picked.room}`}>{picked.when}</Fact>}
+                </Facts>
+                <Timeline zone={resident.timezone} {...{ summary, coverage, visits, picked }} />
+                {visits.length > 0 && <VisitTable visits={visits} picked={picked} />}
+              </>
+            );
+          }}
+        </Loaded>
+      </Card>
+      <Readings resident={resident} date={date} />
+    </>
   );
 }

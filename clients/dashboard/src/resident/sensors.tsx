@@ -7,6 +7,7 @@ import { formatNumber, splitSentence } from "../text/values";
 import { AlertBadge, sentenceOf } from "../ui/badges";
 import { Card, Empty, Loaded, Table } from "../ui/layout";
 import { link } from "../ui/route";
+import { AlarmTests } from "./alarm_tests";
 import { SensorQuestions, SensorRoles } from "./sensor_roles";
 
 function Health({ resident }: { resident: Resident }) {
@@ -91,6 +92,7 @@ export function SensorsTab({ resident }: { resident: Resident }) {
   return (
     <>
       <SensorQuestions resident={resident} />
+      <AlarmTests resident={resident} />
       <Health resident={resident} />
       {mayAct && <SensorRoles resident={resident} />}
     </>

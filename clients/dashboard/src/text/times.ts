@@ -78,6 +78,12 @@ export function dateOf(time: string | Date, zone: string) {
   return formatIn(time, zone, "parts").split("/").reverse().join("-");
 }
 
+/** Minutes after midnight on the home's clock, for milliseconds since 1970. */
+export function minuteOfDay(time: number, zone: string) {
+  const local = new TZDate(time, zone);
+  return local.getHours() * 60 + local.getMinutes() + local.getSeconds() / 60;
+}
+
 export function addDays(date: string, days: number) {
   return new Date(Date.parse(date) + days * dayMs).toISOString().slice(0, 10);
 }

@@ -43,6 +43,20 @@ export function isActive({ state }: Alert) {
   return state !== "ALERT_STATE_CLOSED" && state !== "ALERT_STATE_ENDED";
 }
 
+const alarmKinds = [
+  "CALL_BUTTON_PRESSED",
+  "FALL_DETECTED",
+  "SMOKE_ALARM",
+  "CARBON_MONOXIDE_ALARM",
+  "GAS_ALARM",
+  "WATER_LEAK",
+];
+
+/** From a call button or a hazard alarm. */
+export function isAlarm({ kind }: Pick<Alert, "kind">) {
+  return alarmKinds.includes(kind);
+}
+
 const urgencies: Record<Alert["severity"], string> = {
   ALERT_SEVERITY_UNSPECIFIED: "",
   ALERT_SEVERITY_NOTICE: " · this week",
@@ -50,13 +64,13 @@ const urgencies: Record<Alert["severity"], string> = {
   ALERT_SEVERITY_URGENT: " · now",
 };
 
-function categoryLook({ category, severity }: Alert): Look {
+function categoryLook({ category, severity, kind }: Alert): Look {
   if (category === "ALERT_CATEGORY_EQUIPMENT")
     return { label: "Equipment", Icon: EyeOff, tone: "slate" };
   if (category === "ALERT_CATEGORY_BEHAVIOUR")
     return { label: "Routine", Icon: TrendingUpDown, tone: "amber" };
   return {
-    label: "Safety",
+    label: isAlarm({ kind }) ? "Alarm" : "Safety",
     Icon: Siren,
     tone: severity === "ALERT_SEVERITY_URGENT" ? "urgent" : "ember",
   };

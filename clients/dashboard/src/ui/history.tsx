@@ -10,13 +10,28 @@ const entryWords: Partial<Record<Entry["kind"], string>> = {
   ALERT_ENTRY_KIND_RETURNED: "Back after its snooze",
 };
 
+const alarmWords: typeof entryWords = {
+  ...entryWords,
+  ALERT_ENTRY_KIND_WORSENED: "Went off again",
+  ALERT_ENTRY_KIND_SEEN_AGAIN: "Went off again",
+};
+
 /** What has happened to an alert, oldest first. */
-export function History({ entries, zone }: { entries: Entry[]; zone: string }) {
+export function History({
+  entries,
+  zone,
+  ofAlarm,
+}: {
+  entries: Entry[];
+  zone: string;
+  ofAlarm?: boolean;
+}) {
+  const words = ofAlarm ? alarmWords : entryWords;
   return (
     <ol class="history">
       {entries.map((entry) => (
         <li class={entry.author && "by-person"}>
-          <strong>{entryWords[entry.kind] ?? inWords(entry.kind, "ALERT_ENTRY_KIND_")}</strong>
+          <strong>{words[entry.kind] ?? inWords(entry.kind, "ALERT_ENTRY_KIND_")}</strong>
           {entry.author && ` by ${entry.author}`}
           {entry.time && <time dateTime={entry.time}>{formatTime(entry.time, zone)}</time>}
           {entry.text && <p>{entry.text}</p>}
