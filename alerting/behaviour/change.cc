@@ -1,112 +1,118 @@
 #include "alerting/behaviour/change.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-#include <vector>
-
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_split.h"
-#include "base/weekdays.h"
-
 namespace hearth::alerting {
 namespace {
 
-constexpr std::array<std::string_view, 8> kDirectionNames = {"more", "less", "later",  "earlier",
-                                                             "out",  "in",   "slower", "other"};
+// What most often means illness needs less evidence, and what a carer can do little with needs
+// more.
+constexpr float kGreatConcern = 1.45F;
+constexpr float kConcern = 1.2F;
+constexpr float kLittleConcern = 0.8F;
 
-template <typename Enum>
-std::optional<Enum> FindName(std::span<const std::string_view> names, std::string_view name) {
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) return std::nullopt;
-  return static_cast<Enum>(found - names.begin());
+bool IsAtNight(const Change& change) {
+  const Hours hours = change.scope.hours;
+  return 2 * hours.SharedWith(kNightHours) > hours.Length();
 }
 
-int SharedHours(Hours a, Hours b) {
-  int shared = 0;
-  for (int hour = 0; hour < 24; ++hour) shared += a.Holds(hour) && b.Holds(hour) ? 1 : 0;
-  return shared;
+bool IsAboutOutings(const Change& change) {
+  const Scope& scope = change.scope;
+  return scope.quantity == v1::QUANTITY_TIME_OUT || scope.quantity == v1::QUANTITY_OUTINGS ||
+         (scope.room == "Entrance" && !IsAtNight(change));
 }
 
-bool IsBusierNight(const Change& change) {
-  return change.direction == Direction::kMore && change.hours == kNightHours && !change.weekday;
+bool IsMoreBathroom(const Change& change) {
+  return change.rises && change.scope.room == "Bathroom" && !IsOfForm(change);
+}
+
+bool IsWholeHomeActivity(const Change& change) {
+  return change.scope.room.empty() && change.scope.quantity == v1::QUANTITY_MINUTES;
 }
 
 bool StandsApart(const Change& a, const Change& b) {
-  // Time out is no part of the measures of life at home. Only a resident who does less of
-  // everything also stays in.
-  if (a.direction == Direction::kOut) return true;
-  if (a.direction == Direction::kIn) return !b.room.empty() || b.direction == Direction::kMore;
   // More use of the bathroom has causes of its own, and is never just time taken from another room.
-  return a.direction == Direction::kMore && a.room == "Bathroom" && b.direction != Direction::kMore;
+  if (IsMoreBathroom(a)) return !b.rises && !IsTiming(b) && !IsOfForm(b);
+  // A day that has moved holds as many meals and visits to the bathroom as before.
+  return IsTiming(a) && b.scope.hours.Length() >= kDayHours.Length() &&
+         (b.scope.room == "Kitchen" || b.scope.room == "Bathroom");
 }
 
 }  // namespace
 
-std::string WeekdayName(absl::Weekday weekday) {
-  return std::string(kWeekdays[static_cast<size_t>(weekday)]);
+bool IsTiming(const Change& change) {
+  return change.scope.quantity == kDayPhase || IsClockTime(change.scope.quantity);
 }
 
-std::string SubjectOf(const Change& change) {
-  return fmt::format("{}/{}-{}/{}/{}", kDirectionNames[static_cast<size_t>(change.direction)],
-                     change.hours.first, change.hours.end,
-                     change.weekday ? WeekdayName(*change.weekday) : "", change.room);
+bool ExplainsOthers(const Change& change) {
+  return change.scope.quantity == kDayPhase ||
+         (IsWholeHomeActivity(change) && !change.rises && change.scope.hours == kDayHours);
 }
 
-Change ChangeOf(std::string_view subject, std::span<const std::string> rooms) {
-  const std::vector<std::string> parts =
-      absl::StrSplit(std::string(subject), absl::MaxSplits('/', 3));
-  Change change;
-  change.direction = FindName<Direction>(kDirectionNames, parts[0]).value_or(Direction::kOther);
-  if (parts.size() > 1) {
-    const std::pair<std::string, std::string> text = absl::StrSplit(parts[1], '-');
-    Hours hours;
-    if (absl::SimpleAtoi(text.first, &hours.first) && absl::SimpleAtoi(text.second, &hours.end)) {
-      change.hours = hours;
-    }
+bool IsOfForm(const Change& change) {
+  return change.scope.quantity == v1::QUANTITY_VISIT_LENGTH ||
+         change.scope.quantity == v1::QUANTITY_SENSOR_USES;
+}
+
+ChangeName NameOf(const Change& change) {
+  const auto& [scope, rises, pace] = change;
+  if (pace == Pace::kSlow) return {"SLOW_DECLINE", "slow-decline"};
+  if (scope.weekday) return {"WEEKDAY_CHANGE", "weekday"};
+  if (IsOfForm(change)) return {"ROUTINE_CHANGE", "blobs"};
+  if (IsTiming(change)) return {rises ? "LATER_DAY" : "EARLIER_DAY", "day-timing"};
+  if (scope.quantity == v1::QUANTITY_IRREGULARITY) return {"ROUTINE_CHANGE", "day-timing"};
+  if (IsAboutOutings(change)) return {rises ? "MORE_TIME_OUT" : "LESS_TIME_OUT", "time-out"};
+  if (scope.room.empty()) {
+    if (!IsWholeHomeActivity(change)) return {rises ? "RESTLESS" : "LESS_MOVEMENT", "activity"};
+    if (IsAtNight(change)) return {"NIGHT_PATTERN", "night-centroid"};
+    return {rises ? "RESTLESS" : "LESS_ACTIVE", "activity"};
   }
-  if (parts.size() > 2) change.weekday = FindName<absl::Weekday>(kWeekdays, parts[2]);
-  if (parts.size() > 3) {
-    change.room = parts[3];
-  } else if (!rooms.empty()) {
-    change.room = rooms.front();
+  if (!rises) return {"LESS_ROOM_USE", IsAtNight(change) ? "night" : "room-use"};
+  if (!IsAtNight(change)) return {"MORE_ROOM_USE", "room-use"};
+  return {scope.room == "Bathroom" ? "NIGHT_BATHROOM" : "NIGHT_ACTIVITY", "night"};
+}
+
+float ConcernOf(const Change& change) {
+  const auto& [scope, rises, pace] = change;
+  const bool all_day = scope.hours == kDayHours;
+  const float at_night = scope.hours == kNightHours ? kGreatConcern : kConcern;
+  if (scope.quantity == v1::QUANTITY_SENSOR_USES && rises) return kLittleConcern;
+  if (IsOfForm(change)) return 1;
+  if (scope.quantity == v1::QUANTITY_ACTIVATIONS) return kConcern;
+  if (scope.quantity == kDayPhase) return kConcern;
+  if (IsMoreBathroom(change)) {
+    if (scope.hours.IsWithin(kNightHours)) return at_night;
+    return all_day && scope.quantity == v1::QUANTITY_VISITS ? kConcern : 1;
   }
-  return change;
+  if (scope.room == "Kitchen" && !rises) return kConcern;
+  if (IsAboutOutings(change) && !rises && all_day) return kConcern;
+  if (IsWholeHomeActivity(change)) {
+    if (rises && scope.hours.IsWithin(kNightHours)) return at_night;
+    return !rises && all_day ? kConcern : kLittleConcern;
+  }
+  return IsPassedThrough(scope.room) || scope.quantity == v1::QUANTITY_ROOM_CHANGES ? kLittleConcern
+                                                                                    : 1;
+}
+
+bool IsWarning(const Change& change) {
+  const std::string_view kind = NameOf(change).kind;
+  return kind == "NIGHT_BATHROOM" || (kind == "NIGHT_PATTERN" && change.rises) ||
+         (kind == "LESS_ACTIVE" && change.scope.hours.Length() >= kDayHours.Length());
 }
 
 bool IsSameChange(const Change& a, const Change& b) {
-  const int longer = std::max(SharedHours(a.hours, a.hours), SharedHours(b.hours, b.hours));
-  return a.direction == b.direction && a.room == b.room && a.weekday == b.weekday &&
-         2 * SharedHours(a.hours, b.hours) >= longer;
-}
-
-bool IsPartOf(const Change& part, const Change& whole) {
-  // Whatever gets someone up at night takes them through the bedroom and the hallway.
-  if (IsBusierNight(part) && IsBusierNight(whole) &&
-      (part.room == "Bedroom" || part.room == "Hallway")) {
-    return true;
-  }
-  return IsSameChange(part, whole) ||
-         (part.direction == whole.direction && part.room == whole.room && !whole.weekday &&
-          SharedHours(part.hours, whole.hours) == SharedHours(part.hours, part.hours));
+  return a.rises == b.rises && a.scope.room == b.scope.room && IsTiming(a) == IsTiming(b) &&
+         IsAboutOutings(a) == IsAboutOutings(b) && a.scope.weekday == b.scope.weekday &&
+         a.scope.hours.SharedWith(b.scope.hours) > 0;
 }
 
 bool AreRelated(const Change& a, const Change& b) {
-  if (a.weekday != b.weekday) {
-    // What happens on one weekday also shows, more faintly, over all days.
-    return !(a.weekday && b.weekday) && a.direction == b.direction &&
-           (a.room == b.room || a.room.empty() || b.room.empty()) &&
-           SharedHours(a.hours, b.hours) > 0;
+  if (a.scope.weekday && b.scope.weekday && a.scope.weekday != b.scope.weekday) {
+    return a.scope.room == b.scope.room && a.rises == b.rises;
   }
-  if (IsTiming(a) && IsTiming(b)) return a.direction == b.direction;
-  if (IsTiming(a) || IsTiming(b)) {
-    // A day that has moved holds as many meals and visits to the bathroom as before.
-    const Change& other = IsTiming(a) ? b : a;
-    return other.hours != kDayHours || (other.room != "Kitchen" && other.room != "Bathroom");
-  }
-  if (a.direction == b.direction && a.room == b.room) return true;
-  return SharedHours(a.hours, b.hours) > 0 && !StandsApart(a, b) && !StandsApart(b, a);
+  if (a.scope.room == b.scope.room && (a.rises == b.rises || !a.scope.room.empty())) return true;
+  if (!a.rises && !b.rises && !IsTiming(a) && !IsTiming(b) &&
+      (ExplainsOthers(a) || ExplainsOthers(b)))
+    return true;
+  return a.scope.hours.SharedWith(b.scope.hours) > 0 && !StandsApart(a, b) && !StandsApart(b, a);
 }
 
 }  // namespace hearth::alerting

@@ -1,67 +1,52 @@
-// What a finding is about, which decides whether two findings are about the same thing.
+// What a behaviour finding is about, and the documented name for it.
 #pragma once
 
-#include <optional>
-#include <span>
+#include <array>
 #include <string>
 #include <string_view>
 
-#include "absl/time/civil_time.h"
-#include "home/interpreter/night.h"
+#include "home/days/scope.h"
 
 namespace hearth::alerting {
 
-enum class Direction { kMore, kLess, kLater, kEarlier, kOut, kIn, kSlower, kOther };
-
-// Local hours from `first` up to `end`. They wrap at midnight, so the night is {23, 6}.
-struct Hours {
-  int first = 0;
-  int end = 24;
-
-  bool Holds(int hour) const {
-    return first < end ? first <= hour && hour < end : first <= hour || hour < end;
-  }
-  bool operator==(const Hours&) const = default;
-};
-
-inline constexpr Hours kNightHours = {kNightStartHour, kNightEndHour};
-inline constexpr Hours kDayHours = {kNightEndHour, kNightStartHour};
+enum class Pace { kSudden, kSlow };
 
 struct Change {
-  Direction direction = Direction::kOther;
-  Hours hours;
-  std::string room;  // Empty for the whole home.
-  std::optional<absl::Weekday> weekday;
-
-  bool operator==(const Change&) const = default;
+  // A move of the whole day has the quantity kDayPhase.
+  Scope scope;
+  bool rises = false;  // For a time of day, later.
+  Pace pace = Pace::kSudden;
 };
 
-inline bool IsTiming(const Change& change) {
-  return change.direction == Direction::kLater || change.direction == Direction::kEarlier;
-}
+// Rising and bed time together. No one measure shows it.
+inline constexpr v1::Quantity kDayPhase = v1::QUANTITY_UNSPECIFIED;
 
-inline bool IsMoveOfDay(const Change& change) {
-  return IsTiming(change) && change.hours == Hours{};
-}
+inline constexpr std::array<std::string_view, 10> kBehaviourDetectors = {
+    "night",        "room-use", "activity", "day-timing",     "time-out",
+    "slow-decline", "weekday",  "blobs",    "night-centroid", "cohort-move"};
 
-inline bool IsNightBathroom(const Change& change) {
-  return change.hours == kNightHours && change.room == "Bathroom";
-}
+struct ChangeName {
+  std::string_view kind;
+  std::string_view detector;
+};
 
-// Alert.subject of a behaviour alert: "less/16-20/Tuesday/Kitchen", or "more/23-6//" for the whole
-// home on every day.
-std::string SubjectOf(const Change& change);
+ChangeName NameOf(const Change& change);
 
-// A subject that stops after its hours is about the first of `rooms`, on every day.
-Change ChangeOf(std::string_view subject, std::span<const std::string> rooms);
+// How far the evidence for a change is multiplied before it meets the one threshold.
+float ConcernOf(const Change& change);
 
-std::string WeekdayName(absl::Weekday weekday);
+// Whether it should not wait for the week.
+bool IsWarning(const Change& change);
 
-// The same place and direction, at much the same hours.
+bool IsTiming(const Change& change);
+// A move of the whole day, or less of everything all day, is behind much else that is found with
+// it.
+bool ExplainsOthers(const Change& change);
+// How long visits are, or which sensors they use.
+bool IsOfForm(const Change& change);
+
+// The same place and direction, at hours that overlap.
 bool IsSameChange(const Change& a, const Change& b);
-
-// The same change, or the same one within some of `whole`'s hours or days.
-bool IsPartOf(const Change& part, const Change& whole);
 
 // One cause could be behind both, if they also began together: a day in bed is less of every other
 // room, and a later day is a quieter morning and a busier night.

@@ -1,33 +1,30 @@
-// From a shift in a series to a finding in a carer's words and plain figures.
+// From a shift to a finding, in a carer's words and plain figures.
 #pragma once
 
 #include <optional>
-#include <span>
-#include <string_view>
+#include <vector>
 
-#include "alerting/behaviour/series.h"
+#include "alerting/behaviour/scan.h"
+#include "alerting/episodes/evidence.h"
 #include "alerting/episodes/finding.h"
+#include "home/days/measures.h"
 
 namespace hearth::alerting {
 
-enum class Pace { kSudden, kSlow };
+// The observed values from day `first` of the history up to day `end`. Either may lie outside it.
+std::vector<DatedValue> DaysBetween(const History& history, const Measure& measure, int first,
+                                    int end);
 
-// Days of a series that stand out from its reference days.
-struct Shift {
-  const Series* series = nullptr;
-  std::span<const Point> reference;
-  std::span<const Point> recent;
-  // A multiple of the threshold.
-  double strength = 0;
-  Pace pace = Pace::kSudden;
-  // The one weekday that `reference` and `recent` are read on.
-  std::optional<absl::Weekday> weekday;
-};
+// Moves the shift's first day to when the change most likely began, and gives it the plain measure
+// that shows it best. Returns whether any does, by enough to be worth a call.
+bool Ground(const History& history, Shift& shift);
 
-inline constexpr std::string_view kSlowDeclineKind = "SLOW_DECLINE";
+// The measure from the shift's first day on, against the 12 weeks up to its baseline's end. Empty
+// if either was not observed.
+std::optional<v1::Evidence> EvidenceOf(const History& history, const Shift& shift,
+                                       const Measure& measure);
 
-// Empty unless the plain measure bears the shift out, by enough to be worth a call.
-// Evidence.detector is left for the caller.
+// Empty if the plain measure was not observed.
 std::optional<Finding> Describe(const History& history, const Shift& shift);
 
 }  // namespace hearth::alerting

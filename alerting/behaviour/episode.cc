@@ -2,35 +2,71 @@
 
 #include <algorithm>
 
-#include "alerting/behaviour/shift.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "base/times.h"
+#include "base/weekdays.h"
 
 namespace hearth::alerting {
 namespace {
 
-// A series that lay this many spreads from its reference during an episode was part of it.
-constexpr double kShiftOfInvolved = 0.6;
 // The days before an acceptance that the new normal is learned from. Older ones may be from the
 // way there.
 constexpr int kDaysOfNewNormal = 21;
-
 // An episode that was over by its first check was one of the spells that this resident has.
 // Learning it keeps the next one from being raised too.
 constexpr int kDaysOfSpell = 8;
+
+// Store format 1 has alerts whose evidence has no scope. Their subject is like
+// "less/16-20/Tuesday/Kitchen", and one that stops after its hours is about their first room.
+Scope ScopeInSubject(const v1::Alert& alert) {
+  std::vector<std::string> parts = absl::StrSplit(alert.subject(), absl::MaxSplits('/', 3));
+  parts.resize(4, "");
+  const v1::Evidence& evidence = alert.evidence(0);
+  if (evidence.unit() == "clock") {
+    return {evidence.measure() == "Bed time" ? v1::QUANTITY_BED_TIME : v1::QUANTITY_RISING_TIME};
+  }
+  Scope scope{.room = parts[3]};
+  if (std::ranges::count(alert.subject(), '/') < 3 && !alert.rooms().empty()) {
+    scope.room = alert.rooms(0);
+  }
+  const std::pair<std::string, std::string> text = absl::StrSplit(parts[1], '-');
+  if (Hours hours;
+      absl::SimpleAtoi(text.first, &hours.first) && absl::SimpleAtoi(text.second, &hours.end)) {
+    scope.hours = hours;
+  }
+  if (const auto day = std::ranges::find(kWeekdays, parts[2]); day != kWeekdays.end()) {
+    scope.weekday = static_cast<absl::Weekday>(day - kWeekdays.begin());
+  }
+  if (parts[0] == "out" || parts[0] == "in") scope.quantity = v1::QUANTITY_TIME_OUT;
+  if (parts[0] == "slower") scope.quantity = v1::QUANTITY_ACTIVATIONS;
+  if (evidence.unit() == "visits" && evidence.detector() != "blobs") {
+    scope.quantity = v1::QUANTITY_VISITS;
+  }
+  return scope;
+}
+
+}  // namespace
+
+int DayOfDate(const History& history, const std::string& date, int otherwise) {
+  const absl::StatusOr<absl::CivilDay> day = ParseDate(date);
+  return day.ok() ? static_cast<int>(*day - history.days.front().date) : otherwise;
+}
 
 Episode ReadEpisode(const History& history, const v1::Alert& alert) {
   const auto day_of = [&](const google::protobuf::Timestamp& time) {
     return static_cast<int>(history.home->DateOf(FromProto(time)) - history.days.front().date);
   };
   const v1::Evidence& evidence = alert.evidence(0);
-  const std::vector<std::string> rooms(alert.rooms().begin(), alert.rooms().end());
-  Episode episode{.alert = &alert, .change = ChangeOf(alert.subject(), rooms)};
+  Episode episode{
+      .alert = &alert,
+      .change = {evidence.has_scope() ? FromProto(evidence.scope()) : ScopeInSubject(alert),
+                 evidence.recent() > evidence.usual(),
+                 alert.kind() == "SLOW_DECLINE" ? Pace::kSlow : Pace::kSudden}};
   episode.told = episode.raised = day_of(alert.raised_at());
   episode.told_evidence = &evidence;
   episode.changed = DayOfDate(history, evidence.change_date(), episode.raised);
   episode.reference_end = DayOfDate(history, evidence.baseline_end_date(), episode.changed - 1) + 1;
-  episode.reference_first =
-      DayOfDate(history, evidence.baseline_start_date(), episode.reference_end - kBaselineDays);
   if (alert.has_ended_at()) episode.ended = day_of(alert.ended_at());
   for (const v1::AlertEntry& entry : alert.history()) {
     if (entry.kind() == v1::ALERT_ENTRY_KIND_ACCEPTED) episode.accepted = true;
@@ -42,50 +78,33 @@ Episode ReadEpisode(const History& history, const v1::Alert& alert) {
   return episode;
 }
 
-bool WasInvolved(const Episode& episode, const Series& series) {
-  if (IsSameChange(episode.change, series.change)) return true;
-  if (!AreRelated(episode.change, series.change)) return false;
-  const auto before = series.Between(episode.reference_first, episode.reference_end);
-  // What was accepted in its first days goes on to show in slower series.
-  const auto during = series.Between(
-      episode.changed,
-      std::max(*episode.ended, episode.accepted ? episode.changed + kDaysOfNewNormal : 0));
-  return !before.empty() && !during.empty() &&
-         ShiftOf(during, FitReference(before, *series.rule), series.rule->clip) >= kShiftOfInvolved;
-}
-
-}  // namespace
-
-int DayOfDate(const History& history, const std::string& date, int otherwise) {
-  const absl::StatusOr<absl::CivilDay> day = ParseDate(date);
-  return day.ok() ? static_cast<int>(*day - history.days.front().date) : otherwise;
-}
-
-std::vector<Episode> ReadEpisodes(const History& history, std::span<const v1::Alert> alerts) {
-  std::vector<Episode> episodes;
-  for (const v1::Alert& alert : alerts) {
-    if (alert.category() == v1::ALERT_CATEGORY_BEHAVIOUR && !alert.evidence().empty()) {
-      episodes.push_back(ReadEpisode(history, alert));
-    }
-  }
-  return episodes;
-}
-
-void SetAside(const Episode& episode, std::span<Series> all) {
-  const int end = episode.ended.value_or(INT32_MAX);
-  if (episode.ended && !episode.accepted && end - episode.raised <= kDaysOfSpell) return;
-  const bool weekly = episode.change.weekday.has_value();
+void SetAside(const Episode& episode, History& history) {
+  const Scope& scope = episode.change.scope;
+  const int days = static_cast<int>(history.days.size());
+  const int ended = episode.ended.value_or(days);
+  if (episode.ended && !episode.accepted && ended - episode.raised <= kDaysOfSpell) return;
   const int new_normal =
-      weekly ? episode.changed : std::max(episode.changed, end - kDaysOfNewNormal);
-  for (Series& series : all) {
-    if (weekly ? !AreRelated(episode.change, series.change) : !WasInvolved(episode, series))
-      continue;
-    std::erase_if(series.points, [&](const Point& point) {
-      // The series goes on for the other six days.
-      if (weekly && (point.day - episode.changed) % 7 != 0) return false;
-      return episode.accepted ? point.day < new_normal
-                              : episode.changed <= point.day && point.day < end;
-    });
+      scope.weekday ? episode.changed : std::max(episode.changed, ended - kDaysOfNewNormal);
+  const int first = episode.accepted ? 0 : episode.changed;
+  const int end = episode.accepted ? new_normal : ended;
+  const int room = history.FindRoom(scope.room);
+  const auto mask = [&](int day, int first_hour, int end_hour) {
+    if (day < 0) return;
+    const SlotMask kept = ~HourRange(first_hour, end_hour);
+    Day& on = history.days[day];
+    if (scope.quantity == v1::QUANTITY_TIME_OUT || scope.quantity == v1::QUANTITY_OUTINGS) {
+      on.whole.out_observed &= kept;
+    } else if (room >= 0) {
+      on.rooms[room].observed &= kept;
+    } else if (scope.room.empty()) {
+      on.whole.observed &= kept;
+      for (RoomView& view : on.rooms) view.observed &= kept;
+    }
+  };
+  for (int day = std::max(first, 0); day < std::min(end, days); ++day) {
+    if (scope.weekday && absl::GetWeekday(history.days[day].date) != *scope.weekday) continue;
+    if (scope.hours.Wraps()) mask(day - 1, scope.hours.first, 24);
+    mask(day, scope.hours.Wraps() ? 0 : scope.hours.first, scope.hours.end);
   }
 }
 

@@ -1,11 +1,13 @@
-// A behaviour alert as the daily evaluation reads it.
+// An alert of the daily evaluation, as later evaluations read it.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "alerting/behaviour/series.h"
-#include "hearth/v1/alert.pb.h"
+#include "alerting/behaviour/change.h"
+#include "alerting/episodes/finding.h"
+#include "home/days/history.h"
 
 namespace hearth::alerting {
 
@@ -13,9 +15,7 @@ namespace hearth::alerting {
 struct Episode {
   const v1::Alert* alert = nullptr;
   Change change;
-  // The frozen reference runs from `reference_first` up to `reference_end`.
-  int reference_first = 0;
-  int reference_end = 0;
+  int reference_end = 0;  // Of the frozen baseline.
   int changed = 0;
   int raised = 0;
   // When people were last told, and what of.
@@ -24,17 +24,21 @@ struct Episode {
   // Unset while it lasts.
   std::optional<int> ended;
   bool accepted = false;
+
+  EpisodeStep End(v1::AlertEntryKind kind, std::string why) const {
+    return {kind, alert->id(), {.summary = std::move(why)}};
+  }
 };
 
-// The behaviour alerts among `alerts`, which must outlive the result.
-std::vector<Episode> ReadEpisodes(const History& history, std::span<const v1::Alert> alerts);
+// `alert` has evidence, and must outlive the result.
+Episode ReadEpisode(const History& history, const v1::Alert& alert);
 
 // The day of a date in some evidence, or `otherwise` if it has none.
 int DayOfDate(const History& history, const std::string& date, int otherwise);
 
-// Takes days out of the series that an episode moved. A change that passed is not learned as usual,
-// and after one that was accepted the baseline starts again. Only an episode about one weekday may
-// still be lasting.
-void SetAside(const Episode& episode, std::span<Series> series);
+// Masks the place and hours of an episode on some days. A change that passed is not learned as
+// usual, and after one that was accepted the baseline starts again. Only an episode about one
+// weekday may still be lasting.
+void SetAside(const Episode& episode, History& history);
 
 }  // namespace hearth::alerting

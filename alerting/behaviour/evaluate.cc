@@ -1,136 +1,154 @@
 #include "alerting/behaviour/evaluate.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
-#include "alerting/behaviour/blob_detector.h"
-#include "alerting/behaviour/centroid_detectors.h"
-#include "alerting/behaviour/daily_detectors.h"
+#include "alerting/behaviour/blobs.h"
+#include "alerting/behaviour/changed_sensors.h"
+#include "alerting/behaviour/describe.h"
 #include "alerting/behaviour/follow.h"
+#include "alerting/behaviour/guests.h"
 #include "alerting/behaviour/join.h"
 #include "home/days/comparable.h"
 
 namespace hearth::alerting {
 namespace {
 
-struct NamedDetector {
-  std::string_view name;
-  Detector detect;
-  // It scans DetectorInput::series. Any other keeps a baseline of its own.
-  bool reads_series = false;
-};
-
-template <Topic kTopic>
-std::vector<Finding> DetectSudden(const DetectorInput& input) {
-  return DetectSuddenChange(input, kTopic);
-}
-
-constexpr std::array kBehaviourDetectors = {
-    NamedDetector{"night", DetectSudden<Topic::kNight>, true},
-    NamedDetector{"room-use", DetectSudden<Topic::kRoomUse>, true},
-    NamedDetector{"activity", DetectSudden<Topic::kActivity>, true},
-    NamedDetector{"day-timing", DetectSudden<Topic::kDayTiming>, true},
-    NamedDetector{"time-out", DetectSudden<Topic::kTimeOut>, true},
-    NamedDetector{"slow-decline", DetectSlowDecline, true},
-    NamedDetector{"weekday", DetectWeekdayChange, true},
-    NamedDetector{kBlobDetector, DetectBlobChanges},
-    NamedDetector{kNightCentroidDetector, DetectNightShift},
-    NamedDetector{kCohortMoveDetector, DetectCohortMove},
-};
-
-// When a room's sensor fails, every measure of the home is worked out anew without it, and each
-// gets a second chance to stand out by luck. For a while more evidence is needed.
-constexpr int kDaysAfterLostRoom = 21;
-constexpr double kScaleAfterLostRoom = 1.15;
+// A shift of form this strong is a change if blob analysis finds it too.
+constexpr double kStrengthToMap = 0.85;
 
 // docs/alert-quality.md gives the alert rate of each sensitivity.
 double ThresholdScale(const History& history) {
   const v1::Sensitivity sensitivity = history.home->resident.alert_settings().sensitivity();
-  const double scale = HasLostRoom(history, kDaysAfterLostRoom) ? kScaleAfterLostRoom : 1;
-  if (sensitivity == v1::SENSITIVITY_LOW) return 1.2 * scale;
-  return sensitivity == v1::SENSITIVITY_HIGH ? 0.85 * scale : scale;
+  if (sensitivity == v1::SENSITIVITY_LOW) return 1.15;
+  return sensitivity == v1::SENSITIVITY_HIGH ? 0.9 : 1;
 }
 
-std::vector<Finding> RunDetector(const NamedDetector& detector, const DetectorInput& input) {
-  std::vector<Finding> findings = detector.detect(input);
-  for (Finding& finding : findings) {
-    for (v1::Evidence& evidence : finding.evidence)
-      evidence.set_detector(std::string(detector.name));
+struct Episodes {
+  std::vector<Episode> behaviour;
+  std::vector<Episode> guests;
+  std::vector<Episode> sensors;
+};
+
+Episodes ReadEpisodes(const History& history, std::span<const v1::Alert> alerts) {
+  Episodes episodes;
+  for (const v1::Alert& alert : alerts) {
+    auto* const list = alert.category() == v1::ALERT_CATEGORY_BEHAVIOUR ? &episodes.behaviour
+                       : alert.kind() == kGuestKind                     ? &episodes.guests
+                       : alert.kind() == kChangedSensorKind             ? &episodes.sensors
+                                                                        : nullptr;
+    if (list != nullptr && !alert.evidence().empty()) list->push_back(ReadEpisode(history, alert));
   }
-  return findings;
+  return episodes;
 }
 
-std::optional<EpisodeStep> FollowEpisode(const DetectorInput& input, const Episode& episode,
-                                         const v1::BehaviourMemory& yesterday,
-                                         v1::BehaviourMemory& today) {
-  const auto detector = std::ranges::find(
-      kBehaviourDetectors, episode.alert->evidence(0).detector(), &NamedDetector::name);
-  if (detector == kBehaviourDetectors.end()) return std::nullopt;
-  if (detector->reads_series) {
-    Change change = episode.change;
-    change.weekday.reset();
-    const auto series = std::ranges::find(input.series, change, &Series::change);
-    if (series == input.series.end()) return std::nullopt;
-    return FollowInSeries(input.history, episode, *series);
-  }
+bool IsDenied(const Episode& episode) {
+  return episode.alert->outcome() == v1::ALERT_OUTCOME_FALSE_ALARM;
+}
 
-  const std::string& id = episode.alert->id();
-  const auto known = std::ranges::find(yesterday.episodes(), id, &v1::UnconfirmedEpisode::alert);
-  int days = known == yesterday.episodes().end() ? 0 : known->days();
-  const History frozen = FreezeBaseline(input.history, episode);
-  std::optional<EpisodeStep> step = FollowInFindings(
-      input.history, episode,
-      RunDetector(*detector, {frozen, input.threshold_scale, input.cohorts}), days);
-  v1::UnconfirmedEpisode& unconfirmed = *today.add_episodes();
-  unconfirmed.set_alert(id);
-  unconfirmed.set_days(days);
-  return step;
+// Leaves only the resident, seen by sensors that can be compared with today's.
+History ResidentAlone(History history, const Episodes& episodes, std::vector<EpisodeStep>& steps) {
+  if (auto step = LeaveOutGuests(episodes.guests, history)) steps.push_back(*std::move(step));
+  for (const Episode& episode : episodes.sensors) {
+    if (episode.ended) continue;
+    if (IsDenied(episode)) {
+      steps.push_back(episode.End(v1::ALERT_ENTRY_KIND_ENDED, "The sensor is sound."));
+    } else if (auto step = FollowSensors(history, episode)) {
+      steps.push_back(*std::move(step));
+    }
+  }
+  for (const Episode& episode : episodes.sensors) {
+    if (!IsDenied(episode)) MaskChangedSensors(episode, history);
+  }
+  return Comparable(std::move(history));
+}
+
+std::vector<Sign> FindSigns(const History& history, const Evaluation& evaluation,
+                            std::span<const Episode> episodes) {
+  const double scale = ThresholdScale(history);
+  std::vector<Sign> signs;
+  for (Shift& shift : ScanForShifts(history, scale, evaluation.detectors_off)) {
+    const auto is_known = [&](const Episode& episode) {
+      return !episode.ended && episode.change.scope.room == shift.change.scope.room;
+    };
+    const bool needs_map = shift.strength < 1 && shift.strength >= kStrengthToMap &&
+                           IsOfForm(shift.change) && std::ranges::none_of(episodes, is_known);
+    const bool may_explain = ExplainsOthers(shift.change);
+    if ((shift.strength < 1 && !needs_map && !may_explain) || !Ground(history, shift)) continue;
+    std::optional<std::string> blobs = needs_map ? ChangeInBlobs(history, shift) : "";
+    if (!blobs) continue;
+    if (needs_map) shift.strength = 1;
+    signs.push_back({shift, NameOf(shift.change), *std::move(blobs)});
+  }
+  if (evaluation.detectors_off.contains("cohort-move")) return signs;
+  if (std::optional<CohortMove> move = FindCohortMove(history, evaluation.cohorts, scale)) {
+    signs.push_back({move->shift, {"COHORT_MOVE", "cohort-move"}, move->sentence});
+  }
+  return signs;
+}
+
+// The sensors are looked at before a resident is said to have changed, unless staff found them
+// sound.
+std::optional<Finding> FaultBehind(const History& history, const SignsOfChange& change,
+                                   std::span<const Episode> earlier) {
+  for (const Sign& sign : change.signs) {
+    std::optional<Finding> fault = BlameSensors(history, sign.shift);
+    if (fault && std::ranges::none_of(earlier, [&](const Episode& episode) {
+          return std::ranges::count(episode.alert->rooms(), fault->subject) > 0 &&
+                 (!episode.ended ||
+                  (IsDenied(episode) && sign.shift.baseline_end <= episode.raised));
+        })) {
+      return fault;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::vector<std::string> BehaviourDetectorNames() {
-  std::vector<std::string> names;
-  names.reserve(kBehaviourDetectors.size());
-  for (const NamedDetector& detector : kBehaviourDetectors) names.emplace_back(detector.name);
-  return names;
+  return {kBehaviourDetectors.begin(), kBehaviourDetectors.end()};
 }
 
-std::vector<EpisodeStep> EvaluateBehaviour(const Evaluation& evaluation,
-                                           v1::BehaviourMemory& memory) {
-  const History& history = evaluation.history;
-  if (history.days.empty()) return {};
-  const std::vector<Episode> episodes = ReadEpisodes(history, evaluation.episodes);
-  std::vector<Series> series = BuildSeries(history);
-  for (const Episode& episode : episodes) {
-    if (episode.ended) SetAside(episode, series);
-  }
-  const DetectorInput input{history, ThresholdScale(history), evaluation.cohorts, series};
+std::vector<EpisodeStep> EvaluateBehaviour(const Evaluation& evaluation) {
+  std::vector<EpisodeStep> steps;
+  if (evaluation.history.days.empty()) return steps;
+  const Episodes episodes = ReadEpisodes(evaluation.history, evaluation.episodes);
+  History history = ResidentAlone(evaluation.history, episodes, steps);
 
-  std::vector<EpisodeStep> followed;
-  const v1::BehaviourMemory yesterday = std::exchange(memory, {});
-  for (const Episode& episode : episodes) {
+  for (const Episode& episode : episodes.behaviour) {
+    if (episode.ended) SetAside(episode, history);
+  }
+  for (const Episode& episode : episodes.behaviour) {
     if (episode.ended) continue;
-    std::optional<EpisodeStep> step = FollowEpisode(input, episode, yesterday, memory);
-    if (!step) step = EndByTime(history, episode);
-    if (step) followed.push_back(*std::move(step));
+    if (auto step = FollowEpisode(history, episode)) steps.push_back(*std::move(step));
   }
   // One changed weekday pulls down every window that holds it.
-  for (const Episode& episode : episodes) {
-    if (!episode.ended && episode.change.weekday) SetAside(episode, series);
+  for (const Episode& episode : episodes.behaviour) {
+    if (!episode.ended && episode.change.scope.weekday) SetAside(episode, history);
   }
 
-  std::vector<Finding> findings;
-  for (const NamedDetector& detector : kBehaviourDetectors) {
-    if (evaluation.detectors_off.contains(std::string(detector.name))) continue;
-    std::ranges::move(RunDetector(detector, input), std::back_inserter(findings));
+  const std::vector<SignsOfChange> changes =
+      JoinSigns(history, FindSigns(history, evaluation, episodes.behaviour), episodes.behaviour);
+  for (const SignsOfChange& change : changes) {
+    if (change.episode != nullptr) continue;
+    if (std::optional<Finding> fault = FaultBehind(history, change, episodes.sensors)) {
+      // Whatever still stands out without that room is raised tomorrow.
+      steps.push_back({.finding = *std::move(fault)});
+      return steps;
+    }
   }
-  std::vector<EpisodeStep> steps = JoinFindings(history, std::move(findings), episodes);
-  std::ranges::move(followed, std::back_inserter(steps));
-  for (EpisodeStep& step : steps) {
-    if (step.kind == v1::ALERT_ENTRY_KIND_RAISED && step.finding.evidence.front().provisional()) {
-      step.finding.summary += " Hearth is still learning what is usual, so this is provisional.";
+  for (const SignsOfChange& change : changes) {
+    for (EpisodeStep& step : StepsOf(history, change)) {
+      const bool is_new = change.episode == nullptr;
+      if (is_new && !step.finding.rooms.empty() &&
+          MayFireByItself(history, change.signs.front().shift, step.finding.rooms.front())) {
+        continue;
+      }
+      if (is_new && step.finding.evidence.front().provisional()) {
+        step.finding.summary += " Hearth is still learning what is usual, so this is provisional.";
+      }
+      steps.push_back(std::move(step));
     }
   }
   return steps;

@@ -1,4 +1,4 @@
-// A resident's daily evaluation: run the behaviour detectors, and fit their findings to episodes.
+// A resident's daily evaluation: find what has changed, and fit it to episodes.
 #pragma once
 
 #include <set>
@@ -6,13 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "alerting/behaviour/detector.h"
-#include "hearth/v1/episode.pb.h"
+#include "alerting/behaviour/cohort_move.h"
+#include "alerting/episodes/finding.h"
 
 namespace hearth::alerting {
 
 struct Evaluation {
   const History& history;  // kEvaluatedDays at most, up to this morning.
+  // Oldest first. Empty when the fleet is too small for cohorts.
   std::span<const CohortPlacement> cohorts;
   // The resident's alerts of every category that last, or ended within the history. Oldest first.
   std::span<const v1::Alert> episodes;
@@ -22,8 +23,6 @@ struct Evaluation {
 // The names that Evidence.detector and Evaluation::detectors_off use.
 std::vector<std::string> BehaviourDetectorNames();
 
-// `memory` is stored together with the steps, and comes back tomorrow.
-std::vector<EpisodeStep> EvaluateBehaviour(const Evaluation& evaluation,
-                                           v1::BehaviourMemory& memory);
+std::vector<EpisodeStep> EvaluateBehaviour(const Evaluation& evaluation);
 
 }  // namespace hearth::alerting

@@ -139,6 +139,10 @@ GentleWords WordGently(const Recipient& to, const Notice& notice) {
       to.names && homes.size() == 1 ? ShownName(homes[0]->resident) : "your relative";
   const std::string home = to_resident ? "your home" : who + "'s home";
   if (!NeedsAttention(alert)) return {"An update about " + home, ""};
+  if (alert.kind() == "POSSIBLE_GUEST") {
+    return {"Is someone staying at " + home + "?",
+            "The home has been busier than usual. Please let the care team know either way."};
+  }
   if (alert.category() == v1::ALERT_CATEGORY_EQUIPMENT) {
     return {"The sensors in " + home + " need a look",
             to_resident ? "It may only be a plug or a battery. Please let someone know."

@@ -84,18 +84,24 @@ absl::Status ShowMeasures(const Invocation& invocation) {
     return absl::NotFoundError("the resident had no events by then");
   ASSIGN_OR_RETURN(const absl::CivilDay first, ParseDate(response.start_date()));
   ASSIGN_OR_RETURN(const absl::CivilDay last, ParseDate(response.end_date()));
-  std::vector<std::string> header = {"Date"};
-  std::vector<std::vector<std::string>> rows;
-  for (absl::CivilDay date = first; date <= last; ++date) rows.push_back({FormatDate(date)});
-  for (const v1::MeasureSeries& measure : response.measures()) {
-    header.push_back(measure.label());
-    for (auto& row : rows) row.emplace_back("not seen");
-    for (const v1::DayValue& day : measure.days()) {
-      ASSIGN_OR_RETURN(const absl::CivilDay date, ParseDate(day.date()));
-      rows.at(date - first).back() = FormatAmount(day.value(), measure.unit());
+  // More would not fit a terminal.
+  constexpr int kMeasuresPerTable = 4;
+  for (int start = 0; start < response.measures_size(); start += kMeasuresPerTable) {
+    std::vector<std::string> header = {"Date"};
+    std::vector<std::vector<std::string>> rows;
+    for (absl::CivilDay date = first; date <= last; ++date) rows.push_back({FormatDate(date)});
+    for (int i = start; i < std::min(start + kMeasuresPerTable, response.measures_size()); ++i) {
+      const v1::MeasureSeries& measure = response.measures(i);
+      header.push_back(measure.label());
+      for (auto& row : rows) row.emplace_back("not seen");
+      for (const v1::DayValue& day : measure.days()) {
+        ASSIGN_OR_RETURN(const absl::CivilDay date, ParseDate(day.date()));
+        rows.at(date - first).back() = FormatAmount(day.value(), measure.unit());
+      }
     }
+    if (start > 0) fmt::print("\n");
+    PrintTable(header, rows);
   }
-  PrintTable(header, rows);
   return absl::OkStatus();
 }
 

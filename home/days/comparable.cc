@@ -74,16 +74,4 @@ bool IsUnseenNow(const History& history, size_t room) {
   return newest != history.days.rend() && newest->rooms[room].observed != newest->observed;
 }
 
-bool HasLostRoom(const History& history, int days) {
-  const auto recent = std::span(history.days).last(std::min<size_t>(days, history.days.size()));
-  for (size_t room = 0; room < history.rooms.size(); ++room) {
-    const auto seen = [room](const Day& day) { return day.rooms[room].observed.any(); };
-    if (IsUnseenNow(history, room) && std::ranges::any_of(recent, seen) &&
-        IsEverMajor(recent, room)) {
-      return true;
-    }
-  }
-  return false;
-}
-
 }  // namespace hearth

@@ -13,7 +13,4 @@ History Comparable(History history);
 // Whether the room could not be seen on the newest day that the home could.
 bool IsUnseenNow(const History& history, size_t room);
 
-// Whether a major room cannot be seen now, and could within the last `days`.
-bool HasLostRoom(const History& history, int days);
-
 }  // namespace hearth

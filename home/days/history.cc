@@ -18,6 +18,7 @@ const v1::RoomDay& SilentRoomDay() {
     auto* day = new v1::RoomDay;
     day->mutable_slot_activations()->Resize(kSlotsPerDay, 0);
     day->mutable_slot_visits()->Resize(kSlotsPerDay, 0);
+    day->mutable_slot_seconds()->Resize(kSlotsPerDay, 0);
     day->mutable_busyness()->Resize(analytics::kTimesOfDay, 0);
     for (int time = 0; time < analytics::kTimesOfDay; ++time) {
       day->add_time_between_events(static_cast<float>(analytics::TimeBetweenEvents({}, time)));

@@ -1,149 +1,196 @@
 #include "home/days/measures.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <span>
+#include <string_view>
 
-#include "base/times.h"
-#include "home/interpreter/night.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "base/weekdays.h"
+#include "home/days/sleep.h"
+#include "home/days/slot_amounts.h"
 
 namespace hearth {
 namespace {
 
-constexpr int kNightStart = kNightStartHour * kSlotsPerHour;
-constexpr int kNightEnd = kNightEndHour * kSlotsPerHour;
-constexpr int kSlotsOfNight = kSlotsPerDay - kNightStart + kNightEnd;
-// Going to bed is looked for from the earliest rising back to 18:00.
-constexpr int kEarliestRising = kEarliestRisingHour * kSlotsPerHour;
-constexpr int kEarliestBed = 18 * kSlotsPerHour;
+struct NamedScope {
+  std::string_view id;
+  Scope scope;
+  std::string_view label = {};  // If the scope's own words will not do.
+};
 
-// Scales a count up to the whole period, if two thirds of that were observed.
-double OverPeriod(size_t count, size_t observed, size_t period) {
-  return 3 * observed < 2 * period ? NAN : 1.0 * count * period / observed;
-}
-
-double MinutesIn(const SlotMask& slots, const SlotMask& observed) {
-  return MinutesBetween(kNightEndHour, kNightStartHour, {.day = slots}, {.day = observed});
-}
-
-// The slots of the night that ends on a day, from 23:00 on.
-SlotMask NightOf(const SlotMask& day_before, const SlotMask& day) {
-  return day_before >> kNightStart | (day & SlotRange(0, kNightEnd))
-                                         << (kSlotsPerDay - kNightStart);
-}
-
-double NightVisits(const RoomView& day_before, const RoomView& day) {
-  const SlotMask seen = NightOf(day_before.observed, day.observed);
-  size_t visits = 0;
-  for (int slot = 0; slot < kSlotsOfNight; ++slot) {
-    const int clock = (kNightStart + slot) % kSlotsPerDay;
-    if (seen[slot]) visits += (clock < kNightEnd ? day : day_before).day->slot_visits(clock);
-  }
-  return OverPeriod(visits, seen.count(), kSlotsOfNight);
-}
-
-double NightMinutes(const HomeView& day_before, const HomeView& day) {
-  return MinutesBetween(kNightStartHour, kNightEndHour, {day_before.active, day.active},
-                        {day_before.observed, day.observed});
-}
-
-double RisingTime(const Home& home, const Day& day) {
-  if (!day.summary->has_rising_time()) return NAN;
-  const int slot = SlotOf(absl::ToCivilSecond(FromProto(day.summary->rising_time()), home.zone));
-  // They may have been up earlier, unseen.
-  if ((SlotRange(kEarliestRising, slot + 1) & ~day.whole.observed).any()) return NAN;
-  return 1.0 * slot / kSlotsPerHour;
-}
-
-double BedTime(const HomeView& day, const HomeView& next) {
-  // Counts from 04:00, so that the evening and the small hours are one run.
-  const auto join = [](const SlotMask& first, const SlotMask& second) {
-    return first >> kEarliestRising | second << (kSlotsPerDay - kEarliestRising);
+const std::vector<NamedScope>& CarersMeasures() {
+  using enum v1::Quantity;
+  static const auto* const measures = new std::vector<NamedScope>{
+      {"night_bathroom_visits", {QUANTITY_VISITS, "Bathroom", kNightHours}},
+      {"night_activity", {QUANTITY_MINUTES, "", kNightHours}},
+      {"rising_time", {QUANTITY_RISING_TIME}},
+      {"bed_time", {QUANTITY_BED_TIME}},
+      {"sleep", {QUANTITY_SLEEP}},
+      {"sleep_breaks", {QUANTITY_SLEEP_BREAKS}},
+      {"breakfast", {QUANTITY_MINUTES, "Kitchen", {5, 11}}, "Kitchen use for breakfast"},
+      {"lunch", {QUANTITY_MINUTES, "Kitchen", {11, 16}}, "Kitchen use for lunch"},
+      {"evening_meal", {QUANTITY_MINUTES, "Kitchen", {16, 21}}, "Kitchen use for the evening meal"},
+      {"kitchen_use", {QUANTITY_MINUTES, "Kitchen", kDayHours}},
+      {"day_bathroom_visits", {QUANTITY_VISITS, "Bathroom", kDayHours}},
+      {"washing", {QUANTITY_LONGEST_STAY, "Bathroom", kDayHours}, "Washing: longest bathroom stay"},
+      {"outings", {QUANTITY_OUTINGS, "", kDayHours}},
+      {"time_out", {QUANTITY_TIME_OUT, "", kDayHours}},
+      {"room_changes", {QUANTITY_ROOM_CHANGES, "", kDayHours}},
+      {"company", {QUANTITY_COMPANY}},
+      {"overall_activity", {QUANTITY_MINUTES, "", kDayHours}},
   };
-  const SlotMask observed = join(day.observed, next.observed);
-  const SlotMask up = join(day.up, next.up);
-  const SlotMask awake = join(day.active | day.out, next.active | next.out);
-  for (int slot = kSlotsPerDay - 1; slot >= kEarliestBed - kEarliestRising && observed[slot];
-       --slot) {
-    if (up[slot] && (awake & SlotRange(slot + 1 - kSlotsPerHour, slot + 1)).count() >=
-                        size_t{kSlotsOfBeingUp}) {
-      return 1.0 * (slot + 1 + kEarliestRising) / kSlotsPerHour;
-    }
-  }
-  return NAN;
+  return *measures;
 }
 
-int64_t SumWithin(const google::protobuf::RepeatedField<uint32_t>& counts, const SlotMask& slots) {
-  int64_t sum = 0;
-  const int end = std::min(counts.size(), kSlotsPerDay);
-  const uint32_t* const of_slot = counts.data();
-  for (int slot = 0; slot < end; ++slot) sum += int64_t{of_slot[slot]} * slots[slot];
-  return sum;
+struct Wording {
+  std::string name;
+  std::string unit;
+};
+
+Wording WordingOf(const Scope& scope) {
+  const std::string& room = scope.room;
+  switch (scope.quantity) {
+    case v1::QUANTITY_VISITS:
+      return {room + " visits", "visits"};
+    case v1::QUANTITY_VISIT_LENGTH:
+      return {fmt::format("Length of a visit to the {}", absl::AsciiStrToLower(room)), "minutes"};
+    case v1::QUANTITY_LONGEST_STAY:
+      return {"Longest stay in the " + absl::AsciiStrToLower(room), "minutes"};
+    case v1::QUANTITY_ACTIVATIONS:
+      return {room.empty() ? "Movement" : room + " movement", "activations"};
+    case v1::QUANTITY_SENSOR_USES:
+      return {fmt::format("Use of \"{}\"", scope.sensor), "times"};
+    case v1::QUANTITY_ROOM_CHANGES:
+      return {"Changes of room", "times"};
+    case v1::QUANTITY_OUTINGS:
+      return {"Outings", "outings"};
+    case v1::QUANTITY_TIME_OUT:
+      return {"Time out of the home", "minutes"};
+    case v1::QUANTITY_COMPANY:
+      return {"Time with company", "minutes"};
+    case v1::QUANTITY_IRREGULARITY:
+      return {"Time spent unlike the day before", "minutes"};
+    case v1::QUANTITY_RISING_TIME:
+      return {"Rising time", "clock"};
+    case v1::QUANTITY_BED_TIME:
+      return {"Bed time", "clock"};
+    case v1::QUANTITY_SLEEP:
+      return {"Sleep", "minutes"};
+    case v1::QUANTITY_SLEEP_BREAKS:
+      return {"Breaks in sleep", "breaks"};
+    default:
+      return {room.empty() ? "Activity" : room + " use", "minutes"};
+  }
+}
+
+std::string WhenOf(const Scope& scope) {
+  const Hours hours = scope.hours;
+  const std::string within =
+      hours == Hours{}       ? ""
+      : hours == kNightHours ? " at night"
+      : hours == kDayHours   ? " by day"
+                             : fmt::format(" from {:02}:00 to {:02}:00", hours.first, hours.end);
+  if (!scope.weekday) return within;
+  return fmt::format("{} on {}s", within, kWeekdays[static_cast<size_t>(*scope.weekday)]);
+}
+
+bool IsSeenEnough(size_t observed, int hours) {
+  return 3 * static_cast<int>(observed) >= 2 * hours * kSlotsPerHour;
+}
+
+double TotalOf(const History& history, std::ptrdiff_t day, v1::Quantity quantity, int room,
+               Hours hours) {
+  double sum = 0;
+  size_t observed = 0;
+  const auto add = [&](std::ptrdiff_t on, int first, int end) {
+    const SlotAmounts slots = AmountsOf(history, on, quantity, room);
+    sum += std::reduce(slots.amounts.begin() + first * kSlotsPerHour,
+                       slots.amounts.begin() + end * kSlotsPerHour);
+    observed += (slots.observed & HourRange(first, end)).count();
+  };
+  if (hours.Wraps()) add(day - 1, hours.first, 24);
+  add(day, hours.Wraps() ? 0 : hours.first, hours.end);
+  if (!IsSeenEnough(observed, hours.Length())) return NAN;
+  return sum * (hours.Length() * kSlotsPerHour / static_cast<double>(observed));
+}
+
+double UsesOf(const Day& day, const std::string& sensor) {
+  const auto& sensors = day.summary->sensors();
+  const auto found = std::ranges::find(sensors, sensor, &v1::SensorDay::sensor);
+  return found == sensors.end() ? 0 : found->activations();
+}
+
+double ValueOn(const History& history, std::ptrdiff_t day, const Scope& scope, int room) {
+  const Day& on = history.days[day];
+  if (scope.weekday && absl::GetWeekday(on.date) != *scope.weekday) return NAN;
+  const auto total = [&](v1::Quantity of) { return TotalOf(history, day, of, room, scope.hours); };
+  const auto room_is_seen = [&] {
+    return room >= 0 &&
+           IsSeenEnough(
+               (on.rooms[room].observed & HourRange(scope.hours.first, scope.hours.end)).count(),
+               scope.hours.Length());
+  };
+  switch (scope.quantity) {
+    case v1::QUANTITY_RISING_TIME:
+      return RisingTime(history, day);
+    case v1::QUANTITY_BED_TIME:
+      return BedTime(history, day);
+    case v1::QUANTITY_SLEEP:
+      return SleepOf(history, day).minutes;
+    case v1::QUANTITY_SLEEP_BREAKS:
+      return SleepOf(history, day).breaks;
+    case v1::QUANTITY_LONGEST_STAY:
+      return room_is_seen() ? on.rooms[room].day->longest_day_stay_seconds() / 60.0 : NAN;
+    case v1::QUANTITY_SENSOR_USES:
+      return room_is_seen() ? UsesOf(on, scope.sensor) : NAN;
+    case v1::QUANTITY_VISIT_LENGTH: {
+      const double visits = total(v1::QUANTITY_VISITS);
+      return visits > 0 ? total(v1::QUANTITY_MINUTES) / visits : NAN;
+    }
+    default:
+      return total(scope.quantity);
+  }
+}
+
+bool CanBeSeen(const History& history, const Scope& scope) {
+  if (scope.quantity == v1::QUANTITY_OUTINGS || scope.quantity == v1::QUANTITY_TIME_OUT) {
+    return !history.days.empty() && history.days.back().summary->has_outside_door();
+  }
+  return scope.room.empty() || history.FindRoom(scope.room) >= 0;
 }
 
 }  // namespace
 
-double MinutesBetween(int first_hour, int end_hour, const TwoDays& slots, const TwoDays& observed) {
-  const bool wraps = first_hour >= end_hour;
-  const SlotMask evening = wraps ? HourRange(first_hour, 24) : SlotMask();
-  const SlotMask rest = HourRange(wraps ? 0 : first_hour, end_hour);
-  // The two ranges share no slot, so one mask can hold both.
-  const SlotMask seen = (observed.day_before & evening) | (observed.day & rest);
-  const SlotMask counted = seen & ((slots.day_before & evening) | (slots.day & rest));
-  const int hours = end_hour - first_hour + (wraps ? 24 : 0);
-  return kMinutesPerSlot * OverPeriod(counted.count(), seen.count(), hours * kSlotsPerHour);
-}
-
-Measure Movement(const History& history) {
-  const SlotMask daytime = HourRange(kNightEndHour, kNightStartHour);
-  Measure measure{"movement", "Movement while at home by day", "activations an hour"};
-  measure.values.reserve(history.days.size());
-  for (const Day& day : history.days) {
-    const SlotMask at_home = day.whole.observed & ~day.whole.out & daytime;
-    int64_t count = SumWithin(day.summary->slot_activations(), at_home);
-    for (const RoomView& room : day.rooms) {
-      if (!room.counted) count -= SumWithin(room.day->slot_activations(), at_home);
-    }
-    measure.values.push_back(2 * at_home.count() < daytime.count()
-                                 ? NAN
-                                 : static_cast<double>(count * kSlotsPerHour) /
-                                       static_cast<double>(at_home.count()));
+Measure MeasureOf(const History& history, const Scope& scope) {
+  const auto [name, unit] = WordingOf(scope);
+  Measure measure{.label = name + WhenOf(scope), .unit = unit, .scope = scope};
+  const auto named = std::ranges::find(CarersMeasures(), scope, &NamedScope::scope);
+  if (named == CarersMeasures().end()) {
+    measure.id = absl::StrReplaceAll(absl::AsciiStrToLower(measure.label),
+                                     {{" ", "_"}, {":00", ""}, {"\"", ""}});
+  } else {
+    measure.id = named->id;
+    if (!named->label.empty()) measure.label = named->label;
+  }
+  measure.values.resize(history.days.size(), NAN);
+  if (!CanBeSeen(history, scope)) return measure;
+  const int room = history.FindRoom(scope.room);
+  for (std::ptrdiff_t day = 0; day < std::ssize(history.days); ++day) {
+    measure.values[day] = ValueOn(history, day, scope, room);
   }
   return measure;
 }
 
 std::vector<Measure> DailyMeasures(const History& history) {
   std::vector<Measure> measures;
-  // A measure of `beside` -1 or 1 is also given the day before or after.
-  const auto add = [&](const char* id, const char* label, const char* unit, int beside,
-                       auto value) {
-    Measure& measure = measures.emplace_back(Measure{id, label, unit});
-    measure.values.reserve(history.days.size());
-    for (std::ptrdiff_t day = 0; day < std::ssize(history.days); ++day) {
-      const Day* other = history.DayAt(day + beside);
-      measure.values.push_back(other != nullptr ? value(history.days[day], *other) : NAN);
-    }
-  };
-  if (const int room = history.FindRoom("Bathroom"); room >= 0) {
-    add("night_bathroom_visits", "Bathroom visits at night", "visits", -1,
-        [&](auto& day, auto& before) { return NightVisits(before.rooms[room], day.rooms[room]); });
+  for (const NamedScope& named : CarersMeasures()) {
+    if (CanBeSeen(history, named.scope)) measures.push_back(MeasureOf(history, named.scope));
   }
-  add("night_activity", "Activity at night", "minutes", -1,
-      [](auto& day, auto& before) { return NightMinutes(before.whole, day.whole); });
-  add("rising_time", "Rising time", "clock", 0,
-      [&](auto& day, auto&) { return RisingTime(*history.home, day); });
-  add("bed_time", "Bed time", "clock", 1,
-      [](auto& day, auto& next) { return BedTime(day.whole, next.whole); });
-  if (const int room = history.FindRoom("Kitchen"); room >= 0) {
-    add("kitchen_use", "Kitchen use by day", "minutes", 0, [&](auto& day, auto&) {
-      return MinutesIn(day.rooms[room].active, day.rooms[room].observed);
-    });
-  }
-  if (!history.days.empty() && history.days.back().summary->has_outside_door()) {
-    add("time_out", "Time out of the home by day", "minutes", 0,
-        [](auto& day, auto&) { return MinutesIn(day.whole.out, day.whole.out_observed); });
-  }
-  add("overall_activity", "Activity by day", "minutes", 0,
-      [](auto& day, auto&) { return MinutesIn(day.whole.active, day.whole.observed); });
   return measures;
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "analytics/cohorts/busyness.h"
@@ -49,6 +50,12 @@ int32_t WholeSeconds(absl::Duration length) {
   return static_cast<int32_t>(std::min<int64_t>(absl::ToInt64Seconds(length), INT32_MAX));
 }
 
+// What an activation adds to the time in use. Whole seconds of the clock add up without drift.
+uint32_t SecondsInUse(absl::Time previous, absl::Time time) {
+  if (time - previous >= kPauseBetweenVisits) return kSecondsOfOneFiring;
+  return static_cast<uint32_t>(absl::ToUnixSeconds(time) - absl::ToUnixSeconds(previous));
+}
+
 struct RoomActivations {
   std::vector<absl::Time> times;
   std::vector<const std::string*> sensors;
@@ -82,6 +89,31 @@ void CountSlots(const HomeState& state, const DayClock& clock, std::span<const R
   WriteSlots(heard, *summary.mutable_heard_slots());
   WriteSlots(active, *summary.mutable_active_slots());
   WriteSlots(leaving, *summary.mutable_leaving_slots());
+}
+
+void CountMoves(const HomeState& state, const DayClock& clock, std::span<const Report> reports,
+                v1::DaySummary& summary) {
+  auto& seconds = *summary.mutable_slot_seconds();
+  auto& changes = *summary.mutable_slot_room_changes();
+  seconds.Resize(kSlotsPerDay, 0);
+  changes.Resize(kSlotsPerDay, 0);
+  const Event* last = nullptr;
+  for (const Report& report : reports) {
+    if (!report.is_movement) continue;
+    const Event& event = report.event;
+    const Event* const before = std::exchange(last, &event);
+    if (!clock.Holds(event.time)) continue;
+    const int slot = clock.Slot(event.time);
+    seconds[slot] +=
+        SecondsInUse(before != nullptr ? before->time : absl::InfinitePast(), event.time);
+    if (before != nullptr &&
+        state.sensors[before->sensor].room != state.sensors[event.sensor].room) {
+      ++changes[slot];
+    }
+  }
+  const Company& company = state.day.company;
+  summary.set_likely_company(state.day.start == clock.start() ? company.IsLikely(state.sensors)
+                                                              : company.last_day == clock.start());
 }
 
 void CountSensors(const Home& home, std::span<const Report> today, v1::DaySummary& summary) {
@@ -162,6 +194,7 @@ void CountRoomSlots(const DayClock& clock, std::span<const absl::Time> times, v1
   auto& visits = *room.mutable_slot_visits();
   activations.Resize(kSlotsPerDay, 0);
   visits.Resize(kSlotsPerDay, 0);
+  room.mutable_slot_seconds()->Resize(kSlotsPerDay, 0);
   SlotMask active;
   absl::Time previous = absl::InfinitePast();
   for (const absl::Time time : times) {
@@ -171,6 +204,7 @@ void CountRoomSlots(const DayClock& clock, std::span<const absl::Time> times, v1
       active.set(slot);
       ++activations[slot];
       if (time - previous >= kPauseBetweenVisits) ++visits[slot];
+      (*room.mutable_slot_seconds())[slot] += SecondsInUse(previous, time);
     }
     previous = time;
   }
@@ -302,6 +336,7 @@ v1::DaySummary Summarizer::EndDay(absl::Time known_until) {
   summary.set_date(FormatDate(date_));
   summary.set_heard_before(!reports.empty() && TimeOf(reports.front()) < clock.start());
   CountSlots(interpreter_.state(), clock, today, summary);
+  CountMoves(interpreter_.state(), clock, reports, summary);
   CountSensors(home, today, summary);
   AddComingsAndGoings(clock, journal_, summary);
   AddSight(interpreter_, clock, journal_, std::min(known_until, reading_end_), summary);

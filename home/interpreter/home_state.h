@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "home/interpreter/company.h"
 #include "home/interpreter/contact.h"
 #include "home/interpreter/sensor_state.h"
 #include "home/interpreter/whereabouts.h"
@@ -18,6 +19,7 @@ struct DayCount {
   // A mean of the latest days on which they were up at all, and the number of those days.
   double usual_up_slots = 0;
   int days = 0;
+  Company company;
 };
 
 // The latest firings that all came from one room, believed or not.

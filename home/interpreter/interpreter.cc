@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "home/interpreter/life_events.h"
+#include "home/interpreter/night.h"
 #include "home/interpreter/rooms.h"
 #include "home/interpreter/silent_sensors.h"
 #include "home/interpreter/straying.h"
@@ -70,8 +71,10 @@ void Interpreter::StartDay(absl::Time time) {
   const int up_slots =
       state_.resident.up_slots - std::exchange(day.up_slots_before, state_.resident.up_slots);
   const bool was_about = up_slots > 0 && !AbsenceAt(home_->resident, day.start + absl::Hours(12));
+  const bool is_whole = was_about && up_slots >= kShareOfAWholeDay * day.usual_up_slots;
+  day.company.EndDay(day.start, is_whole, state_.sensors);
   for (SensorState& sensor : state_.sensors) {
-    if (was_about && up_slots >= kShareOfAWholeDay * day.usual_up_slots) sensor.usage.EndDay();
+    if (is_whole) sensor.usage.EndDay();
     sensor.usage.movements_today = 0;
   }
   if (was_about) {
@@ -155,6 +158,12 @@ void Interpreter::Move(int index, absl::Time time, Journal* journal) {
       rising.Move(time, sensor.place != Place::kBedroom, is_early && IsCarerThere(*home_, time));
   if (has_risen && journal != nullptr) journal->risings.push_back(rising.time);
 
+  const absl::Duration into_day = time - state_.day.start;
+  if (const SensorState* last = state_.LastSensor(); last != nullptr && last->room != sensor.room &&
+                                                     into_day >= absl::Hours(kNightEndHour) &&
+                                                     into_day < absl::Hours(kNightStartHour)) {
+    ++state_.day.company.room_changes;
+  }
   resident.Move(state_.sensors, index, time, state_.contact.resumed);
   sensor.last_movement = time;
   ++sensor.usage.movements_today;

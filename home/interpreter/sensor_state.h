@@ -6,6 +6,7 @@
 #include "home/devices/home.h"
 #include "home/devices/witnesses.h"
 #include "home/interpreter/appliance.h"
+#include "home/interpreter/company.h"
 #include "home/interpreter/contact.h"
 #include "home/interpreter/self_firing.h"
 #include "home/interpreter/thermometer.h"
@@ -55,6 +56,7 @@ struct SensorMemory {
   int up_slots = 0;
   Pulse pulse;
   Usage usage;
+  UsualCount movements_alone;
   Chatter chatter;
   Clockwork clockwork;
   Straying straying;

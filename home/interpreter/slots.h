@@ -14,6 +14,8 @@ namespace hearth {
 inline constexpr int kSlotsPerDay = 144;
 inline constexpr int kSlotsPerHour = 6;
 inline constexpr int kMinutesPerSlot = 10;
+// The time in use that the first activation of a visit stands for.
+inline constexpr int kSecondsOfOneFiring = 60;
 inline constexpr absl::Duration kSlotLength = absl::Minutes(kMinutesPerSlot);
 
 using SlotMask = std::bitset<kSlotsPerDay>;

@@ -78,7 +78,7 @@ struct Server::Parts {
     AddResidentService(api, clock, residents, writer, desk);
     AddEventService(api, residents, events, ingest);
     AddImportService(api, residents, events, imports, ingest);
-    AddHistoryService(api, residents, summaries);
+    AddHistoryService(api, residents, summaries, alerts);
     AddRoutineService(api, residents, summaries, results);
     AddCohortService(api, residents, summaries, profiles, cohort_models);
     AddAlertService(api, clock, residents, alerts, desk);

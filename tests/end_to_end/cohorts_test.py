@@ -14,27 +14,38 @@ class CentroidDistanceTest(unittest.TestCase):
     CHANGE = datetime(2012, 11, 5)
     END = CHANGE + timedelta(days=14)
 
-    def alerts_since_the_change(self, added):
+    def alerts_since_the_change(self, added, without=OTHER_DETECTORS):
         header, *rows = (DATA / "long/hh101.csv").read_text().splitlines()
         rows = [row for row in rows if row.split(",")[1] < str(self.END)]
-        rows += [f"hh101,{time},Bathroom" for time in added]
+        rows += [f"hh101,{time},{room}" for time, room in added]
         path = scratch_folder(self) / "hh101.csv"
         path.write_text("\n".join([header, *sorted(rows)]) + "\n")
         analysis = hearth_json("analyze", path, "--timezone", "UTC",
-                               *(f"--without={name}" for name in OTHER_DETECTORS))
+                               *(f"--without={name}" for name in without))
         return [alert for alert in analysis.get("alerts", [])
                 if alert["category"].endswith("BEHAVIOUR")
                 and alert["raisedAt"] >= self.CHANGE.isoformat()]
 
-    def test_eight_more_bathroom_visits_a_night_are_alerted(self):
+    def night_visits(self, count, rooms):
         draw = random.Random(1)
-        visits = [self.CHANGE + timedelta(days=night, minutes=draw.randrange(350))
-                  for night in range(14) for _ in range(8)]
+        starts = [self.CHANGE + timedelta(days=night, minutes=draw.randrange(330))
+                  for night in range(14) for _ in range(count)]
+        return [(start + timedelta(seconds=40 * (5 * turn + step)), room)
+                for start in starts for turn, room in enumerate(rooms) for step in range(5)]
+
+    def test_nights_spent_going_round_the_home_are_alerted(self):
         (alert,) = self.alerts_since_the_change(
-            visit + timedelta(seconds=40 * step) for visit in visits for step in range(5))
-        self.assertEqual((alert["kind"], alert["rooms"][0]), ("NIGHT_PATTERN", "Bathroom"))
+            self.night_visits(4, ["Bathroom", "Kitchen", "Lounge"]))
+        self.assertEqual(alert["kind"], "NIGHT_PATTERN")
+        self.assertLessEqual({"Bathroom", "Kitchen"}, set(alert["rooms"]))
         self.assertEqual({item["detector"] for item in alert["evidence"]}, {"night-centroid"})
-        self.assertIn("More active in the bathroom at night", alert["summary"])
+
+    def test_six_more_bathroom_visits_need_no_centroid_and_few_nights(self):
+        alert = min(self.alerts_since_the_change(self.night_visits(6, ["Bathroom"]),
+                                                 without=["night-centroid"]),
+                    key=lambda alert: alert["raisedAt"])
+        self.assertEqual(alert["kind"], "NIGHT_BATHROOM")
+        self.assertLess(alert["raisedAt"], (self.CHANGE + timedelta(days=4)).isoformat())
 
     def test_the_same_nights_unchanged_are_not(self):
         self.assertEqual(self.alerts_since_the_change([]), [])

@@ -165,7 +165,7 @@ class RealHomesTest(unittest.TestCase):
         # SciPy's count, from the density on a grid of 1 s.
         self.assertAlmostEqual(len(clusters), 1091, delta=0.03 * 1091)
 
-    def test_blob_analysis_alone_alerts_on_a_missed_breakfast(self):
+    def test_a_missed_breakfast_is_less_use_and_a_short_one_is_for_blob_analysis(self):
         header, *rows = (DATA / "long/hh101.csv").read_text().splitlines()
         rows = [row for row in rows if "2012-10-01" <= row.split(",")[1] < "2013-02-01"]
 
@@ -173,20 +173,34 @@ class RealHomesTest(unittest.TestCase):
             _, moment, room = row.split(",")
             return room == "Kitchen" and moment >= "2013-01-10" and "06" <= moment[11:] < "12"
 
-        def alerts(rows):
+        def alerts(rows, without=OTHER_DETECTORS):
             path = scratch_folder(self) / "home.csv"
             path.write_text("\n".join([header, *rows]) + "\n")
             analysis = hearth_json("analyze", path, "--timezone", "America/Los_Angeles",
-                                   "--without", *OTHER_DETECTORS)
+                                   "--without", *without)
             return [alert for alert in analysis.get("alerts", [])
                     if alert["category"].endswith("BEHAVIOUR")]
 
+        def cut_short(rows):
+            began = last = datetime.min
+            for row in rows:
+                if is_breakfast(row):
+                    moment = datetime.fromisoformat(row.split(",")[1])
+                    began, last = moment if moment - last >= TOLERANCE else began, moment
+                    if moment - began > timedelta(minutes=1):
+                        continue
+                yield row
+
+        missed = alerts((row for row in rows if not is_breakfast(row)), without=["blobs"])
+        self.assertIn(("LESS_ROOM_USE", "Kitchen"),
+                      [(alert["kind"], alert["rooms"][0]) for alert in missed
+                       if "2013-01-11" < alert["raisedAt"] < "2013-01-25"])
         self.assertEqual(alerts(rows), [])
-        (alert,) = alerts(row for row in rows if not is_breakfast(row))
+        (alert,) = alerts(cut_short(rows))
         self.assertEqual(alert["rooms"], ["Kitchen"])
         self.assertEqual({evidence["detector"] for evidence in alert["evidence"]}, {"blobs"})
         self.assertTrue("2013-01-11" < alert["raisedAt"] < "2013-01-25", alert["raisedAt"])
-        self.assertRegex(alert["summary"], r"^In the kitchen .*(around|between) (06|08|10):00")
+        self.assertRegex(alert["summary"], r"^Length of a visit to the kitchen.* down from ")
 
 
 if __name__ == "__main__":

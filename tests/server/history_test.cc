@@ -1,6 +1,7 @@
 #include <random>
 
 #include "analytics/statistics/before_after.h"
+#include "hearth/v1/alert.pb.h"
 #include "hearth/v1/history.pb.h"
 #include "tests/server/simulated_fleet.h"
 
@@ -41,6 +42,36 @@ TEST(History, AnInterventionShowsWhatChangedOrThatItIsTooSoon) {
   EXPECT_NEAR(night_visits("2026-02-01").difference(), 3, 1);
   EXPECT_FALSE(night_visits("2026-01-01").clear());
   EXPECT_TRUE(night_visits("2026-02-27").too_few_days());
+}
+
+TEST(History, AnAlertsMeasureIsChartedWithTheAlertsOwnUsual) {
+  TestServer server(Utc("2026-02-20"));
+  auto fleet = SimulatedFleet(1);
+  fleet[0].written = {clients::Change::kNightBathroom, Utc("2026-02-10 12:00")};
+  AddFleet(server, fleet);
+  Must(clients::SendFeed({fleet, {Utc("2026-01-10"), server.now()}}, server.client(),
+                         /*history=*/true));
+  Must(server.server().Run({.until = server.now()}, server.clock()));
+  const auto alerts = Must(server.Call<v1::ListAlertsResponse, v1::ListAlertsRequest>(
+      "category: ALERT_CATEGORY_BEHAVIOUR"));
+  ASSERT_EQ(alerts.alerts_size(), 1);
+  const v1::Evidence& evidence = alerts.alerts(0).evidence(0);
+  const auto trends = Must(server.Call<v1::ListDailyMeasuresResponse, v1::ListDailyMeasuresRequest>(
+      "resident: '" + fleet[0].Id() + "' days: 28"));
+  const auto series =
+      std::ranges::find(trends.measures(), alerts.alerts(0).id(), &v1::MeasureSeries::alert);
+  ASSERT_NE(series, trends.measures().end());
+  EXPECT_EQ(series->label(), evidence.measure());
+  EXPECT_EQ(series->usual().typical(), evidence.usual());
+  EXPECT_EQ(series->usual().high(), evidence.usual_high());
+  const v1::DayValue& raised_on = *evidence.days().rbegin();
+  const auto charted = std::ranges::find(series->days(), raised_on.date(), &v1::DayValue::date);
+  ASSERT_NE(charted, series->days().end());
+  EXPECT_EQ(charted->value(), raised_on.value());
+  // No chart learns the changed days as usual.
+  for (const v1::MeasureSeries& other : trends.measures()) {
+    EXPECT_LT(other.usual().end_date(), evidence.change_date()) << other.id();
+  }
 }
 
 TEST(History, TheIntervalHoldsItsCoverageWhenDaysResembleTheDayBefore) {

@@ -7,7 +7,6 @@
 
 #include "absl/strings/ascii.h"
 #include "base/amounts.h"
-#include "base/weekdays.h"
 
 namespace hearth::alerting {
 namespace {
@@ -29,11 +28,11 @@ bool ShareOfDaysTells(const analytics::CountShift& shift) {
   return std::abs(ShareOfDays(shift.recent) - ShareOfDays(shift.baseline)) >= kTellingShareOfDays;
 }
 
-std::string UsualShare(double share, const std::string& day) {
+std::string UsualShare(double share) {
   const int tenths = static_cast<int>(std::lround(10 * share));
   if (tenths == 0) return "hardly ever";
-  if (tenths == 10) return "every " + day;
-  return FormatCount(tenths, day) + " in 10";
+  if (tenths == 10) return "every day";
+  return FormatCount(tenths, "day") + " in 10";
 }
 
 }  // namespace
@@ -55,12 +54,11 @@ std::string KindWords(const RoomHistory& history, const analytics::ClusterKind& 
 }
 
 std::string ChangeSentence(const RoomHistory& history, const analytics::KindChange& change,
-                           int days_spanned, int weekday) {
+                           int days_spanned) {
   const analytics::CountShift& shift = change.shift;
-  const std::string day = weekday == 0 ? "day" : hearth::WeekdayName(weekday);
   const std::string lately =
-      fmt::format("the last {} {}{}s", shift.recent.size(),
-                  std::ssize(shift.recent) < days_spanned ? "observed " : "", day);
+      fmt::format("the last {} {}days", shift.recent.size(),
+                  std::ssize(shift.recent) < days_spanned ? "observed " : "");
   const std::string kind = KindWords(history, change.kind);
   if (!ShareOfDaysTells(shift)) {
     return fmt::format("{} {:.1f} times a day over {}; usually {:.1f}.", kind, shift.recent_mean,
@@ -68,7 +66,7 @@ std::string ChangeSentence(const RoomHistory& history, const analytics::KindChan
   }
   const size_t days = DaysWithAny(shift.recent);
   return fmt::format("{} on {} of {}; usually {}.", kind, days == 0 ? "none" : std::to_string(days),
-                     lately, UsualShare(ShareOfDays(shift.baseline), day));
+                     lately, UsualShare(ShareOfDays(shift.baseline)));
 }
 
 std::string BlobLabel(const analytics::ClusterPortrait& portrait) {

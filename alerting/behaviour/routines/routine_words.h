@@ -12,9 +12,9 @@ namespace hearth::alerting {
 std::string KindWords(const RoomHistory& history, const analytics::ClusterKind& kind);
 
 // "In the kitchen around 18:00 on 2 of the last 14 days; usually 9 days in 10."
-// `days_spanned` counts the recent days, observed or not. `weekday` is as in DateSpan.
+// `days_spanned` counts the recent days, observed or not.
 std::string ChangeSentence(const RoomHistory& history, const analytics::KindChange& change,
-                           int days_spanned, int weekday);
+                           int days_spanned);
 
 // "About 25 minutes around 18:00"
 std::string BlobLabel(const analytics::ClusterPortrait& portrait);

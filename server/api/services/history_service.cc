@@ -8,6 +8,7 @@
 #include "home/days/comparable.h"
 #include "server/api/services/history_views.h"
 #include "server/api/services/intervention.h"
+#include "server/api/services/measure_views.h"
 #include "server/api/services/page.h"
 
 namespace hearth::server {
@@ -61,13 +62,17 @@ absl::StatusOr<v1::ListDaySummariesResponse> ListDaySummaries(
 }
 
 absl::StatusOr<v1::ListDailyMeasuresResponse> ListDailyMeasures(
-    const Residents& residents, DaySummaries& summaries,
+    const Residents& residents, DaySummaries& summaries, const AlertBook& alerts,
     const v1::ListDailyMeasuresRequest& request) {
   const int days = request.days() == 0 ? kBaselineDays : request.days();
   ASSIGN_OR_RETURN(const auto history,
                    HistoryUpTo(residents, summaries, request.resident(), request.end_date(),
-                               days < 0 ? days : std::max(days, kBaselineDays)));
-  return DescribeMeasures(history, days);
+                               days < 0 ? days : std::max(days, kEvaluatedDays)));
+  if (history.days.empty()) return v1::ListDailyMeasuresResponse();
+  ASSIGN_OR_RETURN(
+      const auto episodes,
+      alerts.Episodes(request.resident(), history.home->StartOf(history.days.back().date - days)));
+  return DescribeMeasures(history, days, episodes);
 }
 
 absl::StatusOr<v1::ActivityMap> GetActivityMap(const Residents& residents, DaySummaries& summaries,
@@ -112,7 +117,8 @@ absl::StatusOr<v1::InterventionComparison> CompareIntervention(
 
 }  // namespace
 
-void AddHistoryService(Api& api, const Residents& residents, DaySummaries& summaries) {
+void AddHistoryService(Api& api, const Residents& residents, DaySummaries& summaries,
+                       const AlertBook& alerts) {
   api.Unary<v1::ListDaySummariesRequest, v1::ListDaySummariesResponse>(
       [&](auto&, auto& request) { return ListDaySummaries(residents, summaries, request); });
   api.Unary<v1::GetBaselineRequest, v1::Baseline>(
@@ -121,8 +127,9 @@ void AddHistoryService(Api& api, const Residents& residents, DaySummaries& summa
                          HistoryUpTo(residents, summaries, request.resident(), request.date(), 0));
         return DescribeBaseline(Comparable(history));
       });
-  api.Unary<v1::ListDailyMeasuresRequest, v1::ListDailyMeasuresResponse>(
-      [&](auto&, auto& request) { return ListDailyMeasures(residents, summaries, request); });
+  api.Unary<v1::ListDailyMeasuresRequest, v1::ListDailyMeasuresResponse>([&](auto&, auto& request) {
+    return ListDailyMeasures(residents, summaries, alerts, request);
+  });
   api.Unary<v1::GetActivityMapRequest, v1::ActivityMap>(
       [&](auto&, auto& request) { return GetActivityMap(residents, summaries, request); });
   api.Unary<v1::ListSensorHealthRequest, v1::ListSensorHealthResponse>(

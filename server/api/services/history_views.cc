@@ -4,10 +4,9 @@
 #include <cmath>
 
 #include "base/times.h"
-#include "home/days/comparable.h"
-#include "home/days/measures.h"
 #include "home/devices/successors.h"
 #include "home/interpreter/life_events.h"
+#include "server/api/services/measure_views.h"
 
 namespace hearth::server {
 namespace {
@@ -15,21 +14,6 @@ namespace {
 using SlotCounts = google::protobuf::RepeatedField<uint32_t>;
 
 constexpr int kHoursPerDay = 24;
-
-size_t FirstOfNewest(const History& history, size_t days) {
-  return history.days.size() - std::min(days, history.days.size());
-}
-
-void DescribeUsual(std::span<const double> values, v1::MeasureSeries& series) {
-  std::vector<double> sorted;
-  std::ranges::copy_if(values, std::back_inserter(sorted), [](double v) { return !std::isnan(v); });
-  if (sorted.size() < kProvisionalDays) return;
-  std::ranges::sort(sorted);
-  const auto at = [&](double share) { return sorted[std::lround(share * (sorted.size() - 1))]; };
-  series.mutable_usual()->set_low(at(0.1));
-  series.mutable_usual()->set_median(at(0.5));
-  series.mutable_usual()->set_high(at(0.9));
-}
 
 v1::RoomBaseline DescribeRoom(const History& history, size_t room) {
   v1::RoomBaseline baseline;
@@ -56,30 +40,6 @@ v1::RoomBaseline DescribeRoom(const History& history, size_t room) {
 
 }  // namespace
 
-v1::ListDailyMeasuresResponse DescribeMeasures(const History& history, int days) {
-  v1::ListDailyMeasuresResponse response;
-  if (history.days.empty()) return response;
-  const size_t first = FirstOfNewest(history, days);
-  if (days > 0) response.set_start_date(FormatDate(history.days[first].date));
-  response.set_end_date(FormatDate(history.days.back().date));
-  const std::vector<Measure> comparable = DailyMeasures(Comparable(history));
-  for (const Measure& measure : DailyMeasures(history)) {
-    const std::span<const double> usual = comparable[response.measures_size()].values;
-    v1::MeasureSeries& series = *response.add_measures();
-    series.set_id(measure.id);
-    series.set_label(measure.label);
-    series.set_unit(measure.unit);
-    DescribeUsual(usual.subspan(FirstOfNewest(history, kBaselineDays)), series);
-    for (size_t i = first; i < history.days.size(); ++i) {
-      if (std::isnan(measure.values[i])) continue;
-      v1::DayValue& day = *series.add_days();
-      day.set_date(FormatDate(history.days[i].date));
-      day.set_value(measure.values[i]);
-    }
-  }
-  return response;
-}
-
 v1::Baseline DescribeBaseline(const History& history) {
   v1::Baseline baseline;
   baseline.set_resident(history.home->resident.id());
@@ -93,7 +53,7 @@ v1::Baseline DescribeBaseline(const History& history) {
                      : observed < kSettledDays   ? v1::BASELINE_STATE_PROVISIONAL
                                                  : v1::BASELINE_STATE_SETTLED);
   if (baseline.state() == v1::BASELINE_STATE_LEARNING) return baseline;
-  *baseline.mutable_measures() = DescribeMeasures(history, 0).measures();
+  *baseline.mutable_measures() = DescribeMeasures(history, 0, {}).measures();
   for (size_t room = 0; room < history.rooms.size(); ++room) {
     *baseline.add_rooms() = DescribeRoom(history, room);
   }

@@ -11,9 +11,6 @@ namespace hearth::server {
 // Of the whole of `history`.
 v1::Baseline DescribeBaseline(const History& history);
 
-// The newest `days`. What is usual comes from the newest 12 weeks.
-v1::ListDailyMeasuresResponse DescribeMeasures(const History& history, int days);
-
 // `room` is one of the history's, or empty for the whole home.
 v1::ActivityMap DescribeActivity(const History& history, const std::string& room);
 

@@ -10,7 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
-#include "alerting/behaviour/detector.h"
+#include "alerting/behaviour/cohort_move.h"
 #include "server/storage/store.h"
 
 namespace hearth::server {

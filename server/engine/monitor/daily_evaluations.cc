@@ -85,8 +85,7 @@ absl::Status DailyEvaluations::Evaluate(const Turn& turn, Outcome& outcome) {
                    alerts_.Episodes(id, turn.home->StartOf(turn.date - kEvaluatedDays)));
   RETURN_IF_ERROR(store_.Get(ProgressKey(id), outcome.progress).status());
 
-  outcome.steps = alerting::EvaluateBehaviour({history, placements, episodes, detectors_off_},
-                                              *outcome.progress.mutable_memory());
+  outcome.steps = alerting::EvaluateBehaviour({history, placements, episodes, detectors_off_});
 
   outcome.progress.set_evaluated_date(FormatDate(turn.date));
   NoteRecentDays(history, outcome.progress);

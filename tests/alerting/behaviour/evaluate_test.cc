@@ -131,7 +131,7 @@ TEST(Behaviour, BlobAnalysisAloneFindsSnacksInPlaceOfCooking) {
 }
 
 TEST(Behaviour, CentroidDistanceAloneRaisesAndEndsAnEpisode) {
-  LivedHome home(From(kOnset, [](DayHabits& day) { day.night_trips = 6; }, kOnset + 25));
+  LivedHome home(From(kOnset, [](DayHabits& day) { day.night_snack_hour = 2; }, kOnset + 25));
   KeepOnly(home, "night-centroid");
   ASSERT_THAT(KindsOf(home.LiveUntil(kOnset + 25)), ElementsAre("NIGHT_PATTERN"));
   EXPECT_FALSE(home.LiveUntil(kOnset + 25)[0].has_ended_at());
@@ -173,6 +173,17 @@ TEST(Episodes, EndWhenTheRoutineReturnsAndARelapseIsRaised) {
               ElementsAre(testing::AllOf(testing::Gt(kOnset + 20), testing::Le(kOnset + 27))));
   // The illness was not learned as usual.
   EXPECT_NEAR(alerts[1].evidence(0).usual(), 1, 0.05);
+}
+
+TEST(Episodes, AMealThatIsStillMissedOnSomeDaysIsNamedByItsHoursAndIsNotOver) {
+  LivedHome home([](int day, DayHabits& habits) {
+    if (day >= kOnset && (day < kOnset + 5 || day % 4 == 0)) NoDinner(habits);
+  });
+  const auto alerts = home.LiveUntil(kOnset + 30);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("LESS_ROOM_USE"));
+  const Hours hours = FromProto(alerts[0].evidence(0).scope()).hours;
+  EXPECT_TRUE(hours.Holds(18) && hours.Length() == 4) << alerts[0].summary();
+  EXPECT_FALSE(alerts[0].has_ended_at());
 }
 
 TEST(Episodes, AShortSpellDoesNotHideItsRelapse) {
@@ -229,6 +240,83 @@ TEST(Sensitivity, HighFindsAChangeSoonerAndLowLater) {
   EXPECT_LE(high, normal);
   EXPECT_LE(normal, low);
   EXPECT_LT(high, low);
+}
+
+TEST(Episodes, OneStoredWithoutAScopeIsFollowedAndEnded) {
+  for (const auto& [change, subject] : {std::pair(&MoreTrips, "more/23-6//Bathroom"),
+                                        {&MoreTrips, "more/23-6"},
+                                        {&NoDinner, "less/16-20//Kitchen"}}) {
+    LivedHome home(From(kOnset, change, kOnset + 20));
+    std::vector<v1::Alert>& alerts = home.LiveUntil(kOnset + 6);
+    ASSERT_EQ(alerts.size(), 1);
+    alerts[0].set_subject(subject);
+    alerts[0].mutable_evidence(0)->clear_scope();
+    EXPECT_FALSE(home.LiveUntil(kOnset + 20)[0].has_ended_at()) << subject;
+    ASSERT_EQ(home.LiveUntil(kOnset + 30).size(), 1) << subject;
+    EXPECT_THAT(alerts[0].history().rbegin()->text(), HasSubstr("back to usual")) << subject;
+  }
+}
+
+void Guest(DayHabits& habits) { habits.has_guest = true; }
+
+TEST(Company, AGuestIsAskedAboutAndIsNoChangeInTheResident) {
+  const auto alerts = LivedHome(From(kOnset, Guest, kOnset + 6)).LiveUntil(kOnset + 25);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("POSSIBLE_GUEST"));
+  EXPECT_EQ(alerts[0].category(), v1::ALERT_CATEGORY_EQUIPMENT);
+  EXPECT_EQ(DayOf(alerts[0].raised_at()), kOnset + 2);
+  EXPECT_EQ(DayOf(alerts[0].ended_at()), kOnset + 8);
+}
+
+TEST(Company, OneBusyDayIsNotAskedAbout) {
+  EXPECT_THAT(KindsOf(LivedHome(From(kOnset, Guest, kOnset + 1)).LiveUntil(kOnset + 9)), IsEmpty());
+}
+
+TEST(Company, DaysCountAsTheResidentsOnceStaffDenyAGuest) {
+  LivedHome home(From(kOnset, Guest));
+  std::vector<v1::Alert>& alerts = home.LiveUntil(kOnset + 4);
+  ASSERT_EQ(alerts.size(), 1);
+  alerts[0].set_outcome(v1::ALERT_OUTCOME_FALSE_ALARM);
+  ASSERT_GT(home.LiveUntil(kOnset + 5).size(), 1);
+  EXPECT_EQ(alerts[1].category(), v1::ALERT_CATEGORY_BEHAVIOUR);
+}
+
+TEST(Company, WhatLastsIsReportedEvenIfNobodyAnswers) {
+  const auto alerts = LivedHome(From(kOnset, Guest)).LiveUntil(kOnset + 18);
+  ASSERT_GT(alerts.size(), 1);
+  EXPECT_EQ(alerts[1].category(), v1::ALERT_CATEGORY_BEHAVIOUR);
+}
+
+void DullKitchen(DayHabits& habits) { habits.kitchen_sensitivity = 0.4; }
+
+TEST(ChangedSensors, AreEquipmentAndAreLearnedAnew) {
+  const std::vector<std::pair<std::function<void(DayHabits&)>, std::string>> faults = {
+      {DullKitchen, "the kitchen's sensor now fires every"},
+      {[](DayHabits& day) { day.kitchen_and_bathroom_swapped = true; }, "swapped"},
+      {[](DayHabits& day) { day.bathroom_sensor_in_lounge = true; },
+       "The bathroom's sensor now fires together with the lounge's"}};
+  for (const auto& [fault, words] : faults) {
+    const auto alerts = LivedHome(From(kOnset, fault)).LiveUntil(kOnset + 45);
+    ASSERT_THAT(KindsOf(alerts), ElementsAre("SENSOR_CHANGED")) << words;
+    EXPECT_EQ(alerts[0].category(), v1::ALERT_CATEGORY_EQUIPMENT);
+    EXPECT_THAT(alerts[0].summary(), HasSubstr(words));
+    EXPECT_THAT(DaysOf(alerts[0], v1::ALERT_ENTRY_KIND_ACCEPTED), testing::SizeIs(1)) << words;
+  }
+}
+
+TEST(ChangedSensors, EndWhenMended) {
+  const auto alerts = LivedHome(From(kOnset, DullKitchen, kOnset + 8)).LiveUntil(kOnset + 25);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("SENSOR_CHANGED"));
+  EXPECT_THAT(DaysOf(alerts[0], v1::ALERT_ENTRY_KIND_ENDED), testing::SizeIs(1));
+}
+
+TEST(ChangedSensors, ThatStaffFindSoundLeaveTheChangeToTheResident) {
+  LivedHome home(From(kOnset, DullKitchen));
+  std::vector<v1::Alert>& alerts = home.LiveUntil(kOnset + 7);
+  ASSERT_EQ(alerts.size(), 1);
+  alerts[0].set_outcome(v1::ALERT_OUTCOME_FALSE_ALARM);
+  ASSERT_EQ(home.LiveUntil(kOnset + 9).size(), 2);
+  EXPECT_EQ(alerts[1].category(), v1::ALERT_CATEGORY_BEHAVIOUR);
+  EXPECT_EQ(alerts[1].rooms(0), "Kitchen");
 }
 
 TEST(Unobserved, ADeadSensorIsNotAQuieterResident) {

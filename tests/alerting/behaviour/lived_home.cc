@@ -47,17 +47,36 @@ void LivedHome::Live(int day) {
   DayHabits habits;
   life_(day, habits);
   if (!habits.hub_works) return;
-  std::mt19937 random(1000 * seed_ + day);
+  Live(day, habits, seed_);
+  habits.hours_later += 1.5;
+  if (habits.has_guest) Live(day, habits, seed_ + 1);
+}
+
+void LivedHome::Live(int day, const DayHabits& habits, uint32_t seed) {
+  std::mt19937 random(1000 * seed + day);
   const auto uniform = [&] { return 1.0 * random() / std::mt19937::max(); };
   const auto fire = [&](LivedSensor sensor, double hour) {
     if (sensor == kLounge && !habits.lounge_sensor_works) return;
-    events_.push_back({TimeOnDay(day, hour + habits.hours_later), sensor});
+    if (sensor == kKitchen && habits.kitchen_sensitivity < 1 &&
+        uniform() > habits.kitchen_sensitivity)
+      return;
+    if (habits.kitchen_and_bathroom_swapped && (sensor == kKitchen || sensor == kBathroom)) {
+      sensor = sensor == kKitchen ? kBathroom : kKitchen;
+    }
+    const absl::Time time = TimeOnDay(day, hour + habits.hours_later);
+    if (habits.bathroom_sensor_in_lounge && sensor == kBathroom) return;
+    if (habits.bathroom_sensor_in_lounge && sensor == kLounge) events_.push_back({time, kBathroom});
+    events_.push_back({time, sensor});
   };
   for (int trip = 0; trip < habits.night_trips; ++trip) {
     const double hour =
         0.5 + (trip + 0.8 * uniform()) * 5 / habits.night_trips - habits.hours_later;
     fire(kBedroom, hour);
     fire(kBathroom, hour + 0.01);
+  }
+
+  for (int minute = 0; habits.night_snack_hour > 0 && minute < 30; minute += 2) {
+    fire(kKitchen, habits.night_snack_hour + minute / 60.0);
   }
 
   std::vector<bool> still(48);
@@ -117,8 +136,7 @@ History LivedHome::MorningOf(int day) {
 std::vector<v1::Alert>& LivedHome::LiveUntil(int day) {
   while (evaluated_ < day) {
     const History history = MorningOf(++evaluated_);
-    for (const EpisodeStep& step :
-         EvaluateBehaviour({history, {}, alerts_, detectors_off_}, memory_)) {
+    for (const EpisodeStep& step : EvaluateBehaviour({history, {}, alerts_, detectors_off_})) {
       if (step.alert.empty()) {
         const std::string id = std::to_string(alerts_.size());
         alerts_.emplace_back().set_id(id);

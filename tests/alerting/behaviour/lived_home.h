@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "hearth/v1/alert.pb.h"
-#include "hearth/v1/episode.pb.h"
 #include "home/days/history.h"
 #include "home/days/summarize.h"
 
@@ -30,6 +29,14 @@ struct DayHabits {
   bool goes_out = true;
   bool lounge_sensor_works = true;
   bool hub_works = true;
+  // A second person lives the same day, an hour and a half later.
+  bool has_guest = false;
+  // The share of movements in the kitchen that its sensor sees.
+  double kitchen_sensitivity = 1;
+  bool kitchen_and_bathroom_swapped = false;
+  bool bathroom_sensor_in_lounge = false;
+  // When they go to the kitchen for half an hour in the night, or 0.
+  double night_snack_hour = 0;
 };
 
 class LivedHome {
@@ -48,6 +55,7 @@ class LivedHome {
 
  private:
   void Live(int day);
+  void Live(int day, const DayHabits& habits, uint32_t seed);
 
   Life life_;
   uint32_t seed_;
@@ -60,7 +68,6 @@ class LivedHome {
   std::optional<Summarizer> summarizer_;
   std::vector<std::shared_ptr<const v1::DaySummary>> summaries_;
   std::set<std::string> detectors_off_;
-  v1::BehaviourMemory memory_;
   std::vector<v1::Alert> alerts_;
 };
 

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <map>
 
-#include "alerting/behaviour/change.h"
 #include "base/times.h"
 #include "home/days/history.h"
 #include "tests/alerting/behaviour/lived_home.h"
@@ -24,14 +23,57 @@ std::map<std::string, double> MeasuresOn(const History& history, int day) {
 TEST(Measures, GiveTheDayAsItWasLived) {
   LivedHome home([](int, DayHabits& habits) { habits.night_trips = 3; });
   auto values = MeasuresOn(home.MorningOf(10), 5);
-  EXPECT_EQ(values.size(), 7);
+  EXPECT_EQ(values.size(), 17);
   EXPECT_EQ(values["night_bathroom_visits"], 3);
-  EXPECT_NEAR(values["night_activity"], 35, 5);
+  EXPECT_NEAR(values["night_activity"], 5, 1);
   EXPECT_NEAR(values["rising_time"], 7.5, 0.5);
   EXPECT_NEAR(values["bed_time"], 22, 0.5);
-  EXPECT_NEAR(values["kitchen_use"], 150, 35);
+  EXPECT_NEAR(values["sleep"], 8.75 * 60, 40);
+  EXPECT_EQ(values["sleep_breaks"], 3);
+  EXPECT_NEAR(values["breakfast"], 25, 3);
+  EXPECT_NEAR(values["lunch"], 30 + 5, 5);
+  EXPECT_NEAR(values["evening_meal"], 50, 3);
+  EXPECT_NEAR(values["kitchen_use"], 25 + 30 + 5 + 50 + 5, 8);
+  EXPECT_EQ(values["day_bathroom_visits"], 5);
+  EXPECT_NEAR(values["washing"], 7, 1);
+  EXPECT_EQ(values["outings"], 1);
+  EXPECT_NEAR(values["room_changes"], 18, 2);
+  EXPECT_EQ(values["company"], 0);
   EXPECT_NEAR(values["time_out"], 80, 35);
-  EXPECT_NEAR(values["overall_activity"] + values["time_out"], 15 * 60, 45);
+  EXPECT_NEAR(values["overall_activity"], 10.5 * 60, 90);
+}
+
+TEST(Measures, ANightVisitToTheKitchenIsABreakAndNoBedTime) {
+  for (const double hour : {0.5, 2.0, 3.4}) {
+    LivedHome home([=](int, DayHabits& habits) {
+      habits.night_trips = 0;
+      habits.night_snack_hour = hour;
+    });
+    auto values = MeasuresOn(home.MorningOf(10), 5);
+    EXPECT_NEAR(values["bed_time"], 22, 0.5) << hour;
+    EXPECT_EQ(values["sleep_breaks"], 1) << hour;
+  }
+}
+
+TEST(Measures, CompanyIsWhatWasMarkedAndWhatWasNoticed) {
+  LivedHome home([](int day, DayHabits& habits) { habits.has_guest = day == 20; });
+  v1::LifeEvent& visit = *home.resident().add_life_events();
+  visit.set_kind(v1::LIFE_EVENT_KIND_VISITORS);
+  *visit.mutable_start_time() = ToProto(TimeOnDay(18, 14));
+  *visit.mutable_end_time() = ToProto(TimeOnDay(18, 16));
+  const History history = home.MorningOf(24);
+  EXPECT_EQ(MeasuresOn(history, 18)["company"], 120);
+  EXPECT_EQ(MeasuresOn(history, 19)["company"], 0);
+  EXPECT_GT(MeasuresOn(history, 20)["company"], 180);
+}
+
+TEST(Measures, AnyRoomHoursAndWeekdayCanBeMeasured) {
+  const Scope scope = {v1::QUANTITY_VISITS, "Kitchen", {12, 16}, "", absl::Weekday::tuesday};
+  EXPECT_EQ(FromProto(ToProto(scope)), scope);
+  const Measure measure = MeasureOf(LivedHome().MorningOf(10), scope);
+  EXPECT_EQ(measure.label, "Kitchen visits from 12:00 to 16:00 on Tuesdays");
+  EXPECT_EQ(measure.values[8], 2);
+  EXPECT_TRUE(std::isnan(measure.values[7]));
 }
 
 TEST(Measures, AreMissingForAnOutageAndForHoursStillToCome) {
@@ -78,11 +120,6 @@ TEST(Summary, CountsARepeatedHourInOneSetOfSlots) {
   EXPECT_EQ(summary.activations(), 3);
   EXPECT_EQ(summary.slot_activations(kSlotsPerHour), 2);
   EXPECT_EQ(summary.slot_activations(kSlotsPerDay - 1), 1);
-}
-
-TEST(Change, SurvivesItsSubjectWhateverTheRoomIsCalled) {
-  const Change change = {Direction::kLess, {16, 20}, "Kitchen/diner", absl::Weekday::tuesday};
-  EXPECT_EQ(ChangeOf(SubjectOf(change), {}), change);
 }
 
 }  // namespace

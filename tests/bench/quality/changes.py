@@ -109,7 +109,7 @@ def paces(after: Record, before: Record, dice: Random) -> Record:
 
 def irregular_days(after: Record, before: Record, dice: Random) -> Record:
     """Each day runs up to three hours early or late."""
-    offsets = {midnight // DAY: dice.randrange(-3 * HOUR, 3 * HOUR) for midnight, _ in days_of(after)}
+    offsets = {start // DAY: dice.randrange(-3 * HOUR, 3 * HOUR) for start, _ in days_of(after)}
     return [(time + offsets.get((time - 3 * HOUR) // DAY, 0), place) for time, place in after]
 
 

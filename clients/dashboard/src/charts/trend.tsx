@@ -98,7 +98,11 @@ export function trendStyle(first: string, last: string) {
     : { dots: true, averaged: 7 };
 }
 
-type TrendProps = Omit<MeasureSeries, "id"> & { first: string; last: string; divide?: string };
+type TrendProps = Pick<MeasureSeries, "label" | "unit" | "usual" | "days"> & {
+  first: string;
+  last: string;
+  divide?: string;
+};
 
 export function TrendChart({ label, unit, usual, days, first, last, divide }: TrendProps) {
   const options = (width: number): Plot.PlotOptions => {

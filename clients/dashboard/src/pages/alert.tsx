@@ -5,7 +5,15 @@ import { useQuery } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Alert, Evidence, Resident } from "../api/types";
 import { EvidenceChart } from "../charts/trend";
-import { browserZone, dateOf, formatDate, formatDates, formatTime } from "../text/times";
+import { spanShowing } from "../resident/choosers";
+import {
+  browserZone,
+  dateOf,
+  daysBetween,
+  formatDate,
+  formatDates,
+  formatTime,
+} from "../text/times";
 import { count, formatRange, formatValue, inWords, nameOf, splitSentence } from "../text/values";
 import { residentsById } from "../ui/alert_list";
 import { AlertBadge, isAlarm, originOf, sentenceOf, standing } from "../ui/badges";
@@ -150,12 +158,23 @@ function Homes({ homes }: { homes: string[] }) {
 
 function ResidentNow({ alert, resident: { id, timezone } }: { alert: Alert; resident: Resident }) {
   const { mayAct } = useCaller();
+  const { changeDate, scope } = alert.evidence[0] ?? {};
   const links = [
     ["Overview", residentLink(id)],
-    alert.category === "ALERT_CATEGORY_BEHAVIOUR" && ["Trends", residentLink(id, "trends")],
+    !!changeDate &&
+      (!!scope || alert.category === "ALERT_CATEGORY_BEHAVIOUR") && [
+        "Show in Trends",
+        residentLink(id, "trends", {
+          alert: alert.id,
+          days: spanShowing(daysBetween(changeDate, dateOf(new Date().toISOString(), timezone))),
+        }),
+      ],
     alert.category === "ALERT_CATEGORY_EQUIPMENT" && ["Sensors", residentLink(id, "sensors")],
     ["The alert’s day", residentLink(id, "day", { date: dateOf(alert.raisedAt!, timezone) })],
-    mayAct && ["Mark as away", residentLink(id, "set-up")],
+    mayAct && [
+      alert.kind === "POSSIBLE_GUEST" ? "Mark visitors" : "Mark as away",
+      residentLink(id, "set-up"),
+    ],
   ];
   return (
     <Card title="The resident now">

@@ -11,15 +11,22 @@ function useDays(label: string, fallback: string, choices: Choices) {
   ] as const;
 }
 
+const spans: Choices = [
+  ["28", "4 weeks"],
+  ["84", "12 weeks"],
+  ["182", "6 months"],
+  ["365", "1 year"],
+  ["1096", "3 years"],
+];
+
 /** How many days a tab looks back, and the menu that changes it. */
 export function useSpan() {
-  return useDays("Period", "84", [
-    ["28", "4 weeks"],
-    ["84", "12 weeks"],
-    ["182", "6 months"],
-    ["365", "1 year"],
-    ["1096", "3 years"],
-  ]);
+  return useDays("Period", "84", spans);
+}
+
+/** The shortest span from 12 weeks that shows four weeks before a change of so many days ago. */
+export function spanShowing(daysAgo: number) {
+  return (spans.slice(1).find(([days]) => +days >= daysAgo + 28) ?? spans.at(-1)!)[0];
 }
 
 /** The length of the two periods of a comparison, and the menu that changes it. */

@@ -65,6 +65,7 @@ function TimesOfDay({ resident }: { resident: Resident }) {
 
 export function TrendsTab({ resident }: { resident: Resident }) {
   const [days, spanChooser] = useSpan();
+  const { alert } = useRoute().parameters;
   const query = useCall("ListDailyMeasures", { resident: resident.id, days });
   return (
     <>
@@ -79,7 +80,9 @@ export function TrendsTab({ resident }: { resident: Resident }) {
         }
       >
         <Loaded query={query}>
-          {(measures) => (measures.endDate ? <MeasureCharts measures={measures} /> : <NoEvents />)}
+          {(measures) =>
+            measures.endDate ? <MeasureCharts {...{ measures, alert }} /> : <NoEvents />
+          }
         </Loaded>
       </Card>
       {query.data?.endDate && <TimesOfDay resident={resident} />}

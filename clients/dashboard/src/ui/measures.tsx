@@ -1,6 +1,6 @@
 // A resident's daily measures: as charts, as a comparison of two periods, and as a file.
-import { ArrowDown, ArrowUp, Download } from "lucide-preact";
-import type { Answer, MeasureEffect } from "../api/types";
+import { ArrowDown, ArrowUp, Bell, Download } from "lucide-preact";
+import type { Answer, MeasureEffect, MeasureSeries } from "../api/types";
 import { Key, Legend } from "../charts/chart";
 import { TrendChart, trendStyle } from "../charts/trend";
 import { measuresCsv } from "../text/csv";
@@ -10,14 +10,30 @@ import { Empty, Table } from "./layout";
 
 type Measures = Answer<"ListDailyMeasures">;
 
+function usualWords({ usual, unit, alert }: MeasureSeries) {
+  if (!usual) return "Too few days to say what is usual";
+  const range = formatRange(usual.low, usual.high, unit);
+  return alert
+    ? `Usual before the alert: ${formatValue(usual.typical, unit)} (most days ${range})`
+    : `Usually ${range}`;
+}
+
+/** The measures that alerts rest on come first, and that of `alert` before all. */
 export function MeasureCharts({
   measures,
   divide,
+  alert,
 }: {
   measures: Measures;
   divide?: { date: string; label: string };
+  alert?: string;
 }) {
-  const seen = measures.measures.filter((measure) => measure.days.length);
+  const rank = (measure: MeasureSeries) => (measure.alert ? (measure.alert === alert ? 0 : 1) : 2);
+  const seen = measures.measures
+    .filter((measure) => measure.days.length)
+    .sort((a, b) => rank(a) - rank(b));
+  const changeIn = ({ changeDate }: MeasureSeries) =>
+    !divide && changeDate >= measures.startDate ? changeDate : undefined;
   const { dots, averaged } = trendStyle(measures.startDate, measures.endDate);
   const divider = divide && divide.date >= measures.startDate ? divide : undefined;
   if (!seen.length) return <Empty title="No whole day was observed in this period" />;
@@ -26,23 +42,22 @@ export function MeasureCharts({
       <Legend>
         <Key shape={dots ? "dot" : "spread"}>Each day</Key>
         <Key shape="line">Average of {averaged} days</Key>
-        <Key shape="band">Usual range: 8 days in 10, over the last 12 weeks</Key>
+        <Key shape="band">Usual range: 8 days in 10, over 12 weeks before any lasting change</Key>
         {divider && <Key shape="divide">{divider.label}</Key>}
+        {seen.some(changeIn) && <Key shape="divide">Start of an alert’s change</Key>}
       </Legend>
       <div class="multiples">
-        {seen.map(({ id, label, unit, usual, days }) => (
-          <div key={id}>
-            <h3>{label}</h3>
-            <p class="hint">
-              {usual
-                ? `Usually ${formatRange(usual.low, usual.high, unit)}`
-                : "Too few days to say what is usual"}
-            </p>
+        {seen.map((measure) => (
+          <div key={measure.id}>
+            <h3>
+              {measure.label} {measure.alert && <Badge label="Alert" Icon={Bell} tone="amber" />}
+            </h3>
+            <p class="hint">{usualWords(measure)}</p>
             <TrendChart
-              {...{ label, unit, usual, days }}
+              {...measure}
               first={measures.startDate}
               last={measures.endDate}
-              divide={divider?.date}
+              divide={divider?.date ?? changeIn(measure)}
             />
           </div>
         ))}

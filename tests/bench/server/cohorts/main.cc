@@ -8,7 +8,6 @@
 #include <random>
 #include <vector>
 
-#include "alerting/behaviour/centroid_detectors.h"
 #include "base/in_parallel.h"
 #include "server/derived/cohorts/fleet_model.h"
 #include "server/derived/home_writer.h"
@@ -117,13 +116,6 @@ void Profile(benchmark::State& state) {
     benchmark::DoNotOptimize(ProfileOf(history, history.days.back().date));
 }
 BENCHMARK(Profile)->Unit(benchmark::kMicrosecond);
-
-void NightShift(benchmark::State& state) {
-  const History history = alerting::MadeHome().Until(kEvaluatedDays);
-  for ([[maybe_unused]] auto _ : state)
-    benchmark::DoNotOptimize(alerting::DetectNightShift({history}));
-}
-BENCHMARK(NightShift)->Unit(benchmark::kMicrosecond);
 
 }  // namespace
 }  // namespace hearth::server

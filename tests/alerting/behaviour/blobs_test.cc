@@ -1,4 +1,4 @@
-#include "alerting/behaviour/blob_detector.h"
+#include "alerting/behaviour/blobs.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -7,6 +7,7 @@
 #include <functional>
 #include <random>
 
+#include "alerting/behaviour/evaluate.h"
 #include "base/times.h"
 #include "tests/home/made_history.h"
 
@@ -39,7 +40,7 @@ History Live(const std::function<Meals(int day)>& meals_on) {
     v1::Sensor& sensor = *home->resident.add_sensors();
     sensor.set_name(name);
     sensor.set_room(room);
-    sensor.set_kind(v1::SENSOR_KIND_MOTION);
+    sensor.set_kind(sensor.name() == "fridge" ? v1::SENSOR_KIND_CONTACT : v1::SENSOR_KIND_MOTION);
   }
   std::mt19937 random(1);
   std::vector<Event> events;
@@ -66,54 +67,60 @@ History LiveWithNewFortnight(const Meals& meals) {
   return Live([&](int day) { return day < kFortnightStart ? UsualMeals() : meals; });
 }
 
-TEST(BlobDetector, IsSilentOnASteadyRoutine) {
-  EXPECT_THAT(DetectBlobChanges({LiveWithNewFortnight(UsualMeals())}), IsEmpty());
+// What `blobs` raises, with the other detectors off.
+std::vector<Finding> ChangesOfForm(const History& history) {
+  const std::vector<std::string> names = BehaviourDetectorNames();
+  std::set<std::string> off(names.begin(), names.end());
+  off.erase("blobs");
+  std::vector<Finding> findings;
+  for (const EpisodeStep& step : EvaluateBehaviour({history, {}, {}, off}))
+    findings.push_back(step.finding);
+  return findings;
 }
 
-TEST(BlobDetector, FindsAMissingMeal) {
-  const History history = LiveWithNewFortnight({{8, 8}, {12, 8}});
-  const std::vector<Finding> findings = DetectBlobChanges({history});
+TEST(Blobs, AreSilentOnASteadyRoutine) {
+  const History history = LiveWithNewFortnight(UsualMeals());
+  EXPECT_THAT(ChangesOfForm(history), IsEmpty());
+  const Change shorter = {{v1::QUANTITY_VISIT_LENGTH, "Kitchen"}};
+  EXPECT_EQ(ChangeInBlobs(history, {shorter, 1, kFortnightStart, kFortnightStart}), std::nullopt);
+}
+
+TEST(Blobs, ShowSnacksInPlaceOfCooking) {
+  const auto findings = ChangesOfForm(LiveWithNewFortnight({{8, 8}, {12, 8}, {18, 2}}));
   ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].kind, "ROUTINE_CHANGE");
   EXPECT_THAT(findings[0].rooms, ElementsAre("Kitchen"));
-  EXPECT_EQ(findings[0].summary,
-            "In the kitchen around 18:00 on none of the last 14 days; usually every day.");
-  EXPECT_EQ(findings[0].subject, "less/16-20//Kitchen");
-  const v1::Evidence& evidence = findings[0].evidence.at(0);
-  EXPECT_EQ(evidence.change_date(), FormatDate(kBlobMonday + kFortnightStart));
-  EXPECT_EQ(evidence.days_size(), 98);
-  EXPECT_FALSE(evidence.provisional());
-  EXPECT_THAT(DetectBlobChanges({history, evidence.strength() * 1.01}), IsEmpty());
+  EXPECT_THAT(
+      findings[0].summary,
+      MatchesRegex("Length of a visit to the kitchen.* down from the usual .* In the kitchen "
+                   "for .* minutes or more.* on none of the last 14 days; usually every day."));
+  EXPECT_EQ(findings[0].evidence.at(0).change_date(), FormatDate(kBlobMonday + kFortnightStart));
 }
 
-TEST(BlobDetector, FindsSnacksInPlaceOfCooking) {
-  const auto findings = DetectBlobChanges({LiveWithNewFortnight({{8, 8}, {12, 8}, {18, 2}})});
+TEST(Blobs, ShowLongerVisits) {
+  const auto findings = ChangesOfForm(LiveWithNewFortnight({{8, 30}, {12, 8}, {18, 30}}));
   ASSERT_EQ(findings.size(), 1);
-  EXPECT_THAT(findings[0].summary,
-              MatchesRegex("In the kitchen for .* minutes or more .* on none of the last 14 days.* "
-                           "for under 3 minutes .* on 14 of the last 14 days.*"));
+  EXPECT_THAT(findings[0].summary, MatchesRegex(".* up from the usual .* In the kitchen for .*"));
 }
 
-TEST(BlobDetector, FindsAChangeOnOneWeekday) {
-  const auto findings = DetectBlobChanges({Live([](int day) {
-    return day >= kDaysLived - 42 && day % 7 == 1
-               ? Meals{{7, 4}}
-               : Meals{{7, 4}, {11, 4}, {13, 4}, {15, 4}, {17, 4}, {19, 4}};
-  })});
+TEST(Blobs, ShowVisitsThatUseOtherSensors) {
+  const auto findings =
+      ChangesOfForm(LiveWithNewFortnight({{8, 8}, {12, 8, false}, {18, 30, false}}));
   ASSERT_EQ(findings.size(), 1);
-  EXPECT_THAT(findings[0].summary, HasSubstr("of the last 6 Tuesdays; usually every Tuesday."));
+  EXPECT_THAT(findings[0].summary, HasSubstr("In the kitchen with \"fridge\" in use"));
 }
 
-TEST(BlobDetector, DoesNotTakeAMaskedMealForAMissingOne) {
+TEST(Blobs, DoNotTakeAMaskedMealForAMissingOne) {
   History history = LiveWithNewFortnight(UsualMeals());
   for (int day = kFortnightStart; day < kDaysLived; ++day) {
     for (RoomView& room : history.days[day].rooms) room.observed &= ~HourRange(18, 19);
   }
-  EXPECT_THAT(DetectBlobChanges({history}), IsEmpty());
+  EXPECT_THAT(ChangesOfForm(history), IsEmpty());
 }
 
-TEST(BlobDetector, DoesNotBlameTheResidentForASensorThatDied) {
+TEST(Blobs, DoNotBlameTheResidentForASensorThatDied) {
   const History history = LiveWithNewFortnight({{8, 2, false}, {12, 2, false}, {18, 2, false}});
-  EXPECT_THAT(DetectBlobChanges({history}), IsEmpty());
+  EXPECT_THAT(ChangesOfForm(history), IsEmpty());
 }
 
 }  // namespace

@@ -1,9 +1,8 @@
-#include "alerting/behaviour/centroid_detectors.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "alerting/behaviour/cohorts/readings.h"
+#include "alerting/behaviour/evaluate.h"
 #include "base/times.h"
 #include "tests/alerting/behaviour/made_home.h"
 
@@ -25,42 +24,55 @@ v1::LifeEvent VisitorsFrom(absl::Time start) {
   return event;
 }
 
-TEST(DetectNightShift, NamesTheRoomThatMovedWithItsFigures) {
-  const std::vector<Finding> findings = DetectNightShift({TripsChange(60, 2, 12).Until(67)});
+std::vector<Finding> RaisedBy(const std::string& detector, const History& history,
+                              std::span<const CohortPlacement> placements = {}) {
+  const std::vector<std::string> names = BehaviourDetectorNames();
+  std::set<std::string> off(names.begin(), names.end());
+  off.erase(detector);
+  std::vector<Finding> findings;
+  for (const EpisodeStep& step : EvaluateBehaviour({history, placements, {}, off}))
+    findings.push_back(step.finding);
+  return findings;
+}
+
+std::vector<Finding> NightPatterns(const History& history) {
+  return RaisedBy("night-centroid", history);
+}
+
+TEST(NightCentroid, NamesTheRoomThatMovedWithItsFigures) {
+  const std::vector<Finding> findings = NightPatterns(TripsChange(60, 2, 12).Until(67));
   ASSERT_EQ(findings.size(), 1);
   EXPECT_THAT(findings[0].rooms, ElementsAre("Bathroom"));
-  EXPECT_EQ(findings[0].subject, "more/23-6");
-  EXPECT_THAT(findings[0].summary, HasSubstr("More active in the bathroom at night: about "));
+  EXPECT_EQ(findings[0].subject, "night_activity");
+  EXPECT_THAT(findings[0].summary, HasSubstr("The change is clearest in the bathroom."));
   EXPECT_THAT(findings[0].summary, HasSubstr("over the last 7 nights"));
   const v1::Evidence& evidence = findings[0].evidence.at(0);
   EXPECT_EQ(evidence.change_date(), FormatDate(kMadeStart + 60));
-  EXPECT_NEAR(evidence.usual(), 20, 5);
+  EXPECT_NEAR(evidence.usual(), 6.7, 1);
   EXPECT_GT(evidence.recent(), evidence.usual_high());
   EXPECT_GE(evidence.strength(), 1);
   EXPECT_FALSE(evidence.provisional());
 }
 
-TEST(DetectNightShift, MarksAShortBaselineAndNeedsTwoWeeks) {
-  EXPECT_TRUE(
-      DetectNightShift({TripsChange(25, 1, 12).Until(32)}).at(0).evidence.at(0).provisional());
+TEST(NightCentroid, MarksAShortBaselineAndNeedsTwoWeeks) {
+  EXPECT_TRUE(NightPatterns(TripsChange(25, 1, 12).Until(32)).at(0).evidence.at(0).provisional());
   for (const int days : {1, 2, 15}) {
-    EXPECT_THAT(DetectNightShift({TripsChange(9, 1, 12).Until(days)}), IsEmpty());
+    EXPECT_THAT(NightPatterns(TripsChange(9, 1, 12).Until(days)), IsEmpty());
   }
-  EXPECT_THAT(DetectNightShift({History{}}), IsEmpty());
+  EXPECT_THAT(NightPatterns(History{}), IsEmpty());
 }
 
-TEST(DetectNightShift, IgnoresSteadyNightsAndOneWildOne) {
+TEST(NightCentroid, IgnoresSteadyNightsAndOneWildOne) {
   for (uint64_t seed = 1; seed <= 10; ++seed) {
     const MadeHome home{.seed = seed, .trips = [](int day) { return day == 49 ? 40 : 2; }};
-    EXPECT_THAT(DetectNightShift({home.Until(50)}), IsEmpty()) << seed;
+    EXPECT_THAT(NightPatterns(home.Until(50)), IsEmpty()) << seed;
   }
 }
 
-TEST(DetectNightShift, HeedsSensitivityAndMasks) {
+TEST(NightCentroid, HeedsMasks) {
   const MadeHome home = TripsChange(60, 2, 12);
-  EXPECT_THAT(DetectNightShift({home.Until(67), 2}), IsEmpty());
   const absl::Time change = absl::FromCivil(kMadeStart + 60, absl::UTCTimeZone());
-  EXPECT_THAT(DetectNightShift({home.Until(67, {VisitorsFrom(change)})}), IsEmpty());
+  EXPECT_THAT(NightPatterns(home.Until(67, {VisitorsFrom(change)})), IsEmpty());
 }
 
 // A letter a week, up to the history's last day. A capital is a clear margin.
@@ -71,10 +83,10 @@ std::vector<Finding> MoveWith(const History& history, std::string_view weeks) {
                           std::tolower(weeks[i]) == 'q' ? "quiet nights" : "restless nights",
                           std::isupper(weeks[i]) ? 0.5 : 0.05});
   }
-  return DetectCohortMove({history, 1, placements});
+  return RaisedBy("cohort-move", history, placements);
 }
 
-TEST(DetectCohortMove, ReportsOnlyAClearAndLastingMove) {
+TEST(CohortMove, ReportsOnlyAClearAndLastingMove) {
   const History history = TripsChange(55, 2, 8).Until(80);
   const std::vector<Finding> findings = MoveWith(history, "QQQQQqRRR");
   ASSERT_EQ(findings.size(), 1);
@@ -86,7 +98,7 @@ TEST(DetectCohortMove, ReportsOnlyAClearAndLastingMove) {
   }
 }
 
-TEST(DetectCohortMove, NeedsTheResidentsOwnNightsToChange) {
+TEST(CohortMove, NeedsTheResidentsOwnNightsToChange) {
   EXPECT_THAT(MoveWith(MadeHome().Until(80), "QQQQQqRRR"), IsEmpty());
 }
 
