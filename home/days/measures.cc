@@ -90,11 +90,11 @@ Wording WordingOf(const Scope& scope) {
 
 std::string WhenOf(const Scope& scope) {
   const Hours hours = scope.hours;
-  const std::string within =
-      hours == Hours{}       ? ""
-      : hours == kNightHours ? " at night"
-      : hours == kDayHours   ? " by day"
-                             : fmt::format(" from {:02}:00 to {:02}:00", hours.first, hours.end);
+  std::string within = hours == Hours{}       ? ""
+                       : hours == kNightHours ? " at night"
+                       : hours == kDayHours
+                           ? " by day"
+                           : fmt::format(" from {:02}:00 to {:02}:00", hours.first, hours.end);
   if (!scope.weekday) return within;
   return fmt::format("{} on {}s", within, kWeekdays[static_cast<size_t>(*scope.weekday)]);
 }
