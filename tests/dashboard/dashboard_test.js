@@ -289,6 +289,13 @@ describe("the dashboard", () => {
     assert.deepEqual((await server.call("ListDaySummaries", { resident: id })).days, []);
     await button(page, "Import").click();
     await sees(page, "72 new events stored");
+    await page.evaluate(() => void (globalThis.confirm = () => true));
+    await button(page, `Undo events.csv for ${id}`).click();
+    await sees(page, "72 events removed.");
+    assert.deepEqual((await server.call("ListEvents", { resident: id })).events, []);
+    await field(page, "File").setInputFiles(file(`resident,time,sensor\n\n${rows.join("")}`));
+    await button(page, "Import").click();
+    await sees(page, "72 new events stored");
 
     await link(page, `Name the rooms of ${id}`).click();
     await field(page, "Room of <b>7").fill("Study");

@@ -47,7 +47,8 @@ export async function call<M extends Method>(
   return (await response.json()) as Answer<M>;
 }
 
-type ListMethod = "ListAlerts" | "ListCaseload" | "ListCohortMembers" | "ListRoutes" | "ListTokens";
+type ListMethod =
+  "ListAlerts" | "ListCaseload" | "ListCohortMembers" | "ListImports" | "ListRoutes" | "ListTokens";
 
 /** The pages of a list, up to `limit` of them. */
 export async function pages<M extends ListMethod>(

@@ -7,7 +7,7 @@ import type { CohortService } from "../../generated/hearth/v1/cohort_pb";
 import type { DeliveryService } from "../../generated/hearth/v1/delivery_pb";
 import type { EventService } from "../../generated/hearth/v1/event_pb";
 import type { HistoryService } from "../../generated/hearth/v1/history_pb";
-import type { ImportReportSchema } from "../../generated/hearth/v1/import_pb";
+import type { ImportReportSchema, ImportService } from "../../generated/hearth/v1/import_pb";
 import type { ResidentService } from "../../generated/hearth/v1/resident_pb";
 import type { RoutineService } from "../../generated/hearth/v1/routine_pb";
 
@@ -18,6 +18,7 @@ type Methods = typeof AccessService.method &
   typeof DeliveryService.method &
   typeof EventService.method &
   typeof HistoryService.method &
+  typeof ImportService.method &
   typeof ResidentService.method &
   typeof RoutineService.method;
 
@@ -54,6 +55,7 @@ export type CohortMember = Answer<"ListCohortMembers">["members"][number];
 export type CohortModel = Answer<"ListCohortModels">["models"][number];
 export type DaySummary = Answer<"ListDaySummaries">["days"][number];
 export type Evidence = Alert["evidence"][number];
+export type Import = Answer<"ListImports">["imports"][number];
 export type ImportReport = Received<typeof ImportReportSchema>;
 export type LifeEvent = Resident["lifeEvents"][number];
 export type MeasureEffect = Answer<"CompareIntervention">["effects"][number];

@@ -9,6 +9,7 @@ import { count, formatNumber, inWords } from "../text/values";
 import { Field, Options, valuesOf, ZoneField } from "../ui/forms";
 import { Card, Loaded, Note, Problem, Table } from "../ui/layout";
 import { residentLink } from "../ui/route";
+import { Imports } from "./imports";
 
 interface Choice {
   file: File;
@@ -265,6 +266,7 @@ export function Upload() {
         </form>
       </Card>
       {choice && <Preview key={choice.serial} {...choice} />}
+      <Imports />
     </>
   );
 }
