@@ -26,6 +26,8 @@ constexpr int kMostStreams = 2048;
 // Years of one home's events, as an upload. Anything else but a call is a hub's message at most.
 constexpr size_t kMostUploadBytes = 256 << 20;
 constexpr size_t kMostMessageBytes = 1 << 20;
+// Read past a limit, since most clients see a broken pipe and no answer while they are sending.
+constexpr size_t kMostExcessBytes = 2 << 20;
 
 // httplib's own pool has a fixed size, which a few slow clients could fill.
 class ThreadPerConnection : public httplib::TaskQueue {
@@ -189,11 +191,12 @@ class HttpServer::Engine {
         api_ != nullptr ? api_->Authenticate(token) : absl::NotFoundError("nothing is posted here");
     const size_t most = caller.ok() ? MostBytesFrom(*caller, request.path) : kMostMessageBytes;
     std::string body;
-    const bool whole = request.get_header_value<uint64_t>("Content-Length") <= most &&
+    const size_t most_read = caller.ok() ? most + kMostExcessBytes : most;
+    const bool whole = request.get_header_value<uint64_t>("Content-Length") <= most_read &&
                        reader([&](const char* bytes, size_t size) {
-                         return body.append(bytes, size).size() <= most;
+                         return body.append(bytes, size).size() <= most_read;
                        });
-    if (whole) return body;
+    if (whole && body.size() <= most) return body;
     RETURN_IF_ERROR(caller.status());
     return absl::InvalidArgumentError(
         fmt::format("the body is cut short, or over the limit of {} MB", most >> 20));
