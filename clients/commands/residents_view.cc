@@ -19,7 +19,7 @@ std::string DescribeTest(const Client& client, const v1::Resident& resident,
   const auto local = [&](const google::protobuf::Timestamp& time) {
     return FormatLocal(FromProto(time), ZoneNamed(resident.timezone()));
   };
-  const std::string test = "in test until " + local(sensor.test_end_time());
+  std::string test = "in test until " + local(sensor.test_end_time());
   v1::ListSensorHealthRequest request;
   request.set_resident(resident.id());
   const auto health = client.Call<v1::ListSensorHealthResponse>(request);

@@ -109,8 +109,9 @@ absl::StatusOr<std::pair<Interpreter, absl::Time>> DaySummaries::Resume(const Ho
     const auto [date, is_checkpoint] = ReadDayKey(days, key);
     std::optional<Interpreter> found =
         is_checkpoint ? Interpreter::Resume(home, value) : std::nullopt;
-    if (found) resumed = {*std::move(found), home->MorningOf(date + 1)};
-    return !found;
+    if (!found) return true;
+    resumed = {*std::move(found), home->MorningOf(date + 1)};
+    return false;
   };
   const Key latest = CheckpointKey(home->resident.id(), LastFinalDate(*home, time));
   RETURN_IF_ERROR(store_.Scan({days, latest, /*backwards=*/true}, take));
@@ -147,9 +148,9 @@ absl::Status DaySummaries::Fill(const std::string& resident, absl::CivilDay firs
   const uint64_t generation = kept_.Generation(resident);
   ASSIGN_OR_RETURN(const HomePtr home, residents_.Find(resident));
   const std::span<SummaryPtr> finals = summaries.first(
-      std::clamp<int64_t>(LastFinalDate(*home, known_until) - first + 1, 0, summaries.size()));
+      std::clamp<int64_t>(LastFinalDate(*home, known_until) - first + 1, 0, std::ssize(summaries)));
   const auto first_gap = [&](size_t from) -> size_t {
-    return std::find(summaries.begin() + from, summaries.end(), nullptr) - summaries.begin();
+    return std::ranges::find(summaries.subspan(from), nullptr) - summaries.begin();
   };
 
   kept_.cache().Get(resident, first, finals);

@@ -143,8 +143,8 @@ absl::StatusOr<v1::Case> DescribeCase(StatusBoard& board, const AlertBook& alert
     row.set_assignee(worst->holder);
     *row.mutable_alert() = Abridged(std::move(alert));
   }
-  row.set_active_alerts(
-      std::ranges::count_if(resident.alerts, alerting::IsActive, &AlertBook::Brief::state));
+  row.set_active_alerts(static_cast<int>(
+      std::ranges::count_if(resident.alerts, alerting::IsActive, &AlertBook::Brief::state)));
   const std::vector<int>& recent = resident.status.recent_activations;
   row.mutable_recent_activations()->Assign(recent.begin(), recent.end());
   return row;
@@ -197,7 +197,7 @@ absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(absl::Time now, const Resi
 
   const size_t first = std::min<size_t>(offset, chosen.size());
   const size_t past = std::min(first + size, chosen.size());
-  std::partial_sort(chosen.begin(), chosen.begin() + past, chosen.end(),
+  std::partial_sort(chosen.begin(), chosen.begin() + static_cast<ptrdiff_t>(past), chosen.end(),
                     [](const Triaged* a, const Triaged* b) { return IsWorse(*a, *b); });
   for (size_t i = first; i < past; ++i) {
     ASSIGN_OR_RETURN(*response.add_cases(), DescribeCase(board, alerts, *chosen[i], now));

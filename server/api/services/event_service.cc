@@ -52,8 +52,9 @@ absl::StatusOr<std::string> ListEvents(const Residents& residents, const EventLo
                                           : PageSize(request.page_size(), 1000, 10'000));
   ASSIGN_OR_RETURN(const uint64_t position, ParsePosition(request.page_token(), 0));
   const size_t skip = position % kEventsPerMillisecond;
-  const absl::Time start = std::max(FromProto(request.start_time()),
-                                    absl::FromUnixMillis(position / kEventsPerMillisecond));
+  const absl::Time start =
+      std::max(FromProto(request.start_time()),
+               absl::FromUnixMillis(static_cast<int64_t>(position / kEventsPerMillisecond)));
   const absl::Time end =
       request.has_end_time() ? FromProto(request.end_time()) : absl::InfiniteFuture();
   std::vector<StoredEvent> events;
