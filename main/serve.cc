@@ -49,6 +49,7 @@ std::vector<Option> ServeOptions() {
       {"--http-listen", "Address for the dashboard and JSON", Option::kText, "127.0.0.1:7421"},
       {"--metrics-listen", "Address for Prometheus", Option::kText, "127.0.0.1:7422"},
       {"--config", "TOML file that says who is told of alerts"},
+      {"--safety-model", "File from `hearth safety fit`, for new homes to start from"},
       {"--keep-days", "Delete data that is older; by default none is deleted", Option::kInteger},
       {"--tls-certificate", "PEM certificate chain for gRPC and HTTP"},
       {"--tls-key", "Its PEM private key"},
@@ -83,9 +84,10 @@ absl::Status Serve(const Arguments& arguments, const std::filesystem::path& data
   const auto open = [&]() -> absl::Status {
     server.reset();
     const int keep_days = static_cast<int>(arguments.Integer("--keep-days"));
-    ASSIGN_OR_RETURN(
-        auto opened,
-        server::Server::Open({data_dir, arguments.Text("--config"), false, keep_days}, clock));
+    ASSIGN_OR_RETURN(auto opened,
+                     server::Server::Open({data_dir, arguments.Text("--config"), false, keep_days,
+                                           arguments.List("--safety-model")},
+                                          clock));
     ASSIGN_OR_RETURN(listeners, opened->Serve(listeners, DashboardRoutes(*opened)));
     server = std::move(opened);
     return absl::OkStatus();

@@ -1,9 +1,11 @@
 // What a detector reports, and the steps by which findings become episodes.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "hearth/v1/alert.pb.h"
 
 namespace hearth::alerting {
@@ -17,6 +19,9 @@ struct Finding {
   std::string summary;
   std::vector<v1::Evidence> evidence;  // The main piece first.
   std::vector<std::string> homes;      // See Alert.homes.
+  std::optional<absl::Time> since;     // See Alert.since.
+  // Whether people are told, when it is about an alert that was raised before.
+  bool is_news = true;
 };
 
 // One change to one episode. Detectors return steps and never whole alerts, so that a person's

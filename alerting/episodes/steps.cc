@@ -48,6 +48,10 @@ void TakeStep(const EpisodeStep& step, absl::Time now, v1::Alert& alert) {
   const Finding& finding = step.finding;
   v1::AlertEntry& entry = AddEntry(alert, step.kind, now, finding.summary);
   AddHomes(finding, alert);
+  if (finding.since) {
+    *alert.mutable_since() = ToProto(*finding.since);
+    alert.set_latest_summary(finding.summary);
+  }
   switch (step.kind) {
     case v1::ALERT_ENTRY_KIND_RAISED:
       alert.set_category(finding.category);

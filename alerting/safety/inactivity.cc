@@ -1,99 +1,170 @@
-// No movement for longer than is usual for this resident at this time of day.
+// No movement, or no walk, for longer than is usual. The model says when, and the kind of alert
+// says what was seen.
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "alerting/watch/check.h"
+#include "alerting/safety/worry.h"
 #include "alerting/watch/silence.h"
-#include "alerting/wording/phrases.h"
 
 namespace hearth::alerting {
 namespace {
 
-// After an outage the resident may have been moving unseen, and gets this long on their own clock
-// to show it: about an hour by day, and until their usual rising time by night.
+// After an outage the resident may have been moving unseen, and gets until they would usually have
+// been seen this often: about an hour by day, and longer by night.
 constexpr double kGraceAfterOutage = 2;
 constexpr absl::Duration kLongestGraceAfterOutage = absl::Hours(8);
-// An alert that the resident is not up already stands for this silence, until it is this strong.
-constexpr double kStrengthBeyondNotUp = 2;
+// Nobody keeps moving in the bathroom for so long, whatever has been learned.
+constexpr absl::Duration kLongestStirringInBathroom = absl::Hours(2);
+// With no movement for this long, it is the silence that is told of, and not the stirring before.
+constexpr absl::Duration kStillAfter = absl::Hours(1);
+// Whoever has not been seen to rise by then is late, wherever they slept.
+constexpr double kLateRisingHour = 10;
+// Later than this after a fixed rising time, the day is the business of the other checks.
+constexpr double kHoursToRaiseNotUp = 4;
 
-double SilenceStrength(const Situation& situation, const Silence& silence, absl::Time time) {
-  if (!situation.fixed_limit) return silence.StrengthAt(time);
-  absl::Duration limit = *situation.fixed_limit;
-  if (silence.after_door()) limit = std::min(limit, kLongestSilenceAfterDoor);
-  return absl::FDivDuration(time - silence.since(), limit);
+bool IsStill(const Situation& situation) {
+  return situation.now - situation.seen.last_movement >= kStillAfter;
+}
+
+// They may have walked while the home could not be seen.
+Silence SinceWalk(const Situation& situation) {
+  return {situation.state, situation.now, Proof::kWalk,
+          std::max(situation.known.contact.resumed, situation.fleet_outage_until)};
+}
+
+// Until they usually rise, a still night in an occupied bed cannot be told from sleep.
+bool IsAsleep(const Situation& situation) {
+  const double hour = HourOfDay(situation.clock);
+  return situation.seen.in_bed &&
+         (hour >= kNightStartHour || hour < situation.state.habits.RisingHour());
+}
+
+// Empty until the learned limit has passed.
+std::optional<Worry> Overdue(const Situation& situation, const Silence& silence, Seen seen) {
+  const absl::Duration length = situation.now - silence.since();
+  if (length < kStillAfter || length == absl::InfiniteDuration()) return std::nullopt;
+  const absl::Duration limit = IsAsleep(situation) ? kLongestNight : silence.Limit();
+  return Worry::Past(situation.now, {seen, silence.since(), limit});
 }
 
 bool OutageMayExplain(const Situation& situation, const Silence& silence) {
-  const Whereabouts& seen = situation.seen;
   if (situation.blind_since) {
-    return *situation.blind_since <= silence.since() ||
-           SilenceStrength(situation, silence, *situation.blind_since) < kSuspectStrength;
+    const absl::Duration before = *situation.blind_since - silence.since();
+    return before <= (situation.fixed_limit ? absl::ZeroDuration() : kShortestSuspectSilence) ||
+           (situation.fixed_limit ? absl::FDivDuration(before, *situation.fixed_limit)
+                                  : silence.StrengthAt(*situation.blind_since)) < kSuspectStrength;
   }
-  const absl::Time resumed = std::max(seen.first_resumed, situation.fleet_outage_until);
+  const absl::Time resumed = std::max(situation.seen.first_resumed, situation.fleet_outage_until);
   return resumed > silence.since() &&
          situation.now - resumed < situation.fixed_limit.value_or(kLongestGraceAfterOutage) &&
          silence.Elapsed(resumed, situation.now) < kGraceAfterOutage;
 }
 
-std::string SaySilence(const Situation& situation, const Silence& silence,
-                       const SensorState* last) {
-  std::string text =
-      fmt::format("No movement for {}, since {}.", SayLength(situation.now - silence.since()),
-                  SayTime(situation.state.home(), silence.since()));
-  if (silence.after_door()) {
-    text += " An outside door was used then: they may be out, or a visitor may have left.";
-  } else if (last != nullptr) {
-    text += fmt::format(" The last was at the sensor {}.", SaySensor(*last->device));
-  }
-  // Half of the time that would make the hub offline is more than one missed heartbeat.
-  const bool heard = situation.known.contact.offline_after < absl::InfiniteDuration() &&
-                     situation.now - situation.known.contact.last_heard <
-                         situation.known.contact.offline_after / 2;
-  return text + (heard ? " The hub is online, so check on them now."
-                       : " It may be the resident or the equipment: check on them now.");
-}
-
-void FindInactivity(const Situation& situation, std::vector<Finding>& findings) {
+std::optional<Worry> NoMovement(const Situation& situation) {
   const Silence silence(situation.state, situation.now);
-  const absl::Duration length = situation.now - silence.since();
-  if (length < kShortestUnusualSilence && !situation.fixed_limit) return;
-  if (length == absl::InfiniteDuration() || situation.IsOngoing(kInactivity.kind)) return;
-  const double strength = SilenceStrength(situation, silence, situation.now);
-  if (strength < 1 || OutageMayExplain(situation, silence)) return;
-  if (strength < kStrengthBeyondNotUp && situation.IsOngoingFrom(kNotUp.kind, silence.since()))
-    return;
-
-  const Whereabouts& seen = situation.seen;
-  const SensorState* last =
-      silence.since() == seen.last_movement ? situation.known.LastSensor() : nullptr;
-  const Habits& habits = situation.state.habits;
-  const double hours = absl::ToDoubleHours(length);
-  const bool by_night = silence.IsOvernight(situation.now);
-  findings.push_back(
-      ResidentFinding(last, SaySilence(situation, silence, last),
-                      {.measure = by_night ? "Longest time without movement, overnight"
-                                           : "Longest time without movement, by day",
-                       .value = hours,
-                       .limit = hours / strength,
-                       .usual = by_night ? &habits.night_silence : &habits.day_silence}));
+  if (silence.since() == absl::InfinitePast()) return std::nullopt;
+  std::optional<Worry> worry;
+  if (situation.fixed_limit) {
+    const absl::Duration most =
+        silence.pause().MayBeOut() ? kLongestOuting : absl::InfiniteDuration();
+    worry = Worry::Past(situation.now,
+                        {Seen::kNothing, silence.since(), std::min(*situation.fixed_limit, most)});
+  } else {
+    worry = Overdue(situation, silence, Seen::kNothing);
+    if (!worry && IsStill(situation))
+      worry = Overdue(situation, SinceWalk(situation), Seen::kNoWalk);
+  }
+  return worry && OutageMayExplain(situation, silence) ? std::nullopt : worry;
 }
 
-const char* WhyInactivityIsOver(const Situation& situation, const v1::Alert& alert) {
-  // Movement that turns up late, with a long silence after it, is no reason to stop worrying.
-  const absl::Time recent = std::max(RaisedAt(alert), situation.now - kLongestSilenceAfterDoor);
-  return situation.seen.last_movement >= recent ? "There is movement again." : nullptr;
+std::optional<Worry> NotUp(const Situation& situation) {
+  const double hour = HourOfDay(situation.clock);
+  const Silence stay = SinceWalk(situation);
+  if (situation.seen.rising.MayHaveRisen(situation.now) || situation.seen.MayBeOut() ||
+      !situation.known.SeesOutside(Place::kBedroom)) {
+    return std::nullopt;
+  }
+  if (!situation.fixed_limit) {
+    const bool in_bedroom = situation.known.LastSensor()->place == Place::kBedroom;
+    const bool is_morning =
+        hour >= (in_bedroom ? kEarliestRisingHour : kLateRisingHour) && hour < kLatestRisingHour;
+    return is_morning ? Overdue(situation, stay, Seen::kNotUp) : std::nullopt;
+  }
+  const double hours_late = hour - absl::ToDoubleHours(*situation.fixed_limit);
+  const absl::Time due = situation.now - absl::Hours(hours_late);
+  // They may have been up while the home could not be seen. A walk since then has ended any alert.
+  const absl::Time in_view =
+      std::max(situation.known.contact.resumed, situation.fleet_outage_until);
+  if (hours_late < 0 || hours_late > kHoursToRaiseNotUp || stay.since() >= due ||
+      in_view >= situation.now - absl::Hours(hour - kEarliestRisingHour)) {
+    return std::nullopt;
+  }
+  return Worry{Seen::kNotUp, stay.since(), due - stay.since()};
+}
+
+// Since when they have been seen in `place` alone, if that is most of the time since their last
+// walk. The walk there may have gone unseen.
+std::optional<absl::Time> StayIn(const Situation& situation, Place place) {
+  const absl::Time walked = SinceWalk(situation).since();
+  const absl::Time entered = std::max(situation.seen.entered, walked);
+  if (situation.known.LastSensor()->place != place || !situation.known.SeesOutside(place) ||
+      situation.seen.MayBeOut() ||
+      (!situation.fixed_limit && entered - walked > situation.now - entered)) {
+    return std::nullopt;
+  }
+  return entered;
+}
+
+std::optional<Worry> OverdueIn(const Situation& situation, Seen seen, absl::Time entered) {
+  if (!Overdue(situation, SinceWalk(situation), seen)) return std::nullopt;
+  return Worry{seen, entered, situation.now - entered};
+}
+
+std::optional<Worry> InBathroom(const Situation& situation) {
+  const Whereabouts& seen = situation.seen;
+  const absl::Time stirring = std::max(seen.stirring_since, SinceWalk(situation).since());
+  if (!situation.fixed_limit && seen.since_movement.whence == Whence::kBathroom &&
+      seen.last_movement - stirring >= kLongestStirringInBathroom) {
+    return Worry{Seen::kInBathroom, stirring, kLongestStirringInBathroom};
+  }
+  const std::optional<absl::Time> entered = StayIn(situation, Place::kBathroom);
+  if (!entered) return std::nullopt;
+  if (situation.fixed_limit) {
+    return Worry::Past(situation.now, {Seen::kInBathroom, *entered, *situation.fixed_limit});
+  }
+  return OverdueIn(situation, Seen::kInBathroom, *entered);
+}
+
+std::optional<Worry> InBedroom(const Situation& situation) {
+  const std::optional<absl::Time> entered = StayIn(situation, Place::kBedroom);
+  if (!entered) return std::nullopt;
+  if (!situation.fixed_limit) {
+    return IsStill(situation) ? std::nullopt : OverdueIn(situation, Seen::kInBedroom, *entered);
+  }
+  const double hours = kWakingHours.Between(situation.state.clock.Hours(*entered), situation.clock);
+  if (hours < absl::ToDoubleHours(*situation.fixed_limit)) return std::nullopt;
+  return Worry{Seen::kInBedroom, *entered, situation.now - *entered};
+}
+
+// Someone who stirs on the floor never falls silent, and neither do sensors that misfire.
+std::optional<Worry> Stirring(const Situation& situation) {
+  Situation learned = situation;
+  learned.fixed_limit.reset();
+  if (IsStill(situation) || StayIn(learned, Place::kBathroom) || StayIn(learned, Place::kBedroom)) {
+    return std::nullopt;
+  }
+  const Silence stay = SinceWalk(situation);
+  if (!situation.fixed_limit) return Overdue(situation, stay, Seen::kNoWalk);
+  return Worry::Past(situation.now, {Seen::kNoWalk, stay.since(), *situation.fixed_limit});
 }
 
 }  // namespace
 
-const WatchCheck kInactivity{
-    .kind = "INACTIVITY",
-    .category = v1::ALERT_CATEGORY_SAFETY,
-    .severity = v1::ALERT_SEVERITY_URGENT,
-    .runs = Runs::kWhileHome,
-    .find = FindInactivity,
-    .why_over = WhyInactivityIsOver,
-    .still = "Still no movement: {length}, since {since}. Check on them now."};
+const WatchCheck kInactivity = WorryCheck<NoMovement>("INACTIVITY", Runs::kWhileHome);
+const WatchCheck kNotUp = WorryCheck<NotUp>("MORNING_INACTIVITY");
+const WatchCheck kLongBathroomStay = WorryCheck<InBathroom>("LONG_BATHROOM_STAY");
+const WatchCheck kBedroomAllDay = WorryCheck<InBedroom>("BEDROOM_ALL_DAY");
+const WatchCheck kOneRoomStay = WorryCheck<Stirring>("ONE_ROOM_STAY");
 
 }  // namespace hearth::alerting

@@ -34,6 +34,21 @@ bool Situation::HasCompany() const { return !CaveatAt(state.home().resident, now
 
 absl::Time RaisedAt(const v1::Alert& alert) { return FromProto(alert.raised_at()); }
 
+std::optional<v1::Evidence> DoubledEvidence(const v1::Alert& alert, absl::Time now) {
+  // A shorter condition would be told again too often.
+  constexpr absl::Duration kSoonestWorsening = absl::Hours(1);
+  const absl::Duration since_raised = now - RaisedAt(alert);
+  if (alert.evidence().empty() || since_raised < kSoonestWorsening) return std::nullopt;
+  const v1::Evidence& first = alert.evidence(0);
+  const double hours = first.recent() + absl::ToDoubleHours(since_raised);
+  const double strength = first.strength() * hours / first.recent();
+  if (strength < 2 * alert.strength()) return std::nullopt;
+  v1::Evidence doubled = first;
+  doubled.set_recent(hours);
+  doubled.set_strength(strength);
+  return doubled;
+}
+
 v1::Evidence EvidenceOf(const Reading& reading) {
   const std::vector<DatedValue> days =
       reading.usual != nullptr ? reading.usual->Days() : std::vector<DatedValue>();

@@ -70,7 +70,7 @@ struct WatchCheck {
   // Why the episode is over, or null if it is not.
   const char* (*why_over)(const Situation& situation, const v1::Alert& alert);
   // What to say of a condition that is markedly worse whenever it has lasted twice as long. It may
-  // name {length} and {since} of what was measured, the time {after} the alert, and its {subject}.
+  // name {length} and {since} of what was measured, and the alert's {subject}.
   std::string_view still = {};
   // For one that worsens in another way.
   std::optional<Finding> (*worse)(const Situation& situation, const v1::Alert& alert) = nullptr;
@@ -84,6 +84,9 @@ extern const WatchCheck kLongBathroomStay;
 extern const WatchCheck kBedroomAllDay;
 extern const WatchCheck kOneRoomStay;
 extern const WatchCheck kOutAtNight;
+extern const WatchCheck kLeftBed;
+extern const WatchCheck kNightOutHabit;
+extern const WatchCheck kOutOfBedHabit;
 extern const WatchCheck kDoorLeftOpen;
 extern const WatchCheck kCookerLeftOn;
 extern const WatchCheck kHomeCold;
@@ -97,15 +100,20 @@ extern const WatchCheck kBatteryLow;
 
 // In the order in which they run: a check may leave a condition to an earlier one.
 inline constexpr const WatchCheck* kWatchChecks[] = {
-    &kBackHome,         &kReturnOverdue, &kInactivity, &kNotUp,         &kLongBathroomStay,
-    &kBedroomAllDay,    &kOneRoomStay,   &kOutAtNight, &kDoorLeftOpen,  &kCookerLeftOn,
-    &kHomeCold,         &kHomeHot,       &kHubOffline, &kSensorOffline, &kSensorStuck,
-    &kSensorChattering, &kSensorDead,    &kBatteryLow};
+    &kBackHome,      &kReturnOverdue,    &kOutAtNight,    &kLeftBed,          &kInactivity,
+    &kNotUp,         &kLongBathroomStay, &kBedroomAllDay, &kOneRoomStay,      &kNightOutHabit,
+    &kOutOfBedHabit, &kDoorLeftOpen,     &kCookerLeftOn,  &kHomeCold,         &kHomeHot,
+    &kHubOffline,    &kSensorOffline,    &kSensorStuck,   &kSensorChattering, &kSensorDead,
+    &kBatteryLow};
 
 // Whether the resident, who is marked away, has been seen at home.
 bool IsBack(const Situation& situation);
 
 absl::Time RaisedAt(const v1::Alert& alert);
+
+// Its first evidence as of `now`, if the hours that this measures have doubled since people were
+// last told. It needs nothing but the alert, so that a new watch comes to the same answer.
+std::optional<v1::Evidence> DoubledEvidence(const v1::Alert& alert, absl::Time now);
 
 // What a finding measured.
 struct Reading {

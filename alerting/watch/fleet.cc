@@ -59,7 +59,7 @@ struct Awaited {
                            : Silence(*home, time).StrengthAt(time);
   }
   bool IsSuspectAt(absl::Time time) const {
-    if (!HasPulse(*home) && time - since < kShortestUnusualSilence / 2) return false;
+    if (!HasPulse(*home) && time - since < kShortestSuspectSilence) return false;
     return StrengthAt(time) >= kSuspectStrength;
   }
   // A long night or a day out is not, however many homes have one at once.

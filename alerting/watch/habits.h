@@ -1,41 +1,49 @@
 // What the checks learn from a resident's history.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
 #include "alerting/watch/daily_figure.h"
-#include "alerting/watch/silence_clock.h"
+#include "alerting/watch/night_errand.h"
+#include "alerting/watch/pause_model.h"
 #include "home/days/history.h"
+#include "home/interpreter/night.h"
 
 namespace hearth::alerting {
 
 // Eight weeks hold enough silences for each time of day, and still follow the seasons.
 inline constexpr int kHabitDays = 56;
 
+struct PauseHabits {
+  PauseModel model;
+  // The longest of each day. A pause is the night's if it holds any of the night.
+  DailyFigure by_day;
+  DailyFigure overnight;
+};
+
 struct Habits {
-  int observed_days = 0;
-  SilenceClock silence_clock;
-  // What silences at home reach again and again, on that clock and for a BusyFactor of 1.
-  double recurring_day_silence = 0;
-  double recurring_night_silence = 0;
-  // The longest of each day. A silence is the night's if it holds any of the night.
-  DailyFigure day_silence;
-  DailyFigure night_silence;
-  DailyFigure day_bathroom_stay;
-  DailyFigure night_bathroom_stay;
-  // Waking hours at home without leaving the bedroom.
-  DailyFigure bedroom_stay;
-  // In any room but those two.
-  DailyFigure one_room_stay;
-  // Night hours of a silence that began at an outside door, before the night and in it.
-  DailyFigure evening_out;
-  DailyFigure night_out;
+  const PauseHabits& Of(Proof proof) const { return proof == Proof::kWalk ? walks : movements; }
+  // The model's limit for a pause that began at `clock`, with time for a lie-in.
+  absl::Duration Limit(Proof proof, const Pause& pause, double clock,
+                       v1::Sensitivity sensitivity) const;
+  // When their night is over, on the clock.
+  double RisingHour() const { return std::max<double>(rising.usual(), kNightEndHour); }
+
+  PauseHabits movements;
+  PauseHabits walks;
+  // False where the sensors miss the walks of whole days. There any movement must do as proof.
+  bool sees_walks;
+  NightHabits nights;
+  // The slots in which there has been movement now and then, as there has in those on either side.
+  SlotMask about;
   DailyFigure rising;  // On the clock.
   // By sensor: the longest time from an activation to its end. Empty if it reports no ends.
   std::vector<DailyFigure> longest_on;
 };
 
-Habits LearnHabits(const History& history);
+// From the newest kHabitDays of `days`. `general` is from GeneralModels.
+Habits LearnHabits(const Home& home, std::span<const Day> days, std::span<const double> general);
 
 }  // namespace hearth::alerting

@@ -18,17 +18,16 @@ namespace hearth::alerting {
 namespace {
 
 constexpr size_t kCheckCount = std::size(kWatchChecks);
-// A shorter condition would be told again too often.
-constexpr absl::Duration kSoonestWorsening = absl::Hours(1);
 
 struct CheckSetting {
   bool off = false;
   std::optional<absl::Duration> limit;
 };
 
-// A resident who is marked away cannot be left unguarded by a setting.
+// A resident who is marked away cannot be left unguarded by a setting, nor a habit go untold.
 bool CanBeSet(const WatchCheck& check) {
-  return check.category == v1::ALERT_CATEGORY_SAFETY && &check != &kBackHome;
+  return check.category == v1::ALERT_CATEGORY_SAFETY && &check != &kBackHome &&
+         &check != &kNightOutHabit && &check != &kOutOfBedHabit;
 }
 
 // kCheckCount for a kind that is not a check's.
@@ -43,33 +42,19 @@ void Label(const WatchCheck& check, Finding& finding) {
   finding.evidence[0].set_detector(absl::AsciiStrToLower(finding.kind));
 }
 
-// Needs nothing but the alert, so that a new watch comes to the same answer.
 std::optional<Finding> LastedTwiceAsLong(const WatchCheck& check, const Situation& situation,
                                          const v1::Alert& alert) {
-  if (check.still.empty() || alert.evidence().empty()) return std::nullopt;
-  // The alert about the silence is told again, and one is enough.
-  if (check.runs == Runs::kWhileHomeAndInView && situation.IsOngoing(kInactivity.kind)) {
-    return std::nullopt;
-  }
-  const absl::Time now = situation.now;
-  const v1::Evidence& first = alert.evidence(0);
-  const absl::Duration since_raised = now - RaisedAt(alert);
-  const double hours = first.recent() + absl::ToDoubleHours(since_raised);
-  const double strength = first.strength() * hours / first.recent();
-  if (since_raised < kSoonestWorsening || strength < 2 * alert.strength()) return std::nullopt;
-
-  const absl::Duration length = absl::Seconds(std::round(3600 * hours));
-  Finding finding{
-      .subject = alert.subject(),
-      .rooms = {alert.rooms().begin(), alert.rooms().end()},
-      .summary = fmt::format(fmt::runtime(check.still), fmt::arg("length", SayLength(length)),
-                             fmt::arg("since", SayTime(situation.state.home(), now - length)),
-                             fmt::arg("after", SayLength(since_raised)),
-                             fmt::arg("subject", alert.subject())),
-      .evidence = {first}};
-  finding.evidence[0].set_recent(hours);
-  finding.evidence[0].set_strength(strength);
-  return finding;
+  if (check.still.empty()) return std::nullopt;
+  const std::optional<v1::Evidence> doubled = DoubledEvidence(alert, situation.now);
+  if (!doubled) return std::nullopt;
+  const absl::Duration length = absl::Seconds(std::round(3600 * doubled->recent()));
+  return Finding{.subject = alert.subject(),
+                 .rooms = {alert.rooms().begin(), alert.rooms().end()},
+                 .summary = fmt::format(
+                     fmt::runtime(check.still), fmt::arg("length", SayLength(length)),
+                     fmt::arg("since", SayTime(situation.state.home(), situation.now - length)),
+                     fmt::arg("subject", alert.subject())),
+                 .evidence = {*doubled}};
 }
 
 // The conditions under which checks run.
@@ -127,8 +112,8 @@ void NoteOutages(const FleetView& fleet, Situation& situation) {
 }  // namespace
 
 struct HomeWatch::State {
-  State(const History& history, Interpreter present)
-      : home(history, std::move(present)),
+  State(const History& history, Interpreter present, const GeneralModels& general)
+      : home(history, std::move(present), general),
         shared_home(history.home),
         morning(home.interpreter.Checkpoint()) {
     for (const v1::SafetySetting& setting : home.home().resident.alert_settings().safety()) {
@@ -146,8 +131,8 @@ struct HomeWatch::State {
   std::array<CheckSetting, kCheckCount> settings;
 };
 
-HomeWatch::HomeWatch(const History& history, Interpreter present)
-    : state_(std::make_unique<State>(history, std::move(present))) {}
+HomeWatch::HomeWatch(const History& history, Interpreter present, const GeneralModels& general)
+    : state_(std::make_unique<State>(history, std::move(present), general)) {}
 
 HomeWatch::~HomeWatch() = default;
 
@@ -192,7 +177,9 @@ std::vector<EpisodeStep> HomeWatch::Check(absl::Time now, const FleetView& fleet
                                          : LastedTwiceAsLong(check, situation, alert);
       if (!worse) continue;
       Label(check, *worse);
-      steps.push_back({v1::ALERT_ENTRY_KIND_WORSENED, alert.id(), *std::move(worse)});
+      steps.push_back(
+          {worse->is_news ? v1::ALERT_ENTRY_KIND_WORSENED : v1::ALERT_ENTRY_KIND_SEEN_AGAIN,
+           alert.id(), *std::move(worse)});
     }
   }
 

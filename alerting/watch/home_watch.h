@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "alerting/episodes/finding.h"
+#include "alerting/watch/pause_model.h"
 #include "home/days/history.h"
 #include "home/interpreter/interpreter.h"
 
@@ -29,7 +30,7 @@ class HomeWatch {
  public:
   // Learns what is usual. The history may be empty, and need not outlive the watch. `present` has
   // seen the events up to its end.
-  HomeWatch(const History& history, Interpreter present);
+  HomeWatch(const History& history, Interpreter present, const GeneralModels& general = {});
   ~HomeWatch();
 
   // Takes events in time order.

@@ -3,65 +3,67 @@
 #include <algorithm>
 
 namespace hearth::alerting {
-namespace {
 
-// The limit on the resident's own clock, in units of their usual overrun. With the factors below
-// it sets the balance between delay and needless alerts.
-constexpr double kAllowedOverruns = 9;
-constexpr double kRestingPlaceFactor = 1.3;
-constexpr double kAfterDoorFactor = 8;
-// Doubles the limit on the first day, and has all but faded after two weeks.
-constexpr double kCautiousDays = 2;
-// The limit clears the silences that keep recurring in this home, but they stretch it only so far.
-constexpr double kMarginOverRecurring = 1.07;
-constexpr double kMostStretch = 3;
-
-}  // namespace
-
-Silence::Silence(const WatchState& state, absl::Time now)
-    : state_(state),
-      since_(std::max(state.known().resident.last_movement, state.ExpectedSince(now))),
-      after_door_(since_ == state.known().resident.last_movement &&
-                  state.known().resident.MayBeOut()) {
-  if (since_ == absl::InfinitePast()) since_ = state.known().contact.first_heard;
+Silence::Silence(const WatchState& state, absl::Time now, Proof proof, absl::Time watched_since)
+    : state_(state), proof_(state.habits.sees_walks ? proof : Proof::kMovement) {
+  const Whereabouts& seen = state.known().resident;
+  pause_ = proof_ == Proof::kWalk ? seen.since_walk : seen.since_movement;
+  // The bathroom's short limit is not for someone who has since been seen elsewhere.
+  if (pause_.whence == Whence::kBathroom) pause_.whence = seen.since_movement.whence;
+  const absl::Time expected = std::max(watched_since, state.ExpectedSince(now));
+  if (expected > pause_.start) pause_ = {.start = expected};
+  if (pause_.start == absl::InfinitePast()) pause_.start = seen.first_resumed;
 }
 
-bool Silence::IsOvernight(absl::Time time) const {
-  return kHoursOfNight.Between(state_.clock.Hours(since_), state_.clock.Hours(time)) > 0;
+absl::Duration Silence::Limit() const {
+  auto& [pause, limit] = state_.limits[static_cast<int>(proof_)];
+  if (pause != pause_) {
+    pause = pause_;
+    limit = state_.habits.Limit(proof_, pause_, state_.clock.Hours(since()),
+                                state_.home().resident.alert_settings().sensitivity());
+  }
+  return limit;
 }
 
 double Silence::StrengthAt(absl::Time time) const {
-  const absl::Duration length = time - since_;
-  const double unusual = std::min(Elapsed(since_, time) / Allowance(time),
-                                  absl::FDivDuration(length, kShortestUnusualSilence));
-  return std::max(
-      unusual, absl::FDivDuration(length, after_door_ ? kLongestSilenceAfterDoor : kLongestNight));
+  const absl::Duration limit = Limit();
+  const double share = absl::FDivDuration(time - since(), limit);
+  if (share >= 1) return share;
+  const auto hazard_until = [&](absl::Time end) {
+    return SumHazard(pause_, since(), end, kLongestNight / kPauseStep, ~SlotMask());
+  };
+  return std::min(share, hazard_until(time) / hazard_until(since() + limit));
 }
 
 double Silence::Elapsed(absl::Time from, absl::Time to) const {
-  return state_.habits.silence_clock.Elapsed(state_.clock.Hours(from), state_.clock.Hours(to));
+  const Pause unseen{.start = from - kShortestLimit,
+                     .busyness = pause_.busyness,
+                     .whence = pause_.MayBeOut() ? Whence::kOut : Whence::kElsewhere};
+  const SlotMask awake =
+      SlotRange(SlotOfHours(state_.habits.RisingHour()), kNightStartHour * kSlotsPerHour);
+  return SumHazard(unseen, from, to, kShortestLimit / kPauseStep, awake);
 }
 
 double Silence::EndingsMissed(absl::Time from, absl::Time to) const {
-  if (after_door_) return 0;
-  return state_.habits.silence_clock.SurelyElapsed(state_.clock.Hours(from),
-                                                   state_.clock.Hours(to));
+  if (pause_.MayBeOut()) return 0;
+  return SumHazard(pause_, from, to, kShortestLimit / kPauseStep, state_.habits.about);
 }
 
-double Silence::Allowance(absl::Time time) const {
-  const Habits& habits = state_.habits;
-  const double least = kAllowedOverruns * habits.silence_clock.overrun() *
-                       (1 + kCautiousDays / (kCautiousDays + habits.observed_days));
-  const double recurring =
-      IsOvernight(time) ? habits.recurring_night_silence : habits.recurring_day_silence;
-  double allowance = std::clamp(kMarginOverRecurring * recurring, least, kMostStretch * least);
-  const SensorState* last = state_.known().LastSensor();
-  if (last == nullptr || since_ != state_.known().resident.last_movement) return allowance;
-  allowance *= BusyFactor(state_.known().resident.busy_minutes);
-  if (last->place == Place::kBedroom || last->place == Place::kLounge) {
-    allowance *= kRestingPlaceFactor;
+// Takes the first step for a second, since it says only whether they were passing through, and
+// takes any after `last_step` for that one.
+double Silence::SumHazard(const Pause& pause, absl::Time from, absl::Time to, int64_t last_step,
+                          const SlotMask& slots) const {
+  const PauseModel& model = state_.habits.Of(proof_).model;
+  double sum = 0;
+  for (from = std::max(from, to - kLongestNight); from < to; from += kPauseStep) {
+    const absl::Duration length = std::min(kPauseStep, to - from);
+    const double clock = state_.clock.Hours(from + length / 2);
+    if (!slots[SlotOfHours(clock)]) continue;
+    const int64_t step = std::clamp<int64_t>((from - pause.start) / kPauseStep, 1, last_step);
+    sum +=
+        absl::FDivDuration(length, kPauseStep) * model.Hazard(pause, static_cast<int>(step), clock);
   }
-  return after_door_ ? allowance * kAfterDoorFactor : allowance;
+  return sum;
 }
 
 }  // namespace hearth::alerting

@@ -1,42 +1,44 @@
-// The silence that a home is in, and how unusual it is by a given time.
+// The time that a home has gone without a movement or without a walk, and how unusual that is.
 #pragma once
 
 #include "alerting/watch/watch_state.h"
 
 namespace hearth::alerting {
 
-// A door and then silence is only probably an outing: a carer who leaves looks the same.
-inline constexpr absl::Duration kLongestSilenceAfterDoor = absl::Hours(12);
+// No shorter silence says anything about an outage.
+inline constexpr absl::Duration kShortestSuspectSilence = absl::Minutes(75);
 // A silence of this strength is suspect. If it was so before an outage began, the outage does not
 // explain it.
 inline constexpr double kSuspectStrength = 0.6;
 
 class Silence {
  public:
-  Silence(const WatchState& state, absl::Time now);
+  // Nothing before `watched_since` counts.
+  Silence(const WatchState& state, absl::Time now, Proof proof = Proof::kMovement,
+          absl::Time watched_since = absl::InfinitePast());
 
-  // The last movement, or when the resident was first expected at home. Infinitely long ago for a
-  // home that has neither.
-  absl::Time since() const { return since_; }
-  bool after_door() const { return after_door_; }
+  const Pause& pause() const { return pause_; }
+  // The last proof, or when the resident was first expected at home. Infinitely long ago for a home
+  // that has neither.
+  absl::Time since() const { return pause_.start; }
 
-  // Whether it holds any of the night by `time`.
-  bool IsOvernight(absl::Time time) const;
-
-  // A multiple of the learned limit: the silence is unusual from 1.
+  // The learned limit.
+  absl::Duration Limit() const;
+  // A multiple of that limit, which grows slowly at the hours when a silence seldom ends.
   double StrengthAt(absl::Time time) const;
-  // The part of it between two times, on the resident's own clock.
+  // How often they would usually have been seen in the waking hours between two times.
   double Elapsed(absl::Time from, absl::Time to) const;
-  // How often, at the least, it would usually have ended between two times. Nothing is expected of
-  // someone who may be out.
+  // The same, at the least: small errors add up over many homes with like routines, and would make
+  // an outage of every night. Nothing is expected of someone who may be out.
   double EndingsMissed(absl::Time from, absl::Time to) const;
 
  private:
-  double Allowance(absl::Time time) const;
+  double SumHazard(const Pause& pause, absl::Time from, absl::Time to, int64_t last_step,
+                   const SlotMask& slots) const;
 
   const WatchState& state_;
-  absl::Time since_;
-  bool after_door_;
+  Proof proof_;
+  Pause pause_;
 };
 
 }  // namespace hearth::alerting

@@ -13,10 +13,10 @@ constexpr absl::Duration kClockReach = absl::Hours(48);
 
 }  // namespace
 
-WatchState::WatchState(const History& history, Interpreter present)
+WatchState::WatchState(const History& history, Interpreter present, const GeneralModels& general)
     : interpreter(std::move(present)),
       clock(history.home->zone, history.now - kClockReach),
-      habits(LearnHabits(history)) {}
+      habits(LearnHabits(home(), history.days, general.For(home().resident.id()))) {}
 
 absl::Time WatchState::ExpectedSince(absl::Time now) const {
   const v1::Resident& resident = home().resident;

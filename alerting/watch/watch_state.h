@@ -1,7 +1,8 @@
 // All that the checks know about one home: what the interpreter says now, and what is usual.
 #pragma once
 
-#include <vector>
+#include <array>
+#include <utility>
 
 #include "alerting/watch/habits.h"
 #include "home/interpreter/interpreter.h"
@@ -10,7 +11,7 @@
 namespace hearth::alerting {
 
 struct WatchState {
-  WatchState(const History& history, Interpreter present);
+  WatchState(const History& history, Interpreter present, const GeneralModels& general);
 
   const Home& home() const { return interpreter.home(); }
   const HomeState& known() const { return interpreter.state(); }
@@ -20,6 +21,8 @@ struct WatchState {
   Interpreter interpreter;
   LocalClock clock;
   Habits habits;
+  // By Proof, the pause whose limit was last worked out. Every check of a long pause asks for it.
+  mutable std::array<std::pair<Pause, absl::Duration>, 2> limits;
 };
 
 }  // namespace hearth::alerting

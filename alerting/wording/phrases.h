@@ -2,7 +2,9 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
+#include "hearth/v1/alert.pb.h"
 #include "home/devices/home.h"
 
 namespace hearth::alerting {
@@ -13,6 +15,11 @@ std::string SayTime(const Home& home, absl::Time time);
 std::string SayClock(double hours);
 // "45 minutes", "2 h 40 min", "14 hours" or "3 days".
 std::string SayLength(absl::Duration length);
+// "No movement for 3 hours, since 14:05 on Tue 4 Jun." An alert that has a `since` starts with
+// this.
+std::string SayLasting(std::string_view what, const Home& home, absl::Time since, absl::Time now);
+// Makes the length in such an alert's latest summary that of `now`, if its episode lasts.
+void BringUpToDate(absl::Time now, v1::Alert& alert);
 // The name in quotes, and the room unless the name says it.
 std::string SaySensor(const v1::Sensor& sensor);
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "absl/time/time.h"
 #include "clients/cli/client.h"
@@ -18,6 +19,7 @@ class LocalService {
     absl::Time until;
     std::set<std::string> detectors_off;
     std::function<void(double fraction)> progress;
+    std::vector<std::string> safety_models;  // Files.
   };
 
   virtual ~LocalService() = default;

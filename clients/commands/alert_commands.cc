@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
 #include "base/amounts.h"
 #include "base/clock_times.h"
 #include "base/json.h"
 #include "base/times.h"
+#include "base/weekdays.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
 #include "clients/commands/residents_view.h"
@@ -71,6 +73,13 @@ absl::Status PrintAlert(const Invocation& invocation, const absl::StatusOr<v1::A
   fmt::print("\n");
   PrintTable({"When", "What", "By", "Detail"}, rows);
   if (!alert.deliveries().empty()) PrintDeliveries(zones, alert);
+  if (const v1::LifeEvent& habit = alert.suggested_habit(); !habit.weekdays().empty()) {
+    fmt::print(
+        "\nIf this is a habit, record it, and Hearth will wait until an hour after it:\n"
+        "  hearth life add '{}' habit --daily {}-{} --weekdays {}\n",
+        absl::StrReplaceAll(Printable(alert.resident()), {{"'", R"('\'')"}}), habit.daily_start(),
+        habit.daily_end(), WeekdayName(habit.weekdays(0)));
+  }
   return absl::OkStatus();
 }
 

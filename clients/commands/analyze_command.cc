@@ -131,8 +131,10 @@ absl::Status Analyze(const Invocation& invocation) {
   {
     ProgressBar bar("Replaying");
     const std::vector<std::string> off = arguments.List("--without");
-    RETURN_IF_ERROR(
-        service->Run({until, {off.begin(), off.end()}, [&](double done) { bar.Set(done); }}));
+    RETURN_IF_ERROR(service->Run({until,
+                                  {off.begin(), off.end()},
+                                  [&](double done) { bar.Set(done); },
+                                  arguments.List("--safety-model")}));
   }
 
   v1::Analysis analysis;
@@ -170,6 +172,9 @@ Command AnalyzeCommand() {
        {"--until", "Stop the replay at this time (default: the last event)"},
        {.name = "--include", .help = "Also list every temporal cluster", .choices = {"clusters"}},
        {"--without", "Turn these behaviour detectors off", Option::kList},
+       {"--safety-model",
+        "Files from `hearth safety fit`; each home starts from the first that was not fitted on it",
+        Option::kList},
        {"--report", "Also write a printable care review to this HTML file"},
        {"--json", "Print JSON, for programs", Option::kFlag}});
   return {"analyze", "Replay files of events, and show the alerts that they would have raised",

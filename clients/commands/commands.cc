@@ -21,6 +21,7 @@ std::vector<Command> AllCommands() {
            {TriageCommand()},
            AlertCommands(),
            ResidentCommands(),
+           SafetyCommands(),
            LifeEventCommands(),
            HistoryCommands(),
            RoutineCommands(),

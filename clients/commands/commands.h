@@ -14,6 +14,7 @@ Command AnalyzeCommand();
 Command TriageCommand();
 std::vector<Command> AlertCommands();
 std::vector<Command> ResidentCommands();
+std::vector<Command> SafetyCommands();
 std::vector<Command> LifeEventCommands();
 std::vector<Command> HistoryCommands();
 std::vector<Command> TokenCommands();

@@ -102,8 +102,8 @@ std::vector<Option> LifeEventOptions(Option which) {
           {"--until", "When it ended or will end"},
           {"--back", "When the resident is expected home"},
           {"--note", "A note; for an intervention, its name"},
-          {"--daily", "A care call's times: 08:30-09:00"},
-          {"--weekdays", "A care call's days: mon,wed,fri or mon-fri (default: every day)"}};
+          {"--daily", "A care call's or a habit's times: 08:30-09:00"},
+          {"--weekdays", "Its days: mon,wed,fri or mon-fri (default: every day)"}};
 }
 
 }  // namespace
@@ -111,7 +111,8 @@ std::vector<Option> LifeEventOptions(Option which) {
 std::vector<Command> LifeEventCommands() {
   const Option event = {"EVENT", "The life event's id, from `hearth residents show`"};
   return {
-      {"life add", "Record a stay away, visitors, a care call, a pet, a move or an intervention",
+      {"life add",
+       "Record a stay away, visitors, a care call, a habit, a pet, a move or an intervention",
        Needs::kServer,
        LifeEventOptions({.name = "KIND",
                          .help = "What it is",

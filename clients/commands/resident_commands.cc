@@ -124,7 +124,7 @@ std::vector<Option> DetailOptions(bool is_new) {
       {"--team", "The care team"},
       {.name = "--monitoring", .help = "Start or end monitoring", .choices = {"on", "ended"}},
       {.name = "--sensitivity",
-       .help = "Of behaviour alerts",
+       .help = "Of behaviour and urgent alerts; see `hearth safety preview`",
        .choices = EnumChoices(v1::Sensitivity_descriptor())}};
 }
 

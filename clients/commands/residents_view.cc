@@ -38,7 +38,7 @@ void PrintLifeEvents(const v1::Resident& resident) {
   std::vector<std::vector<std::string>> rows;
   for (const v1::LifeEvent& event : resident.life_events()) {
     std::string note = event.note();
-    if (event.kind() == v1::LIFE_EVENT_KIND_CARE_CALL) {
+    if (!event.daily_start().empty()) {
       note = fmt::format("{}-{} {} {}", event.daily_start(), event.daily_end(),
                          event.weekdays().empty()
                              ? "every day"
@@ -130,10 +130,12 @@ absl::Status PrintResident(const Invocation& invocation,
 void PrintAlerts(Zones& zones, const google::protobuf::RepeatedPtrField<v1::Alert>& alerts) {
   std::vector<std::vector<std::string>> rows;
   for (const v1::Alert& alert : alerts) {
-    rows.push_back({alert.id(), zones.Format(alert.raised_at(), alert.resident()),
-                    alert.resident().empty() ? "(fleet)" : alert.resident(),
-                    EnumWord(v1::AlertCategory_descriptor(), alert.category()),
-                    EnumWord(v1::AlertState_descriptor(), alert.state()), alert.summary()});
+    rows.push_back(
+        {alert.id(), zones.Format(alert.raised_at(), alert.resident()),
+         alert.resident().empty() ? "(fleet)" : alert.resident(),
+         EnumWord(v1::AlertCategory_descriptor(), alert.category()),
+         EnumWord(v1::AlertState_descriptor(), alert.state()),
+         alert.has_since() && !alert.has_ended_at() ? alert.latest_summary() : alert.summary()});
   }
   PrintTable({"Alert", "Raised", "Resident", "Category", "State", "What was seen"}, rows);
 }

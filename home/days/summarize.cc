@@ -71,9 +71,8 @@ void CountSlots(const HomeState& state, const DayClock& clock, std::span<const R
   doors.Resize(kSlotsPerDay, 0);
   SlotMask heard;
   SlotMask active;
-  SlotMask leaving;
   const Event* last = nullptr;
-  for (const auto& [event, is_movement, may_be_out, was_on] : today) {
+  for (const auto& [event, is_movement, pause, was_on] : today) {
     const int slot = clock.Slot(event.time);
     heard.set(slot);
     if (!is_movement) continue;
@@ -81,14 +80,25 @@ void CountSlots(const HomeState& state, const DayClock& clock, std::span<const R
     last = &event;
     summary.set_movements(summary.movements() + 1);
     active.set(slot);
-    leaving.set(slot, may_be_out);
     ++activations[slot];
     if (state.sensors[event.sensor].outside_door) ++doors[slot];
   }
   if (last != nullptr) *summary.mutable_last_activation_time() = ToProto(last->time);
   WriteSlots(heard, *summary.mutable_heard_slots());
   WriteSlots(active, *summary.mutable_active_slots());
-  WriteSlots(leaving, *summary.mutable_leaving_slots());
+}
+
+void AddPauses(const DayClock& clock, std::span<const Report> today, v1::DaySummary& summary) {
+  int64_t last_minute = 0;
+  for (const Report& report : today) {
+    if (!report.is_movement) continue;
+    const int64_t minute = absl::ToInt64Minutes(report.event.time - clock.start());
+    if (minute > last_minute || summary.pauses().empty()) {
+      summary.add_pause_minutes(minute - std::exchange(last_minute, minute));
+      summary.add_pauses(0);
+    }
+    *summary.mutable_pauses()->rbegin() = report.pause.Pack();
+  }
 }
 
 void CountMoves(const HomeState& state, const DayClock& clock, std::span<const Report> reports,
@@ -124,7 +134,7 @@ void CountSensors(const Home& home, std::span<const Report> today, v1::DaySummar
     absl::Duration longest_on;
   };
   std::map<uint16_t, Tally> tallies;
-  for (const auto& [event, is_movement, may_be_out, was_on] : today) {
+  for (const auto& [event, is_movement, pause, was_on] : today) {
     Tally& tally = tallies[event.sensor];
     v1::SensorDay& day = tally.day;
     tally.last_event = event.time;
@@ -270,7 +280,7 @@ std::map<std::string_view, RoomActivations> SplitByRoom(const Home& home, const 
                                   : staying->longest_night_stay;
     longest = std::max(longest, time - since);
   };
-  for (const auto& [event, is_movement, may_be_out, was_on] : reports) {
+  for (const auto& [event, is_movement, pause, was_on] : reports) {
     if (!is_movement) continue;
     const v1::Sensor& sensor = home.resident.sensors(event.sensor);
     RoomActivations*& room = room_of_sensor[event.sensor];
@@ -337,6 +347,7 @@ v1::DaySummary Summarizer::EndDay(absl::Time known_until) {
   summary.set_heard_before(!reports.empty() && TimeOf(reports.front()) < clock.start());
   CountSlots(interpreter_.state(), clock, today, summary);
   CountMoves(interpreter_.state(), clock, reports, summary);
+  AddPauses(clock, today, summary);
   CountSensors(home, today, summary);
   AddComingsAndGoings(clock, journal_, summary);
   AddSight(interpreter_, clock, journal_, std::min(known_until, reading_end_), summary);

@@ -53,6 +53,7 @@ void Interpreter::Observe(Event event, Journal* journal) {
       if (sensor.outside_door && sensor.on && sensor.last_movement == sensor.last_activation) {
         UseDoor(event.time, journal);
       }
+      if (sensor.witness.shows == Shows::kBed) resident.LeaveBed(event.time);
       sensor.End(event.time);
     } else if (event.value == Value::kHeartbeat) {
       contact.Beat(event, sensor.pulse);
@@ -62,7 +63,7 @@ void Interpreter::Observe(Event event, Journal* journal) {
       sensor.battery_percent = static_cast<uint8_t>(event.battery_percent);
     }
   }
-  report.may_be_out = resident.MayBeOut();
+  report.pause = resident.since_movement;
   if (journal != nullptr) journal->reports.push_back(report);
 }
 
@@ -168,6 +169,7 @@ void Interpreter::Move(int index, absl::Time time, Journal* journal) {
   sensor.last_movement = time;
   ++sensor.usage.movements_today;
   if (sensor.outside_door) UseDoor(time, journal);
+  resident.BeginPause(state_.sensors);
 }
 
 void Interpreter::UseDoor(absl::Time time, Journal* journal) {

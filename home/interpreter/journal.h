@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "home/devices/home.h"
+#include "home/interpreter/pause.h"
 
 namespace hearth {
 
@@ -23,8 +24,8 @@ struct Report {
   Event event;
   // Whether it is believed to be a person's. That may be taken back for a few hours.
   bool is_movement = false;
-  // Whereabouts::MayBeOut, just after it.
-  bool may_be_out = false;
+  // For a movement, the pause that it began.
+  Pause pause;
   // For an end, the time since the activation that it follows.
   absl::Duration was_on;
 };

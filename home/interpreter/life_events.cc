@@ -2,13 +2,17 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
 #include "base/times.h"
+#include "home/interpreter/night.h"
 
 namespace hearth {
 namespace {
 
 // A call may run this many slots late.
 constexpr int kSlotsOfLateCall = 2;
+// A habit may begin this early, and end this late.
+constexpr absl::Duration kLeewayOfHabit = absl::Hours(1);
 
 bool Covers(const v1::LifeEvent& event, absl::Time time) {
   const Spell spell = SpellOf(event);
@@ -40,6 +44,14 @@ SlotMask SlotsOfCall(const Home& home, const v1::LifeEvent& call, absl::CivilDay
   return slots & SlotRange(slot_of(FromProto(call.start_time())), end);
 }
 
+SlotMask RegularSlots(const Home& home, v1::LifeEventKind kind, absl::CivilDay date) {
+  SlotMask slots;
+  for (const v1::LifeEvent& event : home.resident.life_events()) {
+    if (event.kind() == kind) slots |= SlotsOfCall(home, event, date);
+  }
+  return slots;
+}
+
 }  // namespace
 
 Spell SpellOf(const v1::LifeEvent& event) {
@@ -68,11 +80,21 @@ std::optional<Absence> AbsenceAt(const v1::Resident& resident, absl::Time time) 
 }
 
 SlotMask CareCallSlots(const Home& home, absl::CivilDay date) {
-  SlotMask slots;
-  for (const v1::LifeEvent& event : home.resident.life_events()) {
-    if (event.kind() == v1::LIFE_EVENT_KIND_CARE_CALL) slots |= SlotsOfCall(home, event, date);
+  return RegularSlots(home, v1::LIFE_EVENT_KIND_CARE_CALL, date);
+}
+
+absl::Time ExcusedUntil(const Home& home, absl::Time start) {
+  const auto is_habit = [&](absl::Time time) -> bool {
+    const absl::CivilSecond clock = absl::ToCivilSecond(time, home.zone);
+    return RegularSlots(home, v1::LIFE_EVENT_KIND_HABIT, absl::CivilDay(clock))[SlotOf(clock)];
+  };
+  absl::Time until = absl::InfinitePast();
+  for (absl::Time time = FloorTo(start, kSlotLength);
+       time <= start + kLongestNight && (time <= start + kLeewayOfHabit || is_habit(time));
+       time += kSlotLength) {
+    if (is_habit(time)) until = time + kSlotLength + kLeewayOfHabit;
   }
-  return slots;
+  return until;
 }
 
 bool IsCarerThere(const Home& home, absl::Time time) {

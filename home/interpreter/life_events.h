@@ -31,6 +31,10 @@ SlotMask CareCallSlots(const Home& home, absl::CivilDay date);
 // Whether a care call is due at `time`, or may be running late.
 bool IsCarerThere(const Home& home, absl::Time time);
 
+// Until when a recorded habit explains a pause that began at `start`. Infinitely long ago if none
+// does.
+absl::Time ExcusedUntil(const Home& home, absl::Time start);
+
 // Why movement may not be the resident's, as a sentence. Empty if they are alone.
 std::string CaveatAt(const v1::Resident& resident, absl::Time time);
 

@@ -6,6 +6,7 @@
 
 #include "absl/time/time.h"
 #include "home/interpreter/night.h"
+#include "home/interpreter/slots.h"
 
 namespace hearth {
 
@@ -32,6 +33,10 @@ class LocalClock {
 };
 
 inline double HourOfDay(double hours) { return hours - 24 * std::floor(hours / 24); }
+
+inline int SlotOfHours(double hours) {
+  return std::min(static_cast<int>(HourOfDay(hours) * kSlotsPerHour), kSlotsPerDay - 1);
+}
 
 // The same hours of every day. They may run over midnight.
 struct DailyHours {

@@ -17,6 +17,7 @@ constexpr double kImaginedUnusedDays = 0.2;
 Place PlaceOf(std::string_view room) {
   if (room == "Bedroom") return Place::kBedroom;
   if (room == "Bathroom") return Place::kBathroom;
+  if (room == "Hallway" || room == "Entrance") return Place::kPassage;
   return room == "Lounge" ? Place::kLounge : Place::kOther;
 }
 

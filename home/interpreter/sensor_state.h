@@ -14,7 +14,7 @@
 namespace hearth {
 
 // The rooms that mean something of their own.
-enum class Place : uint8_t { kOther, kBedroom, kBathroom, kLounge };
+enum class Place : uint8_t { kOther, kBedroom, kBathroom, kLounge, kPassage };
 
 // How regularly a sensor fires, over the last eight weeks of days on which the resident was about.
 struct Usage {

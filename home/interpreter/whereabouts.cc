@@ -13,17 +13,31 @@ namespace {
 
 // Time to lock up, or for a sensor near the door to fire after it.
 constexpr absl::Duration kDoorWindow = absl::Minutes(5);
+// A sensor beside the door may report this late, and the door is still the last thing seen.
+constexpr absl::Duration kReportingLag = absl::Seconds(5);
 constexpr absl::Duration kPauseInStirring = absl::Minutes(30);
 constexpr absl::Duration kPauseInRoom = absl::Hours(3);
-constexpr double kBusyMemorySeconds = 3600;
+constexpr double kBusyMemorySeconds = 7200;
 constexpr int kSlotSeconds = 60 * kMinutesPerSlot;
 
 int64_t SlotSince1970(absl::Time time) { return absl::ToUnixSeconds(time) / kSlotSeconds; }
 
 void NotePlace(const SensorState& sensor, absl::Time time, Whereabouts& resident) {
-  const auto note = [time](absl::Time& last) { last = std::max(last, time); };
-  if (sensor.place != Place::kBedroom) note(resident.last_outside_bedroom);
-  if (sensor.place != Place::kBathroom) note(resident.last_outside_bathroom);
+  if (sensor.place == Place::kBedroom) return;
+  resident.last_outside_bedroom = std::max(resident.last_outside_bedroom, time);
+}
+
+Whence WhenceOf(const SensorState& sensor) {
+  switch (sensor.place) {
+    case Place::kBedroom:
+      return Whence::kBedroom;
+    case Place::kBathroom:
+      return Whence::kBathroom;
+    case Place::kLounge:
+      return Whence::kLounge;
+    default:
+      return sensor.place == Place::kPassage ? Whence::kPassage : Whence::kElsewhere;
+  }
 }
 
 void NoteStillness(absl::Time end, Whereabouts& resident) {
@@ -65,6 +79,11 @@ bool Rising::MayHaveRisen(absl::Time now) const {
           (up != 0 && SlotSince1970(now) - last_slot + std::countr_zero(up) < kSlotsPerHour));
 }
 
+bool Rising::IsNight(absl::Time now) const {
+  return now < earliest + absl::Hours(kNightEndHour - kEarliestRisingHour) ||
+         now >= day_end - absl::Hours(24 - kNightStartHour);
+}
+
 void Whereabouts::Move(std::span<const SensorState> sensors, int sensor, absl::Time time,
                        absl::Time resumed) {
   NoteStillness(time, *this);
@@ -100,8 +119,49 @@ std::optional<Spell> Whereabouts::UseDoor(absl::Time time, bool with_carer) {
   return std::exchange(possible_outing, {});
 }
 
+void Whereabouts::BeginPause(std::span<const SensorState> sensors) {
+  const SensorState& here = sensors[last_sensor];
+  const absl::Time time = last_movement;
+  const bool by_hand = here.outside_door || here.device->kind() == v1::SENSOR_KIND_CONTACT;
+  const int place = by_hand ? 2 * last_sensor + 1 : 2 * here.room;
+  // Whoever has left may still be seen on their way to the door.
+  const bool is_by_door =
+      since_movement.MayBeOut() && time - last_door <= kWalkWithin &&
+      (here.place == Place::kPassage ||
+       (here.place == Place::kOther && (place == walks.before.place || place == walks.here.place)));
+  const bool is_bed = here.witness.shows == Shows::kBed;
+  const bool is_back_in_bed = is_bed && IsOutOfBed() && since_movement.start > left_bed;
+  const bool has_walked = walks.Step(place, by_hand, time) || is_back_in_bed;
+  in_bed = is_bed ? here.IsOn() : in_bed && here.place == Place::kBedroom;
+  if (is_bed || here.witness.shows == Shows::kChair ||
+      (has_walked &&
+       (!rising.IsNight(time) || (time < rising.latest && rising.time >= rising.earliest)))) {
+    left_bed = absl::InfinitePast();
+  }
+
+  Pause& pause = since_movement;
+  pause.start = time;
+  pause.busyness =
+      std::min<int>(std::lround(10 * std::log(std::max(busy_minutes, 1.0))), Pause::kMostBusyness);
+  pause.out_of_bed = IsOutOfBed();
+  pause.follows_walk =
+      has_walked || absl::ToUnixSeconds(time) / 60 == absl::ToUnixSeconds(since_walk.start) / 60;
+  // When a carer leaves, the resident is where they were.
+  if (!here.outside_door || !door_was_carers || pause.sensor < 0 || pause.MayBeOut()) {
+    pause.sensor = last_sensor;
+    pause.whence = door_was_carers || !(here.outside_door || is_by_door) ? WhenceOf(here)
+                   : time - last_door <= kReportingLag                   ? Whence::kOut
+                                                                         : Whence::kPerhapsOut;
+  }
+  if (pause.follows_walk) since_walk = pause;
+}
+
+void Whereabouts::LeaveBed(absl::Time time) {
+  if (std::exchange(in_bed, false) && rising.IsNight(time)) left_bed = time;
+}
+
 void Whereabouts::Recall(std::span<const SensorState> sensors) {
-  last_movement = last_outside_bedroom = last_outside_bathroom = last_door = absl::InfinitePast();
+  last_movement = last_outside_bedroom = last_door = absl::InfinitePast();
   last_sensor = -1;
   for (int i = 0; i < std::ssize(sensors); ++i) {
     const SensorState& sensor = sensors[i];
@@ -112,6 +172,11 @@ void Whereabouts::Recall(std::span<const SensorState> sensors) {
     last_sensor = i;
   }
   entered = stirring_since = in_room_since = last_movement;
+  if (since_movement.start == last_movement) return;
+  since_movement = {.start = last_movement, .sensor = last_sensor, .busyness = since_walk.busyness};
+  if (last_sensor >= 0) since_movement.whence = WhenceOf(sensors[last_sensor]);
+  if (since_walk.start == last_movement) since_movement = since_walk;
+  if (since_walk.start > last_movement) since_walk = since_movement;
 }
 
 bool Whereabouts::EndedAtDoor() const {

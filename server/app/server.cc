@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/json.h"
 #include "base/private_file.h"
 #include "base/repeat.h"
 #include "server/api/access/audited_access.h"
@@ -23,6 +24,7 @@
 #include "server/api/services/import_service.h"
 #include "server/api/services/privacy_service.h"
 #include "server/api/services/resident_service.h"
+#include "server/api/services/safety_service.h"
 #include "server/app/metrics_page.h"
 #include "server/derived/version.h"
 #include "server/engine/channels/config_file.h"
@@ -44,6 +46,19 @@ absl::Status MakeDataFolder(const std::filesystem::path& path) {
     std::filesystem::permissions(path, std::filesystem::perms::owner_all, error);
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<alerting::GeneralModels> LoadSafetyModels(std::span<const std::string> files) {
+  alerting::GeneralModels general;
+  for (const std::string& file : files) {
+    ASSIGN_OR_RETURN(const std::string text, ReadSmallFile(file));
+    v1::SafetyModel model;
+    if (!FromJson(text, model).ok() || !general.Add(std::move(model))) {
+      return absl::InvalidArgumentError(fmt::format(
+          "{} is not a safety model of this version; make one with `hearth safety fit`", file));
+    }
+  }
+  return general;
 }
 
 }  // namespace
@@ -83,6 +98,7 @@ struct Server::Parts {
     AddCohortService(api, residents, summaries, profiles, cohort_models);
     AddAlertService(api, clock, residents, alerts, desk);
     AddCaseloadService(api, clock, residents, alerts, board);
+    AddSafetyService(api, residents, summaries, general);
     AddDeliveryService(api, outbox);
   }
 
@@ -102,13 +118,14 @@ struct Server::Parts {
   alerting::DeliveryConfig config;  // The outbox takes it.
   prometheus::Registry metrics;
   std::string admin_token;
+  alerting::GeneralModels general;  // Set before anything is monitored.
 
   // Records.
   Tokens tokens{clock, *store};
   Residents residents{*store};
   EventLog events{*store};
   ImportLog imports{*store};
-  AlertBook alerts{*store};
+  AlertBook alerts{clock, *store};
   AuditTrail audit{clock, *store, residents};
 
   // What is derived from them.
@@ -124,7 +141,7 @@ struct Server::Parts {
   Outbox outbox{clock, *store, residents, alerts, metrics, std::move(config)};
   AlertDesk desk{clock, *store, alerts, outbox};
   DailyEvaluations evaluations{clock, *store, residents, summaries, alerts, desk, board, metrics};
-  SafetyRounds rounds{residents, events, summaries, alerts, desk, board, metrics};
+  SafetyRounds rounds{residents, events, summaries, alerts, desk, board, general, metrics};
   HubChecks hubs{residents, tokens, alerts, desk};
   ClockJumps jumps{clock};
   TimeMender mender{residents, alerts, writer, desk, board, rounds};
@@ -161,6 +178,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Open(const Options& options, con
     ASSIGN_OR_RETURN(config, LoadDeliveryConfig(options.config_file));
   }
   auto parts = std::make_unique<Parts>(options, clock, std::move(store), std::move(config));
+  ASSIGN_OR_RETURN(parts->general, LoadSafetyModels(options.safety_models));
   RETURN_IF_ERROR(parts->Load());
   parts->AddServices();
   ASSIGN_OR_RETURN(parts->grpc, GrpcServer::Start(parts->api, std::nullopt));
@@ -236,6 +254,9 @@ bool Server::NeedsReopening() const {
 }
 
 absl::Status Server::Run(const Replay& replay, SimulatedClock& clock) {
+  if (!replay.safety_models.empty()) {
+    ASSIGN_OR_RETURN(parts_->general, LoadSafetyModels(replay.safety_models));
+  }
   return parts_->monitor.Run(replay, clock, parts_->events, parts_->writer);
 }
 

@@ -42,6 +42,8 @@ class Server {
     bool temporary = false;
     // Older data is deleted. With zero, none is.
     int keep_days = 0;
+    // Files from `hearth safety fit`, in place of the built-in numbers.
+    std::vector<std::string> safety_models;
   };
 
   struct Listeners {

@@ -9,6 +9,7 @@
 #include "alerting/episodes/alarm_kinds.h"
 #include "alerting/episodes/casework.h"
 #include "alerting/routing/routing.h"
+#include "alerting/wording/phrases.h"
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "server/records/stored_messages.h"
@@ -140,6 +141,7 @@ absl::StatusOr<v1::Alert> AlertBook::Get(std::string_view id) const {
   v1::Alert alert;
   if (uint64_t number = 0; absl::SimpleAtoi({id.data(), id.size()}, &number)) {
     ASSIGN_OR_RETURN(const bool found, store_.Get(Key(Table::kAlert).Add(number), alert));
+    alerting::BringUpToDate(clock_.Now(), alert);
     if (found) return alert;
   }
   return UnknownAlert(id);

@@ -11,6 +11,7 @@
 
 #include "absl/synchronization/mutex.h"
 #include "absl/time/time.h"
+#include "base/clock.h"
 #include "hearth/v1/alert.pb.h"
 #include "server/storage/store.h"
 
@@ -23,12 +24,13 @@ inline constexpr std::string_view kHubNeverConnected = "HUB_NEVER_CONNECTED";
 
 class AlertBook {
  public:
-  explicit AlertBook(const Store& store) : store_(store) {}
+  AlertBook(const Clock& clock, const Store& store) : clock_(clock), store_(store) {}
   // Leaves out the alerts that are damaged.
   absl::Status Load();
   // The residents whom those were about.
   const std::set<std::string>& with_damage() const { return with_damage_; }
 
+  // With any length of silence as of now.
   absl::StatusOr<v1::Alert> Get(std::string_view id) const;
   // Fills in Alert.deliveries.
   absl::Status AddDeliveries(v1::Alert& alert) const;
@@ -84,6 +86,7 @@ class AlertBook {
  private:
   absl::Status LoadByRoster();
 
+  const Clock& clock_;
   const Store& store_;
   std::set<std::string> with_damage_;
 

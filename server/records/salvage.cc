@@ -164,7 +164,8 @@ absl::Status MendResident(const std::string& id, Store& store, std::vector<std::
 
 // Leaves nothing that refers to an alert which is gone.
 absl::Status MendAlerts(const Inventory& inventory, Store& store) {
-  AlertBook book(store);
+  const SystemClock clock;
+  AlertBook book(clock, store);
   RETURN_IF_ERROR(book.Load());
   Batch batch;
   batch.DeleteAll(RosterOfAlerts());

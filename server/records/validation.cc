@@ -8,6 +8,7 @@
 #include "alerting/watch/home_watch.h"
 #include "base/status_macros.h"
 #include "base/times.h"
+#include "home/interpreter/night.h"
 #include "server/records/text.h"
 
 namespace hearth::server {
@@ -101,16 +102,23 @@ absl::Status CheckLifeEvent(const v1::LifeEvent& event) {
       event.kind() != v1::LIFE_EVENT_KIND_HOSPITAL) {
     return absl::InvalidArgumentError("only a stay away or in hospital has an expected return");
   }
-  if (event.kind() != v1::LIFE_EVENT_KIND_CARE_CALL) {
+  const bool is_habit = event.kind() == v1::LIFE_EVENT_KIND_HABIT;
+  if (event.kind() != v1::LIFE_EVENT_KIND_CARE_CALL && !is_habit) {
     // "Away each Tuesday" would otherwise rest the safety checks on every day.
     const bool repeats =
         !event.daily_start().empty() || !event.daily_end().empty() || !event.weekdays().empty();
-    return repeats ? absl::InvalidArgumentError("only a care call has daily times or weekdays")
+    return repeats ? absl::InvalidArgumentError(
+                         "only a care call or a habit has daily times or weekdays")
                    : absl::OkStatus();
   }
   const auto from = ParseClockTime(event.daily_start());
   const auto to = ParseClockTime(event.daily_end());
-  if (!from.ok() || !to.ok() || *to <= *from) {
+  if (is_habit && (!from.ok() || !to.ok() || *to == *from ||
+                   (*to - *from + absl::Hours(24)) % absl::Hours(24) > kLongestNight)) {
+    return absl::InvalidArgumentError(
+        "a habit needs a daily start and end at most 16 hours apart, such as 10:00 and 16:00");
+  }
+  if (!is_habit && (!from.ok() || !to.ok() || *to <= *from)) {
     return absl::InvalidArgumentError(
         "a care call needs a daily start and a later daily end, such as 08:30 and 09:00");
   }

@@ -193,7 +193,8 @@ TEST_F(Casework, AClosedAlertComesBackWhenItWorsensAndASnoozedOneThatEndsDoesNot
   EXPECT_EQ(Alert().outcome(), v1::ALERT_OUTCOME_UNSPECIFIED);
   const v1::Alert abridged = Case().alert();
   ASSERT_EQ(abridged.history_size(), 1);
-  EXPECT_EQ(abridged.history(0).text(), abridged.latest_summary());
+  EXPECT_THAT(abridged.history(0).text(), HasSubstr("Still no movement for 2 hours"));
+  EXPECT_THAT(abridged.latest_summary(), HasSubstr("Still no movement for 2 h 21 min"));
 
   Must(Work("snooze_until " + In(absl::Minutes(90))));
   LiveFor(2);

@@ -89,7 +89,7 @@ class WatchedResident : public ::testing::Test {
 };
 
 TEST_F(WatchedResident, ACollapseIsOneEpisodeAcrossARestartAndAMorning) {
-  server_.RunUntil(At(0, 14));
+  server_.RunUntil(At(0, 13));
   EXPECT_THAT(Episodes(), IsEmpty());
   server_.RunUntil(At(0, 16));
   EXPECT_THAT(Episodes(), ElementsAre("INACTIVITY"));
@@ -97,7 +97,10 @@ TEST_F(WatchedResident, ACollapseIsOneEpisodeAcrossARestartAndAMorning) {
   server_.RunUntil(At(1, 13));
   ASSERT_THAT(Episodes(), ElementsAre("INACTIVITY"));
   EXPECT_THAT(Alerts()[0].latest_summary(), HasSubstr("since 12:00 on Mon 2 Mar"));
+  Move("Kitchen");
+  EXPECT_THAT(Episodes(), ElementsAre("INACTIVITY"));
   Move("Lounge");
+  Move("Bathroom");
   EXPECT_THAT(Episodes(), ElementsAre("INACTIVITY ended"));
 }
 

@@ -5,6 +5,7 @@
 
 #include "alerting/episodes/casework.h"
 #include "alerting/episodes/steps.h"
+#include "alerting/safety/habit_offer.h"
 #include "server/api/services/page.h"
 #include "server/records/alert_scope.h"
 #include "server/records/scope.h"
@@ -29,12 +30,16 @@ bool MaySee(const Residents& residents, const AlertBook& alerts, const Caller& c
   return alert.ok() && Concerns(caller, residents, *alert);
 }
 
-absl::StatusOr<v1::Alert> InFull(const Residents& residents, const AlertBook& alerts,
-                                 const Caller& caller, absl::StatusOr<v1::Alert> alert) {
+absl::StatusOr<v1::Alert> InFull(absl::Time now, const Residents& residents,
+                                 const AlertBook& alerts, const Caller& caller,
+                                 absl::StatusOr<v1::Alert> alert) {
   RETURN_IF_ERROR(alert.status());
   // The messages about the fleet go to other teams' people too.
   if (SeesEveryone(caller) || !alert->resident().empty()) {
     RETURN_IF_ERROR(alerts.AddDeliveries(*alert));
+  }
+  if (const auto home = residents.Find(alert->resident()); home.ok()) {
+    alerting::OfferHabit(**home, now, *alert);
   }
   HideOthersHomes(caller, residents, *alert);
   return alert;
@@ -133,7 +138,7 @@ absl::StatusOr<v1::Alert> WorkAlert(const Clock& clock, const Residents& residen
   *before.mutable_history() = after.history();
   changes = ChangesBetween(before, after);
   if (!request.note().empty()) changes.push_back({"note", "", request.note()});
-  return InFull(residents, alerts, caller, std::move(after));
+  return InFull(clock.Now(), residents, alerts, caller, std::move(after));
 }
 
 }  // namespace
@@ -141,7 +146,7 @@ absl::StatusOr<v1::Alert> WorkAlert(const Clock& clock, const Residents& residen
 void AddAlertService(Api& api, const Clock& clock, const Residents& residents,
                      const AlertBook& alerts, AlertDesk& desk) {
   api.Unary<v1::GetAlertRequest, v1::Alert>([&](auto& caller, auto& request) {
-    return InFull(residents, alerts, caller, alerts.Get(request.alert()));
+    return InFull(clock.Now(), residents, alerts, caller, alerts.Get(request.alert()));
   });
   api.Unary<v1::ListAlertsRequest, v1::ListAlertsResponse>(
       [&](auto& caller, auto& request) { return ListAlerts(residents, alerts, caller, request); });

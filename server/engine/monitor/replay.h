@@ -3,6 +3,7 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "absl/time/time.h"
 
@@ -13,6 +14,8 @@ struct Replay {
   absl::Time until;
   std::set<std::string> detectors_off;
   std::function<void(double fraction)> progress;
+  // As in Server::Options.
+  std::vector<std::string> safety_models;
 };
 
 }  // namespace hearth::server

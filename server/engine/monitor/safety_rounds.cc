@@ -35,7 +35,8 @@ void AdvanceTogether(std::span<WatchKeeper* const> homes, absl::Time now) {
 
 SafetyRounds::SafetyRounds(const Residents& residents, const EventLog& events,
                            DaySummaries& summaries, const AlertBook& alerts, AlertDesk& desk,
-                           StatusBoard& board, prometheus::Registry& metrics)
+                           StatusBoard& board, const alerting::GeneralModels& general,
+                           prometheus::Registry& metrics)
     : residents_(residents),
       events_(events),
       summaries_(summaries),
@@ -43,6 +44,7 @@ SafetyRounds::SafetyRounds(const Residents& residents, const EventLog& events,
       desk_(desk),
       board_(board),
       unchecked_(alerts, desk, board),
+      general_(general),
       last_round_(Gauges(metrics, "hearth_last_check_timestamp_seconds",
                          "When every monitored home was last checked. Zero until then.")
                       .Add({})) {}
@@ -85,7 +87,7 @@ absl::Status SafetyRounds::FollowResidents(absl::Time now) {
                start > now && !homes_.contains(resident.id())) {
       next_start_ = std::min(next_start_, start);
     } else if (const auto [place, is_new] = homes_.try_emplace(resident.id(), residents_, events_,
-                                                               summaries_, alerts_, home);
+                                                               summaries_, alerts_, general_, home);
                is_new || place->second.home() != home) {
       place->second.SetHome(home);
       if (!is_start || board_.Of(resident.id()).trouble.Any()) Disturb(resident.id(), now);

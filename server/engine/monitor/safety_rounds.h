@@ -24,7 +24,7 @@ class SafetyRounds {
  public:
   SafetyRounds(const Residents& residents, const EventLog& events, DaySummaries& summaries,
                const AlertBook& alerts, AlertDesk& desk, StatusBoard& board,
-               prometheus::Registry& metrics);
+               const alerting::GeneralModels& general, prometheus::Registry& metrics);
 
   void NoteEvents(const Arrival& arrival);
   // The home's hub has called, though the times of its events do not show it.
@@ -64,6 +64,7 @@ class SafetyRounds {
   AlertDesk& desk_;
   StatusBoard& board_;
   UncheckedHomes unchecked_;
+  const alerting::GeneralModels& general_;
   prometheus::Gauge& last_round_;
 
   absl::Mutex arrivals_mutex_;

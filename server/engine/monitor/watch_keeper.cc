@@ -44,7 +44,7 @@ absl::Status WatchKeeper::Learn(absl::Time now) {
   if (now < home_->MorningOf(date)) --date;
   ASSIGN_OR_RETURN(const History history, summaries_.ForEvaluation(home_, date));
   ASSIGN_OR_RETURN(Interpreter present, summaries_.InterpreterAt(home_, history.now));
-  watch_ = std::make_unique<alerting::HomeWatch>(history, std::move(present));
+  watch_ = std::make_unique<alerting::HomeWatch>(history, std::move(present), general_);
   learned_until_ = history.now;
   next_morning_ = home_->MorningOf(date + 1);
   Rewind();

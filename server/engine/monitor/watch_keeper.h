@@ -13,11 +13,12 @@ namespace hearth::server {
 class WatchKeeper {
  public:
   WatchKeeper(const Residents& residents, const EventLog& events, DaySummaries& summaries,
-              const AlertBook& alerts, HomePtr home)
+              const AlertBook& alerts, const alerting::GeneralModels& general, HomePtr home)
       : residents_(residents),
         events_(events),
         summaries_(summaries),
         alerts_(alerts),
+        general_(general),
         home_(std::move(home)) {}
 
   const HomePtr& home() const { return home_; }
@@ -57,6 +58,7 @@ class WatchKeeper {
   const EventLog& events_;
   DaySummaries& summaries_;
   const AlertBook& alerts_;
+  const alerting::GeneralModels& general_;
   HomePtr home_;
   std::unique_ptr<alerting::HomeWatch> watch_;
   absl::Time learned_until_;

@@ -59,7 +59,7 @@ class OutboxTest : public testing::Test {
     prometheus::Registry metrics{};
     Residents residents{*store};
     EventLog events{*store};
-    AlertBook alerts{*store};
+    AlertBook alerts{clock, *store};
     KeptData kept{*store};
     HomeWriter writer{clock, *store, residents, events, kept};
     Outbox outbox{clock, *store, residents, alerts, metrics, config, send};

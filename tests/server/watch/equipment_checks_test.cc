@@ -136,9 +136,9 @@ TEST(SensorChattering, DoesNotMaskInactivityEvenAfterWeeks) {
     flat.Erase(At(10, 9));
     flat.Repeat(At(10, 9), At(24, 0), every, kSofa);
     const AlertLog alerts = flat.RunUntil(At(28, 0));
-    ASSERT_THAT(alerts.Kinds(), UnorderedElementsAre("INACTIVITY", "SENSOR_CHATTERING"));
-    EXPECT_THAT(alerts.OfKind("INACTIVITY")[0], RaisedBetween(At(10, 11), At(10, 15)));
-    EXPECT_FALSE(alerts.OfKind("INACTIVITY")[0].has_ended_at());
+    ASSERT_THAT(alerts.Kinds(), UnorderedElementsAre("ONE_ROOM_STAY", "SENSOR_CHATTERING"));
+    EXPECT_THAT(alerts.OfKind("ONE_ROOM_STAY")[0], RaisedBetween(At(10, 10), At(10, 13)));
+    EXPECT_FALSE(alerts.OfKind("ONE_ROOM_STAY")[0].has_ended_at());
   }
 }
 

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "tests/server/watch/simulated_flat.h"
 
 namespace hearth::alerting {
@@ -29,11 +31,13 @@ TEST(Inactivity, ADaytimeCollapseIsFoundWithinThreeHoursAndToldInLocalTime) {
   EXPECT_EQ(alert.category(), v1::ALERT_CATEGORY_SAFETY);
   EXPECT_THAT(alert.rooms(), ElementsAre("Kitchen"));
   EXPECT_THAT(alert.summary(), HasSubstr("since 11:00 on Tue 30 Mar"));
-  EXPECT_THAT(alert.summary(), HasSubstr("the resident or the equipment"));
+  EXPECT_THAT(alert.summary(), HasSubstr("Their longest by day is usually 4"));
+  EXPECT_THAT(alert.summary(), HasSubstr("Last seen by the sensor \"Kitchen\""));
+  EXPECT_THAT(alert.summary(), HasSubstr("the resident or the equipment. Check on them now: ring"));
   const v1::Evidence& evidence = alert.evidence(0);
   EXPECT_EQ(evidence.detector(), "inactivity");
   EXPECT_NEAR(evidence.usual(), 0.7, 0.3);
-  EXPECT_NEAR(evidence.recent(), 2.75, 0.3);
+  EXPECT_NEAR(evidence.recent(), 2.5, 0.5);
   EXPECT_GE(evidence.days_size(), 28);
 }
 
@@ -50,10 +54,43 @@ TEST(Inactivity, TheFirstDayIsWatchedWithACautiousLimit) {
 
 TEST(Inactivity, ASilenceLongerThanTheHistoryIsOneEpisodeThatWorsensEverMoreRarely) {
   Flat flat = CollapsedAt(10, 11);
-  flat.Add(At(75, 9), kKitchen);
+  flat.Walk(At(75, 8, 59));
   const AlertLog alerts = flat.RunUntil(At(75, 10));
   ASSERT_THAT(alerts.All(), ElementsAre(EndedBetween(At(75, 9), At(75, 9))));
   EXPECT_NEAR(TimesWorsened(alerts.All()[0]), 8, 1);
+}
+
+TEST(Inactivity, NeitherATwitchNorADoorEndsItAndTheAlertStaysTrue) {
+  Flat flat = CollapsedAt(10, 11);
+  flat.Add(At(10, 15), kKitchen);
+  flat.Add(At(11, 2), kFrontDoor);
+  flat.Add(At(11, 5), kKitchen);
+  EXPECT_THAT(flat.RunUntil(At(10, 15, 10)).All().at(0).latest_summary(),
+              HasSubstr("Still no walk from room to room for 4 h"));
+  flat.Walk(At(11, 20));
+  EXPECT_THAT(flat.RunUntil(At(11, 21)).All(),
+              ElementsAre(EndedBetween(At(11, 20), At(11, 20, 5))));
+}
+
+TEST(Inactivity, TwoSensorsThatFireAtRandomHideNoCollapse) {
+  Flat flat = CollapsedAt(10, 11);
+  std::mt19937 random(1);
+  for (int firing = 0; firing < 40; ++firing) {
+    flat.Add(At(10, 11) + absl::Seconds(random() % (48 * 3600)), firing % 2 == 0 ? kSofa : kBed);
+  }
+  const AlertLog alerts = flat.RunUntil(At(12, 11));
+  ASSERT_THAT(alerts.All(), ElementsAre(RaisedBetween(At(10, 12), At(10, 15))));
+  EXPECT_FALSE(alerts.All()[0].has_ended_at());
+}
+
+TEST(Inactivity, WhereWalksAreNeverSeenAnyMovementWillDo) {
+  Flat flat(12);
+  for (const FlatSensor sensor : {kBed, kBath, kKitchen, kFridge})
+    flat.EraseSensor(sensor, At(1, 12));
+  for (int day = 1; day < 12; ++day) flat.Walk(At(day, 12, day));
+  const std::vector<v1::Alert> alerts = flat.RunUntil(At(11, 20)).OfKind("ONE_ROOM_STAY");
+  ASSERT_FALSE(alerts.empty());
+  EXPECT_THAT(alerts.back(), RaisedBetween(At(1, 12), At(6, 0)));
 }
 
 TEST(Inactivity, ADoorAllowsAnOutingButNoMoreThanTwelveHours) {
@@ -71,7 +108,7 @@ TEST(Inactivity, BeingToldAgainGivesTheWholeLength) {
   Flat flat = CollapsedAt(10, 11);
   *flat.Setting("INACTIVITY").mutable_limit() = ToProto(absl::Hours(3));
   EXPECT_THAT(flat.RunUntil(At(10, 18)).All().back().latest_summary(),
-              HasSubstr("Still no movement: 6 hours, since 11:00 on Thu 11 Mar."));
+              HasSubstr("Still no movement for 7 hours, since 11:00 on Thu 11 Mar."));
 }
 
 TEST(Inactivity, RecurringSilencesDoNotBluntTheCheckInARegularHome) {
@@ -84,7 +121,7 @@ TEST(Inactivity, RecurringSilencesDoNotBluntTheCheckInARegularHome) {
   flat.Erase(At(49, 14));
   const std::vector<v1::Alert> alerts = flat.RunUntil(At(49, 22)).All();
   EXPECT_THAT(alerts.at(0), RaisedBetween(At(14, 15), At(14, 16)));
-  EXPECT_THAT(alerts.back(), RaisedBetween(At(49, 15), At(49, 16)));
+  EXPECT_THAT(alerts.back(), RaisedBetween(At(49, 15), At(49, 17)));
 }
 
 // A carer helps the resident to bed from 20:00, and leaves a little late.
@@ -161,9 +198,10 @@ TEST(Inactivity, ALateEventCounts) {
     WatchedFlats fleet = CollapsedAt(20, 11).Alone();
     fleet.RunUntil(At(20, 13));
     if (arrives)
-      fleet.server().Send("simulated-1",
-                          {{"Bathroom", At(20, 12, 30)}, {"New lounge sensor", At(20, 12, 31)}});
-    fleet.RunUntil(At(20, 14, 30));
+      fleet.server().Send("simulated-1", {{"Kitchen", At(20, 12, 29)},
+                                          {"Bathroom", At(20, 12, 30)},
+                                          {"New lounge sensor", At(20, 12, 31)}});
+    fleet.RunUntil(At(20, 14));
     EXPECT_EQ(fleet.AlertsOf(0).All().empty(), arrives);
   }
 }

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "alerting/watch/home_watch.h"
+#include "home/devices/placement.h"
 #include "tests/server/watch/simulated_flat.h"
 
 namespace hearth::alerting {
@@ -22,7 +23,7 @@ TEST(NotUp, StirringInBedIsNotGettingUp) {
   Stir(flat, At(20, 5), At(20, 12));
   const AlertLog alerts = flat.RunUntil(At(20, 14));
   ASSERT_THAT(alerts.Kinds(), ElementsAre("MORNING_INACTIVITY"));
-  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(20, 10), At(20, 10)));
+  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(20, 8, 30), At(20, 10)));
   EXPECT_THAT(alerts.All()[0], EndedBetween(At(20, 12), At(20, 13)));
   EXPECT_THAT(alerts.All()[0].summary(), HasSubstr("usually up by 07:"));
 }
@@ -31,8 +32,9 @@ TEST(NotUp, ALateRiserIsLearned) {
   Flat flat(21);
   for (int day = 1; day < 20; ++day) Stir(flat, At(day, 5), At(day, 10, 30));
   Stir(flat, At(20, 5), At(20, 15));
-  EXPECT_THAT(flat.RunUntil(At(20, 14)).OfKind("MORNING_INACTIVITY"),
-              ElementsAre(RaisedBetween(At(20, 12, 30), At(20, 13, 30))));
+  const std::vector<v1::Alert> alerts = flat.RunUntil(At(20, 15)).All();
+  ASSERT_THAT(alerts, ElementsAre(RaisedBetween(At(1, 0), At(3, 0)), ::testing::_));
+  EXPECT_THAT(alerts.back(), RaisedBetween(At(20, 12), At(20, 14, 30)));
 }
 
 TEST(NotUp, AFixedLimitIsATimeOfDay) {
@@ -48,7 +50,7 @@ TEST(BedroomAllDay, WeeksInBedAreOneEpisodeAndNoDeadSensors) {
   Stir(flat, At(14, 12), At(44, 12));
   const AlertLog alerts = flat.RunUntil(At(44, 14));
   ASSERT_THAT(alerts.Kinds(), ElementsAre("BEDROOM_ALL_DAY"));
-  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 17), At(14, 19)));
+  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 13), At(14, 16)));
   EXPECT_THAT(alerts.All()[0], EndedBetween(At(44, 12), At(44, 13)));
 }
 
@@ -64,7 +66,7 @@ TEST(OneRoomStay, StirringOnTheKitchenFloorIsOneEpisodeUntilTheyAreSeenElsewhere
   flat.Add(At(15, 9), kFridge);
   const AlertLog alerts = flat.RunUntil(At(18, 12));
   ASSERT_THAT(alerts.Kinds(), ElementsAre("ONE_ROOM_STAY"));
-  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 16, 55), At(14, 17, 45)));
+  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 10, 30), At(14, 12)));
   EXPECT_THAT(alerts.All()[0], EndedBetween(At(18, 9), At(18, 10)));
   EXPECT_THAT(alerts.All()[0].rooms(), ElementsAre("Kitchen"));
 }
@@ -76,15 +78,21 @@ TEST(OneRoomStay, NightsInAnArmchairAreLearned) {
 }
 
 TEST(LongBathroomStay, IsRaisedWhetherOrNotTheyMove) {
-  for (const absl::Duration every : {absl::Minutes(4), absl::Hours(9)}) {
+  for (const auto& [every, kind] : {std::pair(absl::Minutes(4), "LONG_BATHROOM_STAY"),
+                                    std::pair(absl::Hours(9), "INACTIVITY")}) {
     Flat flat(15);
-    flat.Erase(At(14, 10), At(14, 12));
-    flat.Add(At(14, 10), kKitchen);
-    flat.Repeat(At(14, 10, 5), At(14, 12), every, kBath);
+    flat.Erase(At(14, 10), At(14, 13));
+    flat.Walk(At(14, 10, 4));
+    flat.Repeat(At(14, 10, 5), At(14, 13), every, kBath);
     const AlertLog alerts = flat.RunUntil(At(14, 14));
-    ASSERT_THAT(alerts.Kinds(), ElementsAre("LONG_BATHROOM_STAY"));
-    EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 11), At(14, 11, 10)));
-    EXPECT_THAT(alerts.All()[0], EndedBetween(At(14, 12), At(14, 13)));
+    ASSERT_THAT(alerts.Kinds(), ElementsAre(kind));
+    EXPECT_THAT(alerts.All()[0].rooms(), ElementsAre("Bathroom"));
+    EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 11), At(14, 11, 30)));
+    EXPECT_THAT(alerts.All()[0], EndedBetween(At(14, 13), At(14, 14)));
+
+    *flat.Setting("LONG_BATHROOM_STAY").mutable_limit() = ToProto(absl::Minutes(40));
+    EXPECT_THAT(flat.RunUntil(At(14, 14)).OfKind("LONG_BATHROOM_STAY").back(),
+                RaisedBetween(At(14, 10, 45), At(14, 10, 50)));
   }
 }
 
@@ -104,11 +112,11 @@ TEST(LongBathroomStay, WhereTheWalkToBedIsUnseenMovementThereIsStillFound) {
   for (int day = 0; day < 21; ++day) flat.EraseSensor(kBed, At(day, 1), At(day, 6));
   flat.Repeat(At(20, 1), At(20, 4), absl::Minutes(12), kBath);
   const std::vector<v1::Alert> alerts = flat.RunUntil(At(20, 9)).OfKind("LONG_BATHROOM_STAY");
-  ASSERT_THAT(alerts, ::testing::SizeIs(::testing::Le(3)));
+  ASSERT_THAT(alerts, ::testing::SizeIs(1));
   EXPECT_THAT(alerts.back(), RaisedBetween(At(20, 3), At(20, 3, 5)));
 }
 
-TEST(OutAtNight, IsRaisedHalfAnHourAfterTheDoorAndEndsOnTheReturn) {
+TEST(OutAtNight, IsRaisedWithinTheHourAfterTheDoorAndEndsOnTheReturn) {
   Flat flat(15);
   flat.Erase(At(14, 1), At(14, 6));
   flat.Add(At(14, 2), kFrontDoor);
@@ -116,21 +124,75 @@ TEST(OutAtNight, IsRaisedHalfAnHourAfterTheDoorAndEndsOnTheReturn) {
   flat.Add(At(14, 3, 2), kBed);
   const AlertLog alerts = flat.RunUntil(At(14, 9));
   ASSERT_THAT(alerts.Kinds(), ElementsAre("OUT_AT_NIGHT"));
-  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 2, 30), At(14, 2, 35)));
+  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 2, 45), At(14, 2, 45)));
   EXPECT_THAT(alerts.All()[0], EndedBetween(At(14, 3, 2), At(14, 3, 5)));
 }
 
-TEST(OutAtNight, ANightOfDoorsIsOneEpisodeAndAHabitIsLearned) {
+TEST(OutAtNight, ANightOfDoorsIsOneEpisodeAndAHabitIsToldOnce) {
   Flat flat(30);
   for (int day = 10; day < 30; ++day) {
     flat.Erase(At(day, 0), At(day, 6));
     for (const int hour : {1, 3, 5}) flat.Add(At(day, hour), kFrontDoor);
   }
   flat.Erase(At(29, 2), At(29, 6));
-  const std::vector<v1::Alert> alerts = flat.RunUntil(At(29, 12)).OfKind("OUT_AT_NIGHT");
-  ASSERT_THAT(alerts, ::testing::SizeIs(::testing::Le(5)));
+  const AlertLog log = flat.RunUntil(At(29, 12));
+  ASSERT_THAT(log.OfKind("NIGHT_OUT_HABIT"), ElementsAre(RaisedBetween(At(12, 6), At(12, 6))));
+  EXPECT_THAT(log.OfKind("NIGHT_OUT_HABIT")[0].summary(), HasSubstr("waits about 2 h"));
+  const std::vector<v1::Alert> alerts = log.OfKind("OUT_AT_NIGHT");
+  ASSERT_THAT(alerts, ::testing::SizeIs(4));
   EXPECT_THAT(alerts.front(), EndedBetween(At(10, 7), At(10, 8)));
-  EXPECT_THAT(alerts.back(), RaisedBetween(At(29, 3, 30), At(29, 4, 30)));
+  EXPECT_THAT(alerts.back(), RaisedBetween(At(29, 3, 24), At(29, 4, 5)));
+
+  // With a fixed limit a person has decided, and nothing is learned.
+  *flat.Setting("OUT_AT_NIGHT").mutable_limit() = ToProto(absl::Minutes(30));
+  EXPECT_THAT(flat.RunUntil(At(15, 12)).Kinds(),
+              ::testing::ElementsAreArray(std::vector<std::string>(6, "OUT_AT_NIGHT")));
+}
+
+TEST(OutAtNight, AHallwayThatFiresAfterTheDoorOnlyDelaysIt) {
+  Flat flat(15);
+  v1::Sensor& hall = *flat.home.resident.add_sensors();
+  hall.set_name("Hallway");
+  CompleteSensor(hall);
+  flat.Erase(At(14, 5, 50));
+  flat.Add(At(14, 5, 50), kFrontDoor);
+  flat.Add(At(14, 5, 51), kFlatSensors);
+  EXPECT_THAT(flat.RunUntil(At(14, 9)).OfKind("OUT_AT_NIGHT"),
+              ElementsAre(RaisedBetween(At(14, 7, 30), At(14, 7, 45))));
+}
+
+// In bed from 22:31 to 07:00, but for `errand` from 01:00 on the last night.
+Flat WithBedSensor(int days, absl::Duration errand) {
+  Flat flat(days);
+  v1::Sensor& bed = *flat.home.resident.add_sensors();
+  bed.set_name("Bed occupancy");
+  CompleteSensor(bed);
+  for (int day = 0; day < days; ++day) {
+    flat.Erase(At(day, 22, 31), At(day + 1, 7));
+    flat.Add(At(day, 22, 31), kFlatSensors);
+    flat.Add(At(day + 1, 6, 59), kFlatSensors, Value::kInactive);
+  }
+  flat.Add(At(days, 1), kFlatSensors, Value::kInactive);
+  flat.Add(At(days, 1, 2), kBath);
+  flat.Add(At(days, 1) + errand, kFlatSensors);
+  return flat;
+}
+
+TEST(LeftBed, IsRaisedAfterAnHourAndEndsWhenTheyAreBackInIt) {
+  EXPECT_THAT(WithBedSensor(4, absl::Minutes(20)).RunUntil(At(4, 6)).Kinds(), IsEmpty());
+  const AlertLog alerts = WithBedSensor(4, absl::Hours(3)).RunUntil(At(4, 6));
+  ASSERT_THAT(alerts.Kinds(), ElementsAre("LEFT_BED"));
+  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(4, 2), At(4, 2, 5)));
+  EXPECT_THAT(alerts.All()[0], EndedBetween(At(4, 4), At(4, 4)));
+  EXPECT_THAT(alerts.All()[0].rooms(), ElementsAre("Bathroom"));
+}
+
+TEST(LeftBed, NotGettingOutOfItIsFoundInTheMorning) {
+  Flat flat = WithBedSensor(10, absl::Minutes(5));
+  flat.Erase(At(10, 2));
+  const AlertLog alerts = flat.RunUntil(At(10, 13));
+  ASSERT_THAT(alerts.All(), ElementsAre(RaisedBetween(At(10, 7), At(10, 11))));
+  EXPECT_THAT(alerts.All()[0].summary(), HasSubstr("The bed is occupied."));
 }
 
 TEST(OutAtNight, AFewNightsOutAreNoHabit) {
@@ -141,7 +203,7 @@ TEST(OutAtNight, AFewNightsOutAreNoHabit) {
   }
   const std::vector<v1::Alert> alerts = flat.RunUntil(At(40, 9)).OfKind("OUT_AT_NIGHT");
   ASSERT_EQ(alerts.size(), 4);
-  EXPECT_THAT(alerts.back(), RaisedBetween(At(40, 2, 30), At(40, 2, 35)));
+  EXPECT_THAT(alerts.back(), RaisedBetween(At(40, 2, 45), At(40, 2, 45)));
 }
 
 TEST(OutAtNight, AnEveningOutIsNotLateUntilOne) {
@@ -174,8 +236,9 @@ TEST(DoorLeftOpen, ADoorThatNeverReportsClosingIsNotOpen) {
 TEST(SafetyCheckKinds, AreTheSafetyChecksThatCanBeSet) {
   EXPECT_THAT(SafetyCheckKinds(),
               UnorderedElementsAre("INACTIVITY", "MORNING_INACTIVITY", "LONG_BATHROOM_STAY",
-                                   "BEDROOM_ALL_DAY", "ONE_ROOM_STAY", "OUT_AT_NIGHT",
-                                   "DOOR_LEFT_OPEN", "RETURN_OVERDUE"));
+                                   "BEDROOM_ALL_DAY", "ONE_ROOM_STAY", "OUT_AT_NIGHT", "LEFT_BED",
+                                   "DOOR_LEFT_OPEN", "RETURN_OVERDUE", "COOKER_LEFT_ON",
+                                   "HOME_COLD", "HOME_HOT"));
 }
 
 }  // namespace

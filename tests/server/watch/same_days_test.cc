@@ -111,7 +111,7 @@ TEST(Triage, GivesTheLastMovementThatTheChecksBelieve) {
   for (int restarts = 0; restarts < 2; ++restarts, fleet.server().Restart()) {
     const v1::Case row =
         Must(fleet.server().Call<v1::ListCaseloadResponse, v1::ListCaseloadRequest>()).cases(0);
-    EXPECT_EQ(row.alert().kind(), "INACTIVITY");
+    EXPECT_EQ(row.alert().kind(), "ONE_ROOM_STAY");
     EXPECT_EQ(FromProto(row.last_movement_time()), At(10, 9));
   }
 }

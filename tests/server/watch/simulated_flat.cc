@@ -43,6 +43,10 @@ void Flat::Add(absl::Time time, uint16_t sensor, Value value) {
   events.push_back({time, sensor, value});
 }
 
+void Flat::Walk(absl::Time time) {
+  for (const uint16_t sensor : {kBath, kKitchen, kSofa}) Add(time += absl::Seconds(10), sensor);
+}
+
 void Flat::Repeat(absl::Time from, absl::Time to, absl::Duration every, uint16_t sensor,
                   Value value) {
   for (; from < to; from += every) Add(from, sensor, value);

@@ -23,6 +23,8 @@ struct Flat {
   explicit Flat(int days, int seed = 1);
 
   void Add(absl::Time time, uint16_t sensor, Value value = Value::kActive);
+  // Through three rooms, from the bathroom to the lounge.
+  void Walk(absl::Time time);
   void Repeat(absl::Time from, absl::Time to, absl::Duration every, uint16_t sensor,
               Value value = Value::kActive);
   // Takes out the events of every source, or of one.

@@ -10,6 +10,7 @@ import type { HistoryService } from "../../generated/hearth/v1/history_pb";
 import type { ImportReportSchema, ImportService } from "../../generated/hearth/v1/import_pb";
 import type { ResidentService } from "../../generated/hearth/v1/resident_pb";
 import type { RoutineService } from "../../generated/hearth/v1/routine_pb";
+import type { SafetyService } from "../../generated/hearth/v1/safety_pb";
 
 type Methods = typeof AccessService.method &
   typeof AlertService.method &
@@ -20,7 +21,8 @@ type Methods = typeof AccessService.method &
   typeof HistoryService.method &
   typeof ImportService.method &
   typeof ResidentService.method &
-  typeof RoutineService.method;
+  typeof RoutineService.method &
+  typeof SafetyService.method;
 
 // The server writes defaults out, so a field may be missing only where the proto gives it presence.
 // `Shape` is the generated message type, which knows that; `Json` is its JSON type, which does not.

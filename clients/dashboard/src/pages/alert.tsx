@@ -66,7 +66,9 @@ function evidenceOf(alert: Alert) {
   const worsened = alert.history.findLast(
     (entry) => entry.kind === "ALERT_ENTRY_KIND_WORSENED" && entry.evidence.length,
   );
-  const others = alert.history.filter((entry) => entry.kind === "ALERT_ENTRY_KIND_SEEN_AGAIN");
+  const others = alert.history.filter(
+    (entry) => entry.kind === "ALERT_ENTRY_KIND_SEEN_AGAIN" && !alert.since,
+  );
   return [
     ...dated(worsened?.time, worsened?.evidence ?? []),
     ...dated(alert.raisedAt, alert.evidence),

@@ -8,6 +8,7 @@ import type { Alert, Question } from "../api/types";
 import { isActive } from "../ui/badges";
 import { type Choices, Field, Options, valuesOf } from "../ui/forms";
 import { Card, Problem } from "../ui/layout";
+import { HabitOffer } from "./habit_offer";
 
 type Work = Omit<Question<"WorkAlert">, "alert" | "etag" | "note">;
 
@@ -85,59 +86,64 @@ export function AlertActions({ alert }: { alert: Alert }) {
     );
   }
   return (
-    <Card title="Act on it">
-      {problem}
-      {isActive(alert) && alert.state !== "ALERT_STATE_ACKNOWLEDGED" && (
-        <button class="primary" onClick={() => work({ acknowledge: true })}>
-          <Check /> Acknowledge
-        </button>
+    <>
+      {alert.suggestedHabit && (
+        <HabitOffer resident={alert.resident} habit={alert.suggestedHabit} />
       )}
-      {noteField}
-      {isActive(alert) && (
-        <>
-          <form class="with-button" onSubmit={assign}>
-            <Field label="Assign to">
-              <input
-                key={alert.assignee}
-                name="assignee"
-                defaultValue={alert.assignee || name}
-                placeholder="Nobody"
-              />
-            </Field>
-            <button>Assign</button>
-          </form>
-          <form class="with-button" onSubmit={snooze}>
-            <Field label="Snooze for">
-              <select name="hours">
-                <Options
-                  choices={
-                    alert.category === "ALERT_CATEGORY_SAFETY" ? safetySnoozes : otherSnoozes
-                  }
+      <Card title="Act on it">
+        {problem}
+        {isActive(alert) && alert.state !== "ALERT_STATE_ACKNOWLEDGED" && (
+          <button class="primary" onClick={() => work({ acknowledge: true })}>
+            <Check /> Acknowledge
+          </button>
+        )}
+        {noteField}
+        {isActive(alert) && (
+          <>
+            <form class="with-button" onSubmit={assign}>
+              <Field label="Assign to">
+                <input
+                  key={alert.assignee}
+                  name="assignee"
+                  defaultValue={alert.assignee || name}
+                  placeholder="Nobody"
                 />
-              </select>
-            </Field>
-            <button>Snooze</button>
-          </form>
-        </>
-      )}
-      <fieldset class="stack tight">
-        <legend>{isActive(alert) ? "Close it as" : "It turned out to be"}</legend>
-        <div class="outcomes">
-          {outcomes.map(([close, label]) => (
-            <button
-              key={close}
-              disabled={!isActive(alert) && alert.outcome === close}
-              onClick={() => work({ close })}
-            >
-              {label}
-            </button>
-          ))}
-        </div>
-        <p class="hint">Choose “Expected” if it was true, but you knew already.</p>
-      </fieldset>
-      {alert.category === "ALERT_CATEGORY_BEHAVIOUR" && !alert.endedAt && (
-        <button onClick={() => work({ acceptAsNormal: true })}>Accept as the new normal</button>
-      )}
-    </Card>
+              </Field>
+              <button>Assign</button>
+            </form>
+            <form class="with-button" onSubmit={snooze}>
+              <Field label="Snooze for">
+                <select name="hours">
+                  <Options
+                    choices={
+                      alert.category === "ALERT_CATEGORY_SAFETY" ? safetySnoozes : otherSnoozes
+                    }
+                  />
+                </select>
+              </Field>
+              <button>Snooze</button>
+            </form>
+          </>
+        )}
+        <fieldset class="stack tight">
+          <legend>{isActive(alert) ? "Close it as" : "It turned out to be"}</legend>
+          <div class="outcomes">
+            {outcomes.map(([close, label]) => (
+              <button
+                key={close}
+                disabled={!isActive(alert) && alert.outcome === close}
+                onClick={() => work({ close })}
+              >
+                {label}
+              </button>
+            ))}
+          </div>
+          <p class="hint">Choose “Expected” if it was true, but you knew already.</p>
+        </fieldset>
+        {alert.category === "ALERT_CATEGORY_BEHAVIOUR" && !alert.endedAt && (
+          <button onClick={() => work({ acceptAsNormal: true })}>Accept as the new normal</button>
+        )}
+      </Card>
+    </>
   );
 }

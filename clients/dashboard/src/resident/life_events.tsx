@@ -18,20 +18,22 @@ const effects: Partial<Record<Kind, string>> = {
   LIFE_EVENT_KIND_HOSPITAL: absence,
   LIFE_EVENT_KIND_VISITORS: "Left out of what is usual. Safety checks go on.",
   LIFE_EVENT_KIND_CARE_CALL: "These hours are left out of what is usual.",
+  LIFE_EVENT_KIND_HABIT: "A silence that begins then is no alert until an hour after the end.",
   LIFE_EVENT_KIND_PET: company,
   LIFE_EVENT_KIND_SECOND_OCCUPANT: company,
   LIFE_EVENT_KIND_MOVE: "Hearth learns what is usual again from the start.",
   LIFE_EVENT_KIND_INTERVENTION: "A date to compare before with after.",
 };
 
-function CareCallFields({ event }: { event?: LifeEvent }) {
+export function DailyFields({ kind, event }: { kind: Kind; event?: LifeEvent }) {
+  const isCall = kind === "LIFE_EVENT_KIND_CARE_CALL";
   return (
     <>
       <div class="fields">
-        <Field label="Arrives">
+        <Field label={isCall ? "Arrives" : "Starts"}>
           <input type="time" name="dailyStart" required defaultValue={event?.dailyStart} />
         </Field>
-        <Field label="Leaves">
+        <Field label={isCall ? "Leaves" : "Ends"}>
           <input type="time" name="dailyEnd" required defaultValue={event?.dailyEnd} />
         </Field>
       </div>
@@ -51,6 +53,14 @@ function CareCallFields({ event }: { event?: LifeEvent }) {
       </fieldset>
     </>
   );
+}
+
+export function dailyOf(values: Values) {
+  return {
+    dailyStart: values("dailyStart"),
+    dailyEnd: values("dailyEnd"),
+    weekdays: values.all("weekdays").map(Number),
+  };
 }
 
 /** Records a life event, or changes `event`. */
@@ -74,9 +84,7 @@ function LifeEventForm({
       endTime: fromField(values("endTime"), zone),
       expectedReturnTime: fromField(values("expectedReturnTime"), zone),
       note: values("note"),
-      dailyStart: values("dailyStart"),
-      dailyEnd: values("dailyEnd"),
-      weekdays: values.all("weekdays").map(Number),
+      ...dailyOf(values),
     };
     await call("SetLifeEvent", { resident: resident.id, lifeEvent });
     setKind("LIFE_EVENT_KIND_AWAY");
@@ -118,7 +126,9 @@ function LifeEventForm({
           time("expectedReturnTime", "Expected back", "An overdue return is alerted.")}
         {!isMoment(kind) && time("endTime", "Ended", "Empty while it lasts.")}
       </div>
-      {kind === "LIFE_EVENT_KIND_CARE_CALL" && <CareCallFields event={event} />}
+      {(kind === "LIFE_EVENT_KIND_CARE_CALL" || kind === "LIFE_EVENT_KIND_HABIT") && (
+        <DailyFields kind={kind} event={event} />
+      )}
     </Form>
   );
 }

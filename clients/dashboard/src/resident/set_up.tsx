@@ -1,11 +1,11 @@
 // A resident's life events, details and alert settings.
 import { call } from "../api/client";
-import { useAction } from "../api/query";
+import { useAction, useCall } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Question, Resident } from "../api/types";
-import { nameOf } from "../text/values";
+import { inWords, nameOf } from "../text/values";
 import { Field, Form, Options, type Values } from "../ui/forms";
-import { Card, Note, Problem, Table } from "../ui/layout";
+import { Card, Loaded, Note, Problem, Table } from "../ui/layout";
 import { detailsOf, ResidentFields } from "../ui/resident_fields";
 import { safetyChecks } from "../ui/safety_checks";
 import { Consent } from "./consent";
@@ -16,6 +16,29 @@ function update({ id, etag }: Resident, changes: Question<"UpdateResident">["res
     resident: { id, etag, ...changes },
     updateMask: Object.keys(changes).join(),
   });
+}
+
+function SensitivityPreview({ resident }: { resident: Resident }) {
+  const query = useCall("PreviewSensitivity", { resident: resident.id });
+  return (
+    <Loaded query={query}>
+      {({ effects }) =>
+        effects.length > 0 && (
+          <Table
+            label="What each sensitivity would have meant"
+            columns={["Sensitivity", "In this home, it would have meant"]}
+          >
+            {effects.map(({ sensitivity, summary }) => (
+              <tr key={sensitivity}>
+                <td>{inWords(sensitivity, "SENSITIVITY_")}</td>
+                <td>{summary}</td>
+              </tr>
+            ))}
+          </Table>
+        )
+      }
+    </Loaded>
+  );
 }
 
 function AlertSettings({ resident }: { resident: Resident }) {
@@ -43,19 +66,20 @@ function AlertSettings({ resident }: { resident: Resident }) {
     <Card title="Alert settings">
       <Form submit="Save alert settings" done="Saved." onSubmit={save}>
         <div class="fields" key={sensitivity}>
-          <Field label="Sensitivity to changes of routine">
+          <Field label="Sensitivity" hint="To changes of routine, and to silences and stays.">
             <select name="sensitivity">
               <Options
                 choices={[
                   ["SENSITIVITY_NORMAL", "Normal"],
-                  ["SENSITIVITY_LOW", "Low: only large changes"],
-                  ["SENSITIVITY_HIGH", "High: smaller changes too, and more false alarms"],
+                  ["SENSITIVITY_LOW", "Low: fewer alerts, and later"],
+                  ["SENSITIVITY_HIGH", "High: sooner, and more false alarms"],
                 ]}
                 initial={sensitivity}
               />
             </select>
           </Field>
         </div>
+        <SensitivityPreview resident={resident} />
         <Table
           key={JSON.stringify(safety)}
           label="Safety checks"

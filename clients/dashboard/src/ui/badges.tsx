@@ -97,12 +97,15 @@ export function standing(alert: Alert, zone: string) {
   return `${state}: ${inWords(alert.outcome, "ALERT_OUTCOME_").toLowerCase()}`;
 }
 
-/** A safety alert's later sentences are reminders ("Still no movement"), which cannot stand alone. */
-function hasReminder({ category, summary, latestSummary }: Alert) {
-  return category === "ALERT_CATEGORY_SAFETY" && !!latestSummary && latestSummary !== summary;
+/** Some safety alerts' later sentences are reminders ("Still not back"), which cannot stand alone. */
+function hasReminder({ category, summary, latestSummary, since }: Alert) {
+  return (
+    category === "ALERT_CATEGORY_SAFETY" && !since && !!latestSummary && latestSummary !== summary
+  );
 }
 
 export function sentenceOf(alert: Alert) {
+  if (alert.since && alert.endedAt) return alert.summary;
   return (hasReminder(alert) && !isActive(alert) ? "" : alert.latestSummary) || alert.summary;
 }
 

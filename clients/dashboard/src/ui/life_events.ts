@@ -7,6 +7,7 @@ export const lifeEventNames: Record<LifeEvent["kind"], string> = {
   LIFE_EVENT_KIND_HOSPITAL: "In hospital",
   LIFE_EVENT_KIND_VISITORS: "Visitors staying",
   LIFE_EVENT_KIND_CARE_CALL: "Regular care call",
+  LIFE_EVENT_KIND_HABIT: "Regularly out, or resting",
   LIFE_EVENT_KIND_PET: "A pet",
   LIFE_EVENT_KIND_SECOND_OCCUPANT: "A second occupant",
   LIFE_EVENT_KIND_MOVE: "Moved home",
