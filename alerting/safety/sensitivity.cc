@@ -25,7 +25,10 @@ constexpr absl::Duration kLatelyMoved = absl::Hours(14 * 24);
 
 absl::Duration LimitOf(const PastPause& past, const Habits& habits, Proof proof,
                        v1::Sensitivity sensitivity) {
-  absl::Duration limit = habits.Limit(proof, past.pause, past.clock, sensitivity);
+  Pause pause = past.pause;
+  // Most who stir after a walk to the bathroom have left it unseen, and Silence allows for that.
+  if (proof == Proof::kWalk && pause.whence == Whence::kBathroom) pause.whence = Whence::kElsewhere;
+  absl::Duration limit = habits.Limit(proof, pause, past.clock, sensitivity);
   if (const auto wait = WaitWhenOut(past.pause, past.clock, habits.nights);
       wait && proof == Proof::kMovement) {
     limit = std::min(limit, absl::Hours(wait->hours_until_night + wait->hours));

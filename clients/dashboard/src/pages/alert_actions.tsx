@@ -86,7 +86,7 @@ export function AlertActions({ alert }: { alert: Alert }) {
     );
   }
   return (
-    <>
+    <div class="stack">
       {alert.suggestedHabit && (
         <HabitOffer resident={alert.resident} habit={alert.suggestedHabit} />
       )}
@@ -144,6 +144,6 @@ export function AlertActions({ alert }: { alert: Alert }) {
           <button onClick={() => work({ acceptAsNormal: true })}>Accept as the new normal</button>
         )}
       </Card>
-    </>
+    </div>
   );
 }
