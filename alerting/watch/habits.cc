@@ -17,6 +17,8 @@ constexpr int kFewestTimesOfHabit = 3;
 constexpr int kDaysOfWeek = 7;
 // However regular someone is, they may rise this much later than usual.
 constexpr double kHoursOfLieIn = 1.5;
+// And someone who is always up in the night may for once sleep through it.
+constexpr DailyHours kBedtime{.start = 21, .length = 9};
 
 // The newest days of a history.
 struct HabitDays {
@@ -146,8 +148,11 @@ absl::Duration Habits::Limit(Proof proof, const Pause& pause, double clock,
   const absl::Duration limit = Of(proof).model.Limit(pause, clock, sensitivity);
   const double due = clock + absl::ToDoubleHours(limit);
   const double hours_early = HourOfDay(RisingHour() + kHoursOfLieIn - due);
-  if (hours_early > kHoursOfLieIn || kHoursOfNight.Between(clock, due) == 0 || pause.MayBeOut())
-    return limit;
+  const bool may_lie_in =
+      hours_early <= kHoursOfLieIn && kHoursOfNight.Between(clock, due) > 0 && !pause.MayBeOut();
+  const bool may_sleep_through =
+      pause.whence == Whence::kBedroom && kBedtime.Hold(clock) && kHoursOfNight.Hold(due);
+  if (!may_lie_in && !may_sleep_through) return limit;
   return std::min(limit + absl::Hours(hours_early), kLongestNight);
 }
 
