@@ -9,10 +9,26 @@ namespace {
 
 using RoomIndices = std::array<int, analytics::kModelRooms>;
 
+// Everyone uses these rooms on most days. One that fires on fewer has a sensor that hardly sees it.
+constexpr double kLeastShareOfDaysUsed = 0.1;
+
+bool IsSeen(const History& history, int room) {
+  int observed = 0;
+  int used = 0;
+  for (const Day& day : history.days) {
+    if (day.rooms[room].observed.none()) continue;
+    ++observed;
+    used += day.rooms[room].day->activations() > 0 ? 1 : 0;
+  }
+  return used >= kLeastShareOfDaysUsed * observed;
+}
+
 RoomIndices FindModelRooms(const History& history) {
   RoomIndices rooms;
-  std::ranges::transform(analytics::kModelRoomNames, rooms.begin(),
-                         [&](const char* name) { return history.FindRoom(name); });
+  std::ranges::transform(analytics::kModelRoomNames, rooms.begin(), [&](const char* name) {
+    const int room = history.FindRoom(name);
+    return room >= 0 && IsSeen(history, room) ? room : -1;
+  });
   return rooms;
 }
 
