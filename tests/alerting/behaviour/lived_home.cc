@@ -8,7 +8,7 @@
 #include "alerting/episodes/steps.h"
 #include "base/times.h"
 #include "home/days/comparable.h"
-#include "home/devices/sensor_names.h"
+#include "home/devices/placement.h"
 
 namespace hearth::alerting {
 namespace {

@@ -1,4 +1,0 @@
-#pragma once
-
-#include "home/devices/placement.h"
-#include "home/devices/vocabulary.h"
