@@ -83,6 +83,10 @@ RoomSight SightOf(const HomeState& home, int room) {
         !IsReplacement(home, *sensor)) {
       sight.same_since = std::max(sight.same_since, sensor->first_activation);
     }
+    // Its ticks may have been taken for visits long before they were found.
+    if (sensor->clockwork.Lasts(home.contact.last_heard)) {
+      sight.same_since = std::max(sight.same_since, sensor->clockwork.first_tick);
+    }
     const std::optional<Spell> spell = Misfiring(home, *sensor);
     if (spell && (!sight.misfiring || spell->end > sight.misfiring->end)) sight.misfiring = spell;
   }

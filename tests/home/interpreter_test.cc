@@ -7,6 +7,7 @@
 #include <random>
 
 #include "home/devices/placement.h"
+#include "home/interpreter/rooms.h"
 #include "tests/home/made_history.h"
 
 namespace hearth {
@@ -93,6 +94,7 @@ TEST(Interpreter, ClockworkAtAnyPaceIsNoMovementAndTheSensorsOtherFiringsAre) {
     const HomeState state = walked.At(On(18, 0));
     EXPECT_EQ(state.resident.last_movement, On(15, 12.14)) << minutes;
     EXPECT_TRUE(state.sensors[kKitchen].FiresByItself(state.contact.last_heard)) << minutes;
+    EXPECT_GE(SightOf(state, kKitchen).same_since, On(9, 0)) << minutes;
   }
 }
 

@@ -93,6 +93,17 @@ TEST(Behaviour, LethargyIsOneAlertAboutTheWholeDay) {
   EXPECT_LE(DayOf(alerts[0].raised_at()), kOnset + 4);
 }
 
+TEST(Behaviour, NothingIsRaisedBesideTheAlertOfALongSilence) {
+  LivedHome home(From(kOnset, [](DayHabits& habits) { habits.vigour = 0.2; }));
+  v1::Alert& silence = home.LiveUntil(kOnset).emplace_back();
+  silence.set_kind("INACTIVITY");
+  silence.set_category(v1::ALERT_CATEGORY_SAFETY);
+  *silence.mutable_raised_at() = ToProto(TimeOnDay(kOnset, 12));
+  ASSERT_THAT(KindsOf(home.LiveUntil(kOnset + 6)), ElementsAre("INACTIVITY"));
+  *silence.mutable_ended_at() = ToProto(TimeOnDay(kOnset + 6, 12));
+  EXPECT_GT(home.LiveUntil(kOnset + 8).size(), 1);
+}
+
 TEST(Behaviour, NoLongerGoingOutIsFound) {
   LivedHome home(From(kOnset, [](DayHabits& day) { day.goes_out = false; }));
   KeepOnly(home, "time-out");
