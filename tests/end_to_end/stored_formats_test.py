@@ -46,6 +46,8 @@ def make_fixture(test):
         lambda: any(d["attempts"] for d in server.call("GetAlert", {"alert": alert})["deliveries"])
     )
     server.run("alerts", "note", alert, "A simulated note.")
+    server.run("import", "-", "--as-resident", RESIDENT,
+               input=f"time,sensor,value\n{ago(days=2)},Hall temperature,19.5\n")
     server.run("life", "add", RESIDENT, "pet")
     server.run("privacy", "consent", RESIDENT, "given")
     server.run("residents", "set", RESIDENT, "--monitoring", "ended")
