@@ -150,8 +150,9 @@ absl::Duration Habits::Limit(Proof proof, const Pause& pause, double clock,
   const double hours_early = HourOfDay(RisingHour() + kHoursOfLieIn - due);
   const bool may_lie_in =
       hours_early <= kHoursOfLieIn && kHoursOfNight.Between(clock, due) > 0 && !pause.MayBeOut();
+  const bool is_due_in_their_night = kHoursOfNight.Hold(due) || HourOfDay(due) < RisingHour();
   const bool may_sleep_through =
-      pause.whence == Whence::kBedroom && kBedtime.Hold(clock) && kHoursOfNight.Hold(due);
+      pause.whence == Whence::kBedroom && kBedtime.Hold(clock) && is_due_in_their_night;
   if (!may_lie_in && !may_sleep_through) return limit;
   return std::min(limit + absl::Hours(hours_early), kLongestNight);
 }

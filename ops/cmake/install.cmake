@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 
 install(TARGETS hearth)
 install(DIRECTORY proto/hearth TYPE INCLUDE FILES_MATCHING PATTERN *.proto)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY clients/examples TYPE DOC PATTERN build EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(FILES ops/hearth.toml DESTINATION ${CMAKE_INSTALL_DATADIR}/hearth)
