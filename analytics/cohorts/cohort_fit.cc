@@ -1,6 +1,7 @@
 #include "analytics/cohorts/cohort_fit.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -13,6 +14,13 @@ namespace {
 // More cohorts must raise the Silhouette by this much. Without it the choice, and with it the
 // names, would flicker between refits.
 constexpr double kSilhouetteGain = 0.05;
+// In a small fleet, by three standard errors, given how far one resident's Silhouette varies.
+constexpr double kSilhouetteSpread = 0.2;
+
+double GainOfMoreCohorts(size_t residents) {
+  return std::max(kSilhouetteGain, 3 * kSilhouetteSpread / std::sqrt(residents));
+}
+
 // A cohort should average this many residents.
 constexpr size_t kResidentsPerCohort = 4;
 // How often outliers are set aside before the fit is taken as it is.
@@ -42,8 +50,9 @@ std::optional<CohortFit> FitRows(const Matrix& all_features, std::vector<size_t>
   const int most = std::min(kMostCohorts, static_cast<int>(fit.rows.size() / kResidentsPerCohort));
   for (int count = k > 0 ? k : kFewestCohorts; count <= (k > 0 ? k : most); ++count) {
     const CohortTrial& trial = fit.trials.emplace_back(TryCohorts(fit.points, count));
-    const bool better = fit.space.centroids.rows() == 0 ||
-                        trial.validity.silhouette > fit.validity.silhouette + kSilhouetteGain;
+    const bool better =
+        fit.space.centroids.rows() == 0 ||
+        trial.validity.silhouette > fit.validity.silhouette + GainOfMoreCohorts(fit.points.rows());
     if (better && trial.smallest > 0) {
       fit.space.centroids = trial.centroids;
       fit.validity = trial.validity;
