@@ -65,3 +65,6 @@ foreach(name dashboard report)
     dashboard.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "HEARTH=$<TARGET_FILE:hearth>"
                                  FIXTURES_REQUIRED node_modules)
 endforeach()
+
+# clang-tidy looks for its settings above the unit that it reads.
+configure_file(.clang-tidy .clang-tidy COPYONLY)

@@ -202,6 +202,9 @@ std::optional<Finding> BlameSensors(const History& history, const Shift& shift) 
   const Period before =
       PeriodOf(history, shift.baseline_end - kDaysOfSensorBaseline, shift.baseline_end);
   const Period now = PeriodOf(history, shift.first, INT32_MAX);
+  // Whoever keeps to one room has changed, whatever its sensor does.
+  const auto is_used = [](const Firing& room) { return room.activations > 0; };
+  if (std::ranges::count_if(now.rooms, is_used) < 2) return std::nullopt;
   for (size_t room = 0; room < history.rooms.size(); ++room) {
     const std::string& about = shift.change.scope.room;
     if (!about.empty() && about != history.rooms[room]) continue;

@@ -18,10 +18,10 @@ namespace {
 // A shift of form this strong is a change if blob analysis finds it too.
 constexpr double kStrengthToMap = 0.85;
 
-// A day without movement has its urgent alert, and "less active" would only blur that.
-bool IsInLongSilence(const Evaluation& evaluation) {
+// A day without a walk has its urgent alert, and "less active" would only blur that.
+bool IsLongOffTheirFeet(const Evaluation& evaluation) {
   return std::ranges::any_of(evaluation.episodes, [&](const v1::Alert& alert) {
-    return alert.kind() == "INACTIVITY" && !alert.has_ended_at() &&
+    return alert.has_since() && !alert.has_ended_at() &&
            evaluation.history.now - FromProto(alert.raised_at()) > absl::Hours(12);
   });
 }
@@ -121,7 +121,7 @@ std::vector<std::string> BehaviourDetectorNames() {
 
 std::vector<EpisodeStep> EvaluateBehaviour(const Evaluation& evaluation) {
   std::vector<EpisodeStep> steps;
-  if (evaluation.history.days.empty() || IsInLongSilence(evaluation)) return steps;
+  if (evaluation.history.days.empty() || IsLongOffTheirFeet(evaluation)) return steps;
   const Episodes episodes = ReadEpisodes(evaluation.history, evaluation.episodes);
   History history = ResidentAlone(evaluation.history, episodes, steps);
 

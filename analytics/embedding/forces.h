@@ -11,10 +11,10 @@
 
 namespace hearth::analytics {
 
-inline constexpr size_t kMostLanes = 16;
+inline constexpr size_t kMostFloatLanes = 16;
 
 constexpr size_t PaddedSize(size_t count) {
-  return (count + kMostLanes - 1) / kMostLanes * kMostLanes;
+  return (count + kMostFloatLanes - 1) / kMostFloatLanes * kMostFloatLanes;
 }
 
 // Moves each point i towards the point neighbours[i].

@@ -13,7 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace hearth::analytics::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Floats = hn::CappedTag<float, kMostLanes>;
+using Floats = hn::CappedTag<float, kMostFloatLanes>;
 using Integers = hn::RebindToSigned<Floats>;
 using Vector = hn::Vec<Floats>;
 constexpr Floats kF;

@@ -1,4 +1,4 @@
-"""Times a page of triage in a large fleet, and how long a safety finding or an alarm takes to leave."""
+"""Times a page of triage in a large fleet, and how soon a safety finding or an alarm leaves."""
 import statistics
 import sys
 import time
@@ -78,7 +78,8 @@ def main(cleanups):
     report("pendant to webhook", time_alarms(server, hook, residents[1000:1100]))
     server.stop()
     server.start()
-    report("pendant to webhook, just after a start", time_alarms(server, hook, residents[2000:2100]))
+    report("pendant to webhook, just after a start",
+           time_alarms(server, hook, residents[2000:2100]))
 
 
 if __name__ == "__main__":

@@ -28,9 +28,10 @@ class Damage(unittest.TestCase):
         for resident in RESIDENTS:
             self.server.call("CreateResident", {"resident": {"id": resident, "timezone": "UTC"}})
             self.send(resident)
+        role = "ROLE_ADMINISTRATOR"
         self.kept, self.revoked = (
-            self.server.call("CreateToken", {"token": {"name": name, "role": "ROLE_ADMINISTRATOR"}})[
-                "secret"] for name in ("kept", "revoked"))
+            self.server.call("CreateToken", {"token": {"name": name, "role": role}})["secret"]
+            for name in ("kept", "revoked"))
         self.server.call("RevokeToken", {"name": "revoked"})
 
     def send(self, resident):

@@ -186,6 +186,10 @@ TEST(Privacy, AnExportHoldsEverythingAndAnErasureLeavesNothing) {
                    .ok());
   Must(server.Call<v1::Resident, v1::UpdateResidentRequest>("resident { id: '" + gone +
                                                             "' display_name: 'private words' }"));
+  Must(server.Call<v1::IngestEventsResponse, v1::IngestEventsRequest>(
+      naming + "history: true import_label { id: 'one' name: 'private words' } events { time { " +
+      "seconds: " + std::to_string(absl::ToUnixSeconds(server.now()) - 3600) +
+      " } value: EVENT_VALUE_HEARTBEAT }"));
   RaiseFor(server, "", {kept, gone});
   server.Restart();  // Some of it is now in table files, and the rest will be in the log.
   const std::string alert = RaiseFor(server, gone);
@@ -214,8 +218,8 @@ TEST(Privacy, AnExportHoldsEverythingAndAnErasureLeavesNothing) {
           .steps_size());
   const std::filesystem::path store = server.folder() / "store";
   EXPECT_THAT(TracesOf(gone, store),
-              ::testing::IsSupersetOf(
-                  {"table a", "table e", "table r", "table t", "table u", "table p", "table D"}));
+              ::testing::IsSupersetOf({"table a", "table e", "table r", "table t", "table u",
+                                       "table p", "table D", "table i"}));
 
   EXPECT_EQ(Must(server.Call<v1::EraseResidentResponse, v1::EraseResidentRequest>(naming)).days(),
             21);

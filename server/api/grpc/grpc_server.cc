@@ -21,6 +21,7 @@
 #include "hearth/v1/privacy.grpc.pb.h"
 #include "hearth/v1/resident.grpc.pb.h"
 #include "hearth/v1/routine.grpc.pb.h"
+#include "hearth/v1/safety.grpc.pb.h"
 #include "server/api/calls/request_size.h"
 #include "server/api/grpc/grpc_calls.h"
 #include "server/records/secrets.h"
@@ -34,7 +35,8 @@ using GeneratedServices =
     std::tuple<v1::AccessService::Service, v1::AlertService::Service, v1::CaseloadService::Service,
                v1::CohortService::Service, v1::DeliveryService::Service, v1::EventService::Service,
                v1::HistoryService::Service, v1::ImportService::Service, v1::PrivacyService::Service,
-               v1::ResidentService::Service, v1::RoutineService::Service>;
+               v1::ResidentService::Service, v1::RoutineService::Service,
+               v1::SafetyService::Service>;
 
 // Reflection is gRPC's own service, outside the API's access check. For a caller without a token,
 // this puts the refusal in place of each answer.

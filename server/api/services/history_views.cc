@@ -47,7 +47,7 @@ v1::Baseline DescribeBaseline(const History& history) {
     baseline.set_start_date(FormatDate(history.days.front().date));
     baseline.set_end_date(FormatDate(history.days.back().date));
   }
-  const int observed = std::ranges::count_if(history.days, &Day::IsObserved);
+  const auto observed = static_cast<int>(std::ranges::count_if(history.days, &Day::IsObserved));
   baseline.set_observed_days(observed);
   baseline.set_state(observed < kProvisionalDays ? v1::BASELINE_STATE_LEARNING
                      : observed < kSettledDays   ? v1::BASELINE_STATE_PROVISIONAL

@@ -98,6 +98,7 @@ TEST(Behaviour, NothingIsRaisedBesideTheAlertOfALongSilence) {
   v1::Alert& silence = home.LiveUntil(kOnset).emplace_back();
   silence.set_kind("INACTIVITY");
   silence.set_category(v1::ALERT_CATEGORY_SAFETY);
+  *silence.mutable_since() = ToProto(TimeOnDay(kOnset, 9));
   *silence.mutable_raised_at() = ToProto(TimeOnDay(kOnset, 12));
   ASSERT_THAT(KindsOf(home.LiveUntil(kOnset + 6)), ElementsAre("INACTIVITY"));
   *silence.mutable_ended_at() = ToProto(TimeOnDay(kOnset + 6, 12));
