@@ -142,7 +142,8 @@ void Whereabouts::BeginPause(std::span<const SensorState> sensors) {
   Pause& pause = since_movement;
   pause.start = time;
   pause.busyness =
-      std::min<int>(std::lround(10 * std::log(std::max(busy_minutes, 1.0))), Pause::kMostBusyness);
+      std::min(static_cast<int>(std::lround(10 * std::log(std::max(busy_minutes, 1.0)))),
+               Pause::kMostBusyness);
   pause.out_of_bed = IsOutOfBed();
   pause.follows_walk =
       has_walked || absl::ToUnixSeconds(time) / 60 == absl::ToUnixSeconds(since_walk.start) / 60;
