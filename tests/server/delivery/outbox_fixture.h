@@ -75,7 +75,7 @@ class OutboxTest : public testing::Test {
   void Restart(const DeliveryConfig& config, Sender send = nullptr) {
     service_.reset();
     if (!send) send = [this](const Transfer& transfer, auto&) { return Receive(transfer); };
-    service_.reset(new Service{clock_, Store::Open(folder_, {}).value(), config, send});
+    service_ = std::make_unique<Service>(clock_, Store::Open(folder_, {}).value(), config, send);
     ASSERT_TRUE(service_->residents.Load().ok() && service_->alerts.Load().ok());
     for (const auto& home : {ExampleHome("r1", "north"), ExampleHome("r2", "south")}) {
       v1::Resident resident = home->resident;
