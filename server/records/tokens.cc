@@ -141,6 +141,18 @@ absl::StatusOr<v1::Token> Tokens::SetPassword(const std::string& name,
   return account->stored.token();
 }
 
+absl::StatusOr<v1::Token> Tokens::SetTeams(const v1::SetTokenTeamsRequest& request) {
+  const absl::MutexLock edit(&edit_mutex_);
+  std::optional<Account> account = Find(request.name());
+  if (!account) return NoSuchToken(request.name());
+  v1::Token& token = *account->stored.mutable_token();
+  *token.mutable_teams() = request.teams();
+  token.set_all_teams(request.all_teams());
+  RETURN_IF_ERROR(CheckToken(token));
+  RETURN_IF_ERROR(Save(*account));
+  return token;
+}
+
 absl::StatusOr<v1::Token> Tokens::Revoke(const std::string& name) {
   const absl::MutexLock edit(&edit_mutex_);
   const std::optional<Account> account = Find(name);

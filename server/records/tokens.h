@@ -33,6 +33,7 @@ class Tokens {
 
   absl::StatusOr<v1::CreateTokenResponse> Create(v1::Token token);
   absl::StatusOr<v1::Token> SetPassword(const std::string& name, const std::string& password);
+  absl::StatusOr<v1::Token> SetTeams(const v1::SetTokenTeamsRequest& request);
   absl::StatusOr<v1::Token> Revoke(const std::string& name);
   // Up to `limit` tokens whose names come after `after`, in order.
   std::vector<v1::Token> List(const std::string& after = "", size_t limit = SIZE_MAX) const;

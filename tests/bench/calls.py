@@ -124,6 +124,7 @@ class Service:
         event = {"resident": self.ids[1], "events": [{"sensor": "Hall", "time": ago(seconds=0)}]}
         return {
             "CreateToken": lambda: {"token": {"name": self.name(), "role": "ROLE_ADMINISTRATOR"}},
+            "SetTokenTeams": lambda: {"name": self.new_token(), "allTeams": True},
             "RevokeToken": lambda: {"name": self.new_token()},
             "SetPassword": lambda: {"name": self.new_token(), "password": PASSWORD},
             "GetAlert": lambda: {"alert": self.alert},

@@ -47,7 +47,13 @@ class AuditedAccess::AuditedPermit : public Permit {
   const Caller& caller() const override { return caller_; }
 
   absl::Status Check() const override {
-    return method_.server_streaming() ? access_.Authenticate(token_).status() : absl::OkStatus();
+    if (!method_.server_streaming()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Caller now, access_.Authenticate(token_));
+    if (now.all_teams() == caller_.all_teams() &&
+        std::ranges::equal(now.teams(), caller_.teams())) {
+      return absl::OkStatus();
+    }
+    return absl::UnavailableError("your teams have changed; call again");
   }
 
   absl::Status Receive(const google::protobuf::Message& request) override {

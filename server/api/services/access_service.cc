@@ -14,6 +14,14 @@ void AddAccessService(Api& api, Tokens& tokens, Sessions& sessions, const Reside
         return created;
       });
 
+  api.Edit<v1::SetTokenTeamsRequest, v1::Token>(
+      [&](auto&, const auto& request, Changes& changes) -> absl::StatusOr<v1::Token> {
+        const auto before = tokens.Find(request.name());
+        ASSIGN_OR_RETURN(v1::Token token, tokens.SetTeams(request));
+        if (before) changes = ChangesBetween(before->stored.token(), token);
+        return token;
+      });
+
   api.Edit<v1::RevokeTokenRequest, v1::Token>(
       [&](auto&, const auto& request, Changes& changes) -> absl::StatusOr<v1::Token> {
         ASSIGN_OR_RETURN(v1::Token revoked, tokens.Revoke(request.name()));
