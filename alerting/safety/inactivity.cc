@@ -50,10 +50,9 @@ std::optional<Worry> Overdue(const Situation& situation, const Silence& silence,
 
 bool OutageMayExplain(const Situation& situation, const Silence& silence) {
   if (situation.blind_since) {
-    const absl::Duration before = *situation.blind_since - silence.since();
-    return before <= (situation.fixed_limit ? absl::ZeroDuration() : kShortestSuspectSilence) ||
-           (situation.fixed_limit ? absl::FDivDuration(before, *situation.fixed_limit)
-                                  : silence.StrengthAt(*situation.blind_since)) < kSuspectStrength;
+    return situation.fixed_limit
+               ? *situation.blind_since - silence.since() < kSuspectShare * *situation.fixed_limit
+               : !silence.IsSuspectAt(*situation.blind_since);
   }
   const absl::Time resumed = std::max(situation.seen.first_resumed, situation.fleet_outage_until);
   return resumed > silence.since() &&

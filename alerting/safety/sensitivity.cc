@@ -54,7 +54,7 @@ std::optional<absl::Duration> MedianDelay(std::span<const PastPause> silences, c
         kDayShift.Hold(past.clock) != by_day) {
       continue;
     }
-    delays.push_back(LimitOf(past, habits, Proof::kMovement, sensitivity));
+    delays.insert(delays.end(), past.count, LimitOf(past, habits, Proof::kMovement, sensitivity));
   }
   if (delays.empty()) return std::nullopt;
   const auto middle = delays.begin() + std::ssize(delays) / 2;
@@ -72,10 +72,9 @@ v1::PreviewSensitivityResponse PreviewSensitivity(const History& history,
                                                   std::span<const double> general) {
   const Home& home = *history.home;
   const std::span<const Day> days = history.days;
-  const std::array pauses = {PausesOf(home, days, Proof::kMovement),
-                             PausesOf(home, days, Proof::kWalk)};
+  const PastPauses pauses = PausesOf(home, days);
   v1::PreviewSensitivityResponse response;
-  if (pauses[0].empty()) return response;
+  if (pauses.silences.empty()) return response;
 
   // One alert stands until the next walk, so each is known by that walk's place in the list.
   std::array<std::set<std::ptrdiff_t>, kSensitivities.size()> alerts;
@@ -85,13 +84,13 @@ v1::PreviewSensitivityResponse PreviewSensitivity(const History& history,
     response.set_days(response.days() + 1);
     const Habits habits = LearnHabits(home, days.first(day), general);
     for (const Proof proof : {Proof::kMovement, Proof::kWalk}) {
-      for (const PastPause& past : pauses[static_cast<int>(proof)]) {
+      for (const PastPause& past : pauses.Of(proof)) {
         if (past.length <= kPauseStep || home.DateOf(past.pause.start) != days[day].date) continue;
         const auto walk =
-            std::ranges::upper_bound(pauses[1], past.pause.start, {}, &PastPause::end);
+            std::ranges::upper_bound(pauses.stays, past.pause.start, {}, &PastPause::end);
         for (size_t i = 0; i < kSensitivities.size(); ++i) {
           if (!WouldAlert(home, past, habits, proof, kSensitivities[i])) continue;
-          alerts[i].insert(walk - pauses[1].begin());
+          alerts[i].insert(walk - pauses.stays.begin());
         }
       }
     }
@@ -106,11 +105,11 @@ v1::PreviewSensitivityResponse PreviewSensitivity(const History& history,
         fmt::format("{} in the last {}", FormatCount(effect.alerts(), "urgent alert"),
                     days.size() >= kHabitDays ? fmt::format("{} weeks", kHabitDays / 7)
                                               : FormatCount(std::ssize(days), "day"));
-    if (const auto delay = MedianDelay(pauses[0], habits, kSensitivities[i], true)) {
+    if (const auto delay = MedianDelay(pauses.silences, habits, kSensitivities[i], true)) {
       *effect.mutable_delay_by_day() = ToProto(*delay);
       summary += "; a collapse by day found in " + SayDelay(*delay);
     }
-    if (const auto delay = MedianDelay(pauses[0], habits, kSensitivities[i], false)) {
+    if (const auto delay = MedianDelay(pauses.silences, habits, kSensitivities[i], false)) {
       *effect.mutable_delay_at_night() = ToProto(*delay);
       summary += "; one at night in " + SayDelay(*delay);
     }

@@ -52,21 +52,24 @@ bool HasPulse(const WatchState& home) { return home.known().contact.HasPulse(); 
 
 // A home from which something is expected, and which no alert stands for yet.
 struct Awaited {
-  // How near the home had come, by `time`, to an alert of its own.
-  double StrengthAt(absl::Time time) const {
-    if (time <= since) return 0;
-    return HasPulse(*home) ? absl::FDivDuration(time - since, home->known().contact.offline_after)
-                           : Silence(*home, time).StrengthAt(time);
-  }
+  // Whether the home had come near to an alert of its own by `time`.
   bool IsSuspectAt(absl::Time time) const {
-    if (!HasPulse(*home) && time - since < kShortestSuspectSilence) return false;
-    return StrengthAt(time) >= kSuspectStrength;
+    return HasPulse(*home)
+               ? time - since >= kSuspectShare * home->known().contact.offline_after
+               : time - since >= kShortestSuspectSilence && Silence(*home, time).IsSuspectAt(time);
+  }
+  // The same at no cost, and also true of some that are not.
+  bool MayBeSuspectAt(absl::Time time) const {
+    return HasPulse(*home) ? IsSuspectAt(time)
+                           : time - since >= kShortestSuspectSilence &&
+                                 time - since >= kSuspectShare * Silence(*home, time).Limit();
   }
   // A long night or a day out is not, however many homes have one at once.
   bool IsEvidenceOfOutage(absl::Time now) const {
-    return IsSuspectAt(now) && now - since < kOldestSuspect &&
+    return now - since < kOldestSuspect &&
            (HasPulse(*home) ||
-            Silence(*home, now).EndingsMissed(since, now) >= kEndingsMissedBySuspect);
+            Silence(*home, now).EndingsMissed(since, now) >= kEndingsMissedBySuspect) &&
+           IsSuspectAt(now);
   }
 
   const WatchState* home;
@@ -114,10 +117,10 @@ std::optional<Outage> FindPartialOutage(std::span<const Awaited> homes, bool wit
   const double many = Many(fleet_size, with_pulse ? kUsualShareWithPulse : kUsualShareWithoutPulse);
   std::vector<Awaited> suspects;
   for (const Awaited& home : homes) {
-    if (HasPulse(*home.home) == with_pulse && home.IsEvidenceOfOutage(now)) {
-      suspects.push_back(home);
-    }
+    if (HasPulse(*home.home) == with_pulse && home.MayBeSuspectAt(now)) suspects.push_back(home);
   }
+  if (static_cast<double>(suspects.size()) < many) return std::nullopt;
+  std::erase_if(suspects, [&](const Awaited& home) { return !home.IsEvidenceOfOutage(now); });
   if (static_cast<double>(suspects.size()) < many) return std::nullopt;
 
   // Most of the suspects were last heard just before the outage began.

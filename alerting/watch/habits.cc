@@ -53,7 +53,7 @@ PauseHabits LearnPauses(const HabitDays& days, Proof proof, std::span<const doub
   std::vector<float> by_day = days.blank;
   std::vector<float> overnight = days.blank;
   for (const PastPause& past : pauses) {
-    if (!past.is_ordinary || past.length < kPauseStep || past.pause.MayBeOut()) continue;
+    if (!past.IsOrdinary() || past.length < kPauseStep || past.pause.MayBeOut()) continue;
     const double hours = absl::ToDoubleHours(past.length);
     days.KeepLongest(kHoursOfNight.Between(past.clock, past.clock + hours) > 0 ? overnight : by_day,
                      past, hours);
@@ -68,7 +68,7 @@ NightHabit LearnNightHabit(const HabitDays& days, NightErrand errand,
   std::vector<float> longest(days.size());
   for (const PastPause& past : pauses) {
     const std::optional<NightWait> wait = NightWaitOf(past.pause, past.clock, errand);
-    if (!wait || !past.is_ordinary) continue;
+    if (!wait || !past.IsOrdinary()) continue;
     const double hours = absl::ToDoubleHours(past.length) - wait->hours_until_night;
     if (hours >= wait->hours) days.KeepLongest(longest, past, hours);
   }
@@ -87,16 +87,10 @@ NightHabit LearnNightHabit(const HabitDays& days, NightErrand errand,
 }
 
 // Counts the times without a walk that were longer than any night, although life went on.
-bool SeesWalks(const HabitDays& days, std::span<const PastPause> silences,
-               std::span<const PastPause> stays) {
+bool SeesWalks(const HabitDays& days, std::span<const PastPause> stays) {
   constexpr int kFewestMovements = 6;
-  return !days.IsHabit(std::ranges::count_if(stays, [&](const PastPause& stay) {
-    if (stay.length <= kLongestNight) return false;
-    const std::span within(
-        std::ranges::upper_bound(silences, stay.pause.start, {}, &PastPause::end),
-        std::ranges::upper_bound(silences, stay.end(), {}, &PastPause::end));
-    return std::ssize(within) > kFewestMovements &&
-           std::ranges::all_of(within, &PastPause::is_ordinary);
+  return !days.IsHabit(std::ranges::count_if(stays, [](const PastPause& stay) {
+    return stay.was_watched && !stay.IsOrdinary() && stay.movements > kFewestMovements;
   }));
 }
 
@@ -159,11 +153,10 @@ absl::Duration Habits::Limit(Proof proof, const Pause& pause, double clock,
 
 Habits LearnHabits(const Home& home, std::span<const Day> all, std::span<const double> general) {
   const HabitDays days(home, all);
-  const std::vector<PastPause> silences = PausesOf(days.home, days.days, Proof::kMovement);
-  const std::vector<PastPause> stays = PausesOf(days.home, days.days, Proof::kWalk);
+  const auto [silences, stays] = PausesOf(days.home, days.days);
   return {.movements = LearnPauses(days, Proof::kMovement, general, silences),
           .walks = LearnPauses(days, Proof::kWalk, general, stays),
-          .sees_walks = SeesWalks(days, silences, stays),
+          .sees_walks = SeesWalks(days, stays),
           .nights = {LearnNightHabit(days, NightErrand::kOutInEvening, silences),
                      LearnNightHabit(days, NightErrand::kOutAtNight, silences),
                      LearnNightHabit(days, NightErrand::kOutOfBed, stays)},

@@ -94,10 +94,8 @@ constexpr std::array<double, kLaterByHourIn.end()> kBuiltInWeights = {
 
 // Busyness is measured from that of an ordinary afternoon.
 constexpr double kOrdinaryBusyness = 30;
-// Most pauses end soon, and most steps are of the nights. So that learning is quick, one such pause
-// stands for a few, and later steps are taken in pairs.
-constexpr int kShortPausesTogether = 3;
-constexpr int kFirstPairedStep = 4;
+// Most steps are of the nights. So that learning is quick, up to this many are taken as one.
+constexpr int kMostStepsTogether = 4;
 
 double HoursOfSteps(double steps) { return steps * absl::ToDoubleHours(kPauseStep); }
 
@@ -135,28 +133,26 @@ analytics::Trials FeaturesOf(const Pause& pause, double step, double clock, size
 
 void AddTrials(std::span<const PastPause> pauses, size_t weights,
                std::vector<analytics::Trials>& rows) {
-  int short_pauses = 0;
   for (const PastPause& past : pauses) {
-    if (!past.is_ordinary) continue;
+    if (!past.IsOrdinary()) continue;
     const int last = static_cast<int>(past.length / kPauseStep);
-    if (last == 0 && ++short_pauses % kShortPausesTogether != 0) continue;
     for (int step = 0, steps = 1; step <= last; step += steps) {
-      steps = step >= kFirstPairedStep && step < last ? 2 : 1;
+      steps = std::clamp(std::min(step, last - step), 1, kMostStepsTogether);
       const double middle = step + (steps - 1) / 2.0;
       analytics::Trials& row = rows.emplace_back(
           FeaturesOf(past.pause, middle, past.clock + HoursOfSteps(middle + 0.5), weights));
-      row.count = static_cast<float>(last == 0 ? kShortPausesTogether : steps);
-      row.successes = last == 0 ? row.count : step + steps > last ? 1 : 0;
+      row.count = static_cast<float>(past.count * steps);
+      row.successes = step == last ? row.count : 0;
     }
   }
 }
 
 }  // namespace
 
-v1::SafetyModel FitGeneralModel(std::span<const std::vector<PastPause>> runs) {
+v1::SafetyModel FitGeneralModel(std::span<const PastPause> pauses) {
   constexpr size_t kCount = kBuiltInWeights.size();
   std::vector<analytics::Trials> rows;
-  for (const std::vector<PastPause>& run : runs) AddTrials(run, kCount, rows);
+  AddTrials(pauses, kCount, rows);
   const std::vector<double> weights = analytics::FitLogistic(
       rows, {.mean = std::vector<double>(kCount, 0), .spread = std::vector<double>(kCount, 1)});
   v1::SafetyModel model;
@@ -207,14 +203,14 @@ PauseModel::PauseModel(Proof proof, std::span<const double> general, std::span<c
     prior.spread.resize(term.end(), term.spread);
   }
   std::vector<analytics::Trials> rows;
-  rows.reserve(own.size());
+  rows.reserve(3 * own.size());
   AddTrials(own, count, rows);
   weights_ = analytics::FitLogistic(rows, prior);
 
   if (own.empty() || own.back().end() - own.front().end() < kTimeToKnowBathroom) return;
   bathroom_limit_ = kShortestBathroomLimit;
   for (const PastPause& past : own) {
-    if (!past.is_ordinary || !IsInBathroomByDay(past.pause, past.clock)) continue;
+    if (!past.IsOrdinary() || !IsInBathroomByDay(past.pause, past.clock)) continue;
     bathroom_limit_ = std::max(bathroom_limit_, 3 * past.length);
   }
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "hearth/v1/safety.pb.h"
+#include "home/interpreter/night.h"
 #include "home/interpreter/pause.h"
 
 namespace hearth::alerting {
@@ -26,17 +27,22 @@ enum class Proof : uint8_t { kMovement, kWalk };
 
 struct PastPause {
   absl::Time end() const { return pause.start + length; }
+  // Only these are learned from.
+  bool IsOrdinary() const { return was_watched && length <= kLongestNight; }
 
   Pause pause;
   double clock;  // LocalClock::Hours of its start.
   absl::Duration length;
-  // Whether all of it could be seen, with the resident alone at home, and it was no longer than any
-  // night. Only those are learned from.
-  bool is_ordinary;
+  // How many pauses it stands for.
+  int count;
+  // The minutes with movement in it, the first included.
+  int movements;
+  // Whether all of it could be seen, with the resident alone at home.
+  bool was_watched;
 };
 
-// Fits the weights of homes in general. Each run of pauses is in time order.
-v1::SafetyModel FitGeneralModel(std::span<const std::vector<PastPause>> runs);
+// Fits the weights of homes in general.
+v1::SafetyModel FitGeneralModel(std::span<const PastPause> pauses);
 
 // The weights that homes start from.
 class GeneralModels {

@@ -25,14 +25,15 @@ absl::Duration Silence::Limit() const {
   return limit;
 }
 
-double Silence::StrengthAt(absl::Time time) const {
+bool Silence::IsSuspectAt(absl::Time time) const {
+  const absl::Duration length = time - since();
+  if (length < kShortestSuspectSilence) return false;
   const absl::Duration limit = Limit();
-  const double share = absl::FDivDuration(time - since(), limit);
-  if (share >= 1) return share;
+  if (length >= limit || length < kSuspectShare * limit) return length >= limit;
   const auto hazard_until = [&](absl::Time end) {
     return SumHazard(pause_, since(), end, kLongestNight / kPauseStep, ~SlotMask());
   };
-  return std::min(share, hazard_until(time) / hazard_until(since() + limit));
+  return hazard_until(time) >= kSuspectShare * hazard_until(since() + limit);
 }
 
 double Silence::Elapsed(absl::Time from, absl::Time to) const {

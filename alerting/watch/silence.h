@@ -7,9 +7,9 @@ namespace hearth::alerting {
 
 // No shorter silence says anything about an outage.
 inline constexpr absl::Duration kShortestSuspectSilence = absl::Minutes(75);
-// A silence of this strength is suspect. If it was so before an outage began, the outage does not
-// explain it.
-inline constexpr double kSuspectStrength = 0.6;
+// A silence that has come this far towards its limit is suspect. If it was so before an outage
+// began, the outage does not explain it.
+inline constexpr double kSuspectShare = 0.6;
 
 class Silence {
  public:
@@ -24,8 +24,8 @@ class Silence {
 
   // The learned limit.
   absl::Duration Limit() const;
-  // A multiple of that limit, which grows slowly at the hours when a silence seldom ends.
-  double StrengthAt(absl::Time time) const;
+  // Whether it had come near that limit by `time`, both in hours and in chances to have ended.
+  bool IsSuspectAt(absl::Time time) const;
   // How often they would usually have been seen in the waking hours between two times.
   double Elapsed(absl::Time from, absl::Time to) const;
   // The same, at the least: small errors add up over many homes with like routines, and would make

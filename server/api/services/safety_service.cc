@@ -22,7 +22,7 @@ absl::StatusOr<History> LatestDays(DaySummaries& summaries, const HomePtr& home,
 absl::StatusOr<v1::SafetyModel> FitSafetyModel(const std::vector<HomePtr>& homes,
                                                DaySummaries& summaries) {
   const size_t count = std::min(homes.size(), kMostHomesFitted);
-  std::vector<std::vector<alerting::PastPause>> runs;
+  std::vector<alerting::PastPause> pauses;
   std::vector<std::string> fitted;
   int64_t days = 0;
   for (size_t i = 0; i < count; ++i) {
@@ -30,16 +30,16 @@ absl::StatusOr<v1::SafetyModel> FitSafetyModel(const std::vector<HomePtr>& homes
     ASSIGN_OR_RETURN(const History history, LatestDays(summaries, home, kBaselineDays));
     days += std::ranges::count_if(history.days, &Day::IsObserved);
     fitted.push_back(home->resident.id());
-    for (const alerting::Proof proof : {alerting::Proof::kMovement, alerting::Proof::kWalk}) {
-      runs.push_back(alerting::PausesOf(*home, history.days, proof));
-    }
+    const auto [silences, stays] = alerting::PausesOf(*home, history.days);
+    pauses.insert(pauses.end(), silences.begin(), silences.end());
+    pauses.insert(pauses.end(), stays.begin(), stays.end());
   }
   if (days < kProvisionalDays) {
     return absl::FailedPreconditionError(
         fmt::format("the homes have {} observed days between them, and a fit needs {}", days,
                     kProvisionalDays));
   }
-  v1::SafetyModel model = alerting::FitGeneralModel(runs);
+  v1::SafetyModel model = alerting::FitGeneralModel(pauses);
   model.mutable_residents()->Assign(fitted.begin(), fitted.end());
   return model;
 }
