@@ -24,6 +24,9 @@ absl::Status CheckToken(const v1::Token& token) {
   if (token.role() == v1::ROLE_UNSPECIFIED || !v1::Role_IsValid(token.role())) {
     return absl::InvalidArgumentError("a token needs a role");
   }
+  if (token.role() == v1::ROLE_RELATIVE || !token.contact().empty() || token.is_invitation()) {
+    return absl::InvalidArgumentError("a relative gets no token, but an invitation");
+  }
   if ((token.role() == v1::ROLE_DEVICE) == token.resident().empty()) {
     return absl::InvalidArgumentError("a device's token names a resident, and no other does");
   }
