@@ -30,6 +30,8 @@
 #include "server/engine/channels/config_file.h"
 #include "server/engine/monitor/monitor.h"
 #include "server/engine/privacy/retention.h"
+#include "server/records/people/details_book.h"
+#include "server/records/people/staff_book.h"
 #include "server/storage/migrations.h"
 
 namespace hearth::server {
@@ -78,7 +80,7 @@ struct Server::Parts {
     RETURN_IF_ERROR(residents.Load());
     RETURN_IF_ERROR(alerts.Load());
     // Damage in these is no reason to watch nobody. Health tells of it.
-    for (const absl::Status& status : {audit.Load(), erasure.Finish()}) {
+    for (const absl::Status& status : {staff.Load(), audit.Load(), erasure.Finish()}) {
       if (!absl::IsDataLoss(status)) RETURN_IF_ERROR(status);
     }
     RETURN_IF_ERROR(board.Load());
@@ -123,6 +125,8 @@ struct Server::Parts {
   // Records.
   Tokens tokens{clock, *store};
   Residents residents{*store};
+  DetailsBook details{*store, residents};
+  StaffBook staff{*store};
   EventLog events{*store};
   ImportLog imports{*store};
   AlertBook alerts{clock, *store};
@@ -191,6 +195,8 @@ const std::string& Server::admin_token() const { return parts_->admin_token; }
 
 Store& Server::store() { return *parts_->store; }
 Residents& Server::residents() { return parts_->residents; }
+DetailsBook& Server::details() { return parts_->details; }
+StaffBook& Server::staff() { return parts_->staff; }
 const AlertBook& Server::alerts() const { return parts_->alerts; }
 HomeWriter& Server::writer() { return parts_->writer; }
 AlertDesk& Server::desk() { return parts_->desk; }

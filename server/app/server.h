@@ -29,8 +29,10 @@ namespace hearth::server {
 
 class AlertBook;
 class AlertDesk;
+class DetailsBook;
 class HomeWriter;
 class Residents;
+class StaffBook;
 class Store;
 
 class Server {
@@ -63,6 +65,8 @@ class Server {
   // For tools and tests that work below the API.
   Store& store();
   Residents& residents();
+  DetailsBook& details();
+  StaffBook& staff();
   const AlertBook& alerts() const;
   HomeWriter& writer();
   AlertDesk& desk();

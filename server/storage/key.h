@@ -17,6 +17,8 @@ enum class Table : char {
   // Records.
   kToken = 't',
   kResident = 'r',
+  kDetails = 'd',
+  kStaff = 's',
   kEvents = 'e',
   kProgress = 'p',
   kImport = 'i',

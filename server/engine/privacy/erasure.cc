@@ -3,6 +3,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "base/status_macros.h"
 #include "server/derived/cohorts/cohorts.h"
+#include "server/records/people/details_book.h"
 
 namespace hearth::server {
 namespace {
@@ -55,6 +56,7 @@ absl::StatusOr<v1::EraseResidentResponse> Erasure::Erase(const std::string& id) 
         events_.StageDeletion(id, absl::FromCivil(kAllDates.last, absl::UTCTimeZone()), batch));
     erased.set_days(days);
     RETURN_IF_ERROR(imports_.StageDeletion(id, absl::InfiniteFuture(), batch));
+    DetailsBook::StageErasure(id, batch);
     batch.Delete(ProgressKey(id));
     batch.Delete(NightProfileKey(id));
     RETURN_IF_ERROR(audit_.StageErasure(id, batch));
@@ -67,7 +69,7 @@ absl::StatusOr<v1::EraseResidentResponse> Erasure::Erase(const std::string& id) 
 
   std::vector<Key> prefixes = {NightProfileKey(id)};
   using enum Table;
-  for (const Table table : {kResident, kEvents, kImport, kProgress, kDay, kAsOf}) {
+  for (const Table table : {kResident, kDetails, kEvents, kImport, kProgress, kDay, kAsOf}) {
     prefixes.push_back(Key(table).Add(id));
   }
   for (const Table table : {kToken, kAlert, kOutbox, kDelivery, kAudit, kRoster, kMark}) {
