@@ -24,7 +24,7 @@ inline constexpr VocabularyRow kVocabulary[] = {
      "contact magnetic magnet reed opening openclose accesscontrol",
      "kontakt öffnung",
      "ouverture"},
-    {{Sense::kPressure}, "pressure mat pad inbed", "matte druck", "tapis pression"},
+    {{Sense::kPressure}, "pressure mat pad", "matte druck", "tapis pression"},
     {{Sense::kCall},
      "pendant help sos panic emergency callbutton helpbutton alarmbutton carebutton nursecall "
      "lifeline "
@@ -96,7 +96,10 @@ inline constexpr VocabularyRow kVocabulary[] = {
      "fenêtre tiroir placard armoire pilulier"},
     {{Sense::kOpenable, "Bedroom"}, "wardrobe", "kleiderschrank", "penderie"},
     {{Sense::kOpenable, "Bathroom"}, "flush", "spülung", "chasse"},
-    {{Sense::kBed, "Bedroom"}, "bed mattress sleepmat sleepingpad", "bett matratze", "lit matelas"},
+    {{Sense::kBed, "Bedroom"},
+     "bed inbed mattress sleepmat sleepingpad",
+     "bett matratze",
+     "lit matelas"},
     {{Sense::kChair, "Lounge"}, "sofa couch settee armchair recliner", "sessel", "canapé fauteuil"},
     {{Sense::kChair}, "chair seat", "stuhl", "chaise siège"},
     {{Sense::kHandAppliance, "Kitchen"},

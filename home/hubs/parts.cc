@@ -19,6 +19,7 @@ bool IsOneOfThese(std::string_view word, std::initializer_list<std::string_view>
 
 std::optional<Sense> PartOfTerm(Sense sense) {
   if (sense == Sense::kOccupancy || sense == Sense::kPresence) return Sense::kMotion;
+  if (sense == Sense::kBed) return Sense::kPressure;
   if (sense <= Sense::kPower) return sense;
   return std::nullopt;
 }
