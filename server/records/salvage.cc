@@ -97,6 +97,7 @@ DamageReport DescribeLosses(const Survey& survey, const Inventory& inventory) {
        {std::pair(kToken, "tokens, or their revocation"),
         {kOutbox,
          "messages that were still to be sent, or which relatives' routes need confirming"},
+        {kImport, "the records of imports, without which those cannot be undone"},
         {kDelivery, "records of who was told of an alert"},
         {kAudit, "entries of the audit trail"},
         {kMark, "whether an erasure was finished"},
