@@ -2,9 +2,9 @@
 
     fleet.py BUILD [HOMES [FOLDER]]
 
-The service starts a few minutes before 06:00, when every home's evaluation falls due at once. The
-load comes from this machine too. The store takes about 400 kB a home, in TMPDIR or in FOLDER, where
-it is kept for the next run.
+The service starts a few minutes before 06:00, when every home's evaluation falls due at once. While
+they run, call buttons are pressed, four a second. The load comes from this machine too. The store
+takes about 400 kB a home, in TMPDIR or in FOLDER, where it is kept for the next run.
 """
 import json
 import os
@@ -14,8 +14,19 @@ import subprocess
 import sys
 import tempfile
 import time
+import unittest
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timezone
 from pathlib import Path
+from threading import Event
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
+from harness import use_debian_python  # noqa: E402
+
+use_debian_python()
+from harness import LOCAL, wait_for  # noqa: E402
+from receivers import Webhook  # noqa: E402
 
 TOOL = Path(sys.argv[1]).resolve() / "tests/bench_service"
 HOMES = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
@@ -24,7 +35,6 @@ RATE = 5000
 # Seconds before 06:00. The first round of safety checks is due 65 seconds after the start, and a
 # large fleet has time to finish it.
 LEAD = 65 if HOMES <= 10_000 else 185
-LOCAL = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def start(*arguments):
@@ -33,9 +43,11 @@ def start(*arguments):
     )
 
 
-def measure(folder):
+def measure(folder, hook):
+    config = folder.with_name("hearth.toml")
+    config.write_text(hook.config("hook") + 'routes.all.to = "hook"')
     began = time.time()
-    server = start("serve", folder, LEAD)
+    server = start("serve", folder, LEAD, config)
     ready = next(line for line in server.stdout if not line.startswith("["))  # Not of its log.
     grpc, http, metrics, offset, morning = ready.split()
     print(f"Ready after {time.time() - began:.1f} s")
@@ -43,6 +55,30 @@ def measure(folder):
 
     def since_morning():
         return time.time() + int(offset) / 1000 - int(morning)
+
+    def call(method, request):
+        with LOCAL.open(urllib.request.Request(
+            f"http://{http}/api/v1/{method}", json.dumps(request).encode(),
+            {"Authorization": "Bearer " + token.read_text().strip()},
+        )) as answer:
+            return json.load(answer)
+
+    def press_buttons(until):
+        """The seconds from before each request to its webhook."""
+        time.sleep(max(0, -since_morning()))
+        pressed = {}
+        while not until.wait(0.25):
+            home, now = f"simulated-{len(pressed):06}", time.time()
+            at = datetime.fromtimestamp(now + int(offset) / 1000, timezone.utc).isoformat()
+            call("IngestEvents", {"resident": home, "events": [{"sensor": "Pendant", "time": at}]})
+            pressed[home] = now
+
+        def alarms():
+            return [post for post in hook.posts
+                    if post.json["data"]["kind"] == "CALL_BUTTON_PRESSED"]
+
+        wait_for(lambda: len(alarms()) == len(pressed))
+        return sorted(post.time - pressed[post.json["data"]["resident"]] for post in alarms())
 
     def gauge(name):
         with LOCAL.open(f"http://{metrics}/metrics") as page:
@@ -53,6 +89,8 @@ def measure(folder):
             time.sleep(3)
 
     feed = start("feed", grpc, token, HOMES, offset, RATE)
+    evaluated = Event()
+    presses = ThreadPoolExecutor().submit(press_buttons, evaluated)
     wait_until(lambda: gauge("last_check_timestamp_seconds") > 0 or since_morning() > -2)
     if since_morning() < -2:
         print(f"Every home checked {time.time() - began:.0f} s after the start", flush=True)
@@ -61,18 +99,16 @@ def measure(folder):
     wait_until(lambda: gauge("next_evaluation_timestamp_seconds") > int(morning))
     print(f"Everyone evaluated after {since_morning():.0f} s")
     seconds = since_morning()
+    evaluated.set()
+    delays = presses.result()
+    print(f"{len(delays)} call buttons meanwhile, to their webhook: median "
+          f"{delays[len(delays) // 2] * 1000:.0f} ms, worst {delays[-1] * 1000:.0f} ms")
     before, during = feed.communicate()[0].splitlines()
     print(f"From the start to 06:00, {before}\nIn the {seconds:.0f} s since, {during}")
 
     began = time.time()
-    with LOCAL.open(
-        urllib.request.Request(
-            f"http://{http}/api/v1/ListCaseload",
-            b"{}",
-            {"Authorization": "Bearer " + token.read_text().strip()},
-        )
-    ) as answer:
-        counts = {c["state"]: c["residents"] for c in json.load(answer)["counts"] if c["residents"]}
+    counts = {c["state"]: c["residents"] for c in call("ListCaseload", {})["counts"]
+              if c["residents"]}
     print(f"A page of the caseload in {(time.time() - began) * 1000:.0f} ms: {counts}")
     peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]
     print(
@@ -90,4 +126,7 @@ with tempfile.TemporaryDirectory(prefix="hearth-bench-", dir=KEPT and KEPT.paren
     loaded = KEPT or Path(scratch) / "loaded"
     if not loaded.exists():
         subprocess.run([TOOL, "load", loaded, str(HOMES)], check=True)
-    measure(shutil.copytree(loaded, Path(scratch) / "run", copy_function=copy))
+    owner = unittest.TestCase()
+    measure(shutil.copytree(loaded, Path(scratch) / "run", copy_function=copy),
+            Webhook(owner).start())
+    owner.doCleanups()

@@ -39,12 +39,17 @@ from hearth.v1 import event_pb2  # noqa: E402
 
 
 def simulated(residents, days):
-    """(resident, milliseconds, sensor, value), a home at a time."""
+    """(resident, milliseconds, sensor, value), a home at a time. A reading's value is a float."""
     rows = hearth("simulate", "--residents", residents, "--days", days, "--seed", 9).stdout
     return [
-        (resident, round(datetime.fromisoformat(at).timestamp() * 1000), sensor, VALUES[value])
+        (resident, round(datetime.fromisoformat(at).timestamp() * 1000), sensor,
+         VALUES.get(value) or float(value))
         for resident, at, _, value, sensor, _ in (r.split(",") for r in rows.splitlines()[1:])
     ]
+
+
+def is_reading(value):
+    return isinstance(value, float)
 
 
 def grouped(events, key):
@@ -74,7 +79,7 @@ class Hearth:
                     request.events.add(
                         resident=resident,
                         sensor=sensor,
-                        value=value,
+                        **{"number" if is_reading(value) else "value": value},
                         time={"seconds": at // 1000, "nanos": at % 1000 * 10**6},
                     )
                 continue
@@ -83,7 +88,8 @@ class Hearth:
             request.packed.add(
                 resident=resident,
                 sensors=names,
-                values=values,
+                values=[event_pb2.EVENT_VALUE_READING if is_reading(v) else v for v in values],
+                numbers=filter(is_reading, values),
                 sensor_indexes=map(names.index, sensors),
                 steps=[b - a for a, b in zip((0, *times), times)],
             )

@@ -105,10 +105,11 @@ absl::Status LoadFleet(const std::filesystem::path& data_dir, int homes) {
   return SendSpan(client, homes, kMorning - kOneDay, kLoadedUntil).status();
 }
 
-absl::Status ServeFleet(const std::filesystem::path& data_dir, int lead) {
+absl::Status ServeFleet(const std::filesystem::path& data_dir, int lead,
+                        const std::filesystem::path& config_file) {
   const absl::Duration offset = kMorning - absl::Seconds(lead) - absl::Now();
   const ShiftedClock clock(offset);
-  ASSIGN_OR_RETURN(const auto server, server::Server::Open({.data_dir = data_dir}, clock));
+  ASSIGN_OR_RETURN(const auto server, server::Server::Open({data_dir, config_file}, clock));
   const server::Listener any = {"127.0.0.1"};
   ASSIGN_OR_RETURN(const auto ports, server->Serve({any, any, any}, {}));
   fmt::print("{} {} {} {} {}\n", ports.grpc.Address(), ports.http.Address(),

@@ -13,7 +13,8 @@ absl::Status LoadFleet(const std::filesystem::path& data_dir, int homes);
 
 // Serves it, with the clock `lead` seconds before the morning, until standard input ends. Prints
 // the ports and the clock's offset once it is ready.
-absl::Status ServeFleet(const std::filesystem::path& data_dir, int lead);
+absl::Status ServeFleet(const std::filesystem::path& data_dir, int lead,
+                        const std::filesystem::path& config_file);
 
 // Sends live events to all homes in turn, `rate` a second, until standard input ends. Prints the
 // latencies before the morning and since.
