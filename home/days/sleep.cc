@@ -1,6 +1,7 @@
 #include "home/days/sleep.h"
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "base/times.h"
@@ -16,9 +17,44 @@ constexpr int kMorning = kMidnight + kNightEndHour * kSlotsPerHour;
 // A shorter stillness is sitting down. Someone who is up for longer has not yet settled.
 constexpr int kShortestRest = 4;
 constexpr int kLongestBreak = 9;
+// A bed's sensor may blink when someone turns over.
+constexpr uint32_t kSecondsOfSlotInBed = 60 * kMinutesPerSlot - 30;
 
 SlotMask FromEvening(const SlotMask& day, const SlotMask& next) {
   return day >> kEvening | next << kMidnight;
+}
+
+SlotMask SlotsInBed(const Day& day) {
+  SlotMask in_bed;
+  const auto& seconds = day.summary->slot_bed_seconds();
+  for (int slot = 0; slot < seconds.size(); ++slot)
+    in_bed[slot] = seconds[slot] >= kSecondsOfSlotInBed;
+  return in_bed;
+}
+
+// The night's slots in bed. None if the bed says nothing of the night: it has no sensor, they slept
+// elsewhere, or the sensor has been on since before the evening.
+SlotMask NightInBed(const Day& eve, const Day& next) {
+  const SlotMask in_bed = FromEvening(SlotsInBed(eve), SlotsInBed(next));
+  const bool was_slept_in = (in_bed & SlotRange(kMidnight, kMorning)).count() >= kShortestRest;
+  return was_slept_in && (~in_bed & SlotRange(0, kMorning)).any() ? in_bed : SlotMask();
+}
+
+// One still slot does not part two breaks.
+double CountBreaks(const SlotMask& up) {
+  return static_cast<double>((up & ~(up << 1) & ~(up << 2)).count());
+}
+
+// `first` and `end` are the slots of the bed time and of the rising.
+Sleep SleepInBed(const Day& eve, const Day& next, const SlotMask& in_bed, int first, int end) {
+  double seconds = 0;
+  // They lay down during the slot before the first whole one.
+  for (int slot = first - 1; slot <= end; ++slot) {
+    const auto& of_day = (slot < kMidnight ? eve : next).summary->slot_bed_seconds();
+    if (!of_day.empty()) seconds += of_day[(kEvening + slot) % kSlotsPerDay];
+  }
+  while (end > first && !in_bed[end - 1]) --end;
+  return {std::round(seconds / 60), CountBreaks(SlotRange(first, end) & ~in_bed)};
 }
 
 struct Rest {
@@ -54,36 +90,51 @@ int AfterGoingBackToBed(const HomeView& day, int rose) {
   return rose;
 }
 
+// The longest rest is sleep, and so is each before it that `goes_on_into` the next.
+template <typename GoesOn>
+std::optional<int> FirstSlotOfSleep(const SlotMask& up, GoesOn goes_on_into) {
+  const std::vector<Rest> rests = RestsOf(up);
+  if (rests.empty()) return std::nullopt;
+  auto first = std::ranges::max_element(rests, {}, &Rest::length);
+  while (first != rests.begin() && goes_on_into(*std::prev(first), *first)) --first;
+  return first->first;
+}
+
+// Without a bed's sensor, an earlier rest must be in the bedroom, and a short break away.
+std::optional<int> FirstStillSlot(const Day& eve, const Day& next, int bedroom) {
+  // A door, a still night and a door are more often two callers than a night out.
+  const SlotMask evening_out = next.whole.out[kNightEndHour] ? SlotMask() : eve.whole.out;
+  const SlotMask in_bedroom =
+      FromEvening(eve.whole.active & ~eve.whole.up, next.whole.active & ~next.whole.up);
+  return FirstSlotOfSleep(
+      FromEvening(eve.whole.up | evening_out, next.whole.up), [&](Rest before, Rest after) {
+        const bool went_there =
+            bedroom >= 0 && before.first > 0 &&
+            FromEvening(eve.rooms[bedroom].active, next.rooms[bedroom].active)[before.first - 1];
+        const bool in_bed = (in_bedroom & SlotRange(before.first, before.end)).any() ||
+                            (went_there && before.length() > kLongestBreak) ||
+                            before.first >= kMidnight;
+        return in_bed && after.first - before.end <= std::min(kLongestBreak, before.length());
+      });
+}
+
 }  // namespace
 
 double BedTime(const History& history, std::ptrdiff_t day) {
   const Day* const eve = history.DayAt(day);
   const Day* const next = history.DayAt(day + 1);
   if (eve == nullptr || next == nullptr) return NAN;
-  // A door, a still night and a door are more often two callers than a night out.
-  const SlotMask evening_out = next->whole.out[kNightEndHour] ? SlotMask() : eve->whole.out;
-  const std::vector<Rest> rests = RestsOf(FromEvening(eve->whole.up | evening_out, next->whole.up));
-  if (rests.empty()) return NAN;
-  const SlotMask in_bedroom =
-      FromEvening(eve->whole.active & ~eve->whole.up, next->whole.active & ~next->whole.up);
-
-  // The longest rest is sleep. So is one in the bedroom that only a short break parts from sleep.
-  auto first = std::ranges::max_element(rests, {}, &Rest::length);
-  for (; first != rests.begin(); --first) {
-    const Rest& before = *std::prev(first);
-    const int room = history.FindRoom("Bedroom");
-    const bool went_there =
-        room >= 0 && before.first > 0 &&
-        FromEvening(eve->rooms[room].active, next->rooms[room].active)[before.first - 1];
-    const bool in_bed = (in_bedroom & SlotRange(before.first, before.end)).any() ||
-                        (went_there && before.length() > kLongestBreak) ||
-                        before.first >= kMidnight;
-    if (!in_bed || first->first - before.end > std::min(kLongestBreak, before.length())) break;
-  }
+  const SlotMask in_bed = NightInBed(*eve, *next);
+  const auto outlasts_break = [](Rest before, Rest after) {
+    return after.first - before.end <= before.length();
+  };
+  const int first = (in_bed.any() ? FirstSlotOfSleep(~in_bed, outlasts_break)
+                                  : FirstStillSlot(*eve, *next, history.FindRoom("Bedroom")))
+                        .value_or(0);
   // They may have been up later, unseen.
   const SlotMask unseen = ~FromEvening(eve->whole.observed, next->whole.observed);
-  if (first->first == 0 || (unseen & SlotRange(first->first, kMorning)).any()) return NAN;
-  return 1.0 * (kEvening + first->first) / kSlotsPerHour;
+  if (first == 0 || (unseen & SlotRange(first, kMorning)).any()) return NAN;
+  return 1.0 * (kEvening + first) / kSlotsPerHour;
 }
 
 double RisingTime(const History& history, std::ptrdiff_t day) {
@@ -103,13 +154,15 @@ Sleep SleepOf(const History& history, std::ptrdiff_t day) {
   const double bed = BedTime(history, day - 1);
   const double rising = RisingTime(history, day);
   if (!(bed < rising + 24)) return {};
-  const SlotMask night = SlotRange(std::lround(bed * kSlotsPerHour) - kEvening,
-                                   std::lround(rising * kSlotsPerHour) + kMidnight);
-  const SlotMask up =
-      night & FromEvening(history.DayAt(day - 1)->whole.up, history.days[day].whole.up);
-  // One still slot does not part two breaks.
-  return {static_cast<double>(kMinutesPerSlot * (night.count() - up.count())),
-          static_cast<double>((up & ~(up << 1) & ~(up << 2)).count())};
+  const Day& eve = *history.DayAt(day - 1);
+  const Day& next = history.days[day];
+  const int first = static_cast<int>(std::lround(bed * kSlotsPerHour)) - kEvening;
+  const int end = static_cast<int>(std::lround(rising * kSlotsPerHour)) + kMidnight;
+  if (const SlotMask in_bed = NightInBed(eve, next); in_bed.any()) {
+    return SleepInBed(eve, next, in_bed, first, end);
+  }
+  const SlotMask up = SlotRange(first, end) & FromEvening(eve.whole.up, next.whole.up);
+  return {kMinutesPerSlot * (end - first - static_cast<double>(up.count())), CountBreaks(up)};
 }
 
 }  // namespace hearth

@@ -1,5 +1,6 @@
 // When the resident went to bed and got up, and how whole the night between was. Sleep here is
-// rest: the sensors cannot tell it from lying awake. Each figure is NaN if it was not seen.
+// time in bed by the bed's sensor, or else stillness: neither can tell it from lying awake. Each
+// figure is NaN if it was not seen.
 #pragma once
 
 #include <cmath>
@@ -15,7 +16,7 @@ double RisingTime(const History& history, std::ptrdiff_t day);
 
 struct Sleep {
   double minutes = NAN;  // From bed time to rising, less the breaks.
-  double breaks = NAN;   // The times that they left the bedroom.
+  double breaks = NAN;   // The times that they left the bed, or else the bedroom.
 };
 
 // Of the night that ends on `day`.

@@ -46,10 +46,6 @@ class DayClock {
   absl::Time end_;
 };
 
-int32_t WholeSeconds(absl::Duration length) {
-  return static_cast<int32_t>(std::min<int64_t>(absl::ToInt64Seconds(length), INT32_MAX));
-}
-
 // What an activation adds to the time in use. Whole seconds of the clock add up without drift.
 uint32_t SecondsInUse(absl::Time previous, absl::Time time) {
   if (time - previous >= kPauseBetweenVisits) return kSecondsOfOneFiring;
@@ -72,10 +68,11 @@ void CountSlots(const HomeState& state, const DayClock& clock, std::span<const R
   SlotMask heard;
   SlotMask active;
   const Event* last = nullptr;
-  for (const auto& [event, is_movement, pause, was_on] : today) {
+  for (const Report& report : today) {
+    const Event& event = report.event;
     const int slot = clock.Slot(event.time);
     heard.set(slot);
-    if (!is_movement) continue;
+    if (!report.is_movement) continue;
     if (last == nullptr) *summary.mutable_first_activation_time() = ToProto(event.time);
     last = &event;
     summary.set_movements(summary.movements() + 1);
@@ -97,7 +94,7 @@ void AddPauses(const DayClock& clock, std::span<const Report> today, v1::DaySumm
       summary.add_pause_minutes(minute - std::exchange(last_minute, minute));
       summary.add_pauses(0);
     }
-    *summary.mutable_pauses()->rbegin() = report.pause.Pack();
+    *summary.mutable_pauses()->rbegin() = report.pause;
   }
 }
 
@@ -126,15 +123,36 @@ void CountMoves(const HomeState& state, const DayClock& clock, std::span<const R
                                                               : company.last_day == clock.start());
 }
 
+void AddTimeInBed(const Interpreter& interpreter, const DayClock& clock,
+                  std::span<const Report> reports, absl::Time known_until,
+                  v1::DaySummary& summary) {
+  constexpr absl::Duration kSlot = absl::Minutes(kMinutesPerSlot);
+  absl::Time from = clock.start();
+  const auto pass = [&](absl::Time until, bool in_bed) {
+    until = std::min(until, clock.end());
+    while (in_bed && from < until) {
+      const absl::Time to =
+          std::min(until, clock.start() + absl::Floor(from - clock.start(), kSlot) + kSlot);
+      summary.mutable_slot_bed_seconds()->Resize(kSlotsPerDay, 0);
+      (*summary.mutable_slot_bed_seconds())[clock.Slot(from)] +=
+          static_cast<uint32_t>(absl::ToUnixSeconds(to) - absl::ToUnixSeconds(from));
+      from = to;
+    }
+    from = std::max(from, until);
+  };
+  for (const Report& report : reports) pass(report.event.time, report.was_in_bed);
+  pass(known_until, interpreter.IsBedOccupied());
+}
+
 void CountSensors(const Home& home, std::span<const Report> today, v1::DaySummary& summary) {
   struct Tally {
     v1::SensorDay day;
     absl::Time last_event;
     absl::Time last_activation;
-    absl::Duration longest_on;
   };
   std::map<uint16_t, Tally> tallies;
-  for (const auto& [event, is_movement, pause, was_on] : today) {
+  for (const Report& report : today) {
+    const Event& event = report.event;
     Tally& tally = tallies[event.sensor];
     v1::SensorDay& day = tally.day;
     tally.last_event = event.time;
@@ -143,7 +161,7 @@ void CountSensors(const Home& home, std::span<const Report> today, v1::DaySummar
       summary.set_activations(summary.activations() + 1);
       day.set_activations(day.activations() + 1);
     } else if (event.value == Value::kInactive) {
-      tally.longest_on = std::max(tally.longest_on, was_on);
+      day.set_longest_on_seconds(std::max(day.longest_on_seconds(), report.seconds_on));
       day.set_ends(day.ends() + 1);
     } else if (event.value == Value::kHeartbeat) {
       day.set_heartbeats(day.heartbeats() + 1);
@@ -153,7 +171,6 @@ void CountSensors(const Home& home, std::span<const Report> today, v1::DaySummar
   for (auto& [sensor, tally] : tallies) {
     v1::SensorDay& day = *summary.add_sensors() = std::move(tally.day);
     if (sensor != Event::kHub) day.set_sensor(home.resident.sensors(sensor).name());
-    day.set_longest_on_seconds(WholeSeconds(tally.longest_on));
     *day.mutable_last_event_time() = ToProto(tally.last_event);
     if (day.activations() > 0) *day.mutable_last_activation_time() = ToProto(tally.last_activation);
   }
@@ -280,8 +297,9 @@ std::map<std::string_view, RoomActivations> SplitByRoom(const Home& home, const 
                                   : staying->longest_night_stay;
     longest = std::max(longest, time - since);
   };
-  for (const auto& [event, is_movement, pause, was_on] : reports) {
-    if (!is_movement) continue;
+  for (const Report& report : reports) {
+    if (!report.is_movement) continue;
+    const Event& event = report.event;
     const v1::Sensor& sensor = home.resident.sensors(event.sensor);
     RoomActivations*& room = room_of_sensor[event.sensor];
     if (room == nullptr && !sensor.room().empty()) room = &rooms[sensor.room()];
@@ -348,6 +366,7 @@ v1::DaySummary Summarizer::EndDay(absl::Time known_until) {
   CountSlots(interpreter_.state(), clock, today, summary);
   CountMoves(interpreter_.state(), clock, reports, summary);
   AddPauses(clock, today, summary);
+  AddTimeInBed(interpreter_, clock, reports, known_until, summary);
   CountSensors(home, today, summary);
   AddComingsAndGoings(clock, journal_, summary);
   AddSight(interpreter_, clock, journal_, std::min(known_until, reading_end_), summary);

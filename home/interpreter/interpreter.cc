@@ -23,8 +23,14 @@ constexpr absl::Duration kShortestPastFault = absl::Hours(48);
 Interpreter::Interpreter(std::shared_ptr<const Home> home) : home_(std::move(home)) {
   const std::vector<Witness> witnesses = WitnessesOf(home_->resident);
   state_.sensors.reserve(witnesses.size());
-  for (int i = 0; i < std::ssize(witnesses); ++i)
+  for (int i = 0; i < std::ssize(witnesses); ++i) {
     state_.sensors.emplace_back(*home_, i, witnesses[i]);
+    if (witnesses[i].shows == Shows::kBed) beds_.push_back(i);
+  }
+}
+
+bool Interpreter::IsBedOccupied() const {
+  return std::ranges::any_of(beds_, [&](int bed) { return state_.sensors[bed].IsOn(); });
 }
 
 void Interpreter::Observe(Event event, Journal* journal) {
@@ -41,7 +47,7 @@ void Interpreter::Observe(Event event, Journal* journal) {
     if (journal != nullptr) journal->blindness.push_back({{heard_before, event.time}});
   }
 
-  Report report{event};
+  Report report{.event = event, .was_in_bed = IsBedOccupied()};
   if (event.sensor == Event::kHub) {
     contact.Beat(event, contact.hub_pulse);
   } else {
@@ -49,7 +55,7 @@ void Interpreter::Observe(Event event, Journal* journal) {
     if (event.value == Value::kActive) {
       report.is_movement = Activate(event.sensor, event.time, journal);
     } else if (event.value == Value::kInactive) {
-      if (sensor.on) report.was_on = event.time - sensor.last_activation;
+      if (sensor.on) report.seconds_on = WholeSeconds(event.time - sensor.last_activation);
       if (sensor.outside_door && sensor.on && sensor.last_movement == sensor.last_activation) {
         UseDoor(event.time, journal);
       }
@@ -63,7 +69,7 @@ void Interpreter::Observe(Event event, Journal* journal) {
       sensor.battery_percent = static_cast<uint8_t>(event.battery_percent);
     }
   }
-  report.pause = resident.since_movement;
+  if (report.is_movement) report.pause = resident.since_movement.Pack();
   if (journal != nullptr) journal->reports.push_back(report);
 }
 

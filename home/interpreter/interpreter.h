@@ -13,6 +13,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "home/interpreter/home_state.h"
 #include "home/interpreter/journal.h"
@@ -37,6 +38,8 @@ class Interpreter {
   bool IsInOutage(absl::Time now) const {
     return state_.contact.IsOutageUntil(now, home_->zone, state_.resident.MayBeOut());
   }
+  // By the bed's own sensor, whatever else moves in the home.
+  bool IsBedOccupied() const;
 
  private:
   void StartDay(absl::Time time);
@@ -49,6 +52,7 @@ class Interpreter {
 
   std::shared_ptr<const Home> home_;
   HomeState state_;
+  std::vector<int> beds_;  // Places in HomeState::sensors.
 };
 
 }  // namespace hearth

@@ -44,20 +44,22 @@ constexpr int kHoursToKnowStraying = 4 * 16;
 // About a day of straying. Half of it must be gone before the sensor is believed again.
 constexpr float kEvidenceOfStraying = 18;
 constexpr int kHoursOfStrayMemory = 4 * 7 * 24;
-// Of the 24 three-hour watches of three days, to be doubted and to stay so. A room that is used
-// from morning to night, and once in each night, fills 21.
+// To be doubted, and to stay so, a sensor must have had a stay without a walk in so many of the
+// week's 56 three-hour watches, and in so many of its latest 64 stays. A bedroom's has such stays
+// at night alone. Someone who dozes in the lounge has them at all hours, but far more often walks.
+struct WalklessWeek {
+  int watches;
+  int stays;
+};
+constexpr WalklessWeek kToBeDoubted = {.watches = 30, .stays = 16};
+constexpr WalklessWeek kToStayDoubted = {.watches = 24, .stays = 12};
 constexpr absl::Duration kWatch = absl::Hours(3);
-constexpr int kWatches = 24;
-constexpr int kStrayWatches = 23;
-constexpr int kWatchesToStayDoubted = 15;
-// Of its latest 32 stays. Someone who sleeps in the lounge strays there at all hours, but also
-// walks in and out.
-constexpr int kStaysWithoutWalk = 16;
 
-uint32_t WatchesUpTo(absl::Time now, const Straying& straying) {
+uint64_t WatchesUpTo(absl::Time now, const Straying& straying) {
   const auto watch = [](absl::Time time) { return (time - absl::UnixEpoch()) / kWatch; };
-  const int64_t passed = std::min<int64_t>(watch(now) - watch(straying.last_stray), kWatches);
-  return straying.stray_watches << passed & ((1U << kWatches) - 1);
+  const int64_t watches = kWeekOfStraying / kWatch;
+  const int64_t passed = std::min(watch(now) - watch(straying.last_stray), watches);
+  return straying.stray_watches << passed & ((uint64_t{1} << watches) - 1);
 }
 
 // How far from its time a tick may come, in seconds.
@@ -179,12 +181,6 @@ absl::Time Clockwork::LastOtherFiring() const {
   return absl::InfinitePast();
 }
 
-void Straying::Stray(absl::Time time) {
-  strayed_this_hour = true;
-  stray_watches = WatchesUpTo(time, *this) | 1;
-  last_stray = time;
-}
-
 void Straying::EndHour(absl::Time end) {
   const float usual = std::max(usual_share, kLeastStrayShare);
   evidence += strayed_this_hour ? std::log(1 + (1 - usual) * kAddedStrayShare / usual)
@@ -202,6 +198,9 @@ void Straying::EndStay(absl::Time end, bool had_walk) {
   if (since == absl::InfinitePast()) since = end;
   stays_with_walk = stays_with_walk << 1 | (had_walk ? 1 : 0);
   stays_without = stays_without << 1 | (had_walk ? 0 : 1);
+  if (had_walk) return;
+  stray_watches = WatchesUpTo(end, *this) | 1;
+  last_stray = end;
 }
 
 bool Straying::StraysMore() const {
@@ -209,9 +208,9 @@ bool Straying::StraysMore() const {
 }
 
 bool Straying::StraysAroundTheClock(absl::Time now) const {
-  const int watches = std::popcount(WatchesUpTo(now, *this));
-  return found ? watches >= kWatchesToStayDoubted
-               : watches >= kStrayWatches && std::popcount(stays_without) >= kStaysWithoutWalk;
+  const WalklessWeek least = found ? kToStayDoubted : kToBeDoubted;
+  return std::popcount(stays_without) >= least.stays &&
+         std::popcount(WatchesUpTo(now, *this)) >= least.watches;
 }
 
 }  // namespace hearth

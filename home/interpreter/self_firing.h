@@ -39,21 +39,23 @@ struct Clockwork {
   std::array<uint32_t, 20> lone{};
 };
 
+// How far back Straying::StraysAroundTheClock looks.
+inline constexpr absl::Duration kWeekOfStraying = absl::Hours(7 * 24);
+
 // Firing where the resident has not walked to. Only the firings that follow a walk are believed.
 struct Straying {
-  // Takes a firing that no walk led to or from.
-  void Stray(absl::Time time);
   // Takes each hour in which the resident was known to be about.
   void EndHour(absl::Time end);
-  // Takes each stay of firings in the sensor's room that the sensor began.
+  // Takes each stay of firings in the sensor's room that the sensor began, at its last firing.
   void EndStay(absl::Time end, bool had_walk);
   // Whether it has lately strayed far more than it used to.
   bool StraysMore() const;
-  // Whether it has strayed by day and by night for days, whatever it used to do.
+  // Whether it has strayed by day and by night for a week, whatever it used to do.
   bool StraysAroundTheClock(absl::Time now) const;
 
   bool found = false;
   absl::Time since = absl::InfinitePast();  // When the evidence began to mount.
+  // Whether it has had a firing that no walk led to or from.
   bool strayed_this_hour = false;
   // The log-likelihood ratio of the hours since then, as in a CUSUM chart.
   float evidence = 0;
@@ -61,10 +63,10 @@ struct Straying {
   float usual_share = 0;
   int hours = 0;
   // One bit for each of the latest stays, newest lowest.
-  uint32_t stays_with_walk = 0;
-  uint32_t stays_without = 0;
-  // One bit for each three hours up to `last_stray`, set if it strayed in them.
-  uint32_t stray_watches = 0;
+  uint64_t stays_with_walk = 0;
+  uint64_t stays_without = 0;
+  // One bit for each three hours up to `last_stray`, set if a stay without a walk ended in them.
+  uint64_t stray_watches = 0;
   absl::Time last_stray = absl::UnixEpoch();
 };
 

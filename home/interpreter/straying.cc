@@ -57,13 +57,13 @@ void FollowStay(int index, absl::Time time, bool is_about, HomeState& home) {
     Straying& before = home.sensors[stay.last_sensor].straying;
     if (!stay.walked_in && !is_walk && !before.strayed_this_hour &&
         stay.stray_hours < kMostStrayHoursOfStay) {
-      before.Stray(stay.last_firing);
+      before.strayed_this_hour = true;
       ++stay.stray_hours;
     }
   }
   if (changes_room) {
     if (stay.first_sensor >= 0 && is_about) {
-      home.sensors[stay.first_sensor].straying.EndStay(time, stay.walked_in || is_walk);
+      home.sensors[stay.first_sensor].straying.EndStay(stay.last_firing, stay.walked_in || is_walk);
     }
     stay.first_sensor = index;
     stay.walked_in = is_walk || room == stay.room_of_last_walk;
@@ -90,7 +90,7 @@ void Judge(SensorState& sensor, absl::Time time, HomeState& home, Journal* journ
              ShareOfWalksElsewhere(home, sensor) >= kShareOfWalks) {
     straying.found = true;
     straying.since =
-        std::min(straying.since, straying.StraysMore() ? time : time - absl::Hours(72));
+        std::min(straying.since, straying.StraysMore() ? time : time - kWeekOfStraying);
     // What it was like before is no measure of it, if it has been so from the start.
     if (!straying.StraysMore())
       straying.usual_share = std::min(straying.usual_share, kUsualStrayShare);

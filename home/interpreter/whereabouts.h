@@ -7,6 +7,7 @@
 #include <span>
 
 #include "home/interpreter/journal.h"
+#include "home/interpreter/pause.h"
 #include "home/interpreter/sensor_state.h"
 #include "home/interpreter/walks.h"
 

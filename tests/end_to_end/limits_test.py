@@ -129,8 +129,6 @@ class Events(Capped):
         self.assertEqual(self.call("IngestEvents", {"events": events[1:]})["stored"], 50_000)
 
     def test_a_day(self):
-        self.cap(memory=2 * MOST_MEGABYTES)  # Growing lists reserve more than they touch.
-        self.most = MOST_MEGABYTES
         for sensor in range(10):
             for first in range(0, 200_000, 50_000):
                 self.call("IngestEvents", self.packed(50_000, first, f"Hall {sensor}"))

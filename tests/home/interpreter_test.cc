@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <random>
 
+#include "home/days/sleep.h"
 #include "home/devices/placement.h"
 #include "home/interpreter/rooms.h"
 #include "tests/home/made_history.h"
@@ -26,9 +27,7 @@ struct WalkedHome {
   explicit WalkedHome(int days, uint32_t seed = 1) : random(seed) {
     for (const char* name :
          {"Bedroom", "Hallway", "Bathroom", "Kitchen", "Lounge", "Front Door", "SOS pendant"}) {
-      v1::Sensor& sensor = *home->resident.add_sensors();
-      sensor.set_name(name);
-      CompleteSensor(sensor);
+      AddSensor(name);
     }
     for (int day = 0; day < days; ++day) {
       uint16_t room = kBedroom;
@@ -43,6 +42,12 @@ struct WalkedHome {
     }
   }
 
+  uint16_t AddSensor(const char* name) {
+    v1::Sensor& sensor = *home->resident.add_sensors();
+    sensor.set_name(name);
+    CompleteSensor(sensor);
+    return static_cast<uint16_t>(home->resident.sensors_size() - 1);
+  }
   absl::Duration UpTo(int minutes) { return absl::Seconds(1 + random() % (60 * minutes)); }
   void Erase(absl::Time from, absl::Time to = absl::InfiniteFuture()) {
     std::erase_if(events,
@@ -122,17 +127,18 @@ TEST(Interpreter, ASensorThatFiresAtRandomIsFoundAndItsRoomIsUnseenFromTheStart)
   EXPECT_TRUE(history.days[15].rooms[history.FindRoom("Lounge")].observed.all());
 }
 
-TEST(Interpreter, ASensorThatHasNeverSeenAWalkIsFoundByItsNights) {
-  WalkedHome walked(12);
-  v1::Sensor& study = *walked.home->resident.add_sensors();
-  study.set_name("Study");
-  CompleteSensor(study);
-  for (absl::Time time = On(0, 7); time < On(12, 0); time += walked.UpTo(70)) {
-    walked.events.push_back({time, kPendant + 1});
-  }
-  const HomeState state = walked.At(On(10, 12));
-  for (const SensorState& sensor : state.sensors) {
-    EXPECT_EQ(sensor.straying.found, sensor.device == &study) << sensor.device->name();
+TEST(Interpreter, ASensorThatHasFiredAtRandomFromTheStartIsFoundAtAnyPace) {
+  for (const int minutes : {20, 70, 240}) {
+    WalkedHome walked(12);
+    const uint16_t study = walked.AddSensor("Study");
+    for (absl::Time time = On(0, 7); time < On(12, 0); time += walked.UpTo(minutes)) {
+      walked.events.push_back({time, study});
+    }
+    const HomeState state = walked.At(On(10, 12));
+    for (const SensorState& sensor : state.sensors) {
+      EXPECT_EQ(sensor.straying.found, &sensor == &state.sensors[study])
+          << sensor.device->name() << " " << minutes;
+    }
   }
 }
 
@@ -146,6 +152,33 @@ TEST(Interpreter, NoSensorIsBlamedForWalksThatADeadOneMissedOrForComingBack) {
   for (const Event& event : walked.Sorted()) interpreter.Observe(event, &journal);
   EXPECT_TRUE(std::ranges::all_of(journal.reports, &Report::is_movement));
   EXPECT_EQ(journal.blindness.back().room, "Hallway");
+}
+
+TEST(Interpreter, ABedSensorGivesTheNightsSleep) {
+  WalkedHome walked(5);
+  const uint16_t bed = walked.AddSensor("Bed occupancy");
+  const auto lie = [&](absl::Time from, absl::Time to) {
+    walked.events.push_back({from, bed});
+    walked.events.push_back({to, bed, Value::kInactive});
+  };
+  lie(On(0, 14), On(0, 14.5));
+  lie(On(0, 23.5), On(1, 6.5));
+  // After pottering in the bedroom, with one blink, and 12 minutes on the edge of the bed. The
+  // kitchen's firing is the cat's.
+  lie(On(1, 24.25), On(2, 1));
+  lie(On(2, 1) + absl::Seconds(3), On(2, 3));
+  lie(On(2, 3.2), On(2, 6.25));
+  walked.events.push_back({On(2, 4), kKitchen});
+  // Then the sensor sticks.
+  walked.events.push_back({On(2, 12), bed});
+  const History history = HistoryOf(walked.home, kStart, walked.Sorted(), On(5, 6));
+  EXPECT_DOUBLE_EQ(BedTime(history, 0), 23.5);
+  EXPECT_EQ(SleepOf(history, 1).minutes, 420);
+  EXPECT_EQ(SleepOf(history, 1).breaks, 0);
+  EXPECT_NEAR(BedTime(history, 1), 24.25, 0.1);
+  EXPECT_EQ(SleepOf(history, 2).minutes, 348);
+  EXPECT_EQ(SleepOf(history, 2).breaks, 1);
+  EXPECT_NEAR(BedTime(history, 3), 22.6, 0.6);
 }
 
 TEST(Interpreter, AnOutingNeedsADoorAtBothEnds) {
