@@ -90,8 +90,8 @@ struct Server::Parts {
 
   void AddServices() {
     AddAccessService(api, tokens, sessions, residents);
-    AddPrivacyService(api, *store, residents, events, imports, summaries, alerts, tokens, audit,
-                      erasure);
+    AddPrivacyService(api, *store, residents, details, events, imports, summaries, alerts, tokens,
+                      audit, erasure);
     AddResidentService(api, clock, residents, writer, desk);
     AddEventService(api, residents, events, ingest);
     AddImportService(api, residents, events, imports, ingest);

@@ -31,10 +31,12 @@ class ResidentExport {
   ResidentExport(HomePtr home, Exchange& exchange)
       : home_(std::move(home)), id_(home_->resident.id()), exchange_(exchange) {}
 
-  absl::Status Run(const Residents& residents, const EventLog& events, const ImportLog& imports,
-                   DaySummaries& summaries, const AlertBook& alerts, const Tokens& tokens,
-                   const AuditTrail& audit) {
+  absl::Status Run(const Residents& residents, const DetailsBook& details, const EventLog& events,
+                   const ImportLog& imports, DaySummaries& summaries, const AlertBook& alerts,
+                   const Tokens& tokens, const AuditTrail& audit) {
     *record_.mutable_resident() = home_->resident;
+    RETURN_IF_ERROR(Send());
+    ASSIGN_OR_RETURN(*record_.mutable_details(), details.Get(id_));
     RETURN_IF_ERROR(Send());
     for (const v1::Token& token : tokens.List()) {
       if (token.resident() != id_) continue;
@@ -123,9 +125,9 @@ class ResidentExport {
 }  // namespace
 
 void AddPrivacyService(Api& api, const Store& store, const Residents& residents,
-                       const EventLog& events, const ImportLog& imports, DaySummaries& summaries,
-                       const AlertBook& alerts, const Tokens& tokens, const AuditTrail& audit,
-                       Erasure& erasure) {
+                       const DetailsBook& details, const EventLog& events, const ImportLog& imports,
+                       DaySummaries& summaries, const AlertBook& alerts, const Tokens& tokens,
+                       const AuditTrail& audit, Erasure& erasure) {
   api.Unary<v1::ListAuditEntriesRequest, v1::ListAuditEntriesResponse>(
       [&](auto&, auto& request) { return ListAuditEntries(audit, request); });
   api.Unary<v1::EraseResidentRequest, v1::EraseResidentResponse>(
@@ -136,7 +138,7 @@ void AddPrivacyService(Api& api, const Store& store, const Residents& residents,
             RETURN_IF_ERROR(exchange.Read(request).status());
             ASSIGN_OR_RETURN(HomePtr home, residents.Find(request.resident()));
             return ResidentExport(std::move(home), exchange)
-                .Run(residents, events, imports, summaries, alerts, tokens, audit);
+                .Run(residents, details, events, imports, summaries, alerts, tokens, audit);
           });
   api.Add(*v1::DownloadBackupRequest::descriptor(), [&](const Caller&, Exchange& exchange) {
     v1::DownloadBackupRequest request;

@@ -4,12 +4,13 @@
 #include "server/derived/day_summaries.h"
 #include "server/engine/privacy/erasure.h"
 #include "server/records/import_log.h"
+#include "server/records/people/details_book.h"
 
 namespace hearth::server {
 
 void AddPrivacyService(Api& api, const Store& store, const Residents& residents,
-                       const EventLog& events, const ImportLog& imports, DaySummaries& summaries,
-                       const AlertBook& alerts, const Tokens& tokens, const AuditTrail& audit,
-                       Erasure& erasure);
+                       const DetailsBook& details, const EventLog& events, const ImportLog& imports,
+                       DaySummaries& summaries, const AlertBook& alerts, const Tokens& tokens,
+                       const AuditTrail& audit, Erasure& erasure);
 
 }  // namespace hearth::server
