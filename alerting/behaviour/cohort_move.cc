@@ -56,16 +56,18 @@ std::optional<CohortMove> FindCohortMove(const History& history,
   const int first = static_cast<int>(
       std::max<int64_t>(0, placements[arrival].date - kPlacementLag - days.front().date));
   const Scope nights = {v1::QUANTITY_MINUTES, "", kNightHours};
-  analytics::DailyLanes series;
+  std::vector<analytics::Lanes> seen;
+  std::vector<analytics::Lanes> amounts;
   for (const double minutes : MeasureOf(history, nights).values) {
-    series.seen.push_back(std::isnan(minutes) ? 0 : 1);
-    series.amounts.push_back(std::isnan(minutes) ? 0 : static_cast<float>(minutes));
-    series.context.push_back(0);
+    seen.push_back({std::isnan(minutes) ? 0.0F : 1.0F});
+    amounts.push_back({std::isnan(minutes) ? 0 : static_cast<float>(minutes)});
   }
+  const std::vector<analytics::Lanes> no_context(seen.size());
+  const analytics::Window since = {first, first};
   const double errors =
-      MeasureShifts(series, analytics::Steadying::kSquareRoot, std::max(0, first - kBaselineDays),
-                    {{first, first}}, kProvisionalDays)[0]
-          .errors;
+      analytics::MeasureShifts({seen, amounts, no_context}, analytics::Steadying::kSquareRoot,
+                               std::max(0, first - kBaselineDays), {&since, 1}, kProvisionalDays)[0]
+          .errors[0];
   const double strength = std::abs(errors) / (kMoveThreshold * threshold_scale);
   if (strength < 1) return {};
   return CohortMove{

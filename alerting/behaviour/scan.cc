@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
+#include <optional>
 
-#include "alerting/behaviour/signals.h"
+#include "alerting/behaviour/span_sums.h"
 
 namespace hearth::alerting {
 namespace {
@@ -28,10 +30,18 @@ constexpr std::array kSlowGaps = {70, 21};
 constexpr int kDaysBetweenSlowScans = 4;
 constexpr int kDaysOfLongBaseline = 28;
 
-// The day, the night, the whole date, and every span of 4, 7 or 12 hours.
-std::vector<Hours> AllSpans() {
+// A signal is first read in a few spans, and in all of them only if it is this strong in one.
+constexpr double kStrengthToLookCloser = 0.6;
+
+struct SpanSeries {
+  int length = 0;
+  int apart = 0;
+};
+
+// The day, the night and the whole date, and then the spans of each series.
+std::vector<Hours> SpansOf(std::initializer_list<SpanSeries> all) {
   std::vector<Hours> spans = {kDayHours, kNightHours, {}};
-  for (const auto& [length, apart] : {std::pair(4, 1), {7, 1}, {12, 2}}) {
+  for (const auto [length, apart] : all) {
     for (int first = 0; first < 24; first += apart) {
       const Hours span = {first, (first + length - 1) % 24 + 1};
       if (span != kNightHours) spans.push_back(span);
@@ -40,10 +50,20 @@ std::vector<Hours> AllSpans() {
   return spans;
 }
 
+std::span<const Hours> FewSpans(const SignalGroup& group) {
+  static const auto* const kSpans = new std::vector(SpansOf({{4, 3}, {9, 5}}));
+  if (group.any_hours) return *kSpans;
+  return {&group.signals.front().scope.hours, 1};
+}
+
+std::span<const Hours> AllSpans() {
+  static const auto* const kSpans = new std::vector(SpansOf({{4, 1}, {7, 1}, {12, 2}}));
+  return *kSpans;
+}
+
 // A long span wins when a change is clear in every span that holds it. A carer wants the hours, so
 // this gives the shortest span within it that has nearly all of the move. `lanes` are one window's.
-Hours Narrowest(std::span<const Hours> spans, std::span<const analytics::LaneShift> lanes,
-                size_t widest) {
+Hours Narrowest(std::span<const Hours> spans, std::span<const SpanShift> lanes, size_t widest) {
   constexpr float kShareOfMove = 0.85F;
   const auto share = [&](size_t lane) {
     return (lanes[lane].recent - lanes[lane].usual) / (lanes[widest].recent - lanes[widest].usual);
@@ -70,13 +90,9 @@ class Scanner {
             history, kSlowDays + kBaselineDays + (looks_far_ ? kSlowGaps.front() + 1 : 0))) {}
 
   std::vector<Shift> Run() && {
-    static const auto* const kSpans = new std::vector(AllSpans());
-    for (const Signal& signal : signals_.all) {
-      const std::span<const Hours> spans =
-          signal.any_hours ? std::span<const Hours>(*kSpans) : std::span(&signal.scope.hours, 1);
-      ScanLately(signal, spans);
-      // Meal times drift with the seasons, so only whole days and nights are followed for months.
-      if (looks_far_) ScanSlowly(signal, spans.first(std::min<size_t>(spans.size(), 2)));
+    for (const SignalGroup& group : signals_.groups) {
+      ScanLately(group);
+      if (looks_far_) ScanSlowly(group);
     }
     return std::move(shifts_);
   }
@@ -84,7 +100,7 @@ class Scanner {
  private:
   int days() const { return static_cast<int>(history_.days.size()) - 1 - signals_.first_day; }
 
-  void ScanLately(const Signal& signal, std::span<const Hours> spans) {
+  void ScanLately(const SignalGroup& group) {
     const int first = std::max(0, days() - kRecentDays.front() - kBaselineDays);
     const int end = days() - first;
     std::vector<analytics::Window> windows;
@@ -96,31 +112,47 @@ class Scanner {
       if (end - recent >= kProvisionalDays) windows.push_back({end - recent, end - recent});
     }
     if (windows.empty()) return;
-    Keep(signal, spans, first, windows, Pace::kSudden,
-         MeasureShifts(SumSpans(signal, spans, first), signal.steadying, 0, windows,
-                       kProvisionalDays));
-  }
-
-  void ScanSlowly(const Signal& signal, std::span<const Hours> spans) {
-    const int start = days() - kSlowDays;
-    if (start - kSlowGaps.back() < kDaysOfLongBaseline) return;
-    const analytics::DailyLanes series = SumSpans(signal, spans, 0);
-    for (const int gap : kSlowGaps) {
-      const std::vector<analytics::Window> window = {{start - gap, start}};
-      Keep(signal, spans, 0, window, Pace::kSlow,
-           MeasureShifts(series, signal.steadying, std::max(0, start - gap - kBaselineDays), window,
-                         kDaysOfLongBaseline));
+    const auto scan = [&](const Signal& signal, const SpanSums& sums) {
+      return Strongest(signal, sums.spans(), first, windows, Pace::kSudden,
+                       sums.Measure(signal, 0, windows, kProvisionalDays));
+    };
+    const SpanSums few(group, FewSpans(group), first);
+    std::optional<SpanSums> all;
+    for (const Signal& signal : group.signals) {
+      std::vector<Shift> found = scan(signal, few);
+      if (group.any_hours && std::ranges::any_of(found, [](const Shift& shift) {
+            return shift.strength >= kStrengthToLookCloser;
+          })) {
+        if (!all) all.emplace(group, AllSpans(), first);
+        found = scan(signal, *all);
+      }
+      std::ranges::move(found, std::back_inserter(shifts_));
     }
   }
 
-  // The windows' days count from `first` of the signals'.
-  void Keep(const Signal& signal, std::span<const Hours> spans, int first,
-            std::span<const analytics::Window> windows, Pace pace,
-            std::span<const analytics::LaneShift> measured) {
+  void ScanSlowly(const SignalGroup& group) {
+    const int start = days() - kSlowDays;
+    if (start - kSlowGaps.back() < kDaysOfLongBaseline) return;
+    // Meal times drift with the seasons, so only whole days and nights are followed for months.
+    const SpanSums sums(group, FewSpans(group).first(group.any_hours ? 2 : 1), 0);
+    for (const Signal& signal : group.signals) {
+      for (const int gap : kSlowGaps) {
+        const std::array<analytics::Window, 1> window = {{{start - gap, start}}};
+        std::ranges::move(Strongest(signal, sums.spans(), 0, window, Pace::kSlow,
+                                    sums.Measure(signal, std::max(0, start - gap - kBaselineDays),
+                                                 window, kDaysOfLongBaseline)),
+                          std::back_inserter(shifts_));
+      }
+    }
+  }
+
+  // Each way, for all days and for a weekday. The windows' days count from `first` of the signals'.
+  std::vector<Shift> Strongest(const Signal& signal, std::span<const Hours> spans, int first,
+                               std::span<const analytics::Window> windows, Pace pace,
+                               std::span<const SpanShift> measured) const {
     std::array<Shift, 4> strongest;
     Change change{.scope = signal.scope, .pace = pace};
-    const bool may_hint = IsOfForm(change) || change.scope.room.empty();
-    const double least_errors = threshold_ * (may_hint ? kStrengthOfHint : 1) / kMostWeight;
+    const double least_errors = threshold_ * kStrengthOfHint / kMostWeight;
     for (size_t at = 0; at < measured.size(); ++at) {
       const auto [errors, usual, recent] = measured[at];
       if (std::abs(errors) < least_errors) continue;
@@ -162,8 +194,10 @@ class Scanner {
           best.change = narrow;
       }
     }
-    std::ranges::copy_if(strongest, std::back_inserter(shifts_),
+    std::vector<Shift> found;
+    std::ranges::copy_if(strongest, std::back_inserter(found),
                          [](const Shift& shift) { return shift.strength >= kStrengthOfHint; });
+    return found;
   }
 
   const History& history_;

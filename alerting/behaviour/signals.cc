@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include "alerting/behaviour/change.h"
 #include "home/days/measures.h"
@@ -29,23 +28,17 @@ constexpr float kLeastTimeOut = 1.5F;
 constexpr float kAddedHalfHours = 0.5F;
 // The newest days may be the change itself, and are no part of the usual day.
 constexpr size_t kDaysKeptOut = 7;
-constexpr float kShareSeen = 0.66F;
-
-struct Readings {
-  Hourly amounts;
-  Hourly seen;
-};
 
 // The mean of each hour of the day, with a little of its neighbours.
-Profile UsualDay(const Readings& readings, float prior) {
-  const size_t days = readings.amounts.size() / 24;
+Profile UsualDay(const Hourly& amounts, const Hourly& observed, float prior) {
+  const size_t days = amounts.size() / 24;
   const size_t end = days - std::min(kDaysKeptOut, days / 2);
   Profile sums = {};
   Profile seen = {};
   for (size_t day = end - std::min<size_t>(end, kBaselineDays); day < end; ++day) {
     for (size_t hour = 0; hour < 24; ++hour) {
-      sums[hour] += readings.amounts[24 * day + hour];
-      seen[hour] += readings.seen[24 * day + hour];
+      sums[hour] += amounts[24 * day + hour];
+      seen[hour] += observed[24 * day + hour];
     }
   }
   Profile usual;
@@ -58,21 +51,24 @@ Profile UsualDay(const Readings& readings, float prior) {
   return usual;
 }
 
-Hourly Filled(Readings readings) {
-  const Profile usual = UsualDay(readings, 0);
-  for (size_t day = 0; day < readings.amounts.size(); day += 24) {
-    for (size_t hour = 0; hour < 24; ++hour) {
-      readings.amounts[day + hour] += (1 - readings.seen[day + hour]) * usual[hour];
-    }
+Hourly Filled(Hourly amounts, const Hourly& seen) {
+  const Profile usual = UsualDay(amounts, seen, 0);
+  for (size_t day = 0; day < amounts.size(); day += 24) {
+    Profile unseen;
+    for (size_t hour = 0; hour < 24; ++hour) unseen[hour] = (1 - seen[day + hour]) * usual[hour];
+    for (size_t hour = 0; hour < 24; ++hour) amounts[day + hour] += unseen[hour];
   }
-  return std::move(readings.amounts);
+  return amounts;
 }
 
 // Adds `weights` times `amounts` to `sum`.
 void AddWeighted(const Hourly& amounts, const Profile& weights, Hourly& sum) {
   sum.resize(amounts.size());
   for (size_t day = 0; day < amounts.size(); day += 24) {
-    for (size_t hour = 0; hour < 24; ++hour) sum[day + hour] += weights[hour] * amounts[day + hour];
+    // A product that cannot overlap the sum, so that both loops are vectorised.
+    Profile product;
+    for (size_t hour = 0; hour < 24; ++hour) product[hour] = weights[hour] * amounts[day + hour];
+    for (size_t hour = 0; hour < 24; ++hour) sum[day + hour] += product[hour];
   }
 }
 
@@ -115,29 +111,31 @@ class SignalReader {
     return seen;
   }
 
-  Signal Plain(Scope scope, float unit, float least_change) const {
+  SignalGroup Plain(Scope scope, float unit, float least_change) const {
     Hourly amounts(hours());
-    Hourly seen =
+    SignalGroup group;
+    group.seen =
         ForEachHour(scope.quantity, history_.FindRoom(scope.room), [&](size_t at, const float* of) {
-          amounts[at] = std::accumulate(of, of + kSlotsPerHour, 0.0F) / unit;
+          amounts[at] = (of[0] + of[1] + of[2] + of[3] + of[4] + of[5]) * (1 / unit);
         });
-    return {.scope = std::move(scope),
-            .least_change = least_change,
-            .amounts = Filled({std::move(amounts), seen}),
-            .seen = std::move(seen)};
+    group.signals.push_back({.scope = std::move(scope),
+                             .least_change = least_change,
+                             .amounts = Filled(std::move(amounts), group.seen)});
+    return group;
   }
 
   // A measure with one value a day. It is laid out so that the sum of a date's hours gives it back.
-  Signal OnceADay(const Scope& scope, float unit, float least_change) const {
-    Signal signal{.scope = scope, .any_hours = false, .least_change = least_change};
+  SignalGroup OnceADay(const Scope& scope, float unit, float least_change) const {
+    SignalGroup group{.signals = {{.scope = scope, .least_change = least_change}}};
+    Signal& signal = group.signals.front();
     if (IsClockTime(scope.quantity)) signal.steadying = Steadying::kNone;
     const std::vector<double> values = MeasureOf(history_, scope).values;
     for (const double value : std::span(values).subspan(first_day_)) {
       const float amount = std::isnan(value) ? 0 : static_cast<float>(value) / unit / 24;
       signal.amounts.insert(signal.amounts.end(), 24, amount);
-      signal.seen.insert(signal.seen.end(), 24, std::isnan(value) ? 0 : 1);
+      group.seen.insert(group.seen.end(), 24, std::isnan(value) ? 0 : 1);
     }
-    return signal;
+    return group;
   }
 
   Use UseOf(int room) const {
@@ -152,10 +150,9 @@ class SignalReader {
       slots[at] =
           static_cast<float>(std::count_if(of, of + kSlotsPerHour, [](float m) { return m > 0; }));
     });
-    Readings half_hours{std::move(halves), seen};
-    const Profile usual = UsualDay(half_hours, 0.5F);
-    return {seen, Filled({std::move(minutes), seen}), Filled({std::move(slots), seen}),
-            Filled(std::move(half_hours)), usual};
+    const Profile usual = UsualDay(halves, seen, 0.5F);
+    return {seen, Filled(std::move(minutes), seen), Filled(std::move(slots), seen),
+            Filled(std::move(halves), seen), usual};
   }
 
   size_t hours() const { return 24 * (history_.days.size() - first_day_); }
@@ -199,30 +196,27 @@ void AddPresence(Signal like, Hourly half_hours, Hourly surprise, std::vector<Si
   more.amounts = std::move(surprise);
 }
 
-void AddRoom(const SignalReader& reader, const std::string& room, const Use& use,
-             const Hourly& elsewhere, std::vector<Signal>& all) {
-  Signal visits = reader.Plain({v1::QUANTITY_VISITS, room}, 1, kLeastVisits);
-  visits.context = elsewhere;
-  all.push_back(visits);
-  if (IsPassedThrough(room)) return;
-  all.push_back({.scope = {v1::QUANTITY_VISIT_LENGTH, room},
-                 .steadying = Steadying::kLogarithm,
-                 .amounts = use.minutes,
-                 .seen = use.seen,
-                 .per = std::move(visits.amounts)});
-  Signal minutes{.scope = {v1::QUANTITY_MINUTES, room},
-                 .least_change = kLeastMinutes,
-                 .seen = use.seen,
-                 .context = elsewhere};
+SignalGroup RoomSignals(const SignalReader& reader, const std::string& room, const Use& use,
+                        Hourly elsewhere) {
+  SignalGroup group = reader.Plain({v1::QUANTITY_VISITS, room}, 1, kLeastVisits);
+  group.context = std::move(elsewhere);
+  group.any_hours = true;
+  if (IsPassedThrough(room)) return group;
+  group.signals.push_back({.scope = {v1::QUANTITY_VISIT_LENGTH, room},
+                           .steadying = Steadying::kLogarithm,
+                           .amounts = use.minutes,
+                           .per = group.signals.front().amounts});
+  Signal minutes{.scope = {v1::QUANTITY_MINUTES, room}, .least_change = kLeastMinutes};
   Hourly surprise;
   AddSurprise(use, surprise);
-  AddPresence(minutes, use.half_hours, std::move(surprise), all);
+  AddPresence(minutes, use.half_hours, std::move(surprise), group.signals);
   AddTimes(use.minutes, 1 / kMinutesPerUnit, minutes.amounts);
-  all.push_back(std::move(minutes));
+  group.signals.push_back(std::move(minutes));
+  return group;
 }
 
 // The doors within rooms, such as the fridge's. One that is silent is the interpreter's to report.
-void AddDoors(const History& history, const SignalReader& reader, std::vector<Signal>& all) {
+void AddDoors(const History& history, const SignalReader& reader, std::vector<SignalGroup>& all) {
   if (history.days.size() < 2) return;
   const auto newest = std::span(history.days).last(std::min(kDaysKeptOut / 2, history.days.size()));
   for (const v1::Sensor& sensor : history.home->resident.sensors()) {
@@ -232,42 +226,40 @@ void AddDoors(const History& history, const SignalReader& reader, std::vector<Si
       });
     };
     if (sensor.kind() != v1::SENSOR_KIND_CONTACT || std::ranges::none_of(newest, fired)) continue;
-    Signal& uses = all.emplace_back(reader.OnceADay(
+    SignalGroup& uses = all.emplace_back(reader.OnceADay(
         {v1::QUANTITY_SENSOR_USES, sensor.room(), {}, sensor.name()}, 1, kLeastVisits));
     // It may have been fitted later than the room's others.
-    const auto fitted = std::ranges::find_if(uses.amounts, [](float amount) { return amount > 0; });
-    std::fill_n(uses.seen.begin(), fitted - uses.amounts.begin(), 0);
+    const Hourly& amounts = uses.signals.front().amounts;
+    const auto fitted = std::ranges::find_if(amounts, [](float amount) { return amount > 0; });
+    std::fill_n(uses.seen.begin(), fitted - amounts.begin(), 0);
   }
 }
 
 // A day is a point with one axis for each room. Summed over the rooms, the shift of the newest days
 // is the city-block distance from the usual days' centroid to theirs, when all move the same way.
 void AddWholeHome(const SignalReader& reader, std::span<const Use* const> axes,
-                  std::vector<Signal>& all) {
+                  std::vector<SignalGroup>& all) {
   using enum v1::Quantity;
-  Signal time_out =
-      reader.Plain({QUANTITY_TIME_OUT, "", kDayHours}, kMinutesOutPerUnit, kLeastTimeOut);
+  const auto add = [&](Scope scope, float unit, float least_change) -> SignalGroup& {
+    return all.emplace_back(reader.Plain(std::move(scope), unit, least_change));
+  };
+  SignalGroup& out = add({QUANTITY_TIME_OUT, "", kDayHours}, kMinutesOutPerUnit, kLeastTimeOut);
+  out.any_hours = true;
+  Hourly& time_out = out.signals.front().amounts;
   Hourly at_home(reader.hours(), 60);
   for (size_t hour = 0; hour < at_home.size(); ++hour) {
     // A door, a still night and a door are more often two callers than a night out.
-    if (!kDayHours.Holds(static_cast<int>(hour % 24))) time_out.amounts[hour] = 0;
-    at_home[hour] -= kMinutesOutPerUnit * time_out.amounts[hour];
+    if (!kDayHours.Holds(static_cast<int>(hour % 24))) time_out[hour] = 0;
+    at_home[hour] -= kMinutesOutPerUnit * time_out[hour];
   }
-  all.push_back(std::move(time_out));
-  const auto add_by_day = [&](v1::Quantity quantity, float unit, float least_change) -> Signal& {
-    Signal& signal = all.emplace_back(reader.Plain({quantity, "", kDayHours}, unit, least_change));
-    signal.any_hours = false;
-    return signal;
-  };
-  add_by_day(QUANTITY_OUTINGS, 1, kLeastVisits);
-  add_by_day(QUANTITY_ROOM_CHANGES, 1, kLeastVisits).context = at_home;
-  Signal& movement = add_by_day(QUANTITY_ACTIVATIONS, kActivationsPerUnit, kLeastVisits);
+  add({QUANTITY_OUTINGS, "", kDayHours}, 1, kLeastVisits);
+  add({QUANTITY_ROOM_CHANGES, "", kDayHours}, 1, kLeastVisits).context = at_home;
+  SignalGroup& movement =
+      add({QUANTITY_ACTIVATIONS, "", kDayHours}, kActivationsPerUnit, kLeastVisits);
   movement.context = at_home;
-  movement.may_rise = false;
+  movement.signals.front().may_rise = false;
   const Hourly seen = movement.seen;
-  Signal& irregularity =
-      all.emplace_back(reader.Plain({QUANTITY_IRREGULARITY}, kMinutesOutPerUnit, kLeastTimeOut));
-  irregularity.any_hours = irregularity.may_fall = false;
+  add({QUANTITY_IRREGULARITY}, kMinutesOutPerUnit, kLeastTimeOut).signals.front().may_fall = false;
   for (const v1::Quantity end : {QUANTITY_RISING_TIME, QUANTITY_BED_TIME}) {
     all.push_back(reader.OnceADay({end}, kHoursPerUnit, 1 / kHoursPerUnit));
   }
@@ -280,12 +272,12 @@ void AddWholeHome(const SignalReader& reader, std::span<const Use* const> axes,
     AddSurprise(*use, surprise);
     AddLateness(*use, lateness);
   }
-  AddPresence({.seen = seen, .context = at_home}, std::move(half_hours), std::move(surprise), all);
-  all.push_back({.scope = {kDayPhase, "", {kNightEndHour, kNightEndHour}},
-                 .any_hours = false,
-                 .steadying = Steadying::kNone,
-                 .amounts = std::move(lateness),
-                 .seen = seen});
+  all.push_back({.seen = seen, .context = std::move(at_home), .any_hours = true});
+  AddPresence({}, std::move(half_hours), std::move(surprise), all.back().signals);
+  all.push_back({.seen = seen,
+                 .signals = {{.scope = {kDayPhase, "", {kNightEndHour, kNightEndHour}},
+                              .steadying = Steadying::kNone,
+                              .amounts = std::move(lateness)}}});
 }
 
 }  // namespace
@@ -313,56 +305,12 @@ Signals ReadSignals(const History& history, int days) {
   for (int room = 0; room < rooms; ++room) {
     Hourly elsewhere = up;
     if (shows_being_up(room)) AddTimes(uses[room].slots, -1, elsewhere);
-    AddRoom(reader, history.rooms[room], uses[room], elsewhere, signals.all);
+    signals.groups.push_back(
+        RoomSignals(reader, history.rooms[room], uses[room], std::move(elsewhere)));
   }
-  AddDoors(history, reader, signals.all);
-  AddWholeHome(reader, axes, signals.all);
+  AddDoors(history, reader, signals.groups);
+  AddWholeHome(reader, axes, signals.groups);
   return signals;
-}
-
-analytics::DailyLanes SumSpans(const Signal& signal, std::span<const Hours> spans, int first) {
-  const int lanes = static_cast<int>(spans.size());
-  const int days = std::max(0, static_cast<int>(signal.amounts.size() / 24) - 1 - first);
-  std::array<int, analytics::kMostLanes> starts;
-  std::array<int, analytics::kMostLanes> ends;
-  for (int lane = 0; lane < lanes; ++lane) {
-    // Running sums begin a day early, so that a span may start before the first midnight.
-    ends[lane] = 24 + spans[lane].end + (spans[lane].end <= kNightEndHour ? 24 : 0);
-    starts[lane] = ends[lane] - spans[lane].Length();
-  }
-  std::vector<float> running(24 * (days + 2) + 1);
-  const auto sum = [&](const Hourly& hourly) {
-    std::vector<float> sums(lanes * days);
-    if (hourly.empty() || days == 0) return sums;
-    const int skipped = first > 0 ? 0 : 24;
-    std::partial_sum(hourly.begin() + 24 * (first - 1) + skipped, hourly.end(),
-                     running.begin() + 1 + skipped);
-    for (int day = 0; day < days; ++day) {
-      const float* const to = &running[24 * day];
-      for (int lane = 0; lane < lanes; ++lane) {
-        sums[day * lanes + lane] = to[ends[lane]] - to[starts[lane]];
-      }
-    }
-    return sums;
-  };
-  analytics::DailyLanes series{lanes, sum(signal.seen), sum(signal.amounts), sum(signal.context)};
-  const std::vector<float> per = signal.per.empty() ? Hourly() : sum(signal.per);
-  for (int day = 0; day < days; ++day) {
-    for (int lane = 0, at = day * lanes; lane < lanes; ++lane, ++at) {
-      const bool seen =
-          series.seen[at] >= kShareSeen * static_cast<float>(ends[lane] - starts[lane]);
-      series.seen[at] = seen ? 1 : 0;
-    }
-  }
-  for (size_t at = 0; at < per.size(); ++at) {
-    series.seen[at] *= per[at] > 0.5F ? 1 : 0;
-    series.amounts[at] /= std::max(per[at], 0.5F);
-  }
-  for (size_t at = 0; at < series.seen.size(); ++at) {
-    series.amounts[at] *= series.seen[at];
-    series.context[at] *= series.seen[at];
-  }
-  return series;
 }
 
 }  // namespace hearth::alerting

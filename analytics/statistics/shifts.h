@@ -2,21 +2,22 @@
 // once, one in each lane, such as a room's visits in every span of hours.
 #pragma once
 
+#include <array>
+#include <span>
 #include <vector>
 
 namespace hearth::analytics {
 
-inline constexpr int kMostLanes = 64;
+// As many as the processor works on at once.
+inline constexpr size_t kLanes = 4;
+using Lanes = std::array<float, kLanes>;
 
-// Each list holds the lanes of the oldest day, then of the next. What was not seen is zero in all.
+// Each list has the oldest day first.
 struct DailyLanes {
-  int lanes = 1;
-  std::vector<float> seen;  // 1 or 0.
-  std::vector<float> amounts;
+  std::span<const Lanes> seen;  // 1 or 0.
+  std::span<const Lanes> amounts;
   // What the amounts rise and fall with for reasons of no interest, such as time at home.
-  std::vector<float> context;
-
-  int days() const { return static_cast<int>(seen.size()) / lanes; }
+  std::span<const Lanes> context;
 };
 
 // How amounts are made to scatter alike, whether they are large or small.
@@ -30,15 +31,15 @@ struct Window {
   int step = 1;
 };
 
-struct LaneShift {
-  float errors = 0;  // In standard errors, and negative for a fall. Zero if too little was seen.
-  float usual = 0;   // Mean amounts.
-  float recent = 0;
+struct LaneShifts {
+  Lanes errors;  // In standard errors, and negative for a fall. Zero if too little was seen.
+  Lanes usual;   // Mean amounts.
+  Lanes recent;
 };
 
-// For each window in turn, one shift for each lane. The windows are in order of `baseline_end`.
-std::vector<LaneShift> MeasureShifts(const DailyLanes& series, Steadying steadying,
-                                     int baseline_first, const std::vector<Window>& windows,
-                                     int fewest_baseline_days);
+// One for each window. The windows are in order of `baseline_end`.
+std::vector<LaneShifts> MeasureShifts(const DailyLanes& series, Steadying steadying,
+                                      int baseline_first, std::span<const Window> windows,
+                                      int fewest_baseline_days);
 
 }  // namespace hearth::analytics
