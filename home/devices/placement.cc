@@ -300,7 +300,8 @@ Placement InferRole(const v1::Sensor& sensor) {
 }
 
 void CompleteRoom(v1::Sensor& sensor) {
-  if (!sensor.room().empty() && !WasInferred(sensor.room_origin())) {
+  if (sensor.room_origin() == v1::ORIGIN_PERSON ||
+      (!sensor.room().empty() && !WasInferred(sensor.room_origin()))) {
     const std::string_view canonical = CanonicalRoom(sensor.room());
     if (!canonical.empty()) sensor.set_room(std::string(canonical));
     if (sensor.room_origin() == v1::ORIGIN_UNSPECIFIED) sensor.set_room_origin(v1::ORIGIN_PERSON);
@@ -319,7 +320,7 @@ void CompleteRoom(v1::Sensor& sensor) {
 void CompleteRole(v1::Sensor& sensor) {
   auto [role, origin] = InferRole(sensor);
   // A person who puts an unknown sensor in a room, and says no more, means that it watches it.
-  if (role == kUnplaced && sensor.room_origin() == v1::ORIGIN_PERSON &&
+  if (role == kUnplaced && sensor.room_origin() == v1::ORIGIN_PERSON && !sensor.room().empty() &&
       sensor.device().classes().empty()) {
     role = {IsOutdoors(sensor.room()) ? v1::SENSOR_KIND_OUTDOORS : v1::SENSOR_KIND_MOTION};
     origin = v1::ORIGIN_NAME;

@@ -3,12 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <string>
+#include <vector>
 
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "home/devices/event_limits.h"
 #include "home/devices/placement.h"
 #include "home/devices/roles.h"
+#include "home/devices/vocabulary.h"
 
 namespace hearth {
 namespace {
@@ -32,7 +36,7 @@ absl::Status RefuseSensor(const v1::Sensor& sensor, std::string_view why) {
 }
 
 void InheritRoom(const v1::Sensor& old, v1::Origin origin, v1::Sensor& sensor) {
-  if (old.room().empty()) return;
+  if (old.room().empty() && old.room_origin() != v1::ORIGIN_PERSON) return;
   sensor.set_room(old.room());
   sensor.set_room_origin(origin);
 }
@@ -69,6 +73,7 @@ absl::Status AcceptSuccessor(const std::string& old_name, v1::Sensor& sensor,
 void FollowRename(v1::Sensor& old, v1::Sensor& sensor) {
   v1::Sensor unedited = old;
   unedited.clear_room();
+  unedited.clear_room_origin();
   CompleteSensor(unedited);
   const bool has_moved = !sensor.room().empty() && sensor.room() != unedited.room();
   const auto carried = [](v1::Origin origin) {
@@ -88,6 +93,54 @@ void FollowRename(v1::Sensor& old, v1::Sensor& sensor) {
   Succeed(old, sensor);
 }
 
+int TakeDescription(std::string_view name, const v1::DeviceDescription& device,
+                    v1::Resident& resident) {
+  const int place = PlaceOfSensor(name, resident);
+  v1::Sensor& sensor = *resident.mutable_sensors(place);
+  if (!DescribeSensor(device, sensor) || device.hardware_id().empty()) return place;
+  for (v1::Sensor& old : *resident.mutable_sensors()) {
+    // Different classes under one id are the parts of one device, and none replaces another.
+    if (&old != &sensor && old.device().hardware_id() == device.hardware_id() &&
+        old.device().hub() == sensor.device().hub() &&
+        std::ranges::equal(old.device().classes(), sensor.device().classes())) {
+      FollowRename(old, sensor);
+    }
+  }
+  return place;
+}
+
+// A sensor that joins a room takes the spelling that the room has already.
+void SpellRoomAsOthersDo(v1::Sensor& sensor, const v1::Resident& resident) {
+  const std::string plain = PlainSpelling(sensor.room());
+  if (plain.empty() || !CanonicalRoom(sensor.room()).empty()) return;
+  for (const v1::Sensor& other : resident.sensors()) {
+    if (&other == &sensor || PlainSpelling(other.room()) != plain) continue;
+    sensor.set_room(other.room());
+    return;
+  }
+}
+
+// The same for all sensors, where `before` has the rooms that they had. So a room is respelled by
+// giving the new spelling for every sensor in it.
+void SpellRoomsAlike(const std::vector<std::string>& before, v1::Resident& resident) {
+  std::map<std::string, std::string> spellings;
+  for (int place = 0; place < std::ssize(before); ++place) {
+    const std::string& room = resident.sensors(place).room();
+    if (room == before[place]) spellings.emplace(PlainSpelling(room), room);
+  }
+  for (v1::Sensor& sensor : *resident.mutable_sensors()) {
+    const std::string plain = PlainSpelling(sensor.room());
+    if (!plain.empty()) sensor.set_room(spellings.emplace(plain, sensor.room()).first->second);
+  }
+}
+
+// What the sensor is does not change with that, though its room may have been the evidence.
+void TakeOutOfRoom(v1::Sensor& sensor) {
+  sensor.clear_room();
+  sensor.set_room_origin(v1::ORIGIN_PERSON);
+  if (WasInferred(sensor.kind_origin())) sensor.set_kind_origin(v1::ORIGIN_PREDECESSOR);
+}
+
 absl::Status SetTest(absl::Time end, absl::Time now, v1::Sensor& sensor) {
   const bool under_test = IsUnderTest(sensor, now);
   if (end <= now) {
@@ -104,7 +157,7 @@ absl::Status SetTest(absl::Time end, absl::Time now, v1::Sensor& sensor) {
 absl::Status EditSensor(const v1::Sensor& given, absl::Time now, v1::Resident& resident) {
   v1::Sensor& sensor = *resident.mutable_sensors(PlaceOfSensor(given.name(), resident));
   const v1::Sensor before = sensor;
-  RegisterSensor(given.name(), given.device(), resident);
+  TakeDescription(given.name(), given.device(), resident);
   if (!given.replaces().empty() && given.replaces() != sensor.replaces()) {
     RETURN_IF_ERROR(AcceptSuccessor(given.replaces(), sensor, resident));
   }
@@ -121,6 +174,7 @@ absl::Status EditSensor(const v1::Sensor& given, absl::Time now, v1::Resident& r
     sensor.set_room(given.room());
     sensor.set_room_origin(v1::ORIGIN_PERSON);
   }
+  if (given.room().empty() && given.room_origin() == v1::ORIGIN_PERSON) TakeOutOfRoom(sensor);
   DeviceRole role = RoleOf(given);
   // A program that knows nothing of details changes the kind, and sends back the old kind's detail.
   if (role.kind != before.kind() && role.detail == before.detail()) role.detail = {};
@@ -150,24 +204,18 @@ absl::Status EditSensors(const v1::Resident& given, absl::Time now, v1::Resident
     return absl::InvalidArgumentError(fmt::format("a home has at most {} sensors, and {} are given",
                                                   kMostSensors, given.sensors_size()));
   }
+  std::vector<std::string> rooms;
+  for (const v1::Sensor& sensor : resident.sensors()) rooms.push_back(sensor.room());
   for (const v1::Sensor& sensor : given.sensors())
     RETURN_IF_ERROR(EditSensor(sensor, now, resident));
+  SpellRoomsAlike(rooms, resident);
   return absl::OkStatus();
 }
 
 int RegisterSensor(std::string_view name, const v1::DeviceDescription& device,
                    v1::Resident& resident) {
-  const int place = PlaceOfSensor(name, resident);
-  v1::Sensor& sensor = *resident.mutable_sensors(place);
-  if (!DescribeSensor(device, sensor) || device.hardware_id().empty()) return place;
-  for (v1::Sensor& old : *resident.mutable_sensors()) {
-    // Different classes under one id are the parts of one device, and none replaces another.
-    if (&old != &sensor && old.device().hardware_id() == device.hardware_id() &&
-        old.device().hub() == sensor.device().hub() &&
-        std::ranges::equal(old.device().classes(), sensor.device().classes())) {
-      FollowRename(old, sensor);
-    }
-  }
+  const int place = TakeDescription(name, device, resident);
+  SpellRoomAsOthersDo(*resident.mutable_sensors(place), resident);
   return place;
 }
 

@@ -126,8 +126,12 @@ std::vector<Term> TermsOf(std::string_view text) {
   return terms;
 }
 
+std::string PlainSpelling(std::string_view text) {
+  return absl::StrJoin(WordsOfName(WithoutAccents(text)), "");
+}
+
 std::string_view CanonicalRoom(std::string_view text) {
-  const std::string spelled = absl::StrJoin(WordsOfName(WithoutAccents(text)), "");
+  const std::string spelled = PlainSpelling(text);
   const Term* term = LookUp(spelled);
   if (spelled == "garden") return kGarden;
   return term != nullptr && term->sense == Sense::kRoom ? term->room : "";

@@ -68,6 +68,9 @@ std::vector<Term> TermsOf(std::string_view text);
 // Hearth's name for a room, if the whole text is one of its names: "Lounge" for "living room".
 std::string_view CanonicalRoom(std::string_view text);
 
+// What all spellings of a name share, whatever their case, accents and spacing.
+std::string PlainSpelling(std::string_view text);
+
 // In lower case: "KitchenPIR_2" has the words kitchen, pir and 2.
 std::vector<std::string> WordsOfName(std::string_view name);
 

@@ -41,6 +41,32 @@ std::vector<std::string> Listed(const v1::Resident& resident) {
   return listed;
 }
 
+TEST(SensorList, ARoomThatAPersonTakesAwayStaysAwayAndTheKindStays) {
+  v1::Resident resident;
+  Hear(resident, "Kitchen 1");
+  Hear(resident, "Garden PIR");
+  ASSERT_TRUE(Edit(resident, "name: 'Kitchen 1' room_origin: ORIGIN_PERSON").ok());
+  ASSERT_TRUE(Edit(resident, "name: 'Garden PIR' room_origin: ORIGIN_PERSON").ok());
+  Hear(resident, "Kitchen 1", "room: 'Kitchen'");
+  ASSERT_TRUE(EditSensors(v1::Resident(resident), kEditTime, resident).ok());
+  EXPECT_THAT(Listed(resident), ElementsAre("motion@", "outdoors@"));
+  ASSERT_TRUE(Edit(resident, "name: 'Kitchen 1' room: 'Study'").ok());
+  EXPECT_EQ(resident.sensors(0).room(), "Study");
+}
+
+TEST(SensorList, ARoomHasOneSpellingWhoeverNamesIt) {
+  v1::Resident resident;
+  Hear(resident, "M001");
+  ASSERT_TRUE(Edit(resident, "name: 'M002' room: 'sewing Corner'").ok());
+  ASSERT_TRUE(Edit(resident, "name: 'M001' room: 'Sewing corner'").ok());
+  Hear(resident, "M003", "room: 'SEWING  CORNER'");
+  EXPECT_THAT(Listed(resident), ::testing::Each("motion@sewing Corner"));
+  v1::Resident respelled = resident;
+  for (v1::Sensor& sensor : *respelled.mutable_sensors()) sensor.set_room("Sewing corner");
+  ASSERT_TRUE(EditSensors(respelled, kEditTime, resident).ok());
+  EXPECT_THAT(Listed(resident), ::testing::Each("motion@Sewing corner"));
+}
+
 TEST(SensorList, WhatIsOnlySentBackStaysOpenToTheHubAndWhatIsChangedDoesNot) {
   v1::Resident resident;
   Hear(resident, "Kitchen 1");
