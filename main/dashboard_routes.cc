@@ -35,7 +35,7 @@ absl::StatusOr<server::HttpResponse> ServeUpload(const clients::Client& client,
   for (const auto& [key, value] : request.query) {
     if (key == "name") {
       name = value;
-    } else if (key == "dry-run" ||
+    } else if (key == "dry-run" || key == "into" ||
                std::ranges::count(options, "--" + key, &clients::Option::name)) {
       arguments.values["--" + key] = {value};
     } else {

@@ -102,6 +102,7 @@ std::vector<Option> AfterFiles(bool optional, std::initializer_list<std::vector<
 
 std::vector<Command> FileCommands() {
   const std::vector<Option> import_options = {
+      {"--into", "The stored resident whose file it is, whatever id the file gives them"},
       {"--dry-run", "Show how the files would be read, and store nothing; needs no server",
        Option::kFlag},
       {"--json", "Print the report as JSON", Option::kFlag}};

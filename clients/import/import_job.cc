@@ -35,11 +35,16 @@ absl::StatusOr<ReadOptions> ReadOptionsOf(const Arguments& arguments) {
                                                    {"ymd", DateOrder::kYearFirst}};
   const auto order = orders.find(FoldName(arguments.Text("--date-order")));
   if (order == orders.end()) return absl::InvalidArgumentError("--date-order is dmy, mdy or ymd");
-  ReadOptions options = {.resident = TidyName(arguments.Text("--as-resident")),
-                         .date_order = order->second};
+  const std::string into = arguments.Text("--into");
+  if (!into.empty() && !arguments.Text("--as-resident").empty()) {
+    return absl::InvalidArgumentError("give --into or --as-resident, not both");
+  }
+  ReadOptions options = {
+      .resident = into.empty() ? TidyName(arguments.Text("--as-resident")) : into,
+      .date_order = order->second};
   if (const std::string why = ResidentIdProblem(options.resident);
       !options.resident.empty() && !why.empty()) {
-    return absl::InvalidArgumentError("--as-resident: " + why);
+    return absl::InvalidArgumentError((into.empty() ? "--as-resident: " : "--into: ") + why);
   }
   ASSIGN_OR_RETURN(options.columns, ParseNamedColumns(arguments.Text("--columns")));
   return options;
@@ -93,7 +98,7 @@ absl::Status NoteClashes(const Client& client, const ClashFinder& finder,
       "Warning: {} already has other events for the same hours on {}, from {} to {}. The file may "
       "be another home's, or its time zone may differ from an earlier import's. If so, undo the "
       "wrong import.",
-      Excerpt(resident.id()), Counted(std::ssize(dates), "day"), FormatDate(dates.front()),
+      SayResident(resident), Counted(std::ssize(dates), "day"), FormatDate(dates.front()),
       FormatDate(dates.back())));
   // Only the first few notes are printed.
   std::rotate(report.mutable_notes()->begin(), report.mutable_notes()->end() - 1,
@@ -112,7 +117,8 @@ std::vector<Input> InputsAt(std::span<const std::string> paths) {
 absl::StatusOr<ImportJob> ImportJob::Read(std::span<const Input> inputs, const Arguments& arguments,
                                           const Client* client, Destination destination) {
   ASSIGN_OR_RETURN(ReadOptions options, ReadOptionsOf(arguments));
-  PlanOptions plan_options = {.client = client, .timezone = arguments.Text("--timezone")};
+  PlanOptions plan_options = {
+      .client = client, .timezone = arguments.Text("--timezone"), .into = arguments.Text("--into")};
   if (!plan_options.timezone.empty()) RETURN_IF_ERROR(LoadZone(plan_options.timezone).status());
   if (arguments.Has("--home")) {
     ASSIGN_OR_RETURN(plan_options.home, ReadHomeFile({.name = arguments.Text("--home")}));

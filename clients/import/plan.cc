@@ -53,7 +53,7 @@ absl::Status ChooseZone(const std::string& stored, const std::string& in_home,
     return absl::FailedPreconditionError(fmt::format(
         "resident {} lives in {}, and {} says {}; leave that out, or change the resident's zone "
         "first. Nothing was stored",
-        Excerpt(report.id()), stored, options.timezone.empty() ? "--home" : "--timezone", given));
+        SayResident(report), stored, options.timezone.empty() ? "--home" : "--timezone", given));
   }
   std::string in_column;
   for (const RoutedChannel& routed : channels) {
@@ -96,7 +96,7 @@ std::vector<std::string> SensorNames(std::span<const RoutedChannel> channels) {
 void MergeSensor(const v1::Sensor& given, bool overrule, PlannedSensor& planned) {
   v1::Sensor& sensor = planned.sensor;
   const std::string before = sensor.SerializeAsString();
-  const bool lacks_room = sensor.room().empty();
+  const bool lacks_room = sensor.room().empty() && sensor.room_origin() != v1::ORIGIN_PERSON;
   const bool lacks_role = sensor.kind() == v1::SENSOR_KIND_UNSPECIFIED;
   if (!given.room().empty() && !WasInferred(given.room_origin()) && (overrule || lacks_room)) {
     sensor.set_room(given.room());
@@ -201,11 +201,44 @@ ChannelsByResident GroupByResident(std::span<const FileRows> files, Plan& plan) 
   return residents;
 }
 
+// Gives the files' one resident the id that a person has chosen.
+absl::Status PutInto(const PlanOptions& options, ChannelsByResident& residents, Plan& plan) {
+  ASSIGN_OR_RETURN(const v1::Resident chosen, StoredResident(options.client, options.into));
+  if (chosen.id().empty()) {
+    return absl::NotFoundError(
+        fmt::format("--into: there is no resident {}", Excerpt(options.into)));
+  }
+  if (residents.size() > 1) {
+    return absl::InvalidArgumentError(fmt::format(
+        "the file is about {} residents, such as {} and {}, so it cannot all be one's; import it "
+        "under the ids that it gives",
+        residents.size(), Excerpt(residents.begin()->first), Excerpt(residents.rbegin()->first)));
+  }
+  if (residents.empty() || residents.contains(options.into)) return absl::OkStatus();
+  auto named = residents.extract(residents.begin());
+  ASSIGN_OR_RETURN(const v1::Resident other, StoredResident(options.client, named.key()));
+  if (!other.id().empty()) {
+    plan.notes.insert(fmt::format(
+        "Warning: the file gives the id of another resident, {}. Make sure whose it is.",
+        Excerpt(other.display_name().empty() ? other.id() : other.display_name())));
+  } else {
+    plan.notes.insert(fmt::format("The file calls this resident {}.", Excerpt(named.key())));
+  }
+  named.key() = options.into;
+  residents.insert(std::move(named));
+  return absl::OkStatus();
+}
+
 }  // namespace
+
+std::string SayResident(const v1::ImportedResident& resident) {
+  return Excerpt(resident.display_name().empty() ? resident.id() : resident.display_name());
+}
 
 absl::StatusOr<Plan> MakePlan(std::span<const FileRows> files, const PlanOptions& options) {
   Plan plan;
   ChannelsByResident residents = GroupByResident(files, plan);
+  if (!options.into.empty()) RETURN_IF_ERROR(PutInto(options, residents, plan));
   const v1::Resident no_home;
   const std::string home_id = options.home ? options.home->id() : "";
   if (!home_id.empty() && !residents.contains(home_id)) {
@@ -222,12 +255,13 @@ absl::StatusOr<Plan> MakePlan(std::span<const FileRows> files, const PlanOptions
     resident.in_home_file = options.home && (home_id.empty() || home_id == id);
     const v1::Resident& home = resident.in_home_file ? *options.home : no_home;
     ASSIGN_OR_RETURN(const v1::Resident stored, StoredResident(options.client, id));
+    resident.report.set_id(id);
+    resident.report.set_display_name(stored.display_name());
     if (HasWithdrawnConsent(stored) && !channels.empty()) {
       return absl::FailedPreconditionError(
           fmt::format("resident {} has withdrawn consent; take their rows out. Nothing was stored",
-                      Excerpt(id)));
+                      SayResident(resident.report)));
     }
-    resident.report.set_id(id);
     resident.report.set_is_new(stored.id().empty());
     RETURN_IF_ERROR(
         ChooseZone(stored.timezone(), home.timezone(), channels, options, resident.report));
@@ -255,7 +289,7 @@ absl::Status ApplyPlan(const Plan& plan, const Client& client) {
       if (absl::IsPermissionDenied(created)) {
         return absl::PermissionDeniedError(fmt::format(
             "you have no resident {}, and this token cannot add one by that id; add them in the "
-            "dashboard, then give --columns resident= --as-resident ID",
+            "dashboard, then give their id with --into",
             Excerpt(resident.id())));
       }
       // Another import may have come first, which is no harm if it agrees on the zone.

@@ -53,7 +53,12 @@ struct PlanOptions {
   const Client* client = nullptr;
   std::optional<v1::Resident> home;
   std::string timezone;
+  // The id of the stored resident whose files these are. Empty to go by what the files say.
+  std::string into;
 };
+
+// A resident in a message: by name, or by id if they have none.
+std::string SayResident(const v1::ImportedResident& resident);
 
 absl::StatusOr<Plan> MakePlan(std::span<const FileRows> files, const PlanOptions& options);
 

@@ -29,6 +29,7 @@ absl::StatusOr<v1::ListImportsResponse> ListImports(const Residents& residents,
     ASSIGN_OR_RETURN(std::vector<v1::Import> theirs, imports.List(id));
     for (size_t i = id == token.first ? place : 0; i < theirs.size(); ++i) {
       theirs[i].set_timezone(home->resident.timezone());
+      theirs[i].set_display_name(home->resident.display_name());
       if (!page.Admit(theirs[i])) {
         response.set_next_page_token(id + "/" + std::to_string(i));
         return response;
