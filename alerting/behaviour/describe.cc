@@ -148,7 +148,7 @@ std::string SentenceOf(const History& history, const Shift& shift, const v1::Evi
   } else if (evidence.recent() == 0) {
     now = "none";
   } else {
-    now += (evidence.unit() == "activations" ? " activations a " : " a ") + period;
+    now += (evidence.unit() == "activations" ? " movements a " : " a ") + period;
   }
   const absl::CivilDay last =
       ParseDate(evidence.days().rbegin()->date()).value_or(absl::CivilDay());

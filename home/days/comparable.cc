@@ -11,23 +11,17 @@ namespace {
 constexpr double kMostUnseenDays = 0.25;
 
 void MaskBeforeMove(History& history) {
-  const Home& home = *history.home;
-  const absl::Time end = std::min(history.now, home.MorningOf(history.days.back().date + 1));
-  for (const v1::LifeEvent& event : home.resident.life_events()) {
-    const absl::Time moved = FromProto(event.start_time());
-    if (event.kind() != v1::LIFE_EVENT_KIND_MOVE || moved > end) continue;
-    for (Day& day : history.days) {
-      day.observed &= ~SlotsWithin(home, day.date, {absl::InfinitePast(), moved});
-      for (RoomView& room : day.rooms) room.observed &= day.observed;
-    }
+  const absl::Time moved = LatestMove(history);
+  if (moved == absl::InfinitePast()) return;
+  for (Day& day : history.days) {
+    day.observed &= ~SlotsWithin(*history.home, day.date, {absl::InfinitePast(), moved});
+    for (RoomView& room : day.rooms) room.observed &= day.observed;
   }
 }
 
 void MaskBeforeNewSensors(History& history) {
-  for (const v1::KnownRoom& known : history.days.back().summary->known_rooms()) {
-    if (!known.has_same_since_time()) continue;
-    const absl::CivilDay changed = history.home->DateOf(FromProto(known.same_since_time()));
-    const int room = history.FindRoom(known.room());
+  for (size_t room = 0; room < history.rooms.size(); ++room) {
+    const absl::CivilDay changed = SensorsChangedOn(history, history.rooms[room]);
     for (Day& day : history.days) {
       if (day.date <= changed) day.rooms[room].observed.reset();
     }
@@ -66,6 +60,24 @@ History Comparable(History history) {
   }
   for (Day& day : history.days) ViewWholeHome(history.rooms, day);
   return history;
+}
+
+absl::Time LatestMove(const History& history) {
+  const Home& home = *history.home;
+  const absl::Time end = std::min(history.now, home.MorningOf(history.days.back().date + 1));
+  absl::Time latest = absl::InfinitePast();
+  for (const v1::LifeEvent& event : home.resident.life_events()) {
+    const absl::Time start = FromProto(event.start_time());
+    if (event.kind() == v1::LIFE_EVENT_KIND_MOVE && start <= end) latest = std::max(latest, start);
+  }
+  return latest;
+}
+
+absl::CivilDay SensorsChangedOn(const History& history, std::string_view room) {
+  const auto& rooms = history.days.back().summary->known_rooms();
+  const auto known = std::ranges::find(rooms, room, &v1::KnownRoom::room);
+  if (known == rooms.end() || !known->has_same_since_time()) return absl::CivilDay::min();
+  return history.home->DateOf(FromProto(known->same_since_time()));
 }
 
 bool IsUnseenNow(const History& history, size_t room) {

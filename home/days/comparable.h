@@ -10,6 +10,11 @@ namespace hearth {
 // of the whole home on every day, so that a dead sensor does not look like a quieter resident.
 History Comparable(History history);
 
+// The two bounds that Comparable sets, for a history with days. Each is infinitely long ago if
+// there was no such thing.
+absl::Time LatestMove(const History& history);
+absl::CivilDay SensorsChangedOn(const History& history, std::string_view room);
+
 // Whether the room could not be seen on the newest day that the home could.
 bool IsUnseenNow(const History& history, size_t room);
 

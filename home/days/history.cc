@@ -106,6 +106,7 @@ void MaskBlindSpells(History& history) {
         }
         if (!blind.room().empty()) continue;
         day.observed &= seen;
+        day.in_view &= seen;
         for (RoomView& view : day.rooms) view.observed &= seen;
       }
     }
@@ -168,6 +169,7 @@ History AssembleHistory(std::shared_ptr<const Home> home, absl::CivilDay first,
   for (Day& day : DaysOf(*history.home, history.days, unknown)) {
     day.observed = ~SlotsTouching(*history.home, day.date, unknown);
   }
+  for (Day& day : history.days) day.in_view = day.observed;
   MaskLifeEvents(history);
   for (Day& day : history.days) ViewRooms(history.rooms, day);
   MaskBlindSpells(history);

@@ -59,6 +59,8 @@ struct Day {
   SlotMask observed;
   std::vector<RoomView> rooms;  // In the order of History::rooms.
   HomeView whole;
+  // Clear only where nothing could be seen: `observed`, with the life events put back.
+  SlotMask in_view;
 
   // Whether enough of the day was observed for it to count as a day: two thirds.
   bool IsObserved() const;

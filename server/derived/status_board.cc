@@ -7,6 +7,40 @@
 #include "base/times.h"
 
 namespace hearth::server {
+namespace {
+
+constexpr size_t kRecentDays = 14;
+
+void TakeDays(const v1::Progress& progress, ResidentStatus& status) {
+  status.observed_days = progress.observed_days();
+  status.recent_activations.assign(progress.recent_activations().begin(),
+                                   progress.recent_activations().end());
+}
+
+void TakeProgress(const v1::Progress& progress, ResidentStatus& status) {
+  const absl::StatusOr<absl::CivilDay> date = ParseDate(progress.evaluated_date());
+  if (date.ok()) status.evaluated_date = *date;
+  status.evaluation_failed = false;
+  TakeDays(progress, status);
+}
+
+}  // namespace
+
+void NoteRecentDays(const History& history, v1::Progress& progress) {
+  const auto whole_days =
+      std::span(history.days).first(std::max<size_t>(history.days.size(), 1) - 1);
+  const auto newest = [&](size_t count) {
+    return whole_days.last(std::min(count, whole_days.size()));
+  };
+  progress.set_observed_days(
+      static_cast<int>(std::ranges::count_if(newest(kBaselineDays), &Day::IsObserved)));
+  progress.mutable_recent_activations()->Clear();
+  progress.mutable_recent_activations()->Resize(
+      static_cast<int>(kRecentDays - newest(kRecentDays).size()), -1);
+  for (const Day& day : newest(kRecentDays)) {
+    progress.add_recent_activations(day.IsObserved() ? day.summary->movements() : -1);
+  }
+}
 
 Key ProgressKey(std::string_view resident) { return Key(Table::kProgress).Add(resident); }
 
@@ -21,7 +55,8 @@ absl::Status StatusBoard::Load() {
   const std::vector<HomePtr> homes = residents_.List();
   return InParallel(homes.size(), [&](size_t i) {
     const std::string& id = homes[i]->resident.id();
-    absl::Status status = homes[i]->is_damaged ? residents_.Find(id).status() : Load(id);
+    absl::Status status = homes[i]->is_damaged ? residents_.Find(id).status()
+                                               : Read(id, /*history_has_changed=*/false);
     if (!absl::IsDataLoss(status)) return status;
     NoteDamage(id);
     return absl::OkStatus();
@@ -29,6 +64,10 @@ absl::Status StatusBoard::Load() {
 }
 
 absl::Status StatusBoard::Load(const std::string& resident) {
+  return Read(resident, /*history_has_changed=*/true);
+}
+
+absl::Status StatusBoard::Read(const std::string& resident, bool history_has_changed) {
   const absl::Time end = clock_.Now() + absl::Milliseconds(1);
   ResidentStatus status;
   ASSIGN_OR_RETURN(const auto last, events_.Last(resident, end));
@@ -40,15 +79,24 @@ absl::Status StatusBoard::Load(const std::string& resident) {
   }
   v1::Progress progress;
   ASSIGN_OR_RETURN(const bool found, store_.Get(ProgressKey(resident), progress));
-  if (found) NoteProgress(resident, progress);
+  if (!found) return absl::OkStatus();
+  const absl::MutexLock lock(&mutex_);
+  ResidentStatus& kept = statuses_[resident];
+  TakeProgress(progress, kept);
+  // A count that was made since the evaluation is not stored, and matters most while it is low.
+  kept.days_are_counted = !history_has_changed && kept.observed_days >= kProvisionalDays;
   return absl::OkStatus();
 }
 
 void StatusBoard::NoteEvents(const Arrival& arrival) {
+  const absl::Time today = arrival.home->StartOf(arrival.home->DateOf(clock_.Now()));
   const absl::MutexLock lock(&mutex_);
   ResidentStatus& status = statuses_[arrival.home->resident.id()];
   status.last_event = std::max(status.last_event, arrival.events.back().time());
   status.has_news = true;
+  if (arrival.events.front().time() < today) {
+    status.days_are_counted = false;
+  }
 }
 
 void StatusBoard::NoteState(const Interpreter& interpreter) {
@@ -63,14 +111,10 @@ void StatusBoard::NoteState(const Interpreter& interpreter) {
 }
 
 void StatusBoard::NoteProgress(const std::string& resident, const v1::Progress& progress) {
-  const absl::StatusOr<absl::CivilDay> date = ParseDate(progress.evaluated_date());
   const absl::MutexLock lock(&mutex_);
   ResidentStatus& status = statuses_[resident];
-  if (date.ok()) status.evaluated_date = *date;
-  status.evaluation_failed = false;
-  status.observed_days = progress.observed_days();
-  status.recent_activations.assign(progress.recent_activations().begin(),
-                                   progress.recent_activations().end());
+  TakeProgress(progress, status);
+  status.days_are_counted = true;
 }
 
 void StatusBoard::NoteFailure(const std::string& resident) {
@@ -121,6 +165,24 @@ ResidentStatus StatusBoard::FreshOf(const HomePtr& home) {
   }
   NoteState(*interpreter);
   return Of(id);
+}
+
+absl::Status StatusBoard::CountDays(const HomePtr& home) {
+  const std::string& id = home->resident.id();
+  const auto hold = residents_.Hold();
+  RETURN_IF_ERROR(residents_.Find(id).status());
+  {
+    // First, so that events which come meanwhile ask for another count.
+    const absl::MutexLock lock(&mutex_);
+    statuses_[id].days_are_counted = true;
+  }
+  ASSIGN_OR_RETURN(const History history,
+                   summaries_.AsOf(home, home->DateOf(clock_.Now()), kBaselineDays + 1));
+  v1::Progress progress;
+  NoteRecentDays(history, progress);
+  const absl::MutexLock lock(&mutex_);
+  TakeDays(progress, statuses_[id]);
+  return absl::OkStatus();
 }
 
 }  // namespace hearth::server

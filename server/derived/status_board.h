@@ -36,13 +36,15 @@ struct ResidentStatus {
   std::optional<absl::CivilDay> evaluated_date;
   int observed_days = 0;
   std::vector<int> recent_activations;
+  // Whether those two take in every event of their days. An import leaves them behind.
+  bool days_are_counted = false;
   bool evaluation_failed = false;
 };
 
 class StatusBoard {
  public:
   StatusBoard(const Clock& clock, const Store& store, const Residents& residents,
-              const EventLog& events, const DaySummaries& summaries)
+              const EventLog& events, DaySummaries& summaries)
       : clock_(clock),
         store_(store),
         residents_(residents),
@@ -51,6 +53,7 @@ class StatusBoard {
 
   // Reads everything anew, as of the clock's time.
   absl::Status Load();
+  // The same for a resident whose history has changed.
   absl::Status Load(const std::string& resident);
 
   void NoteEvents(const Arrival& arrival);
@@ -65,18 +68,25 @@ class StatusBoard {
   ResidentStatus Of(const std::string& resident) const;
   // The same, once the interpreter has seen any news or edit. If that fails, its etag is empty.
   ResidentStatus FreshOf(const HomePtr& home);
+  // Counts the observed and the recent days again, ahead of the next evaluation.
+  absl::Status CountDays(const HomePtr& home);
 
  private:
+  absl::Status Read(const std::string& resident, bool history_has_changed);
+
   const Clock& clock_;
   const Store& store_;
   const Residents& residents_;
   const EventLog& events_;
-  const DaySummaries& summaries_;
+  DaySummaries& summaries_;
 
   mutable absl::Mutex mutex_;
   absl::flat_hash_map<std::string, ResidentStatus> statuses_ ABSL_GUARDED_BY(mutex_);
 };
 
 Key ProgressKey(std::string_view resident);
+
+// Notes what triage shows of the whole days before the history's last.
+void NoteRecentDays(const History& history, v1::Progress& progress);
 
 }  // namespace hearth::server

@@ -6,6 +6,8 @@
 #include <set>
 
 #include "alerting/watch/home_watch.h"
+#include "alerting/wording/check_names.h"
+#include "alerting/wording/phrases.h"
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "home/interpreter/night.h"
@@ -49,7 +51,24 @@ absl::Status CheckSensors(const v1::Resident& resident, const v1::Resident& befo
   return absl::InvalidArgumentError("the descriptions of a home's devices are at most 256 KB");
 }
 
-absl::Status CheckAlertSettings(const v1::AlertSettings& settings) {
+// A time in the night is a mistake, such as a length of time, and would alert every night. One that
+// is stored already must not block other edits.
+absl::Status CheckTimeOfDayLimit(const v1::SafetySetting& setting,
+                                 const v1::AlertSettings& before) {
+  const absl::Duration limit = FromProto(setting.limit());
+  const bool is_stored = std::ranges::any_of(before.safety(), [&](const v1::SafetySetting& old) {
+    return old.kind() == setting.kind() && FromProto(old.limit()) == limit;
+  });
+  if (is_stored || (limit > absl::Hours(kEarliestRisingHour) && limit < absl::Hours(24))) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(fmt::format(
+      "the limit of “{}” is a time of day after {}, such as 09:30",
+      alerting::NameOfCheck(setting.kind()).title, alerting::SayClock(kEarliestRisingHour)));
+}
+
+absl::Status CheckAlertSettings(const v1::AlertSettings& settings,
+                                const v1::AlertSettings& before) {
   if (!v1::Sensitivity_IsValid(settings.sensitivity())) {
     return absl::InvalidArgumentError("unknown sensitivity");
   }
@@ -63,14 +82,14 @@ absl::Status CheckAlertSettings(const v1::AlertSettings& settings) {
     if (!seen.insert(setting.kind()).second) {
       return absl::InvalidArgumentError(setting.kind() + " has two settings");
     }
+    if (!setting.has_limit()) continue;
+    const alerting::CheckName name = alerting::NameOfCheck(setting.kind());
     const absl::Duration limit = FromProto(setting.limit());
-    if (setting.has_limit() && (limit < absl::Minutes(5) || limit > absl::Hours(48))) {
-      return absl::InvalidArgumentError("the limit of " + setting.kind() +
-                                        " must be from 5 minutes to 48 hours");
-    }
-    if (setting.kind() == "MORNING_INACTIVITY" && limit >= absl::Hours(24)) {
+    if (name.limit_is_time_of_day) {
+      RETURN_IF_ERROR(CheckTimeOfDayLimit(setting, before));
+    } else if (limit < absl::Minutes(5) || limit > absl::Hours(48)) {
       return absl::InvalidArgumentError(
-          "the limit of MORNING_INACTIVITY is a time of day, such as 09:30");
+          fmt::format("the limit of “{}” must be from 5 minutes to 48 hours", name.title));
     }
   }
   return absl::OkStatus();
@@ -172,7 +191,7 @@ absl::Status CheckResident(const v1::Resident& resident, const v1::Resident& bef
   }
   RETURN_IF_ERROR(CheckSensors(resident, before));
   RETURN_IF_ERROR(CheckConsents(resident));
-  RETURN_IF_ERROR(CheckAlertSettings(resident.alert_settings()));
+  RETURN_IF_ERROR(CheckAlertSettings(resident.alert_settings(), before.alert_settings()));
   if (resident.life_events_size() > kMostLifeEvents) {
     return absl::InvalidArgumentError(
         fmt::format("a resident has at most {} life events", kMostLifeEvents));

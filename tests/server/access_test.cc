@@ -144,7 +144,7 @@ TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
       "ListDailyMeasures GetActivityMap ListSensorHealth CompareIntervention ListTemporalClusters "
       "GetRoutineMap CompareRoutines GetRoutineProfile ListCohortModels ListCohortMembers "
       "GetSimilarityMatrix ListSimilarResidents CompareCohortsWithGroups GetLearningStudy "
-      "ListImports PreviewSensitivity ";
+      "ListImports ListSafetyChecks PreviewSensitivity ";
   const std::string edits =
       "CreateResident UpdateResident SetLifeEvent DeleteLifeEvent RecordConsent WorkAlert "
       "UndoImport";

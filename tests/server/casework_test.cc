@@ -303,7 +303,7 @@ TEST_F(Casework, AMoveRestartsTheBaselineAndEndsBehaviourAlerts) {
   EXPECT_EQ(Case().state(), v1::CASE_STATE_LEARNING);
   LiveFor(48);
   EXPECT_EQ(Baseline().state(), v1::BASELINE_STATE_LEARNING);
-  EXPECT_EQ(Case().reason(), "Learning the routine: 1 of 14 days seen.");
+  EXPECT_EQ(Case().reason(), "Learning the routine: 1 of 14 days seen in the last 12 weeks.");
 }
 
 TEST_F(Casework, EndingMonitoringStopsAllAlerts) {

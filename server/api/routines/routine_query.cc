@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
-#include "absl/strings/match.h"
 #include "base/status_macros.h"
 #include "base/times.h"
-#include "server/records/text.h"
+#include "server/api/calls/asked_room.h"
 
 namespace hearth::server {
 namespace {
@@ -37,9 +35,9 @@ absl::Status CheckSpan(const DateSpan& span) {
 absl::StatusOr<RoutineQuery> QueryWithoutPeriods(const Residents& residents,
                                                  std::string_view resident, const std::string& room,
                                                  int weekday) {
-  RoutineQuery query{.room = room};
+  RoutineQuery query;
   ASSIGN_OR_RETURN(query.home, residents.Find(resident));
-  RETURN_IF_ERROR(CheckRoom(*query.home, room));
+  ASSIGN_OR_RETURN(query.room, RoomAskedFor(*query.home, room));
   ASSIGN_OR_RETURN(query.weekday, NumberWithin("the weekday", weekday, 0, 1, 7));
   return query;
 }
@@ -122,29 +120,6 @@ absl::StatusOr<RoutineQuery> ReadRoutineQuery(const Residents& residents,
   ASSIGN_OR_RETURN(RoutineQuery query,
                    QueryWithoutPeriods(residents, request.resident(), request.room(), 0));
   return WithPeriods(summaries, request.choice(), std::move(query));
-}
-
-bool IsRoom(std::string_view room, std::string_view asked) {
-  return absl::EqualsIgnoreCase({room.data(), room.size()}, {asked.data(), asked.size()});
-}
-
-std::vector<std::string> RoomsOfHome(const Home& home) {
-  std::set<std::string> rooms;
-  for (const v1::Sensor& sensor : home.resident.sensors()) {
-    if (!sensor.room().empty()) rooms.insert(sensor.room());
-  }
-  return {rooms.begin(), rooms.end()};
-}
-
-absl::Status CheckRoom(const Home& home, std::string_view room) {
-  if (room.empty()) return absl::OkStatus();
-  RETURN_IF_ERROR(CheckLine("the room", room));
-  const std::vector<std::string> rooms = RoomsOfHome(home);
-  if (std::ranges::any_of(rooms, [&](const std::string& known) { return IsRoom(known, room); })) {
-    return absl::OkStatus();
-  }
-  return absl::NotFoundError(fmt::format("this home has no room \"{}\"; it has {}{}", room,
-                                         rooms.empty() ? "none" : "", fmt::join(rooms, ", ")));
 }
 
 absl::StatusOr<DateSpan> SpanUpTo(absl::CivilDay last, std::string_view start_date,

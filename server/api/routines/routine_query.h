@@ -13,7 +13,7 @@ namespace hearth::server {
 
 struct RoutineQuery {
   HomePtr home;
-  std::string room;  // Empty to have one chosen.
+  std::string room;  // As the home spells it. Empty to have one chosen.
   int weekday = 0;
   std::vector<alerting::DateSpan> periods;  // At least one. The first is the baseline.
 
@@ -30,15 +30,6 @@ absl::StatusOr<RoutineQuery> ReadRoutineQuery(const Residents& residents,
 absl::StatusOr<RoutineQuery> ReadRoutineQuery(const Residents& residents,
                                               const DaySummaries& summaries,
                                               const v1::GetRoutineProfileRequest& request);
-
-// Whether a request's name is that of the room, in any letter case.
-bool IsRoom(std::string_view room, std::string_view asked);
-
-// The rooms of the home's sensors, by name.
-std::vector<std::string> RoomsOfHome(const Home& home);
-
-// NOT_FOUND if a room is named, and none of the home's sensors is in it.
-absl::Status CheckRoom(const Home& home, std::string_view room);
 
 // From `start_date` to `last`, or without one the `usual_days` up to `last`.
 absl::StatusOr<alerting::DateSpan> SpanUpTo(absl::CivilDay last, std::string_view start_date,

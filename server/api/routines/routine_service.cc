@@ -6,6 +6,7 @@
 
 #include "base/times.h"
 #include "hearth/v1/routine.pb.h"
+#include "server/api/calls/asked_room.h"
 #include "server/api/routines/routine_query.h"
 #include "server/api/routines/routine_views.h"
 #include "server/api/services/page.h"
@@ -19,9 +20,7 @@ v1::ListTemporalClustersResponse ClustersOfDay(const v1::DaySummary& day,
                                                std::string_view wanted_room) {
   v1::ListTemporalClustersResponse response;
   for (const v1::RoomDay& room : day.rooms()) {
-    if (room.clusters().empty() || !(wanted_room.empty() || IsRoom(room.room(), wanted_room))) {
-      continue;
-    }
+    if (room.clusters().empty() || !(wanted_room.empty() || room.room() == wanted_room)) continue;
     v1::RoomClusters& listed = *response.add_rooms();
     listed.set_date(day.date());
     listed.set_room(room.room());
@@ -35,7 +34,7 @@ absl::StatusOr<v1::ListTemporalClustersResponse> ListTemporalClusters(
     const Residents& residents, DaySummaries& summaries,
     const v1::ListTemporalClustersRequest& request) {
   ASSIGN_OR_RETURN(const HomePtr home, residents.Find(request.resident()));
-  RETURN_IF_ERROR(CheckRoom(*home, request.room()));
+  ASSIGN_OR_RETURN(const std::string room, RoomAskedFor(*home, request.room()));
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size(), 100, kMostClusterDaysInPage));
   ASSIGN_OR_RETURN(const absl::CivilDay last, summaries.DateOrLatest(home, request.end_date()));
   ASSIGN_OR_RETURN(const alerting::DateSpan span, SpanUpTo(last, request.start_date(), 1));
@@ -50,7 +49,7 @@ absl::StatusOr<v1::ListTemporalClustersResponse> ListTemporalClusters(
   response.set_timezone(home->resident.timezone());
   Page page(size);
   for (const Day& day : history.days) {
-    const v1::ListTemporalClustersResponse part = ClustersOfDay(*day.summary, request.room());
+    const v1::ListTemporalClustersResponse part = ClustersOfDay(*day.summary, room);
     if (!page.Admit(part)) {
       page_last = day.date - 1;
       break;

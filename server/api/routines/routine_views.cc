@@ -14,6 +14,8 @@
 #include "analytics/routines/regularity.h"
 #include "analytics/routines/routine_map.h"
 #include "base/times.h"
+#include "home/days/comparable.h"
+#include "server/api/calls/asked_room.h"
 
 namespace hearth::server {
 namespace {
@@ -29,12 +31,9 @@ constexpr size_t kMostTsnePoints = 10'000;
 constexpr size_t kFewestComparedDays = 4;
 
 std::string ChosenRoom(const History& history, const RoutineQuery& query) {
-  std::string wanted = query.room.empty() ? "Kitchen" : query.room;
+  if (!query.room.empty()) return query.room;
   const std::vector<std::string> rooms = RoomsOfHome(*query.home);
-  if (std::ranges::binary_search(rooms, wanted)) return wanted;
-  for (const std::string& room : rooms) {
-    if (IsRoom(room, wanted)) return room;
-  }
+  if (std::ranges::binary_search(rooms, "Kitchen")) return "Kitchen";
   if (history.rooms.empty()) return rooms.empty() ? "" : rooms.front();
   std::vector<int64_t> activations(history.rooms.size());
   for (const Day& day : history.days) {
@@ -62,9 +61,12 @@ DayList DaysOfPanel(const RoomHistory& room, const RoutineQuery& query, int peri
   return room.DaysIn(query.periods[period].On(weekday));
 }
 
-void FillPanel(const analytics::RoomDays& room, const DayList& days, v1::RoutinePanel& panel) {
+void FillPanel(const RoomHistory& history, const DayList& days, v1::RoutinePanel& panel) {
   panel.set_observed_days(static_cast<int>(days.size()));
   if (days.empty()) return;
+  panel.set_first_date(FormatDate(history.dates[days.front()]));
+  panel.set_last_date(FormatDate(history.dates[days.back()]));
+  const analytics::RoomDays& room = history.room;
   const auto radar = analytics::Radar(room, days);
   for (int time = 0; time < analytics::kTimesOfDay; ++time) {
     v1::RadarSpoke& spoke = *panel.add_radar();
@@ -77,8 +79,27 @@ void FillPanel(const analytics::RoomDays& room, const DayList& days, v1::Routine
   if (const auto regularity = analytics::Regularity(room, days)) panel.set_regularity(*regularity);
 }
 
-v1::RoutineProfile ProfileOfRoom(const RoomHistory& room, const RoutineQuery& query) {
+std::string WhyDaysAreLeftOut(const History& history, std::string_view room) {
+  if (history.days.empty()) return "";
+  const absl::CivilDay first = history.days.front().date;
+  const absl::CivilDay moved = history.home->DateOf(LatestMove(history));
+  const absl::CivilDay changed = SensorsChangedOn(history, room);
+  const auto say = [](absl::CivilDay date) {
+    return fmt::format(
+        "{} {}", date.day(),
+        absl::FormatTime("%b %Y", absl::FromCivil(date, absl::UTCTimeZone()), absl::UTCTimeZone()));
+  };
+  if (std::max(moved, changed) < first) return "";
+  return moved >= changed
+             ? fmt::format("The days before the move on {} are left out.", say(moved))
+             : fmt::format("The days up to {} are left out: the room's sensors changed then.",
+                           say(changed));
+}
+
+v1::RoutineProfile ProfileOfRoom(const History& history, const RoomHistory& room,
+                                 const RoutineQuery& query) {
   v1::RoutineProfile profile;
+  profile.set_left_out(WhyDaysAreLeftOut(history, room.name));
   profile.set_room(room.name);
   for (const std::string& name : RoomsOfHome(*query.home)) profile.add_rooms(name);
   profile.set_timezone(query.home->resident.timezone());
@@ -91,7 +112,7 @@ v1::RoutineProfile ProfileOfRoom(const RoomHistory& room, const RoutineQuery& qu
       v1::RoutinePanel& panel = *profile.add_panels();
       panel.set_period(period);
       panel.set_weekday(weekday);
-      FillPanel(room.room, DaysOfPanel(room, query, period, weekday), panel);
+      FillPanel(room, DaysOfPanel(room, query, period, weekday), panel);
     }
   }
   return profile;
@@ -184,7 +205,7 @@ void AddTsne(const analytics::Points& features, v1::RoutineMap& view) {
 }  // namespace
 
 v1::RoutineProfile RoutineProfileOf(const History& history, const RoutineQuery& query) {
-  return ProfileOfRoom(ReadAskedRoom(history, query), query);
+  return ProfileOfRoom(history, ReadAskedRoom(history, query), query);
 }
 
 absl::StatusOr<v1::RoutineMap> RoutineMapOf(const History& history, const RoutineQuery& query,
@@ -192,17 +213,19 @@ absl::StatusOr<v1::RoutineMap> RoutineMapOf(const History& history, const Routin
   const RoomHistory room = ReadAskedRoom(history, query);
   const size_t count = room.room.clusters.size();
   if (const size_t most = with_tsne ? kMostTsnePoints : kMostMapPoints; count > most) {
-    return absl::InvalidArgumentError(fmt::format(
-        "these periods hold {} temporal clusters, and a map{} takes {}: ask for fewer days", count,
-        with_tsne ? " with t-SNE" : "", most));
+    return absl::InvalidArgumentError(
+        fmt::format("these periods hold {} visits, and a map{} takes {}: ask for fewer days", count,
+                    with_tsne ? " with t-SNE" : "", most));
   }
   v1::RoutineMap view;
-  *view.mutable_profile() = ProfileOfRoom(room, query);
+  *view.mutable_profile() = ProfileOfRoom(history, room, query);
   if (count < analytics::kFewestMapPoints) {
-    view.set_note(room.dates.empty()
-                      ? "The room was not observed on any of these days."
-                      : fmt::format("A map needs {} temporal clusters; the observed days hold {}.",
-                                    analytics::kFewestMapPoints, count));
+    view.set_note(
+        room.dates.empty()
+            ? "The room was not observed on any of these days, or they are left out for time "
+              "away or visitors."
+            : fmt::format("A map needs {} visits, and the days that count hold {}.",
+                          analytics::kFewestMapPoints, count));
     return view;
   }
 

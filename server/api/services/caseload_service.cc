@@ -8,9 +8,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_replace.h"
 #include "alerting/episodes/steps.h"
-#include "alerting/wording/phrases.h"
+#include "alerting/wording/check_names.h"
 #include "base/amounts.h"
 #include "base/times.h"
 #include "home/days/history.h"
@@ -48,25 +47,6 @@ std::string ReasonWhenAway(const Triaged& resident, absl::Time now) {
   return reason + ".";
 }
 
-// Each sentence starts with a space.
-std::string SayChangedChecks(const v1::Resident& resident) {
-  std::vector<std::string> off;
-  std::vector<std::string> fixed;
-  for (const v1::SafetySetting& setting : resident.alert_settings().safety()) {
-    std::string name = absl::StrReplaceAll(absl::AsciiStrToLower(setting.kind()), {{"_", " "}});
-    if (setting.off()) {
-      off.push_back(std::move(name));
-    } else if (setting.has_limit()) {
-      fixed.push_back(
-          fmt::format("{} ({})", name, alerting::SayLength(FromProto(setting.limit()))));
-    }
-  }
-  std::string text;
-  if (!off.empty()) text += fmt::format(" Safety checks turned off: {}.", fmt::join(off, ", "));
-  if (!fixed.empty()) text += fmt::format(" Fixed limits: {}.", fmt::join(fixed, ", "));
-  return text;
-}
-
 std::string ReasonWhenFine(const v1::Resident& resident) {
   const auto& settings = resident.alert_settings().safety();
   const int64_t off = std::ranges::count_if(settings, &v1::SafetySetting::off);
@@ -100,8 +80,8 @@ std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Tim
       return fmt::format("Snoozed until {}: {}", local(FromProto(alert.snoozed_until())),
                          alert.latest_summary());
     case Standing::kLearning:
-      return fmt::format("Learning the routine: {} of {} days seen.", seen.observed_days,
-                         kProvisionalDays);
+      return fmt::format("Learning the routine: {} of {} days seen in the last 12 weeks.",
+                         seen.observed_days, kProvisionalDays);
     case Standing::kAway:
       return ReasonWhenAway(resident, now);
     case Standing::kFine:
@@ -130,8 +110,8 @@ absl::StatusOr<v1::Case> DescribeCase(StatusBoard& board, const AlertBook& alert
   row.set_timezone(person.timezone());
   row.set_state(resident.State());
   row.set_reason(ReasonFor(resident, alert, now));
-  row.set_caveat(std::string(CaveatAt(person, now)) + SayChangedChecks(person));
-  absl::StripLeadingAsciiWhitespace(row.mutable_caveat());
+  row.set_caveat(CaveatAt(person, now) + " " + alerting::SayChangedChecks(person.alert_settings()));
+  absl::StripAsciiWhitespace(row.mutable_caveat());
   *row.mutable_unplaced_sensors() = UnplacedSensors(person);
   if (const ResidentStatus seen = board.FreshOf(resident.home); seen.last_sensor >= 0) {
     *row.mutable_last_movement_time() = ToProto(seen.last_movement);

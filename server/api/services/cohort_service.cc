@@ -16,6 +16,7 @@ namespace {
 
 // With the longest ids and names, a page is still under 3 MB.
 constexpr int kMembersPerPage = 5000;
+constexpr int kMostLeftOutListed = 200;
 
 // What every handler works with.
 struct CohortCall {
@@ -28,15 +29,18 @@ struct CohortCall {
     return cache.One(request.model(), request.date(), request.cohort_count());
   }
 
-  // Indices of the members whom the caller may see, by their teams as they are now.
+  // By the resident's team as it is now.
+  bool MaySee(const std::string& id) const {
+    if (SeesEveryone(caller)) return true;
+    const absl::StatusOr<HomePtr> home = residents.Find(id);
+    return home.ok() && Sees(caller, (*home)->resident);
+  }
+
+  // Indices of the members whom the caller may see.
   std::vector<size_t> VisibleMembers(const FleetModel& model) const {
-    const auto sees = [&](const std::string& id) {
-      const absl::StatusOr<HomePtr> home = residents.Find(id);
-      return home.ok() && Sees(caller, (*home)->resident);
-    };
     std::vector<size_t> visible;
     for (size_t i = 0; i < model.members.size(); ++i) {
-      if (SeesEveryone(caller) || sees(model.members[i].resident())) visible.push_back(i);
+      if (MaySee(model.members[i].resident())) visible.push_back(i);
     }
     return visible;
   }
@@ -64,6 +68,12 @@ absl::StatusOr<v1::ListCohortMembersResponse> ListCohortMembers(
     *response.add_members() = model->members[*next++];
   }
   if (next != visible.end()) response.set_next_page_token(id_of(*std::prev(next)));
+  if (!request.page_token().empty()) return response;
+  for (const v1::LeftOutResident& left_out : model->left_out) {
+    if (!call.MaySee(left_out.resident())) continue;
+    response.set_left_out_count(response.left_out_count() + 1);
+    if (response.left_out_size() < kMostLeftOutListed) *response.add_left_out() = left_out;
+  }
   return response;
 }
 

@@ -1,11 +1,10 @@
 #include "server/api/services/history_service.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/times.h"
 #include "home/days/comparable.h"
+#include "server/api/calls/asked_room.h"
 #include "server/api/services/history_views.h"
 #include "server/api/services/intervention.h"
 #include "server/api/services/measure_views.h"
@@ -79,12 +78,8 @@ absl::StatusOr<v1::ActivityMap> GetActivityMap(const Residents& residents, DaySu
                                                const v1::GetActivityMapRequest& request) {
   ASSIGN_OR_RETURN(const auto history, HistoryUpTo(residents, summaries, request.resident(),
                                                    request.end_date(), request.days()));
-  if (!request.room().empty() && history.FindRoom(request.room()) < 0) {
-    return absl::NotFoundError(
-        fmt::format("no activation in \"{}\" on those days; the rooms are {}", request.room(),
-                    fmt::join(history.rooms, ", ")));
-  }
-  return DescribeActivity(history, request.room());
+  ASSIGN_OR_RETURN(const std::string room, RoomAskedFor(*history.home, request.room()));
+  return DescribeActivity(history, room);
 }
 
 absl::StatusOr<v1::InterventionComparison> CompareIntervention(

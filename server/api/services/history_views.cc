@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/times.h"
+#include "home/devices/monitoring.h"
 #include "home/devices/successors.h"
 #include "home/interpreter/life_events.h"
 #include "server/api/services/measure_views.h"
@@ -38,6 +39,36 @@ v1::RoomBaseline DescribeRoom(const History& history, size_t room) {
   return baseline;
 }
 
+bool MovedOn(const Home& home, absl::CivilDay date) {
+  return std::ranges::any_of(home.resident.life_events(), [&](const v1::LifeEvent& event) {
+    return event.kind() == v1::LIFE_EVENT_KIND_MOVE && home.DateOf(SpellOf(event).start) == date;
+  });
+}
+
+void CountByHour(const SlotCounts& counts, v1::ActivityDay& row) {
+  for (int slot = 0; slot < counts.size(); ++slot) {
+    (*row.mutable_activations())[slot / kSlotsPerHour] += counts[slot];
+  }
+}
+
+void MarkUnobservedHours(const Home& home, const Day& day, const SlotMask& observed,
+                         v1::ActivityDay& row) {
+  for (int hour = 0; hour < kHoursPerDay; ++hour) {
+    const auto holds_half = [&](const SlotMask& slots) {
+      return (slots & HourRange(hour, hour + 1)).count() * 2 >= kSlotsPerHour;
+    };
+    if (holds_half(observed)) continue;
+    row.add_unobserved_hours(hour);
+    const absl::Time middle =
+        absl::FromCivil(absl::CivilMinute(day.date) + hour * 60 + 30, home.zone);
+    if (AbsenceAt(home.resident, middle)) {
+      row.add_away_hours(hour);
+    } else if (holds_half(observed | (day.in_view & ~day.observed))) {
+      row.add_company_hours(hour);
+    }
+  }
+}
+
 }  // namespace
 
 v1::Baseline DescribeBaseline(const History& history) {
@@ -63,24 +94,24 @@ v1::Baseline DescribeBaseline(const History& history) {
 v1::ActivityMap DescribeActivity(const History& history, const std::string& room) {
   v1::ActivityMap map;
   map.mutable_rooms()->Assign(history.rooms.begin(), history.rooms.end());
+  const Home& home = *history.home;
   const int index = history.FindRoom(room);
   for (const Day& day : history.days) {
-    const SlotCounts& counts =
-        index < 0 ? day.summary->slot_activations() : day.rooms[index].day->slot_activations();
-    const SlotMask& observed = index < 0 ? day.observed : day.rooms[index].observed;
     v1::ActivityDay& row = *map.add_days();
     row.set_date(FormatDate(day.date));
     row.set_observed(day.IsObserved());
+    row.set_monitored(
+        WasMonitored(home.resident, home.StartOf(day.date), home.StartOf(day.date + 1)));
+    row.set_moved(MovedOn(home, day.date));
     row.mutable_activations()->Resize(kHoursPerDay, 0);
-    for (int slot = 0; slot < counts.size(); ++slot) {
-      (*row.mutable_activations())[slot / kSlotsPerHour] += counts[slot];
-    }
-    for (int hour = 0; hour < kHoursPerDay; ++hour) {
-      if ((observed & HourRange(hour, hour + 1)).count() * 2 >= kSlotsPerHour) continue;
-      row.add_unobserved_hours(hour);
-      const absl::Time middle =
-          absl::FromCivil(absl::CivilMinute(day.date) + hour * 60 + 30, history.home->zone);
-      if (AbsenceAt(history.home->resident, middle)) row.add_away_hours(hour);
+    if (room.empty()) {
+      CountByHour(day.summary->slot_activations(), row);
+      MarkUnobservedHours(home, day, day.observed, row);
+    } else if (index >= 0) {
+      CountByHour(day.rooms[index].day->slot_activations(), row);
+      MarkUnobservedHours(home, day, day.rooms[index].observed, row);
+    } else {
+      MarkUnobservedHours(home, day, SlotMask(), row);
     }
   }
   return map;
@@ -94,6 +125,8 @@ v1::ListSensorHealthResponse DescribeSensors(const History& history) {
     TimeHeard heard;
   };
   std::map<std::string_view, Tally> tallies;
+  const auto heard_days = static_cast<int>(std::ranges::count_if(
+      history.days, [](const Day& day) { return !day.summary->sensors().empty(); }));
   for (const Day& day : history.days) {
     for (const v1::SensorDay& sensor : day.summary->sensors()) {
       Tally& tally = tallies[sensor.sensor()];
@@ -102,7 +135,7 @@ v1::ListSensorHealthResponse DescribeSensors(const History& history) {
       if (tally.days++ == 0) tally.heard.first = tally.heard.last;
       tally.heard.events += std::max(1, sensor.activations() + sensor.heartbeats());
       tally.activations += sensor.activations();
-      tally.health.set_daily_activations(tally.activations / tally.days);
+      tally.health.set_daily_activations(tally.activations / heard_days);
       *tally.health.mutable_last_event_time() = sensor.last_event_time();
       if (sensor.has_last_activation_time()) {
         *tally.health.mutable_last_activation_time() = sensor.last_activation_time();
@@ -111,6 +144,7 @@ v1::ListSensorHealthResponse DescribeSensors(const History& history) {
     }
   }
   v1::ListSensorHealthResponse response;
+  response.set_heard_days(heard_days);
   if (tallies.contains("")) {
     *response.mutable_last_hub_heartbeat_time() = tallies[""].health.last_event_time();
   }

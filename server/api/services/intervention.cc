@@ -14,6 +14,14 @@ namespace {
 // A week, so that each weekday can have had its turn.
 constexpr size_t kFewestDaysToCompare = 7;
 
+// A steady measure can change beyond doubt by so little that both periods read the same.
+bool IsLargeEnoughToShow(const v1::MeasureEffect& effect) {
+  const double step = effect.unit() == "clock" ? 1.0 / 60 : effect.unit() == "minutes" ? 1 : 0.1;
+  return std::abs(effect.difference()) >= step &&
+         FormatAmount(effect.mean_before(), effect.unit()) !=
+             FormatAmount(effect.mean_after(), effect.unit());
+}
+
 std::string DescribeEffect(const v1::MeasureEffect& effect) {
   const bool is_clock = effect.unit() == "clock";
   const auto size = [&](double value) {
@@ -63,7 +71,7 @@ std::vector<v1::MeasureEffect> CompareAround(const History& history, absl::Civil
     effect.set_difference_low(runs.low);
     effect.set_difference_high(runs.high);
     effect.set_effect_size(runs.effect_size);
-    effect.set_clear(runs.low > 0 || runs.high < 0);
+    effect.set_clear((runs.low > 0 || runs.high < 0) && IsLargeEnoughToShow(effect));
     effect.set_summary(DescribeEffect(effect));
   }
   return effects;

@@ -5,7 +5,10 @@
 
 #include <algorithm>
 
+#include "alerting/watch/home_watch.h"
+#include "alerting/wording/check_names.h"
 #include "base/times.h"
+#include "home/devices/monitoring.h"
 #include "home/devices/sensor_list.h"
 #include "server/api/services/page.h"
 #include "server/records/scope.h"
@@ -13,13 +16,6 @@
 
 namespace hearth::server {
 namespace {
-
-void SetMonitoring(v1::Resident& resident, v1::Monitoring monitoring, absl::Time now) {
-  if (monitoring == v1::MONITORING_ON && resident.monitoring() != v1::MONITORING_ON) {
-    *resident.mutable_monitoring_start_time() = ToProto(now);
-  }
-  resident.set_monitoring(monitoring);
-}
 
 // With an empty mask, copies the fields that are set.
 absl::Status CopyFields(const v1::Resident& from, const google::protobuf::FieldMask& mask,
@@ -36,7 +32,7 @@ absl::Status CopyFields(const v1::Resident& from, const google::protobuf::FieldM
   if (wanted("team", !from.team().empty())) to.set_team(from.team());
   if (wanted("sensors", true)) RETURN_IF_ERROR(EditSensors(from, now, to));
   if (wanted("monitoring", from.monitoring() != v1::MONITORING_UNSPECIFIED)) {
-    SetMonitoring(to, from.monitoring(), now);
+    SetMonitoring(from.monitoring(), now, to);
   }
   if (wanted("alert_settings", from.has_alert_settings())) {
     *to.mutable_alert_settings() = from.alert_settings();
@@ -124,7 +120,7 @@ absl::StatusOr<v1::Resident> RecordConsent(const Clock& clock, HomeWriter& write
     v1::Consent& consent = *resident.add_consents() = request.consent();
     *consent.mutable_time() = ToProto(clock.Now());
     consent.set_author(caller.name());
-    if (HasWithdrawnConsent(resident)) resident.set_monitoring(v1::MONITORING_ENDED);
+    if (HasWithdrawnConsent(resident)) SetMonitoring(v1::MONITORING_ENDED, clock.Now(), resident);
     return absl::OkStatus();
   };
   return EditResident(writer, desk, request.resident(), edit, changes);
@@ -202,6 +198,22 @@ absl::StatusOr<v1::ListResidentsResponse> ListResidents(const Residents& residen
   return response;
 }
 
+absl::StatusOr<v1::ListSafetyChecksResponse> ListSafetyChecks(
+    const Residents& residents, const v1::ListSafetyChecksRequest& request) {
+  ASSIGN_OR_RETURN(const HomePtr home, residents.Find(request.resident()));
+  v1::ListSafetyChecksResponse response;
+  for (const std::string& kind : alerting::SafetyCheckKinds()) {
+    const alerting::CheckName name = alerting::NameOfCheck(kind);
+    v1::SafetyCheck& check = *response.add_checks();
+    check.set_kind(kind);
+    check.set_title(std::string(name.title));
+    check.set_limit_of(std::string(name.limit_of));
+    check.set_limit_is_time_of_day(name.limit_is_time_of_day);
+  }
+  response.set_changes(alerting::SayChangedChecks(home->resident.alert_settings()));
+  return response;
+}
+
 }  // namespace
 
 void AddResidentService(Api& api, const Clock& clock, Residents& residents, HomeWriter& writer,
@@ -214,6 +226,8 @@ void AddResidentService(Api& api, const Clock& clock, Residents& residents, Home
       [&](auto&, auto& request) { return ResidentOf(residents.Find(request.resident())); });
   api.Unary<v1::ListResidentsRequest, v1::ListResidentsResponse>(
       [&](auto& caller, auto& request) { return ListResidents(residents, caller, request); });
+  api.Unary<v1::ListSafetyChecksRequest, v1::ListSafetyChecksResponse>(
+      [&](auto&, auto& request) { return ListSafetyChecks(residents, request); });
   api.Edit<v1::UpdateResidentRequest, v1::Resident>(
       [&](auto& caller, auto& request, Changes& changes) {
         return UpdateResident(clock, writer, desk, caller, request, changes);

@@ -38,6 +38,22 @@ std::vector<analytics::ActivityLevel> FleetActivity(const FleetProfiles& fleet) 
   return ActivityLevels(features);
 }
 
+std::string_view RoomsOf(const ModelScope& scope) {
+  return scope.room == ModelScope::kAll ? "bedroom, bathroom or lounge" : scope.name;
+}
+
+v1::LeftOutResident LeftOut(const Home& home, const v1::BusynessProfile& profile,
+                            const ModelScope& scope) {
+  v1::LeftOutResident left_out;
+  left_out.set_resident(home.resident.id());
+  left_out.set_display_name(home.resident.display_name());
+  left_out.set_reason(profile.observed_days() < kProvisionalDays
+                          ? fmt::format("Observed on {} of these days, and it takes {}.",
+                                        profile.observed_days(), kProvisionalDays)
+                          : fmt::format("No working sensor in the {}.", RoomsOf(scope)));
+  return left_out;
+}
+
 std::string WhyUnavailable(const ModelScope& scope, size_t residents, std::string_view date) {
   if (residents >= analytics::kFewestResidents) {
     return fmt::format("The {} residents are too alike to split into cohorts.", residents);
@@ -45,8 +61,7 @@ std::string WhyUnavailable(const ModelScope& scope, size_t residents, std::strin
   return fmt::format(
       "Too few residents for cohorts: it takes {} with {} observed days and a sensor in the {}, "
       "and the fleet has {} in the 12 weeks up to {}.",
-      analytics::kFewestResidents, kProvisionalDays,
-      scope.room == ModelScope::kAll ? "bedroom, bathroom or lounge" : scope.name, residents, date);
+      analytics::kFewestResidents, kProvisionalDays, RoomsOf(scope), residents, date);
 }
 
 void DescribeFit(const NamedCohorts& cohorts, v1::CohortModel& summary) {
@@ -124,16 +139,19 @@ FleetModel BuildFleetModel(const FleetProfiles& fleet, const ModelScope& scope, 
   Matrix features;
   Matrix training;
   Matrix test;
+  FleetModel model;
   for (size_t i = 0; i < fleet.profiles.size(); ++i) {
     const std::vector<double> row = Pick(fleet.profiles[i].all_days(), columns);
-    if (!AnyPresent(row)) continue;
+    if (!AnyPresent(row)) {
+      model.left_out.push_back(LeftOut(*fleet.homes[i], fleet.profiles[i], scope));
+      continue;
+    }
     residents.push_back(i);
     features.Append(row);
     training.Append(Pick(fleet.profiles[i].training_days(), columns));
     test.Append(Pick(fleet.profiles[i].test_days(), columns));
   }
 
-  FleetModel model;
   model.summary.set_name(scope.name);
   model.summary.set_date(FormatDate(fleet.date));
   model.summary.set_residents(static_cast<int>(residents.size()));

@@ -19,6 +19,8 @@ struct FleetModel {
   std::vector<int> labels;
   std::vector<int> som_labels;
   analytics::SammonMap map;
+  // The rest of the fleet, by id.
+  std::vector<v1::LeftOutResident> left_out;
 
   // The index in `members`, or FAILED_PRECONDITION.
   absl::StatusOr<size_t> Find(std::string_view resident) const;

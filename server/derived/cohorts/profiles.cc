@@ -1,10 +1,12 @@
 #include "server/derived/cohorts/profiles.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <utility>
 
 #include "alerting/behaviour/cohorts/readings.h"
+#include "analytics/cohorts/cohort_fit.h"
 #include "base/in_parallel.h"
 #include "base/status_macros.h"
 #include "base/times.h"
@@ -14,6 +16,15 @@ namespace {
 
 // A move is one of the last four weeks against the eight before.
 constexpr int kRecentProfileDays = 28;
+// Each try reads every home's profile.
+constexpr int kMostEarlierDatesTried = 2;
+
+bool HasEnoughForCohorts(const FleetProfiles& fleet) {
+  return std::cmp_greater_equal(
+      std::ranges::count_if(fleet.profiles,
+                            [](const auto& each) { return !each.all_days().empty(); }),
+      analytics::kFewestResidents);
+}
 
 void WriteFeatures(std::span<const analytics::DayReadings> days,
                    google::protobuf::RepeatedField<float>& field) {
@@ -23,9 +34,7 @@ void WriteFeatures(std::span<const analytics::DayReadings> days,
 
 }  // namespace
 
-absl::StatusOr<absl::CivilDay> Profiles::DateFor(const std::vector<HomePtr>& homes,
-                                                 std::string_view date) const {
-  if (!date.empty()) return ParseDate(date);
+absl::StatusOr<absl::CivilDay> Profiles::LatestDate(const std::vector<HomePtr>& homes) const {
   const absl::Time now = clock_.Now();
   // The next date's night starts an hour before midnight. A large fleet waits for that night to
   // end, because only then can its profiles be stored.
@@ -44,6 +53,18 @@ absl::StatusOr<absl::CivilDay> Profiles::DateFor(const std::vector<HomePtr>& hom
     if (latest >= over) return over;
   }
   return latest.value_or(over);
+}
+
+absl::StatusOr<std::optional<absl::CivilDay>> Profiles::EndOfHistory(
+    const std::vector<HomePtr>& homes, absl::CivilDay last) const {
+  std::vector<absl::CivilDay> ends;
+  for (const HomePtr& home : homes) {
+    ASSIGN_OR_RETURN(const auto event, events_.Last(home->resident.id(), home->StartOf(last + 1)));
+    if (event) ends.push_back(home->DateOf(event->time));
+  }
+  if (ends.size() < analytics::kFewestResidents) return std::nullopt;
+  std::ranges::sort(ends, std::greater());
+  return ends[analytics::kFewestResidents - 1];
 }
 
 v1::BusynessProfile ProfileOf(const History& history, absl::CivilDay date) {
@@ -67,8 +88,23 @@ v1::BusynessProfile ProfileOf(const History& history, absl::CivilDay date) {
 
 absl::StatusOr<FleetProfiles> Profiles::Load(std::vector<HomePtr> homes,
                                              std::string_view date) const {
-  FleetProfiles fleet{.homes = std::move(homes)};
-  ASSIGN_OR_RETURN(fleet.date, DateFor(fleet.homes, date));
+  ASSIGN_OR_RETURN(absl::CivilDay day, date.empty() ? LatestDate(homes) : ParseDate(date));
+  ASSIGN_OR_RETURN(FleetProfiles fleet, LoadAsOf(std::move(homes), day));
+  if (!date.empty() || HasEnoughForCohorts(fleet)) return fleet;
+  for (int tried = 0; tried < kMostEarlierDatesTried; ++tried) {
+    // Events that began in the last two weeks are too few for a profile, so are no such history.
+    ASSIGN_OR_RETURN(const auto end, EndOfHistory(fleet.homes, day - kProvisionalDays));
+    if (!end) break;
+    day = *end;
+    ASSIGN_OR_RETURN(FleetProfiles earlier, LoadAsOf(fleet.homes, day));
+    if (HasEnoughForCohorts(earlier)) return earlier;
+  }
+  return fleet;
+}
+
+absl::StatusOr<FleetProfiles> Profiles::LoadAsOf(std::vector<HomePtr> homes,
+                                                 absl::CivilDay date) const {
+  FleetProfiles fleet{.date = date, .homes = std::move(homes)};
   fleet.profiles.resize(fleet.homes.size());
   RETURN_IF_ERROR(InParallel(fleet.homes.size(), [&](size_t i) {
     return results_.Memoize(

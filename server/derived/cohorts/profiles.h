@@ -1,6 +1,7 @@
 // What the cohort models read of each resident: a small profile, which follows from their events.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -29,12 +30,16 @@ class Profiles {
       : clock_(clock), events_(events), summaries_(summaries), results_(results) {}
 
   // An empty date means the latest with an event in any of `homes`, or the latest that is over if
-  // that is earlier.
+  // that is earlier. If too few homes for cohorts have a profile then, and enough had one at the
+  // end of an earlier history, it means that end.
   absl::StatusOr<FleetProfiles> Load(std::vector<HomePtr> homes, std::string_view date) const;
 
  private:
-  absl::StatusOr<absl::CivilDay> DateFor(const std::vector<HomePtr>& homes,
-                                         std::string_view date) const;
+  absl::StatusOr<FleetProfiles> LoadAsOf(std::vector<HomePtr> homes, absl::CivilDay date) const;
+  absl::StatusOr<absl::CivilDay> LatestDate(const std::vector<HomePtr>& homes) const;
+  // The latest date up to `last` on or after which enough homes for cohorts were heard from.
+  absl::StatusOr<std::optional<absl::CivilDay>> EndOfHistory(const std::vector<HomePtr>& homes,
+                                                             absl::CivilDay last) const;
 
   const Clock& clock_;
   const EventLog& events_;

@@ -4,6 +4,7 @@
 
 #include "base/status_macros.h"
 #include "base/times.h"
+#include "home/devices/monitoring.h"
 #include "home/devices/sensor_list.h"
 #include "server/engine/ingest/batch_reader.h"
 #include "server/engine/metrics/metrics.h"
@@ -116,8 +117,7 @@ absl::Status Ingest::Register(HomeBatch& batch) const {
 absl::Status Ingest::StartMonitoring(const Home& home) const {
   const auto start = [&](v1::Resident& resident) {
     if (resident.monitoring() == v1::MONITORING_NOT_STARTED) {
-      resident.set_monitoring(v1::MONITORING_ON);
-      *resident.mutable_monitoring_start_time() = ToProto(clock_.Read().now);
+      SetMonitoring(v1::MONITORING_ON, clock_.Read().now, resident);
     }
     return absl::OkStatus();
   };

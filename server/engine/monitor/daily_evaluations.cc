@@ -20,24 +20,6 @@ namespace {
 // alerts get the same ids on every run.
 constexpr size_t kGroupSize = 128;
 constexpr absl::Duration kRetryAfter = absl::Minutes(10);
-constexpr size_t kRecentDays = 14;
-
-// Notes what triage shows of the whole days before today.
-void NoteRecentDays(const History& history, v1::Progress& progress) {
-  const auto whole_days =
-      std::span(history.days).first(std::max<size_t>(history.days.size(), 1) - 1);
-  const auto newest = [&](size_t count) {
-    return whole_days.last(std::min(count, whole_days.size()));
-  };
-  progress.set_observed_days(
-      static_cast<int>(std::ranges::count_if(newest(kBaselineDays), &Day::IsObserved)));
-  progress.mutable_recent_activations()->Clear();
-  progress.mutable_recent_activations()->Resize(
-      static_cast<int>(kRecentDays - newest(kRecentDays).size()), -1);
-  for (const Day& day : newest(kRecentDays)) {
-    progress.add_recent_activations(day.IsObserved() ? day.summary->movements() : -1);
-  }
-}
 
 }  // namespace
 

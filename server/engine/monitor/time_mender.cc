@@ -20,6 +20,10 @@ bool MoveRecordedTimes(const WrongSpell& spell, v1::Resident& resident) {
     any = true;
   };
   if (is_wrong(resident.monitoring_start_time())) move(resident.mutable_monitoring_start_time());
+  for (v1::MonitoredSpell& past : *resident.mutable_past_monitoring()) {
+    if (is_wrong(past.start_time())) move(past.mutable_start_time());
+    if (is_wrong(past.end_time())) move(past.mutable_end_time());
+  }
   for (v1::Consent& consent : *resident.mutable_consents()) {
     if (is_wrong(consent.time())) move(consent.mutable_time());
   }

@@ -21,6 +21,8 @@ constexpr absl::Duration kLongestUnremarkedSilence = absl::Hours(14);
 // Just after a start, a large fleet's safety checks take a while to reach every home. Triage does
 // not do their work for more than this many.
 constexpr int kMostFreshened = 2000;
+// Counting a home's days may mean summarising 12 weeks. The rest wait for the next triage.
+constexpr int kMostCounted = 10;
 
 Standing StandingOfAlert(const Brief& alert) {
   if (!alerting::IsActive(alert.state)) return Standing::kFine;
@@ -118,6 +120,7 @@ absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, cons
   book.VisitCurrent([&](const Brief& brief) { alerts[brief.resident].push_back(brief); });
 
   int freshened = 0;
+  int counted = 0;
   triage.residents.reserve(homes.size());
   for (HomePtr& home : homes) {
     const std::string& id = home->resident.id();
@@ -144,6 +147,10 @@ absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, cons
         (resident.status.has_news || resident.status.interpreted_etag.empty()) &&
         ++freshened <= kMostFreshened) {
       resident.status = board.FreshOf(resident.home);
+    }
+    if (!resident.status.days_are_counted && ++counted <= kMostCounted &&
+        board.CountDays(resident.home).ok()) {
+      resident.status = board.Of(id);
     }
     const auto outage = outage_raised.find(id);
     resident.in_fleet_outage =

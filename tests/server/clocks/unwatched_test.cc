@@ -52,8 +52,9 @@ TEST(ChangedChecks, TriageNamesThem) {
       fixed + "safety { kind: 'INACTIVITY' off: true } safety { kind: 'OUT_AT_NIGHT' off: true }");
   EXPECT_EQ(row.reason(), "No alert, with 2 safety checks turned off.");
   EXPECT_EQ(row.caveat(),
-            "Safety checks turned off: inactivity, out at night. Fixed limits: door left open (30 "
-            "minutes).");
+            "The safety check “An outside door left open” is set to alert after 30 minutes with "
+            "the door open. The safety check “Unusual silence” is turned off. The safety check "
+            "“Out at night, and not back” is turned off.");
 }
 
 }  // namespace
