@@ -58,6 +58,10 @@ absl::StatusOr<std::string> FetchReview(const Client& client, const std::string&
   ASSIGN_OR_RETURN(const auto comparison,
                    ComparePeriods(client, id, measures.end_date(), period.days));
 
+  v1::ListSafetyChecksRequest ask;
+  ask.set_resident(id);
+  ASSIGN_OR_RETURN(const auto checks, client.Call<v1::ListSafetyChecksResponse>(ask));
+
   v1::ListAlertsRequest list;
   list.set_resident(id);
   std::vector<std::string> alerts;
@@ -65,8 +69,8 @@ absl::StatusOr<std::string> FetchReview(const Client& client, const std::string&
     for (const v1::Alert& alert : page.alerts()) alerts.push_back(ToJson(alert));
   }));
   return fmt::format(
-      R"({{"resident":{},"activity":{},"measures":{},"comparison":{},"alerts":[{}]}})",
-      ToJson(resident), ToJson(activity), ToJson(measures), ToJson(comparison),
+      R"({{"resident":{},"activity":{},"measures":{},"comparison":{},"checks":{},"alerts":[{}]}})",
+      ToJson(resident), ToJson(activity), ToJson(measures), ToJson(comparison), ToJson(checks),
       absl::StrJoin(alerts, ","));
 }
 

@@ -181,12 +181,13 @@ describe("the dashboard", () => {
   it("leads from a visit on the routine map to its day", async (test) => {
     const page = await visit(test, browser, signInLink);
     await go(page, `residents/${changed.resident}/routine`);
-    const title = page.getByRole("heading", { level: 2 }).first();
+    const title = page.locator(".columns h2").first();
     const latest = await title.textContent();
     await page.getByRole("slider").press("Home");
     await title.filter({ hasNotText: latest }).waitFor();
+    await page.getByText("The method’s details").click();
     await button(page, "t-SNE").click();
-    await page.getByText("A kind of visit (blob)").waitFor({ state: "detached" });
+    await page.locator(".legend").getByText("A kind of visit").waitFor({ state: "detached" });
     await page.locator(".chart [aria-label=dot] circle").first().click({ force: true });
     await sees(page, /^This visit: /);
   });
@@ -287,17 +288,18 @@ describe("the dashboard", () => {
     await sees(page, "72 events, from 1 Mar 2024, 00:15 to 3 Mar 2024, 23:15");
     await assertAccessible(page);
     assert.deepEqual((await server.call("ListDaySummaries", { resident: id })).days, []);
-    await button(page, "Import").click();
+    await button(page, "Import for <script>").click();
     await sees(page, "72 new events stored");
     await page.evaluate(() => void (globalThis.confirm = () => true));
-    await button(page, `Undo events.csv for ${id}`).click();
+    await button(page, "Undo events.csv for <script>").click();
     await sees(page, "72 events removed.");
     assert.deepEqual((await server.call("ListEvents", { resident: id })).events, []);
-    await field(page, "File").setInputFiles(file(`resident,time,sensor\n\n${rows.join("")}`));
-    await button(page, "Import").click();
+    await field(page, "Whose file is it?").selectOption("Go by the ids in the file");
+    await field(page, "File").setInputFiles(file(`resident,time,sensor\n${rows.join("")}`));
+    await button(page, "Import for <script>").click();
     await sees(page, "72 new events stored");
 
-    await link(page, `Name the rooms of ${id}`).click();
+    await link(page, "Name the rooms of <script>").click();
     await field(page, "Room of <b>7").fill("Study");
     await button(page, "Save sensors").click();
     await page.getByRole("cell", { name: "Study", exact: true }).first().waitFor();
@@ -323,7 +325,7 @@ describe("the dashboard", () => {
 
     await page.getByRole("checkbox", { name: "Unusual silence" }).uncheck();
     await button(page, "Save alert settings").click();
-    await sees(page.locator(".standing"), /Safety checks turned off: inactivity\./);
+    await sees(page.locator(".standing"), "“Unusual silence” is turned off.");
     await link(tabs, "Report").click();
     await sees(page, "The safety check “Unusual silence” is turned off.");
   });

@@ -48,7 +48,13 @@ export async function call<M extends Method>(
 }
 
 type ListMethod =
-  "ListAlerts" | "ListCaseload" | "ListCohortMembers" | "ListImports" | "ListRoutes" | "ListTokens";
+  | "ListAlerts"
+  | "ListCaseload"
+  | "ListCohortMembers"
+  | "ListImports"
+  | "ListResidents"
+  | "ListRoutes"
+  | "ListTokens";
 
 /** The pages of a list, up to `limit` of them. */
 export async function pages<M extends ListMethod>(

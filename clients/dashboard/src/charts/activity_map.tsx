@@ -1,28 +1,61 @@
-// Activations by day and hour.
+// Movement by day and hour.
 import * as Plot from "@observablehq/plot";
 import type { ActivityDay } from "../api/types";
 import { dayMs, formatDate, formatDates, formatMinute, toField } from "../text/times";
 import { count } from "../text/values";
 import { Chart, colours, dateAxis, Key, Legend, RampKey, shades, tipText } from "./chart";
 
-/** The stretches of days that were not observed, in hours, each with its fill. The future is blank. */
-export function unseenSpans(days: ActivityDay[], zone: string) {
+/** Why an hour does not count, with the words for it in a legend. */
+const reasons = {
+  unobserved: "Not observed",
+  away: "Away",
+  company: "Visitors or a care call",
+};
+type Reason = keyof typeof reasons;
+
+/** The stretches of days that do not count, in hours, each with its fill. The future is blank. */
+export function uncountedSpans(days: ActivityDay[], zone: string) {
   const now = toField(new Date(), zone);
-  const spans: { date: string; from: number; to: number; fill: string }[] = [];
-  for (const { date, unobservedHours, awayHours } of days) {
+  const spans: { date: string; from: number; to: number; reason?: Reason; fill: string }[] = [];
+  for (const { date, unobservedHours, awayHours, companyHours } of days) {
     for (const hour of unobservedHours) {
       const toCome = `${date}T${String(hour).padStart(2, "0")}:59` >= now;
-      const fill = toCome
-        ? colours.card
+      const reason = toCome
+        ? undefined
         : awayHours.includes(hour)
-          ? colours.away
-          : colours.unobserved;
+          ? "away"
+          : companyHours.includes(hour)
+            ? "company"
+            : "unobserved";
       const last = spans.at(-1);
-      if (last?.date === date && last.to === hour && last.fill === fill) last.to++;
-      else spans.push({ date, from: hour, to: hour + 1, fill });
+      if (last?.date === date && last.to === hour && last.reason === reason) last.to++;
+      else spans.push({ date, from: hour, to: hour + 1, reason, fill: colours[reason ?? "card"] });
     }
   }
   return spans;
+}
+type Spans = ReturnType<typeof uncountedSpans>;
+
+/** Each reason that `spans` hold, with its hours. */
+export function uncountedHours(spans: Spans) {
+  return Object.entries(reasons)
+    .map(([reason, label]) => ({
+      reason: reason as Reason,
+      label,
+      hours: spans.reduce(
+        (sum, span) => sum + (span.reason === reason ? span.to - span.from : 0),
+        0,
+      ),
+    }))
+    .filter(({ hours }) => hours);
+}
+
+export function UncountedKeys({ spans }: { spans: Spans }) {
+  return uncountedHours(spans).map(({ reason, label }) => (
+    <Key key={reason} shape={reason}>
+      {label}
+    </Key>
+  ));
 }
 
 /** The darkest colour is reached by the busiest 2% of hours, so that one party does not pale the rest. */
@@ -31,10 +64,16 @@ function busyLevel(hours: number[]) {
   return active[Math.floor(active.length * 0.98)] ?? 1;
 }
 
-function describe(day: ActivityDay) {
+function describe(day: ActivityDay, zone: string) {
   const total = day.activations.reduce((sum, hour) => sum + hour, 0);
-  const unseen = day.unobservedHours.length;
-  return `${formatDate(day.date, "long")}\n${count(total, "activation")}${unseen ? `\n${count(unseen, "hour")} not observed` : ""}`;
+  return [
+    formatDate(day.date, "long"),
+    count(total, "movement"),
+    ...uncountedHours(uncountedSpans([day], zone)).map(
+      ({ label, hours }) => `${label}: ${count(hours, "hour")}`,
+    ),
+    ...(day.moved ? ["Moved home"] : []),
+  ].join("\n");
 }
 
 export function ActivityMap({
@@ -51,6 +90,8 @@ export function ActivityMap({
 }) {
   const [first, last] = [days[0]!.date, days.at(-1)!.date];
   const divided = divide !== undefined && first <= divide;
+  const spans = uncountedSpans(days, zone);
+  const moves = days.filter((day) => day.moved);
   const options = (width: number): Plot.PlotOptions => {
     const hours = Array.from({ length: 24 }, (_, hour) =>
       days.map((day) => day.activations[hour] ?? 0),
@@ -92,7 +133,7 @@ export function ActivityMap({
           y2: 24,
           imageRendering: "pixelated",
         }),
-        Plot.rect(unseenSpans(days, zone), {
+        Plot.rect(spans, {
           ...column,
           y1: "from",
           y2: "to",
@@ -107,10 +148,15 @@ export function ActivityMap({
               insetTop: -8,
             })
           : null,
+        Plot.ruleX(moves, { x: column.x1, stroke: colours.change, strokeWidth: 2, insetTop: -8 }),
         Plot.rect(days, Plot.pointerX({ ...column, stroke: colours.ink })),
         Plot.tip(
           days,
-          Plot.pointerX({ ...column, ...tipText(days, describe), frameAnchor: "top" }),
+          Plot.pointerX({
+            ...column,
+            ...tipText(days, (day) => describe(day, zone)),
+            frameAnchor: "top",
+          }),
         ),
       ],
     };
@@ -119,14 +165,14 @@ export function ActivityMap({
   return (
     <>
       <Chart
-        label={`Activity by day and hour, ${formatDates(first, last)}. ${observed} of ${count(days.length, "day")} observed.`}
+        label={`Activity by day and hour, ${formatDates(first, last)}. ${observed} of ${count(days.length, "day")} count.`}
         {...{ options, onPick }}
         inputs={[days, divide]}
       />
       <Legend>
         <RampKey from="Quiet" to="Busy" />
-        <Key shape="unobserved">Not observed</Key>
-        <Key shape="away">Away</Key>
+        <UncountedKeys spans={spans} />
+        {moves.length > 0 && <Key shape="moved">Moved home</Key>}
         {divided && <Key shape="divide">This period starts</Key>}
       </Legend>
     </>

@@ -14,6 +14,7 @@ export const colours = {
   change: "var(--ember)",
   unobserved: "url(#unobserved)",
   away: "url(#away)",
+  company: "url(#company)",
 };
 
 /** From quiet to busy. Plot interpolates these, so they cannot be CSS variables. */
@@ -129,6 +130,11 @@ export function Patterns() {
         <rect width="6" height="6" fill="#fbf0d3" />
         <circle cx="3" cy="3" r="1.1" fill="#9a7412" />
       </pattern>
+      {/* These hours were seen, so their activity shows through. */}
+      <pattern id="company" width="5" height="5" patternUnits="userSpaceOnUse">
+        <rect width="5" height="5" fill="#f0d9ea" opacity="0.45" />
+        <rect width="5" height="1.4" fill="#96477f" />
+      </pattern>
     </svg>
   );
 }
@@ -147,10 +153,12 @@ const keyShapes = {
   bars: <path d="M3 14V8m6 6V1m6 13V6" stroke={colours.data} stroke-width="4" />,
   days: <path class="fortnight" d="M0 14V5h5v9zm6.5 0V1h5v13zm6.5 0V4h5v10z" />,
   gap: <circle cx="9" cy="7" r="2.3" fill="none" stroke="var(--edge)" />,
-  cluster: <rect y="4" width="18" height="6" rx="3" fill="var(--gold)" />,
+  visit: <rect y="4" width="18" height="6" rx="3" fill="var(--gold)" />,
   out: <rect width="18" height="14" fill="var(--slate-wash)" />,
   unobserved: <rect width="18" height="14" fill={colours.unobserved} />,
   away: <rect width="18" height="14" fill={colours.away} />,
+  company: <rect width="18" height="14" fill={colours.company} />,
+  moved: <path d="M9 0v14" stroke={colours.change} stroke-width="2" />,
   dashed: <path d="M0 7h18" stroke={colours.soft} stroke-width="1.5" stroke-dasharray="4 3" />,
   ring: <circle cx="9" cy="7" r="6" fill="none" stroke={colours.change} stroke-width="1.5" />,
   outline: <rect x="1" y="1" width="16" height="12" rx="6" fill="none" stroke={colours.soft} />,

@@ -1,7 +1,7 @@
 // Who is like whom: Sammon's map and the similarity matrix.
 import * as Plot from "@observablehq/plot";
 import type { Answer, CohortMember } from "../api/types";
-import { count, nameOf } from "../text/values";
+import { count, nameOf, percent } from "../text/values";
 import { Chart, colours, Legend, ramp, RampKey, tipText } from "./chart";
 
 /** A colour and a shape for each of up to six cohorts. */
@@ -33,6 +33,8 @@ interface Box {
   width: number;
   height: number;
 }
+
+type Mark = Box & { member: CohortMember };
 
 function overlap(a: Box, b: Box) {
   return (
@@ -81,9 +83,10 @@ function placeMembers(members: CohortMember[], width: number, size: number) {
 }
 
 /** Each name goes on the first side of its mark where it covers nothing, or is left to the tip. */
-function placeNames(named: (Box & { member: CohortMember })[], marks: Box[], width: number) {
-  const names: (Box & { text: string })[] = [];
-  for (const { member, x, y } of named) {
+function placeNames(named: Mark[], marks: Box[], width: number) {
+  const names: (Box & { text: string; mark: Mark })[] = [];
+  for (const mark of named) {
+    const { member, x, y } = mark;
     const text = shortName(member);
     const size = { width: text.length * nameSize * 0.56, height: nameSize + 1 };
     const side = size.width / 2 + 16;
@@ -93,7 +96,7 @@ function placeNames(named: (Box & { member: CohortMember })[], marks: Box[], wid
       { x, y: y + 18 },
       { x, y: y - 18 },
     ]
-      .map((place) => ({ ...place, ...size, text }))
+      .map((place) => ({ ...place, ...size, text, mark }))
       .find(
         (box) =>
           2 * Math.abs(box.x) + box.width < width &&
@@ -102,6 +105,26 @@ function placeNames(named: (Box & { member: CohortMember })[], marks: Box[], wid
     if (box) names.push(box);
   }
   return names;
+}
+
+/** Points all along a name. The pointer finds the nearest point, which must not be a neighbour's mark. */
+function pointsAlong({ x, y, width, mark }: ReturnType<typeof placeNames>[number]) {
+  const steps = Math.ceil(width / 4);
+  return Array.from({ length: steps + 1 }, (_, step) => ({
+    member: mark.member,
+    x: x + width * (step / steps - 0.5),
+    y,
+  }));
+}
+
+/** From a name's nearest edge to its mark. */
+function leaderOf({ x, y, width, height, mark }: ReturnType<typeof placeNames>[number]) {
+  return {
+    x1: mark.x,
+    y1: mark.y,
+    x2: x + (Math.sign(mark.x - x) * width) / 2,
+    y2: y + (Math.sign(mark.y - y) * height) / 2,
+  };
 }
 
 export function SammonMap({
@@ -119,6 +142,7 @@ export function SammonMap({
     const moved = marks.filter((mark) => mark.member.movedTo);
     const named =
       members.length <= mostNames ? [...new Set([...moved, ...marks])] : moved.slice(0, mostNames);
+    const names = placeNames(named, marks, width);
     const at = { x: "x", y: "y" };
     const cohort = (mark: (typeof marks)[0]) => mark.member.cohort;
     return {
@@ -134,13 +158,21 @@ export function SammonMap({
           frameAnchor: "bottom",
           dy: -8,
         }),
+        Plot.link(names.map(leaderOf), {
+          x1: "x1",
+          y1: "y1",
+          x2: "x2",
+          y2: "y2",
+          stroke: "var(--edge)",
+        }),
         Plot.dot(marks, { ...at, fill: cohort, symbol: cohort, r: radius, fillOpacity: 0.85 }),
         Plot.dot(moved, { ...at, r: radius + 5, stroke: colours.change }),
-        Plot.text(placeNames(named, marks, width), { ...at, text: "text", fontSize: nameSize }),
+        Plot.text(names, { ...at, text: "text", fontSize: nameSize }),
         Plot.tip(
-          marks,
+          [...marks, ...names.flatMap(pointsAlong)],
           Plot.pointer({
             ...at,
+            maxRadius: 20,
             title: ({ member }: (typeof marks)[0]) => `${nameOf(member)}\n${member.cohort}`,
           }),
         ),
@@ -213,7 +245,7 @@ export function SimilarityMatrix({
             ...tipText(
               cells,
               ({ x, y, simi }) =>
-                `${names[y - 0.5]} and ${names[x - 0.5]}\nDistance ${simi.toFixed(2)}, from 0 to 1`,
+                `${names[y - 0.5]} and ${names[x - 0.5]}\n${percent(1 - simi)} alike`,
             ),
           }),
         ),

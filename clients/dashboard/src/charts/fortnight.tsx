@@ -3,13 +3,13 @@ import { Key, Legend } from "./chart";
 
 const [days, step, height] = [14, 8, 26];
 
-/** A bar for each of the last 14 days, and a ring for one that was not observed. Plain SVG: a list has many. */
+/** A bar for each of the last 14 days, and a ring for one that does not count. Plain SVG: a list has many. */
 export function Fortnight({ activations }: { activations: number[] }) {
   const observed = activations.filter((day) => day >= 0);
   if (!activations.length) return null;
   const most = Math.max(1, ...observed);
   const label = observed.length
-    ? `${count(observed.length, "day")} observed in two weeks, with ${formatNumber(Math.min(...observed))} to ${formatNumber(most)} activations`
+    ? `${count(observed.length, "day")} observed in two weeks, with ${formatNumber(Math.min(...observed))} to ${formatNumber(most)} movements`
     : "No day observed in two weeks";
   const marks = activations.map((value, index) => {
     const x = (days - activations.length + index) * step;
@@ -30,7 +30,7 @@ export function FortnightLegend() {
   return (
     <Legend>
       <Key shape="days">Movement on each of the last 14 days</Key>
-      <Key shape="gap">A day that was not observed</Key>
+      <Key shape="gap">Not observed, away or with visitors</Key>
     </Legend>
   );
 }

@@ -3,7 +3,7 @@ import * as Plot from "@observablehq/plot";
 import type { ActivityDay, DaySummary, RoomClusters } from "../api/types";
 import { formatDate, formatIn, formatLength, formatMinute, minutesBetween } from "../text/times";
 import { count } from "../text/values";
-import { unseenSpans } from "./activity_map";
+import { UncountedKeys, uncountedSpans } from "./activity_map";
 import { Chart, colours, Key, Legend } from "./chart";
 
 const [slotMinutes, dayMinutes] = [10, 1440];
@@ -72,7 +72,7 @@ interface TimelineProps {
 export function Timeline({ summary, coverage, visits, picked, zone }: TimelineProps) {
   const rows = rowsOf(summary);
   const out = slotsOut(summary);
-  const unseen = unseenSpans([coverage], zone);
+  const uncounted = uncountedSpans([coverage], zone);
   const options = (width: number): Plot.PlotOptions => {
     // Each room has one unit of y: its name, then bars that stand on 0.72, then its clusters.
     const rowOf = (visit: Visit) => rows.findIndex((row) => row.room === visit.room);
@@ -117,7 +117,7 @@ export function Timeline({ summary, coverage, visits, picked, zone }: TimelinePr
             dy: -15,
           },
         ),
-        Plot.rect(unseen, {
+        Plot.rect(uncounted, {
           x1: (each: { from: number }) => each.from * 60,
           x2: (each: { to: number }) => each.to * 60,
           fill: "fill",
@@ -174,7 +174,7 @@ export function Timeline({ summary, coverage, visits, picked, zone }: TimelinePr
             ...span,
             y: clusterY,
             title: (visit: Visit) =>
-              `${visit.room}, ${visit.when}\n${formatLength(visit.minutes)}, ${count(visit.activations, "activation")}`,
+              `${visit.room}, ${visit.when}\n${formatLength(visit.minutes)}, ${count(visit.activations, "movement")}`,
           }),
         ),
       ],
@@ -183,18 +183,15 @@ export function Timeline({ summary, coverage, visits, picked, zone }: TimelinePr
   return (
     <>
       <Chart
-        label={`${formatDate(coverage.date, "long")}: ${count(summary.activations, "activation")} in ${count(rows.length, "room")}`}
+        label={`${formatDate(coverage.date, "long")}: ${count(summary.movements, "movement")} in ${count(rows.length, "room")}`}
         options={options}
         inputs={[summary, picked?.startTime]}
       />
       <Legend>
-        <Key shape="bars">Activations in 10 minutes</Key>
-        <Key shape="cluster">A visit (temporal cluster)</Key>
+        <Key shape="bars">Movements in 10 minutes</Key>
+        <Key shape="visit">A visit to the room</Key>
         {out.length > 0 && <Key shape="out">Out</Key>}
-        {unseen.some((span) => span.fill === colours.unobserved) && (
-          <Key shape="unobserved">Not observed</Key>
-        )}
-        {coverage.awayHours.length > 0 && <Key shape="away">Away</Key>}
+        <UncountedKeys spans={uncounted} />
       </Legend>
     </>
   );

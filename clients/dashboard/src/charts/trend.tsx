@@ -32,11 +32,23 @@ const minutesIn: Record<string, number> = { minutes: 1, hours: 60 };
 /** The steps between a time axis's labels, in minutes. Longer ones are whole days. */
 const lengthSteps = [1, 2, 5, 10, 20, 30, 60, 120, 180, 240, 360, 720];
 
-/** An axis with about `ticks` steps, that reaches `most`. */
-function valueAxis(unit: string, ticks: number, most: number): Plot.ScaleOptions {
+function roundStep(minutes: number) {
+  return lengthSteps.find((each) => each >= minutes) ?? Math.ceil(minutes / 1440) * 1440;
+}
+
+/** An axis with about `ticks` steps, that holds all of `values`. */
+function valueAxis(unit: string, ticks: number, values: number[]): Plot.ScaleOptions {
   const axis = { label: null, tickSize: 0, grid: true };
+  const most = Math.max(...values);
   if (unit === "clock") {
-    return { ...axis, ticks, nice: ticks, tickFormat: (hour: number) => formatValue(hour, unit) };
+    const step = roundStep((60 * (most - Math.min(...values))) / ticks) / 60;
+    const [first, last] = [Math.floor(Math.min(...values) / step), Math.ceil(most / step)];
+    const marks = Array.from(
+      { length: Math.max(2, last - first + 1) },
+      (_, index) => (first + index) * step,
+    );
+    const tickFormat = (hour: number) => formatValue(hour, unit);
+    return { ...axis, domain: [marks[0], marks.at(-1)], ticks: marks, tickFormat };
   }
   const minutes = minutesIn[unit];
   if (!minutes) {
@@ -48,8 +60,7 @@ function valueAxis(unit: string, ticks: number, most: number): Plot.ScaleOptions
       tickFormat: formatNumber,
     };
   }
-  const least = (most * minutes) / ticks;
-  const step = lengthSteps.find((each) => each >= least) ?? Math.ceil(least / 1440) * 1440;
+  const step = roundStep((most * minutes) / ticks);
   const steps = Math.max(1, Math.ceil((most * minutes) / step));
   return {
     ...axis,
@@ -64,8 +75,8 @@ function valueAxis(unit: string, ticks: number, most: number): Plot.ScaleOptions
   };
 }
 
-function highest(days: Day[], usualHigh = 0) {
-  return Math.max(usualHigh, ...days.map((day) => day.value));
+function plotted(days: Day[], usualRange: number[]) {
+  return [...usualRange, ...days.map((day) => day.value)];
 }
 
 function usualBand(low: number, high: number) {
@@ -118,7 +129,7 @@ export function TrendChart({ label, unit, usual, days, first, last, divide }: Tr
       marginRight: 18,
       marginBottom: 24,
       x: { ...dateAxis(first, last, width), domain: [x[0], x.at(-1)] },
-      y: valueAxis(unit, 4, highest(days, usual?.high)),
+      y: valueAxis(unit, 4, plotted(days, usual ? [usual.low, usual.high] : [])),
       marks: [
         usual && usualBand(usual.low, usual.high),
         dots
@@ -173,7 +184,11 @@ function DailyEvidence({
     marginTop: 26,
     marginRight: 20,
     x: { ...dateAxis(first, last, width), inset: 10 },
-    y: valueAxis(unit, height < 200 ? 3 : 5, highest(days, evidence.usualHigh)),
+    y: valueAxis(
+      unit,
+      height < 200 ? 3 : 5,
+      plotted(days, [evidence.usualLow, evidence.usualHigh]),
+    ),
     marks: [
       usualBand(evidence.usualLow, evidence.usualHigh),
       Plot.ruleY([evidence.usual], { stroke: colours.data, strokeOpacity: 0.5 }),

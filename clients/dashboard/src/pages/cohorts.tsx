@@ -1,11 +1,11 @@
 // Groups of residents who behave alike.
 import { call, pages } from "../api/client";
 import { useCall, useQuery } from "../api/query";
-import type { CohortMember, CohortModel } from "../api/types";
+import type { Answer, CohortMember, CohortModel } from "../api/types";
 import { Key, Legend } from "../charts/chart";
 import { CohortSymbol, SammonMap, SimilarityMatrix } from "../charts/cohort_charts";
 import { formatDate } from "../text/times";
-import { capitalise, count, formatValue, nameOf, percent } from "../text/values";
+import { capitalise, count, formatNumber, formatValue, nameOf, percent } from "../text/values";
 import { Chips, DateChooser } from "../ui/forms";
 import { Card, Empty, Fact, Facts, Loaded, Note } from "../ui/layout";
 import { residentLink, useRoute, useTitle } from "../ui/route";
@@ -15,13 +15,32 @@ const distinctSilhouette = 0.25;
 /** Above this one, they stand well apart. */
 const strongSilhouette = 0.5;
 
-function MemberLink({ member }: { member: CohortMember }) {
+function MemberLink({ member }: { member: Pick<CohortMember, "resident" | "displayName"> }) {
   return <a href={residentLink(member.resident)}>{nameOf(member)}</a>;
+}
+
+/** The cohorts are everyone's, but a team is shown only its own members. */
+function Members({ members, inAll }: { members: CohortMember[]; inAll: number }) {
+  const others = inAll - members.length;
+  if (!members.length) return <p class="hint">{count(others, "resident")}, all of other teams</p>;
+  return (
+    <details>
+      <summary>
+        {count(members.length, "resident")}
+        {others > 0 && ` of yours (other teams have ${formatNumber(others)})`}
+      </summary>
+      <p class="tools">
+        {members.map((member) => (
+          <MemberLink key={member.resident} member={member} />
+        ))}
+      </p>
+    </details>
+  );
 }
 
 function Marks({ model, members }: { model: CohortModel; members: CohortMember[] }) {
   return (
-    <Card title="What marks each cohort">
+    <Card title="What sets each cohort apart">
       <div class="multiples">
         {model.cohorts.map(({ name, residents, marks }, index) => (
           <div key={name} class="cohort">
@@ -39,16 +58,7 @@ function Marks({ model, members }: { model: CohortModel; members: CohortMember[]
                 </li>
               ))}
             </ul>
-            <details>
-              <summary>{count(residents, "resident")}</summary>
-              <p class="tools">
-                {members
-                  .filter((member) => member.cohort === name)
-                  .map((member) => (
-                    <MemberLink key={member.resident} member={member} />
-                  ))}
-              </p>
-            </details>
+            <Members members={members.filter(({ cohort }) => cohort === name)} inAll={residents} />
           </div>
         ))}
       </div>
@@ -78,14 +88,29 @@ function Moves({ members }: { members: CohortMember[] }) {
   );
 }
 
+function LeftOut({ leftOut, leftOutCount, date }: Answer<"ListCohortMembers">) {
+  if (!leftOutCount) return null;
+  return (
+    <Card
+      title={`${count(leftOutCount, "resident is", "residents are")} in no cohort`}
+      hint={`In the 12 weeks to ${formatDate(date)}.${leftOutCount > leftOut.length ? ` These are the first ${leftOut.length}.` : ""}`}
+    >
+      <ul class="divided left-out">
+        {leftOut.map((each) => (
+          <li key={each.resident}>
+            <MemberLink member={each} /> <span class="hint">{each.reason}</span>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
 function Quality({ model }: { model: CohortModel }) {
   return (
     <Card title="How firm they are">
       <Facts>
-        <Fact
-          label="Separation"
-          detail={`How far apart the cohorts stand. Silhouette ${model.silhouette?.toFixed(2)} of 1. Dunn index ${model.dunn?.toFixed(2)}.`}
-        >
+        <Fact label="Separation" detail="How far apart the cohorts stand.">
           {model.silhouette! < distinctSilhouette
             ? "Weak"
             : model.silhouette! < strongSilhouette
@@ -101,6 +126,14 @@ function Quality({ model }: { model: CohortModel }) {
           </Fact>
         )}
       </Facts>
+      <details>
+        <summary>The method’s details</summary>
+        <p class="hint">
+          The cohorts come from k-means, with a Silhouette of {model.silhouette?.toFixed(2)} out of
+          1 and a Dunn index of {model.dunn?.toFixed(2)}. The map is Sammon’s, and the pairs are the
+          similarity matrix of distances on it.
+        </p>
+      </details>
     </Card>
   );
 }
@@ -112,11 +145,12 @@ function Model({ model }: { model: CohortModel }) {
       pages("ListCohortMembers", request, signal),
       call("GetSimilarityMatrix", request, signal),
     ]);
-    return { model, members: answers.flatMap((answer) => answer.members), rows };
+    return { model, members: answers.flatMap((answer) => answer.members), rows, first: answers[0] };
   });
   return (
     <Loaded query={query}>
-      {({ model, members, rows }) => {
+      {({ model, members, rows, first }) => {
+        if (!members.length) return <LeftOut {...first} />;
         const cohorts = model.cohorts.map((cohort) => cohort.name);
         return (
           <>
@@ -126,7 +160,7 @@ function Model({ model }: { model: CohortModel }) {
             <div class="columns">
               <Card
                 title="Who is like whom"
-                hint={`Sammon’s map of the 12 weeks to ${formatDate(model.date)}. The closer two residents are, the more alike they are.`}
+                hint={`Over the 12 weeks to ${formatDate(model.date)}. The closer two residents are, the more alike they are.`}
               >
                 <SammonMap
                   members={members}
@@ -139,16 +173,19 @@ function Model({ model }: { model: CohortModel }) {
                       <CohortSymbol index={index} /> {capitalise(name)}
                     </li>
                   ))}
-                  <Key shape="ring">Has changed cohort</Key>
+                  {members.some((member) => member.movedTo) && (
+                    <Key shape="ring">Has changed cohort</Key>
+                  )}
                 </Legend>
               </Card>
               <Moves members={members} />
             </div>
             <Marks model={model} members={members} />
+            <LeftOut {...first} />
             <div class="columns">
               <Card
                 title="Pair by pair"
-                hint={`The similarity matrix${rows.length < members.length ? `, for ${rows.length} of ${count(members.length, "resident")}` : ""}. A dark block is a cohort whose members are much alike.`}
+                hint={`Each row and each column is a resident${rows.length < members.length ? `: ${rows.length} of the ${formatNumber(members.length)}` : ""}. A dark block is a cohort whose members are much alike.`}
               >
                 <SimilarityMatrix rows={rows} cohorts={cohorts} />
               </Card>

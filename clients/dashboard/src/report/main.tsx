@@ -7,7 +7,7 @@ import { formatDates } from "../text/times";
 import { count, formatDifference, nameOf } from "../text/values";
 import { Table } from "../ui/layout";
 import { residentLink, useRoute, useTitle } from "../ui/route";
-import { CareReview, periodsOf, type Review } from "./review";
+import { alertsRaised, CareReview, periodsOf, type Review } from "./review";
 
 const reviews = JSON.parse(document.getElementById("reviews")!.textContent) as Review[];
 
@@ -24,7 +24,7 @@ function ContentsRow({ review }: { review: Review }) {
           <td>
             {periods.current.observed} of {periods.days}
           </td>
-          <td>{periods.watched ? periods.current.raised : "Not monitored"}</td>
+          <td>{alertsRaised(periods.current, periods.days)}</td>
           <td>{periods.earlierAlerts.length + periods.alerts.length}</td>
           <td class="prose">
             {periods.changes

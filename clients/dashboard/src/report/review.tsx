@@ -1,7 +1,7 @@
 // The care review: one period against the one before. The dashboard and the report file both show it.
 import { Printer } from "lucide-preact";
 import { useLayoutEffect } from "preact/hooks";
-import type { ActivityDay, Alert, Answer, Resident } from "../api/types";
+import type { Alert, Answer, Resident } from "../api/types";
 import { ActivityMap } from "../charts/activity_map";
 import { EvidenceChart } from "../charts/trend";
 import { addDays, dateOf, formatDates, formatTime } from "../text/times";
@@ -10,8 +10,7 @@ import { CategoryBadge, isActive, standing } from "../ui/badges";
 import { History } from "../ui/history";
 import { Card, Empty, Fact, Facts, Note, Table } from "../ui/layout";
 import { describeWhen, lifeEventNames } from "../ui/life_events";
-import { CsvButton, Effects, MeasureCharts } from "../ui/measures";
-import { describeChangedChecks } from "../ui/safety_checks";
+import { CsvButton, Effects, MeasureCharts, MoveNote } from "../ui/measures";
 
 /** report.cc writes the same shape into the file. */
 export interface Review {
@@ -21,6 +20,7 @@ export interface Review {
   measures: Answer<"ListDailyMeasures">;
   /** Around the day that parts the periods. Missing or empty if there are no events. */
   comparison?: Answer<"CompareIntervention">;
+  checks: Answer<"ListSafetyChecks">;
   alerts: Alert[];
 }
 
@@ -31,10 +31,12 @@ export function periodsOf({ resident, activity, comparison, alerts }: Review) {
   const period = (first: string) => {
     const last = addDays(first, comparison.days - 1);
     const holds = (date: string) => first <= date && date <= last;
+    const days = activity.days.filter((day) => holds(day.date));
     return {
       first,
       last,
-      observed: activity.days.filter((day: ActivityDay) => day.observed && holds(day.date)).length,
+      observed: days.filter((day) => day.observed).length,
+      monitored: days.filter((day) => day.monitored).length,
       raised: alerts.filter((alert) => holds(raisedOn(alert))).length,
     };
   };
@@ -43,14 +45,23 @@ export function periodsOf({ resident, activity, comparison, alerts }: Review) {
   const isCurrent = (alert: Alert) => raisedOn(alert) >= current.first || isActive(alert);
   return {
     ...comparison,
-    watched: resident.monitoring !== "MONITORING_NOT_STARTED",
     current,
     previous: period(addDays(comparison.date, -comparison.days)),
     changes: comparison.effects.filter((effect) => effect.clear),
     compared: comparison.effects.some((effect) => !effect.tooFewDays),
     alerts: known.filter(isCurrent),
     earlierAlerts: known.filter((alert) => !isCurrent(alert)),
+    laterAlerts: alerts.length - known.length,
   };
+}
+type Period = NonNullable<ReturnType<typeof periodsOf>>["current"];
+
+/** A count of alerts means nothing without the days on which one could be raised. */
+export function alertsRaised({ raised, monitored }: Period, days: number) {
+  if (!raised && !monitored) return "Not monitored";
+  return monitored && monitored < days
+    ? `${raised} in ${count(monitored, "monitored day")}`
+    : `${raised}`;
 }
 
 function ReviewedAlert({ alert, zone }: { alert: Alert; zone: string }) {
@@ -99,7 +110,6 @@ export function CareReview({ review }: { review: Review }) {
       </Empty>
     );
   const { current, previous, changes, days } = periods;
-  const changedChecks = describeChangedChecks(resident);
   const lifeEvents = resident.lifeEvents.filter(
     ({ startTime, endTime }) =>
       dateOf(startTime!, zone) <= current.last &&
@@ -120,18 +130,15 @@ export function CareReview({ review }: { review: Review }) {
         }
       >
         <Facts>
-          <Fact label="Days observed" detail={`${previous.observed} in the period before`}>
+          <Fact label="Days observed" detail={`The period before: ${previous.observed}`}>
             {current.observed} of {days}
           </Fact>
-          {periods.watched ? (
-            <Fact label="Alerts raised" detail={`${previous.raised} in the period before`}>
-              {current.raised}
-            </Fact>
-          ) : (
-            <Fact label="Alerts raised" detail="This is history that nobody monitored">
-              Unknown
-            </Fact>
-          )}
+          <Fact
+            label="Alerts raised"
+            detail={`The period before: ${alertsRaised(previous, days).toLowerCase()}`}
+          >
+            {alertsRaised(current, days)}
+          </Fact>
           <Fact
             label="Clear changes"
             detail={
@@ -143,7 +150,8 @@ export function CareReview({ review }: { review: Review }) {
             {periods.compared ? changes.length : "Unknown"}
           </Fact>
         </Facts>
-        {changedChecks && <Note>{changedChecks}</Note>}
+        {review.checks.changes && <Note>{review.checks.changes}</Note>}
+        <MoveNote {...{ resident, measures }} />
         {changes.length > 0 && (
           <ul class="sentences">
             {changes.map(({ id, label, unit, meanBefore, meanAfter }) => (
@@ -162,7 +170,7 @@ export function CareReview({ review }: { review: Review }) {
       )}
       <Card
         title="Activity and coverage"
-        hint="Each column is a day. Hours that were not observed are left out of every figure."
+        hint="Each column is a day. Hours that were not observed, or were spent away or with company, are left out of the figures."
       >
         <ActivityMap zone={zone} days={review.activity.days} divide={periods.date} />
       </Card>
@@ -174,10 +182,21 @@ export function CareReview({ review }: { review: Review }) {
           <ReviewedAlert key={alert.id} alert={alert} zone={zone} />
         ))}
         {!periods.alerts.length && (
-          <Empty title="No alerts in this period">
-            {resident.monitoring !== "MONITORING_ON" &&
-              "Alerts are raised only for time that was monitored or replayed."}
+          <Empty
+            title={
+              current.monitored
+                ? "No alerts in this period"
+                : "No monitoring is on record for this period"
+            }
+          >
+            {current.monitored < days && "Alerts are raised only while a resident is monitored."}
           </Empty>
+        )}
+        {periods.laterAlerts > 0 && (
+          <Note>
+            {count(periods.laterAlerts, "alert has", "alerts have")} been raised since this period
+            ended.
+          </Note>
         )}
       </Card>
       {lifeEvents.length > 0 && (

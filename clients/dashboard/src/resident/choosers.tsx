@@ -40,7 +40,7 @@ export function usePeriodLength() {
   ]);
 }
 
-/** With `whole`, the first choice is every room. */
+/** With `whole`, the first choice is every room. A room that has nothing to show can still be left. */
 export function RoomChooser({
   rooms,
   value,
@@ -51,14 +51,16 @@ export function RoomChooser({
   whole?: string;
 }) {
   const { change } = useRoute();
-  const choices = rooms.map((room) => [room, room] as const);
-  if (!rooms.length) return null;
+  const names = [...new Set([...rooms, value].filter(Boolean))];
+  if (!names.length) return null;
+  const choices = names.map((room) => [room, room] as const);
+  const first = whole ?? (!rooms.length && "The main room");
   return (
     <Chooser
       label="Room"
       value={value}
       onChange={(room) => change({ room })}
-      choices={whole ? [["", whole], ...choices] : choices}
+      choices={first ? [["", first], ...choices] : choices}
     />
   );
 }

@@ -5,7 +5,7 @@ import type { Resident } from "../api/types";
 import { addDays, dateOf, formatDate } from "../text/times";
 import { Chips, DateChooser } from "../ui/forms";
 import { Card, Empty, Loaded } from "../ui/layout";
-import { Effects, MeasureCharts } from "../ui/measures";
+import { Effects, MeasureCharts, MoveNote } from "../ui/measures";
 import { residentLink, useRoute } from "../ui/route";
 import { usePeriodLength } from "./choosers";
 
@@ -15,17 +15,17 @@ function Comparison({
   days,
   name,
 }: {
-  resident: string;
+  resident: Resident;
   date: string;
   days: number;
   name?: string;
 }) {
-  const query = useQuery([resident, date, days], async (signal) => {
+  const query = useQuery([resident.id, date, days], async (signal) => {
     const [{ effects }, measures] = await Promise.all([
-      call("CompareIntervention", { resident, date, days }, signal),
+      call("CompareIntervention", { resident: resident.id, date, days }, signal),
       call(
         "ListDailyMeasures",
-        { resident, endDate: addDays(date, days), days: 2 * days + 1 },
+        { resident: resident.id, endDate: addDays(date, days), days: 2 * days + 1 },
         signal,
       ),
     ]);
@@ -39,6 +39,7 @@ function Comparison({
             title={`Before and after ${formatDate(date)}${name ? `: ${name}` : ""}`}
             hint="A change after a date does not show what caused it."
           >
+            <MoveNote {...{ resident, measures }} />
             <Effects effects={effects} before="Before" after="After" />
           </Card>
           <Card title="Day by day">
@@ -53,11 +54,13 @@ function Comparison({
 export function InterventionsTab({ resident }: { resident: Resident }) {
   const { parameters, change } = useRoute();
   const [days, lengthChooser] = usePeriodLength();
-  const interventions = new Map(
-    resident.lifeEvents
-      .filter((event) => event.kind === "LIFE_EVENT_KIND_INTERVENTION")
-      .map((event) => [dateOf(event.startTime!, resident.timezone), event.note]),
-  );
+  // Those of one date share a comparison, since nothing can tell their effects apart.
+  const interventions = new Map<string, string>();
+  for (const { kind, startTime, note } of resident.lifeEvents) {
+    if (kind !== "LIFE_EVENT_KIND_INTERVENTION") continue;
+    const day = dateOf(startTime!, resident.timezone);
+    interventions.set(day, [interventions.get(day), note].filter(Boolean).join("; "));
+  }
   const date = parameters.date ?? [...interventions.keys()].sort().at(-1) ?? "";
   const choose = (date: string) => change({ date });
   return (
@@ -68,14 +71,16 @@ export function InterventionsTab({ resident }: { resident: Resident }) {
             label="Intervention"
             value={date}
             onChange={choose}
-            choices={[...interventions].map(([day, name]) => [day, name || formatDate(day)])}
+            choices={[...interventions]
+              .sort()
+              .map(([day, name]) => [day, `${formatDate(day)}${name && `: ${name}`}`])}
           />
         )}
         <DateChooser label="Date" value={date} onChange={choose} />
         {lengthChooser}
       </div>
       {date ? (
-        <Comparison resident={resident.id} date={date} days={days} name={interventions.get(date)} />
+        <Comparison resident={resident} date={date} days={days} name={interventions.get(date)} />
       ) : (
         <div class="card">
           <Empty title="Did it make a difference?">

@@ -1,11 +1,21 @@
+import { useCaller } from "../api/session";
 import { Empty } from "../ui/layout";
 import { link } from "../ui/route";
 
-export function NoEvents() {
+export function uploadLink(resident: string) {
+  return link(["set-up", "upload"], { resident });
+}
+
+export function NoEvents({ resident }: { resident: string }) {
+  const { mayAct } = useCaller();
   return (
     <Empty title="No events to show">
-      Nothing had come from this home by then. Connect its hub, or{" "}
-      <a href={link(["set-up", "upload"])}>upload a file</a>.
+      Nothing has come from this home yet.{" "}
+      {mayAct && (
+        <>
+          Connect its hub, or <a href={uploadLink(resident)}>upload a file</a>.
+        </>
+      )}
     </Empty>
   );
 }

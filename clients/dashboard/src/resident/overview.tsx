@@ -17,10 +17,8 @@ async function loadActivity(resident: Resident, days: number, room: string, sign
   const request = { resident: resident.id, days, room };
   if (resident.monitoring === "MONITORING_ON") {
     const endDate = dateOf(new Date(), resident.timezone);
-    const map = await call("GetActivityMap", { ...request, endDate }, signal).catch(
-      () => undefined,
-    );
-    if (map?.days.some((day) => day.activations.some(Boolean))) return map;
+    const map = await call("GetActivityMap", { ...request, endDate }, signal);
+    if (map.days.some((day) => day.activations.some(Boolean))) return map;
   }
   return call("GetActivityMap", request, signal);
 }
@@ -52,7 +50,7 @@ export function OverviewTab({ resident }: { resident: Resident }) {
                 onPick={({ date }) => location.assign(residentLink(resident.id, "day", { date }))}
               />
             ) : (
-              <NoEvents />
+              <NoEvents resident={resident.id} />
             )
           }
         </Loaded>

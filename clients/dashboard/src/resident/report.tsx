@@ -15,9 +15,10 @@ async function loadReview(
   signal: AbortSignal,
 ) {
   const bothPeriods = { resident, endDate, days: 2 * days + 1 };
-  const [activity, measures, alerts] = await Promise.all([
+  const [activity, measures, checks, alerts] = await Promise.all([
     call("GetActivityMap", bothPeriods, signal),
     call("ListDailyMeasures", bothPeriods, signal),
+    call("ListSafetyChecks", { resident }, signal),
     pages("ListAlerts", { resident }, signal),
   ]);
   const comparison = measures.endDate
@@ -27,7 +28,7 @@ async function loadReview(
         signal,
       )
     : undefined;
-  return { activity, measures, comparison, alerts: alerts.flatMap((page) => page.alerts) };
+  return { activity, measures, comparison, checks, alerts: alerts.flatMap((page) => page.alerts) };
 }
 
 export function ReportTab({ resident }: { resident: Resident }) {

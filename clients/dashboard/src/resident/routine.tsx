@@ -1,6 +1,6 @@
 // One room's routine through the weeks. All periods share one map, so the slider needs no new fit.
 import { Fragment } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { call } from "../api/client";
 import { useQuery } from "../api/query";
 import type { Question, Resident, RoutineMap, RoutinePanel, RoutinePoint } from "../api/types";
@@ -13,7 +13,7 @@ import {
   pointsOf,
   SmallMap,
 } from "../charts/routine_map";
-import { addDays, formatDate, formatDates, weekdays } from "../text/times";
+import { addDays, formatDates, weekdays } from "../text/times";
 import { count, formatNumber, percent } from "../text/values";
 import { Chips, Chooser, DateChooser } from "../ui/forms";
 import { Card, Empty, Loaded } from "../ui/layout";
@@ -36,13 +36,50 @@ function changesIn(panel: RoutinePanel) {
 }
 
 function verdictOn(panel: RoutinePanel) {
-  if (!panel.observedDays) return "The room was not observed on these days.";
-  if (changesIn(panel)) return `${count(changesIn(panel), "has", "have")} changed.`;
+  if (!panel.observedDays)
+    return "None of these days counts: the room was not observed, or the resident was away or had visitors.";
+  if (changesIn(panel))
+    return `${count(changesIn(panel), "kind of visit has", "kinds of visit have")} changed.`;
   if (panel.blobs.some((use) => use.change === "BLOB_CHANGE_STEADY"))
-    return "None has clearly changed.";
+    return "No kind of visit has clearly changed.";
   return panel.period
-    ? "Too few days to tell what has changed."
+    ? "There are too few days to tell what has changed."
     : "Later periods are compared with this one.";
+}
+
+/** The days that a period's figures come from, which may be far fewer than it spans. */
+function datesOf({ profile }: RoutineMap, period: number) {
+  const { startDate, endDate } = profile!.periods[period]!;
+  const all = profile!.panels.find((panel) => panel.period === period && !panel.weekday)!;
+  return formatDates(all.firstDate || startDate, all.lastDate || endDate);
+}
+
+function Changes({ map }: { map: RoutineMap }) {
+  const { panels, room, leftOut } = map.profile!;
+  const latest = panels.findLast((panel) => !panel.weekday)!;
+  return (
+    <Card
+      title={`What has changed: ${room}`}
+      hint={`${datesOf(map, latest.period)}, against ${datesOf(map, 0)}. ${leftOut}`}
+    >
+      <p>{verdictOn(latest)}</p>
+      {changesIn(latest) > 0 && (
+        <ul class="divided">
+          {map.blobs.map(({ label }, index) => {
+            const change = changeOf(latest, index);
+            return (
+              change && (
+                <li key={index}>
+                  <span class="badge ember">{change}</span> <strong>{label}.</strong>{" "}
+                  {latest.blobs[index]!.summary}
+                </li>
+              )
+            );
+          })}
+        </ul>
+      )}
+    </Card>
+  );
 }
 
 function BlobList({
@@ -120,17 +157,13 @@ function Grid({
       ),
     [map, panels, shown, tsne, frame],
   );
-  const periodName = (period: number) =>
-    period === periods.length - 1
-      ? "The last 2 weeks"
-      : `12 weeks to ${formatDate(periods[period]!.endDate).replace(" ", "\u00a0")}`;
   const cell = (each: RoutinePanel) => {
     const changes = changesIn(each);
     return (
       <button key={each.period} aria-pressed={each === panel} onClick={() => onChoose(each)}>
         {pictures.get(each)}
         <span class="unseen">
-          {dayNames[each.weekday]}, {periodName(each.period)}:{" "}
+          {dayNames[each.weekday]}, {datesOf(map, each.period)}:{" "}
         </span>
         <span class={changes ? "hint changed" : "hint"}>
           {changes ? (
@@ -141,7 +174,7 @@ function Grid({
               <span class="unit"> a day</span>
             </>
           ) : (
-            "Not seen"
+            "No days"
           )}
         </span>
       </button>
@@ -153,7 +186,7 @@ function Grid({
       <span />
       {shown.map((period) => (
         <span key={period} class="hint">
-          {periodName(period)}
+          {datesOf(map, period)}
         </span>
       ))}
       {dayNames.map((name, weekday) => (
@@ -175,19 +208,18 @@ function Maps({ resident, map }: { resident: string; map: RoutineMap }) {
   const period = Math.min(chosen.period, periods.length - 1);
   const panel = panels.find((each) => each.period === period && each.weekday === chosen.weekday)!;
   const tsne = map.tsneTrustworthiness !== undefined;
-  const trust = map.tsneTrustworthiness ?? map.umapTrustworthiness;
-  const dates = (index: number) => formatDates(periods[index]!.startDate, periods[index]!.endDate);
   const linkTo = ({ date, startTime = "", endTime = "" }: RoutinePoint) =>
     residentLink(resident, "day", { date, room, start: startTime, end: endTime });
+  const large = useRef<HTMLDivElement>(null);
   const enlarge = (each: RoutinePanel) => {
     setChosen(each);
-    scrollTo({ top: 0 });
+    large.current!.scrollIntoView();
   };
   return (
     <>
-      <div class="columns">
+      <div class="columns" ref={large}>
         <Card
-          title={`${room}, ${dates(period)}`}
+          title={`${room}, ${datesOf(map, period)}`}
           hint="Each dot is a visit, and alike visits lie together. Click one to see it in its day."
           tools={
             <Chooser
@@ -206,7 +238,7 @@ function Maps({ resident, map }: { resident: string; map: RoutineMap }) {
                 min={0}
                 max={periods.length - 1}
                 value={period}
-                aria-valuetext={dates(period)}
+                aria-valuetext={datesOf(map, period)}
                 onInput={(event) =>
                   setChosen({ weekday: panel.weekday, period: +event.currentTarget.value })
                 }
@@ -218,9 +250,10 @@ function Maps({ resident, map }: { resident: string; map: RoutineMap }) {
             onPick={(point) => location.assign(linkTo(point))}
           />
           <Legend>
-            {!tsne && <Key shape="outline">A kind of visit (blob)</Key>}
-            {changesIn(panel) > 0 && <Key shape="highlight">Changed, against {dates(0)}</Key>}
-            {trust !== undefined && <li>Trustworthiness of the map: {percent(trust)}</li>}
+            {!tsne && <Key shape="outline">A kind of visit</Key>}
+            {changesIn(panel) > 0 && (
+              <Key shape="highlight">Changed, against {datesOf(map, 0)}</Key>
+            )}
           </Legend>
         </Card>
         <Card title="Kinds of visit" hint={`${verdictOn(panel)} Choose one to list its visits.`}>
@@ -241,12 +274,44 @@ async function loadMap(request: Question<"GetRoutineProfile">, tsne: boolean, si
   const { periods, panels } = await call("GetRoutineProfile", request, signal);
   const endDate = periods.at(-1)?.endDate;
   if (!endDate) return call("CompareRoutines", request, signal);
-  // All else is compared with the first period, so that must hold enough days.
-  const first =
-    panels.find((panel) => !panel.weekday && panel.observedDays >= 2 * recentDays)?.period ?? -1;
   const recent = { startDate: addDays(endDate, 1 - recentDays), endDate };
+  // All else is compared with the first period, so that should hold enough days, and no recent one.
+  const earlier = panels.filter(
+    ({ weekday, period, observedDays }) =>
+      !weekday && observedDays && periods[period]!.endDate < recent.startDate,
+  );
+  const first =
+    (earlier.find((panel) => panel.observedDays >= 2 * recentDays) ?? earlier.at(-1))?.period ?? -1;
   const choice = { periods: [...periods.slice(first), recent] };
   return call("CompareRoutines", { ...request, choice, tsne }, signal);
+}
+
+function Method({ map, layout }: { map?: RoutineMap; layout: string }) {
+  const { change } = useRoute();
+  const [isOpen, setOpen] = useState(!!layout);
+  const trust = map?.tsneTrustworthiness ?? map?.umapTrustworthiness;
+  return (
+    <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>The method’s details</summary>
+      <div class="stack tight">
+        <p class="hint">
+          A visit is a temporal cluster of sensor activations, and a kind of visit is a blob: a
+          dense region of the map that UMAP lays out. t-SNE is a cross-check.
+          {trust !== undefined &&
+            ` This map’s trustworthiness, or how far neighbours on it are truly alike, is ${percent(trust)}.`}
+        </p>
+        <Chips
+          label="Layout"
+          value={layout}
+          onChange={(layout) => change({ layout })}
+          choices={[
+            ["", "UMAP"],
+            ["tsne", "t-SNE"],
+          ]}
+        />
+      </div>
+    </details>
+  );
 }
 
 export function RoutineTab({ resident }: { resident: Resident }) {
@@ -263,50 +328,45 @@ export function RoutineTab({ resident }: { resident: Resident }) {
   const profile = query.data?.profile;
   return (
     <>
-      <div class="spread">
-        <div class="tools">
-          <RoomChooser rooms={profile?.rooms ?? []} value={profile?.room ?? ""} />
-          <Chooser
-            label="How far back"
-            value={weeks}
-            onChange={(weeks) => change({ weeks })}
-            choices={[
-              ["9", "Back 9 weeks"],
-              ["27", "Back 6 months"],
-              ["51", "Back 1 year"],
-            ]}
-          />
-          <DateChooser
-            label="Up to"
-            value={date ?? profile?.periods.at(-1)?.endDate ?? ""}
-            onChange={(date) => change({ date })}
-          />
-        </div>
-        <Chips
-          label="Layout"
-          value={layout}
-          onChange={(layout) => change({ layout })}
+      <div class="tools">
+        <RoomChooser rooms={profile?.rooms ?? []} value={room ?? profile?.room ?? ""} />
+        <Chooser
+          label="How far back"
+          value={weeks}
+          onChange={(weeks) => change({ weeks })}
           choices={[
-            ["", "UMAP"],
-            ["tsne", "t-SNE"],
+            ["9", "Back 9 weeks"],
+            ["27", "Back 6 months"],
+            ["51", "Back 1 year"],
           ]}
+        />
+        <DateChooser
+          label="Up to"
+          value={date ?? profile?.periods.at(-1)?.endDate ?? ""}
+          onChange={(date) => change({ date })}
         />
       </div>
       <Loaded query={query}>
         {(map) =>
           map.points.length ? (
-            <Maps
-              key={`${map.profile!.room} ${map.points.length}`}
-              resident={resident.id}
-              map={map}
-            />
+            <>
+              <Changes map={map} />
+              <Maps
+                key={`${map.profile!.room} ${map.points.length}`}
+                resident={resident.id}
+                map={map}
+              />
+            </>
           ) : (
             <div class="card">
-              <Empty title="There is no map yet">{map.note}</Empty>
+              <Empty title="There is no map yet">
+                {map.note} {map.profile!.leftOut}
+              </Empty>
             </div>
           )
         }
       </Loaded>
+      <Method map={query.data} layout={layout} />
     </>
   );
 }

@@ -164,7 +164,7 @@ export function SensorRoles({ resident }: { resident: Resident }) {
     const retired = !!values(`retired-${index}`);
     return {
       name: sensor.name,
-      ...(room !== sensor.room && { room }),
+      ...(room !== sensor.room && { room, roomOrigin: "ORIGIN_PERSON" as const }),
       ...(role !== roleName(sensor) && roles[role]),
       ...(inverted !== !!sensor.inverted && { inverted }),
       ...(retired !== !!sensor.retired && { retired }),

@@ -3,7 +3,7 @@ import { useCall } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Resident } from "../api/types";
 import { formatTime } from "../text/times";
-import { formatNumber, splitSentence } from "../text/values";
+import { count, formatNumber, splitSentence } from "../text/values";
 import { AlertBadge, sentenceOf } from "../ui/badges";
 import { Card, Empty, Loaded, Table } from "../ui/layout";
 import { link } from "../ui/route";
@@ -20,16 +20,14 @@ function Health({ resident }: { resident: Resident }) {
     ).data?.alerts ?? [];
   const when = (time?: string) =>
     time ? formatTime(time, resident.timezone) : <span class="hint">Not in 12 weeks</span>;
-  const heartbeat = query.data?.lastHubHeartbeatTime;
+  const { lastHubHeartbeatTime: heartbeat, heardDays = 0 } = query.data ?? {};
+  const hints = [
+    heardDays > 0 &&
+      `From the ${count(heardDays, "day")} on which the home was heard from, in the 12 weeks up to its latest event.`,
+    heartbeat && `The hub last reported in on ${formatTime(heartbeat, resident.timezone)}.`,
+  ];
   return (
-    <Card
-      title="Sensor health"
-      hint={
-        heartbeat
-          ? `The hub last reported in on ${formatTime(heartbeat, resident.timezone)}.`
-          : "From the 12 weeks up to the home’s latest event."
-      }
-    >
+    <Card title="Sensor health" hint={hints.filter(Boolean).join(" ")}>
       {faults.map((alert) => (
         <p key={alert.id}>
           <AlertBadge alert={alert} /> {splitSentence(sentenceOf(alert))[0]}{" "}
@@ -44,8 +42,8 @@ function Health({ resident }: { resident: Resident }) {
               "Sensor",
               "Room",
               "Last heard from",
-              "Last activation",
-              "Activations a day",
+              "Last set off",
+              "Times set off a day",
               "Battery",
             ]}
           >

@@ -2,14 +2,15 @@
 import { call } from "../api/client";
 import { useAction, useCall } from "../api/query";
 import { useCaller } from "../api/session";
-import type { Question, Resident } from "../api/types";
+import type { Answer, Question, Resident } from "../api/types";
 import { inWords, nameOf } from "../text/values";
 import { Field, Form, Options, type Values } from "../ui/forms";
 import { Card, Loaded, Note, Problem, Table } from "../ui/layout";
 import { detailsOf, ResidentFields } from "../ui/resident_fields";
-import { safetyChecks } from "../ui/safety_checks";
 import { Consent } from "./consent";
 import { LifeEvents } from "./life_events";
+import { uploadLink } from "./no_events";
+import { SafetyCheckFields, safetySettingsOf } from "./safety_checks";
 
 function update({ id, etag }: Resident, changes: Question<"UpdateResident">["resident"] & object) {
   return call("UpdateResident", {
@@ -31,7 +32,7 @@ function SensitivityPreview({ resident }: { resident: Resident }) {
             {effects.map(({ sensitivity, summary }) => (
               <tr key={sensitivity}>
                 <td>{inWords(sensitivity, "SENSITIVITY_")}</td>
-                <td>{summary}</td>
+                <td class="prose">{summary}</td>
               </tr>
             ))}
           </Table>
@@ -41,27 +42,15 @@ function SensitivityPreview({ resident }: { resident: Resident }) {
   );
 }
 
-function AlertSettings({ resident }: { resident: Resident }) {
+function AlertSettings({ resident, checks }: { resident: Resident } & Answer<"ListSafetyChecks">) {
   const { sensitivity = "SENSITIVITY_UNSPECIFIED", safety = [] } = resident.alertSettings ?? {};
-  const save = (values: Values) => {
-    const edited = Object.keys(safetyChecks).map((kind) => {
-      const minutes = +values(`${kind}-limit`);
-      return {
-        kind,
-        off: !values(kind),
-        limit: minutes ? `${Math.round(minutes * 60)}s` : undefined,
-      };
-    });
-    return update(resident, {
+  const save = (values: Values) =>
+    update(resident, {
       alertSettings: {
         sensitivity: values("sensitivity") as typeof sensitivity,
-        safety: [
-          ...safety.filter(({ kind }) => !(kind in safetyChecks)),
-          ...edited.filter(({ off, limit }) => off || limit),
-        ],
+        safety: safetySettingsOf(checks, values),
       },
     });
-  };
   return (
     <Card title="Alert settings">
       <Form submit="Save alert settings" done="Saved." onSubmit={save}>
@@ -80,36 +69,7 @@ function AlertSettings({ resident }: { resident: Resident }) {
           </Field>
         </div>
         <SensitivityPreview resident={resident} />
-        <Table
-          key={JSON.stringify(safety)}
-          label="Safety checks"
-          columns={["Safety check", "Fixed limit, in minutes"]}
-        >
-          {Object.entries(safetyChecks).map(([kind, label]) => {
-            const { off, limit } = safety.find((setting) => setting.kind === kind) ?? {};
-            return (
-              <tr key={kind}>
-                <td>
-                  <label class="inline">
-                    <input type="checkbox" name={kind} defaultChecked={!off} /> {label}
-                  </label>
-                </td>
-                <td>
-                  <input
-                    type="number"
-                    name={`${kind}-limit`}
-                    min={5}
-                    max={2880}
-                    step="any"
-                    placeholder="Automatic"
-                    aria-label={`${label}: limit in minutes`}
-                    defaultValue={limit && parseFloat(limit) / 60}
-                  />
-                </td>
-              </tr>
-            );
-          })}
-        </Table>
+        <SafetyCheckFields checks={checks} settings={safety} />
       </Form>
     </Card>
   );
@@ -145,6 +105,7 @@ function Monitoring({ resident }: { resident: Resident }) {
 
 export function SetUpTab({ resident }: { resident: Resident }) {
   const { mayAct } = useCaller();
+  const checks = useCall("ListSafetyChecks", { resident: resident.id });
   return (
     <>
       <LifeEvents resident={resident} />
@@ -168,8 +129,19 @@ export function SetUpTab({ resident }: { resident: Resident }) {
               </div>
             </Form>
           </Card>
-          <AlertSettings resident={resident} />
+          <Loaded query={checks}>
+            {(answer) => <AlertSettings resident={resident} {...answer} />}
+          </Loaded>
           <Monitoring resident={resident} />
+          <Card
+            title="Earlier events"
+            hint="A file of this home’s past events teaches Hearth the routine at once."
+            tools={
+              <a class="button" href={uploadLink(resident.id)}>
+                Upload a file
+              </a>
+            }
+          />
         </>
       ) : (
         <Note>You can view residents, but not change them.</Note>

@@ -1,8 +1,8 @@
 import { useCall } from "../api/query";
-import type { Answer, Resident } from "../api/types";
+import type { Answer, Resident, RoutinePanel } from "../api/types";
 import { Key, Legend } from "../charts/chart";
 import { Radar } from "../charts/radar";
-import { formatDates, weekdays } from "../text/times";
+import { addDays, daysBetween, formatDates, weekdays } from "../text/times";
 import { count } from "../text/values";
 import { Card, Empty, Loaded } from "../ui/layout";
 import { CsvButton, MeasureCharts } from "../ui/measures";
@@ -10,24 +10,24 @@ import { useRoute } from "../ui/route";
 import { RoomChooser, useSpan } from "./choosers";
 import { NoEvents } from "./no_events";
 
-function Radars({ profile: { panels, periods } }: { profile: Answer<"GetRoutineProfile"> }) {
-  const latest = panels.filter((panel) => panel.period === periods.length - 1);
-  const earlier =
-    periods.length > 1 ? panels.filter((panel) => panel.period === 0 && panel.observedDays) : [];
+function Radars({ profile: { panels, leftOut } }: { profile: Answer<"GetRoutineProfile"> }) {
+  const latest = panels.filter((panel) => panel.period === 1);
+  const earlier = panels.filter((panel) => panel.period === 0 && panel.observedDays);
   if (!latest.some((panel) => panel.clusters))
-    return <Empty title="No visits to this room were seen" />;
+    return <Empty title="No visits to this room count in this period">{leftOut}</Empty>;
   const most = Math.ceil(
     Math.max(...panels.flatMap((panel) => panel.radar.map((spoke) => spoke.mean))),
   );
-  const dates = (index: number) =>
-    formatDates(periods.at(index)!.startDate, periods.at(index)!.endDate);
+  // A period's first panel is of all its days.
+  const dates = ([all]: RoutinePanel[]) => formatDates(all!.firstDate, all!.lastDate);
   return (
     <>
       <Legend>
-        <Key shape="line">{dates(-1)}</Key>
-        {earlier.length > 0 && <Key shape="dashed">{dates(0)}</Key>}
+        <Key shape="line">{dates(latest)}</Key>
+        {earlier.length > 0 && <Key shape="dashed">{dates(earlier)}</Key>}
         <li>The outer ring is {count(most, "visit")} a day</li>
       </Legend>
+      {leftOut && <p class="hint">{leftOut}</p>}
       <div class="radars">
         {latest.map(({ weekday, radar, observedDays }) => {
           const title = weekdays[weekday - 1] ?? "All days";
@@ -35,7 +35,9 @@ function Radars({ profile: { panels, periods } }: { profile: Answer<"GetRoutineP
           return (
             <div key={weekday}>
               <h3>{title}</h3>
-              <p class="hint">{count(observedDays, "day")} observed</p>
+              <p class="hint">
+                {observedDays ? `From ${count(observedDays, "day")}` : "No day counts"}
+              </p>
               {radar.length > 0 && <Radar {...{ title, before, most }} spokes={radar} />}
             </div>
           );
@@ -45,18 +47,29 @@ function Radars({ profile: { panels, periods } }: { profile: Answer<"GetRoutineP
   );
 }
 
-function TimesOfDay({ resident }: { resident: Resident }) {
-  const { room } = useRoute().parameters;
+/** The period from `startDate` to `endDate`, against as many days before it. */
+function TimesOfDay({
+  resident,
+  startDate,
+  endDate,
+}: Record<"resident" | "startDate" | "endDate", string>) {
+  const { room = "" } = useRoute().parameters;
+  const before = {
+    startDate: addDays(startDate, daysBetween(endDate, startDate) - 1),
+    endDate: addDays(startDate, -1),
+  };
   const query = useCall("GetRoutineProfile", {
-    resident: resident.id,
+    resident,
     room,
-    choice: { count: 2, stepWeeks: 12 },
+    choice: { periods: [before, { startDate, endDate }] },
   });
   return (
     <Card
       title="Visits by time of day"
       hint="Each spoke is a time of day, in hours, clockwise from the night at the top."
-      tools={query.data && <RoomChooser rooms={query.data.rooms} value={query.data.room} />}
+      tools={
+        <RoomChooser rooms={query.data?.rooms ?? []} value={room || (query.data?.room ?? "")} />
+      }
     >
       <Loaded query={query}>{(profile) => <Radars profile={profile} />}</Loaded>
     </Card>
@@ -71,7 +84,6 @@ export function TrendsTab({ resident }: { resident: Resident }) {
     <>
       <Card
         title="Daily measures"
-        hint="A gap is a day that was not observed."
         tools={
           <>
             {spanChooser}
@@ -81,11 +93,21 @@ export function TrendsTab({ resident }: { resident: Resident }) {
       >
         <Loaded query={query}>
           {(measures) =>
-            measures.endDate ? <MeasureCharts {...{ measures, alert }} /> : <NoEvents />
+            measures.endDate ? (
+              <MeasureCharts {...{ measures, alert }} />
+            ) : (
+              <NoEvents resident={resident.id} />
+            )
           }
         </Loaded>
       </Card>
-      {query.data?.endDate && <TimesOfDay resident={resident} />}
+      {query.data?.endDate && (
+        <TimesOfDay
+          resident={resident.id}
+          startDate={query.data.startDate}
+          endDate={query.data.endDate}
+        />
+      )}
     </>
   );
 }

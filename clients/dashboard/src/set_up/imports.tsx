@@ -4,20 +4,26 @@ import { call, pages } from "../api/client";
 import { useAction, useQuery } from "../api/query";
 import type { Answer, Import } from "../api/types";
 import { formatIn, formatTime } from "../text/times";
-import { count, formatNumber } from "../text/values";
+import { count, formatNumber, nameOf } from "../text/values";
 import { Card, Loaded, Problem, Table } from "../ui/layout";
 import { residentLink } from "../ui/route";
 
 /** One file may hold a whole fleet. */
 const mostShown = 100;
 
+/** An import's own id is not its resident's. */
+function whoseIs({ resident, displayName }: Import) {
+  return nameOf({ resident, displayName });
+}
+
 function Row({ entry, undo }: { entry: Import; undo: (entry: Import) => void }) {
   const { name, resident, time, author, stored, firstEventTime, lastEventTime, timezone } = entry;
+  const whose = whoseIs(entry);
   return (
     <tr>
       <th scope="row">{name}</th>
       <td>
-        <a href={residentLink(resident)}>{resident}</a>
+        <a href={residentLink(resident)}>{whose}</a>
       </td>
       <td class="prose">
         {formatTime(time!, timezone)}, by {author}
@@ -28,11 +34,7 @@ function Row({ entry, undo }: { entry: Import; undo: (entry: Import) => void }) 
         {formatIn(lastEventTime!, timezone, "date")}
       </td>
       <td>
-        <button
-          class="plain"
-          aria-label={`Undo ${name} for ${resident}`}
-          onClick={() => undo(entry)}
-        >
+        <button class="plain" aria-label={`Undo ${name} for ${whose}`} onClick={() => undo(entry)}>
           Undo
         </button>
       </td>
@@ -46,8 +48,9 @@ export function Imports() {
   });
   const action = useAction();
   const [undone, setUndone] = useState<Answer<"UndoImport">>();
-  const undo = ({ id, name, resident, stored }: Import) => {
-    if (confirm(`Remove the ${count(stored, "event")} that ${name} added to ${resident}?`))
+  const undo = (entry: Import) => {
+    const { id, name, resident, stored } = entry;
+    if (confirm(`Remove the ${count(stored, "event")} that ${name} added to ${whoseIs(entry)}?`))
       action.run(async () => setUndone(await call("UndoImport", { id, resident })));
   };
   return (

@@ -1,14 +1,15 @@
 // Importing a file, after a preview of how it is read.
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { upload } from "../api/client";
 import { useAction, useQuery } from "../api/query";
 import { useCaller } from "../api/session";
 import type { ImportReport } from "../api/types";
-import { formatTime } from "../text/times";
-import { count, formatNumber, inWords } from "../text/values";
-import { Field, Options, valuesOf, ZoneField } from "../ui/forms";
-import { Card, Loaded, Note, Problem, Table } from "../ui/layout";
-import { residentLink } from "../ui/route";
+import { count, formatNumber, nameOf } from "../text/values";
+import { type Choices, Field, Options, valuesOf, ZoneField } from "../ui/forms";
+import { Card, Loaded, Note, Problem } from "../ui/layout";
+import { useResidentChoices } from "../ui/resident_choice";
+import { link, residentLink, useRoute } from "../ui/route";
+import { hasNoZone, mostShown, Reading } from "./file_reading";
 import { Imports } from "./imports";
 
 interface Choice {
@@ -16,13 +17,13 @@ interface Choice {
   options: Record<string, string>;
 }
 
-/** An archive or a fleet's export may hold thousands of each. */
-const mostShown = 20;
+/** In place of a resident's id, which never has a slash. */
+const asTheFileSays = "/";
 
 /** The options of `hearth import` that the form has, with their labels there. */
 const optionLabels: Record<string, string> = {
+  into: "Whose file is it?",
   timezone: "The home’s time zone",
-  "as-resident": "Resident’s id",
   "date-order": "Order of dates",
   columns: "Columns",
   encoding: "Encoding",
@@ -38,88 +39,21 @@ function withFieldNames(advice: string) {
     );
 }
 
-function hasNoZone({ timezoneSource }: ImportReport["residents"][number]) {
-  return timezoneSource === "TIMEZONE_SOURCE_ASSUMED";
-}
-
-function FileReading({ file }: { file: ImportReport["files"][number] }) {
-  return (
-    <div>
-      <h3>
-        {file.name}: {count(file.events, "event")}, read as {file.format}
-      </h3>
-      <ul class="sentences">
-        {file.columns.length > 0 && <li>Columns: {file.columns.join(", ")}</li>}
-        {file.unusedColumns.length > 0 && <li>Not used: {file.unusedColumns.join(", ")}</li>}
-        {file.skipped.map((rows) => (
-          <li>
-            {count(rows.count, "row")} skipped, from line {rows.firstLine}: {rows.reason}
-          </li>
-        ))}
-        {+file.unreadableCount > 0 && (
-          <li>
-            <strong>{count(file.unreadableCount, "row")} could not be read</strong>
-            {file.unreadable.slice(0, 5).map((row) => (
-              <p class="hint">
-                Line {row.line}: {row.reason}
-              </p>
-            ))}
-          </li>
-        )}
-      </ul>
-    </div>
-  );
-}
-
-function ResidentReading({ resident }: { resident: ImportReport["residents"][number] }) {
-  const { id, timezone, firstEventTime, lastEventTime } = resident;
-  const assumed = hasNoZone(resident);
-  return (
-    <div class="stack tight">
-      <div>
-        <h3>
-          {id}{" "}
-          <span class="badge grey">{resident.isNew ? "New resident" : "Already in Hearth"}</span>
-        </h3>
-        <p class="hint">
-          {count(resident.events, "event")}
-          {firstEventTime &&
-            `, from ${formatTime(firstEventTime, timezone)} to ${formatTime(lastEventTime!, timezone)}`}{" "}
-          · {assumed ? "no time zone given" : timezone}
-        </p>
-      </div>
-      <Table label={`Sensors of ${id}`} columns={["Sensor", "Room", "Kind", "Activations"]}>
-        {resident.sensors.map(({ sensor, activations }) => (
-          <tr>
-            <th scope="row">{sensor!.name}</th>
-            <td>{sensor!.room || <span class="badge amber">To be named after the import</span>}</td>
-            <td>{inWords(sensor!.kind, "SENSOR_KIND_")}</td>
-            <td>{formatNumber(activations)}</td>
-          </tr>
-        ))}
-      </Table>
-    </div>
-  );
-}
-
-function FirstEvents({ report }: { report: ImportReport }) {
-  const zoneOf = (id: string) =>
-    report.residents.find((resident) => resident.id === id)?.timezone ?? "UTC";
-  return (
-    <details>
-      <summary>The first {count(report.firstEvents.length, "event")}</summary>
-      <Table label="The first events" columns={["Resident", "Time", "Sensor", "Value"]}>
-        {report.firstEvents.map((event) => (
-          <tr>
-            <td>{event.resident}</td>
-            <td>{formatTime(event.time!, zoneOf(event.resident))}</td>
-            <td>{event.sensor}</td>
-            <td>{inWords(event.value, "EVENT_VALUE_")}</td>
-          </tr>
-        ))}
-      </Table>
-    </details>
-  );
+async function send({ file, options }: Choice) {
+  try {
+    return await upload(file, options);
+  } catch (error) {
+    // A browser will not send a file that was saved again, and makes that look like a lost connection.
+    await file
+      .slice(0, 1)
+      .arrayBuffer()
+      .catch(() => {
+        throw new Error(
+          `${file.name} has been changed or moved since you chose it. Choose it again.`,
+        );
+      });
+    throw new Error(withFieldNames((error as Error).message), { cause: error });
+  }
 }
 
 function Imported({ report }: { report: ImportReport }) {
@@ -130,11 +64,11 @@ function Imported({ report }: { report: ImportReport }) {
         {+report.repeated > 0 && `, and ${formatNumber(report.repeated)} that Hearth had already`}.
       </p>
       <p class="tools">
-        {report.residents.slice(0, mostShown).map(({ id, sensors }) => {
-          const unplaced = sensors.some(({ sensor }) => !sensor!.room);
+        {report.residents.slice(0, mostShown).map((resident) => {
+          const unplaced = resident.sensors.some(({ sensor }) => !sensor!.room);
           return (
-            <a class="button" href={residentLink(id, unplaced ? "sensors" : "")}>
-              {unplaced ? `Name the rooms of ${id}` : `Open ${id}`}
+            <a class="button" href={residentLink(resident.id, unplaced ? "sensors" : "")}>
+              {unplaced ? "Name the rooms of" : "Open"} {nameOf(resident)}
             </a>
           );
         })}
@@ -147,125 +81,163 @@ function Imported({ report }: { report: ImportReport }) {
 function obstacleIn({ residents, refusal }: ImportReport, teams: string[]) {
   const unknown = residents.find((resident) => resident.isNew);
   if (unknown && teams.length) {
-    return `Your teams have no resident with the id “${unknown.id}”. Add the resident first, then give their id above.`;
+    return `Your teams have no resident with the id “${unknown.id}”. Choose whose file it is, above.`;
   }
   if (residents.some(hasNoZone))
     return "Choose the home’s time zone above: the file does not give one.";
   return withFieldNames(refusal);
 }
 
-function Preview({ file, options }: Choice) {
-  const query = useQuery(options, () =>
-    upload(file, { ...options, "dry-run": "1" }).catch((error: Error) => {
-      throw new Error(withFieldNames(error.message));
-    }),
-  );
+function Preview({
+  file,
+  options,
+  onImported,
+}: Choice & { onImported: (report: ImportReport) => void }) {
+  const query = useQuery(options, () => send({ file, options: { ...options, "dry-run": "1" } }));
   const { teams } = useCaller();
-  const obstacle = query.data && obstacleIn(query.data, teams);
   const action = useAction();
-  const [imported, setImported] = useState<ImportReport>();
-  if (imported) return <Imported report={imported} />;
+  const store = () => action.run(async () => onImported(await send({ file, options })));
   return (
     <Card title="How it would be read" hint="Nothing has been stored yet.">
       <Loaded query={query}>
-        {({ files, residents, notes }) => (
-          <>
-            {obstacle && <Problem>{obstacle}</Problem>}
-            {notes.map((note) => (
-              <Note>{withFieldNames(note)}</Note>
-            ))}
-            {files.slice(0, mostShown).map((each) => (
-              <FileReading file={each} />
-            ))}
-            {residents.slice(0, mostShown).map((each) => (
-              <ResidentReading resident={each} />
-            ))}
-            {Math.max(files.length, residents.length) > mostShown && (
-              <p class="hint">
-                In all, {count(files.length, "file")} and {count(residents.length, "resident")}. The
-                first {mostShown} are shown.
-              </p>
-            )}
-            <FirstEvents report={query.data!} />
-            {action.error && <Problem>{action.error.message}</Problem>}
-            <div class="tools">
-              <button
-                class="primary"
-                disabled={!!obstacle || action.busy}
-                onClick={() => action.run(async () => setImported(await upload(file, options)))}
-              >
-                {action.busy ? "Importing…" : "Import"}
-              </button>
-              {obstacle && <span class="hint">First put right what is marked above.</span>}
-            </div>
-          </>
-        )}
+        {(report) => {
+          const obstacle = obstacleIn(report, teams);
+          const [first, second] = report.residents;
+          const whose =
+            first && !second ? nameOf(first) : count(report.residents.length, "resident");
+          return (
+            <>
+              {obstacle && <Problem>{obstacle}</Problem>}
+              {report.notes.map((note) => (
+                <Note>{withFieldNames(note)}</Note>
+              ))}
+              <Reading report={report} />
+              {action.error && <Problem>{action.error.message}</Problem>}
+              <div class="tools">
+                <button class="primary wraps" disabled={!!obstacle || action.busy} onClick={store}>
+                  {action.busy ? "Importing…" : `Import for ${whose}`}
+                </button>
+                {obstacle && <span class="hint">First put right what is marked above.</span>}
+              </div>
+            </>
+          );
+        }}
       </Loaded>
     </Card>
   );
 }
 
-export function Upload() {
-  const [choice, setChoice] = useState<Choice & { serial: number }>();
-  const choose = (form: HTMLFormElement) => {
-    const file = form.querySelector<HTMLInputElement>("[type=file]")!.files?.[0];
-    const values = valuesOf(form);
-    const names = Object.keys(optionLabels);
-    const options = Object.fromEntries(names.map((name) => [name, values(name).trim()]));
-    setChoice(file && { file, options, serial: (choice?.serial ?? 0) + 1 });
+function UploadForm({
+  residents,
+  onChoose,
+}: {
+  residents: Choices;
+  onChoose: (file: File | undefined, options: Choice["options"]) => void;
+}) {
+  const { resident = "" } = useRoute().parameters;
+  const [whose, setWhose] = useState(resident);
+  const form = useRef<HTMLFormElement>(null);
+  const choose = () => {
+    const values = valuesOf(form.current!);
+    const options = Object.fromEntries(
+      Object.keys(optionLabels).map((name) => [name, values(name).trim()]),
+    );
+    setWhose(values("into"));
+    onChoose(form.current!.querySelector<HTMLInputElement>("[type=file]")!.files?.[0], options);
   };
+  return (
+    <form ref={form} class="stack" onChange={choose} onSubmit={(event) => event.preventDefault()}>
+      <div class="fields">
+        <Field label="Whose file is it?">
+          <select name="into">
+            <Options
+              initial={whose}
+              choices={[
+                ["", "Choose a resident"],
+                ...residents,
+                [asTheFileSays, "Go by the ids in the file"],
+              ]}
+            />
+          </select>
+        </Field>
+        {whose === asTheFileSays && <ZoneField none="As the file or Hearth has it" />}
+      </div>
+      <p class="hint">
+        Not in the list? <a href={link(["set-up"])}>Add the resident</a> first.
+      </p>
+      <Field label="File">
+        {/* Choosing the same file again, once it is corrected, is no change to a browser. */}
+        <input type="file" onCancel={choose} />
+      </Field>
+      <details>
+        <summary>If the file is misread</summary>
+        <div class="fields">
+          <Field label="Order of dates">
+            <select name="date-order">
+              <Options
+                choices={[
+                  ["", "Work it out"],
+                  ["dmy", "Day, month, year"],
+                  ["mdy", "Month, day, year"],
+                  ["ymd", "Year, month, day"],
+                ]}
+              />
+            </select>
+          </Field>
+          <Field label="Columns" hint="Such as time=When,location=Where">
+            <input name="columns" />
+          </Field>
+          <Field label="Encoding" hint="Such as windows-1252">
+            <input name="encoding" />
+          </Field>
+          <label class="inline">
+            <input type="checkbox" name="skip-unreadable" value="1" /> Skip unreadable rows
+          </label>
+        </div>
+      </details>
+    </form>
+  );
+}
+
+export function Upload() {
+  const { change } = useRoute();
+  const residents = useResidentChoices();
+  const [choice, setChoice] = useState<Choice & { serial: number }>();
+  const [imported, setImported] = useState<ImportReport>();
+  const choose = (file: File | undefined, options: Choice["options"]) => {
+    const serial = (choice?.serial ?? 0) + 1;
+    setChoice(file && { file, options, serial });
+  };
+  // The next file is most likely someone else's, so it starts from an empty form.
+  const finish = (report: ImportReport) => {
+    change({ resident: "" });
+    setChoice(undefined);
+    setImported(report);
+    residents.retry();
+  };
+  const into = choice?.options.into;
   return (
     <>
       <Card
         title="Upload a file of sensor events"
-        hint="CSV, a Home Assistant history, TIHM, CASAS or JSON Lines, compressed or not. An upload is history: it alerts nobody."
+        hint="A spreadsheet saved as CSV, or a hub’s history, compressed or not. An upload is history: it alerts nobody."
       >
-        <form
-          class="stack"
-          onChange={(event) => choose(event.currentTarget)}
-          onSubmit={(event) => event.preventDefault()}
-        >
-          <Field label="File">
-            <input type="file" />
-          </Field>
-          <div class="fields">
-            <ZoneField none="As the file or Hearth has it" />
-            <Field
-              label="Resident’s id"
-              hint="For a file that names nobody. By default, the file’s name."
-            >
-              <input name="as-resident" />
-            </Field>
-          </div>
-          <details>
-            <summary>If the file is misread</summary>
-            <div class="fields">
-              <Field label="Order of dates">
-                <select name="date-order">
-                  <Options
-                    choices={[
-                      ["", "Work it out"],
-                      ["dmy", "Day, month, year"],
-                      ["mdy", "Month, day, year"],
-                      ["ymd", "Year, month, day"],
-                    ]}
-                  />
-                </select>
-              </Field>
-              <Field label="Columns" hint="Such as time=When,location=Where">
-                <input name="columns" />
-              </Field>
-              <Field label="Encoding" hint="Such as windows-1252">
-                <input name="encoding" />
-              </Field>
-              <label class="inline">
-                <input type="checkbox" name="skip-unreadable" value="1" /> Skip unreadable rows
-              </label>
-            </div>
-          </details>
-        </form>
+        <Loaded query={residents}>
+          {(choices) => (
+            <UploadForm key={imported?.importId} residents={choices} onChoose={choose} />
+          )}
+        </Loaded>
       </Card>
-      {choice && <Preview key={choice.serial} {...choice} />}
+      {choice && !into && <Note>Choose whose file this is, above.</Note>}
+      {choice && into && (
+        <Preview
+          key={choice.serial}
+          file={choice.file}
+          options={{ ...choice.options, into: into === asTheFileSays ? "" : into }}
+          onImported={finish}
+        />
+      )}
+      {imported && !choice && <Imported report={imported} />}
       <Imports />
     </>
   );

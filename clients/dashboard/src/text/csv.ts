@@ -1,5 +1,7 @@
 import { csvFormatRows } from "d3-dsv";
-import type { MeasureSeries } from "../api/types";
+import type { Answer } from "../api/types";
+import { addDays, daysBetween } from "./times";
+import { unitName } from "./values";
 
 /** A spreadsheet would run a cell that starts like a formula. */
 function asText(cell: string) {
@@ -7,11 +9,16 @@ function asText(cell: string) {
 }
 
 /** A row for each day and a column for each measure. What was not observed is empty, never zero. */
-export function measuresCsv(resident: string, measures: MeasureSeries[]) {
+export function measuresCsv(
+  resident: string,
+  { startDate, endDate, measures }: Answer<"ListDailyMeasures">,
+) {
   const columns = measures.map(({ days }) => new Map(days.map((day) => [day.date, day.value])));
-  const dates = [...new Set(columns.flatMap((column) => [...column.keys()]))].sort();
+  const dates = Array.from({ length: daysBetween(startDate, endDate) + 1 }, (_, day) =>
+    addDays(startDate, day),
+  );
   const headings = measures.map(({ label, unit }) =>
-    asText(`${label} (${unit === "clock" ? "hours after midnight" : unit})`),
+    asText(`${label} (${unit === "clock" ? "hours after midnight" : unitName(unit)})`),
   );
   const rows = dates.map((date) => [
     asText(resident),

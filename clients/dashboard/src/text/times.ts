@@ -39,6 +39,7 @@ export function formatDate(date: string | Date, style: Style = "date") {
 }
 
 export function formatDates(first: string, last: string) {
+  if (first === last) return formatDate(last);
   const sameYear = first.slice(0, 4) === last.slice(0, 4);
   return `${formatDate(first, sameYear ? "day" : "date")} to ${formatDate(last)}`;
 }

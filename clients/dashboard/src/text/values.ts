@@ -1,13 +1,14 @@
 // Numbers and names, as a carer would say them.
 import { formatLength, formatMinute } from "./times";
 
-const numberFormats = [0, 1].map(
+const numberFormats = [0, 1, 2].map(
   (digits) => new Intl.NumberFormat("en-GB", { maximumFractionDigits: digits }),
 );
 
-/** A 64-bit count comes as text. */
+/** A 64-bit count comes as text. A small figure has more decimals, so that it does not read as none. */
 export function formatNumber(value: number | string) {
-  return numberFormats[Math.abs(+value) < 10 ? 1 : 0]!.format(+value);
+  const size = Math.abs(+value);
+  return numberFormats[size < 0.1 ? 2 : size < 10 ? 1 : 0]!.format(+value);
 }
 
 export function count(amount: number | string, one: string, many = `${one}s`) {
@@ -18,13 +19,18 @@ export function percent(share: number) {
   return `${Math.round(share * 100)}%`;
 }
 
+/** The API's `unit`, in a carer's word. */
+export function unitName(unit: string) {
+  return unit === "activations" ? "movements" : unit;
+}
+
 /** A measure's value, in the API's `unit`. */
 export function formatValue(value: number, unit: string) {
   if (unit === "clock") return formatMinute(value * 60);
   if (unit === "hours") return formatLength(value * 60);
   if (unit === "minutes") return formatLength(value);
-  const number = formatNumber(value);
-  return `${number} ${number === "1" ? unit.replace(/s$/, "") : unit}`.trim();
+  const [number, name] = [formatNumber(value), unitName(unit)];
+  return `${number} ${number === "1" ? name.replace(/s$/, "") : name}`.trim();
 }
 
 export function formatRange(low: number, high: number, unit: string) {
@@ -35,6 +41,7 @@ export function formatRange(low: number, high: number, unit: string) {
 
 export function formatDifference(difference: number, unit: string) {
   const size = formatValue(Math.abs(difference), unit === "clock" ? "hours" : unit);
+  if (/^0( |$)/.test(size)) return size;
   if (unit === "clock") return `${size} ${difference < 0 ? "earlier" : "later"}`;
   return `${difference < 0 ? "−" : "+"}${size}`;
 }

@@ -1,12 +1,13 @@
 // A resident's daily measures: as charts, as a comparison of two periods, and as a file.
 import { ArrowDown, ArrowUp, Bell, Download } from "lucide-preact";
-import type { Answer, MeasureEffect, MeasureSeries } from "../api/types";
+import type { Answer, MeasureEffect, MeasureSeries, Resident } from "../api/types";
 import { Key, Legend } from "../charts/chart";
 import { TrendChart, trendStyle } from "../charts/trend";
 import { measuresCsv } from "../text/csv";
-import { count, formatDifference, formatRange, formatValue } from "../text/values";
+import { dateOf, formatDate } from "../text/times";
+import { count, formatDifference, formatRange, formatValue, nameOf } from "../text/values";
 import { Badge } from "./badges";
-import { Empty, Table } from "./layout";
+import { Empty, Note, Table } from "./layout";
 
 type Measures = Answer<"ListDailyMeasures">;
 
@@ -36,13 +37,19 @@ export function MeasureCharts({
     !divide && changeDate >= measures.startDate ? changeDate : undefined;
   const { dots, averaged } = trendStyle(measures.startDate, measures.endDate);
   const divider = divide && divide.date >= measures.startDate ? divide : undefined;
-  if (!seen.length) return <Empty title="No whole day was observed in this period" />;
+  if (!seen.length)
+    return (
+      <Empty title="No day of this period counts">
+        Each was mostly unobserved, or spent away or with visitors.
+      </Empty>
+    );
   return (
     <>
       <Legend>
         <Key shape={dots ? "dot" : "spread"}>Each day</Key>
         <Key shape="line">Average of {averaged} days</Key>
         <Key shape="band">Usual range: 8 days in 10, over 12 weeks before any lasting change</Key>
+        <li>A gap is an outage, a faulty sensor, time away or visitors</li>
         {divider && <Key shape="divide">{divider.label}</Key>}
         {seen.some(changeIn) && <Key shape="divide">Start of an alert’s change</Key>}
       </Legend>
@@ -78,6 +85,9 @@ function EffectRow({ effect }: { effect: MeasureEffect }) {
       </tr>
     );
   }
+  const range = [effect.differenceLow, effect.differenceHigh].map((end) =>
+    formatDifference(end, unit),
+  );
   return (
     <tr>
       <th scope="row">{effect.label}</th>
@@ -94,11 +104,7 @@ function EffectRow({ effect }: { effect: MeasureEffect }) {
           <span class="hint">No clear change</span>
         )}
       </td>
-
-      <td class="hint">
-        {formatDifference(effect.differenceLow, unit)} to{" "}
-        {formatDifference(effect.differenceHigh, unit)}
-      </td>
+      <td class="hint">{[...new Set(range)].join(" to ")}</td>
     </tr>
   );
 }
@@ -132,9 +138,25 @@ export function Effects({
   );
 }
 
+/** A comparison across a move is of two homes. */
+export function MoveNote({ resident, measures }: { resident: Resident; measures: Measures }) {
+  const move = resident.lifeEvents
+    .filter(({ kind }) => kind === "LIFE_EVENT_KIND_MOVE")
+    .map(({ startTime }) => dateOf(startTime!, resident.timezone))
+    .find((date) => measures.startDate < date && date <= measures.endDate);
+  return (
+    move && (
+      <Note>
+        {nameOf(resident)} moved home on {formatDate(move)}, so a change may come from the new home
+        and its sensors.
+      </Note>
+    )
+  );
+}
+
 export function CsvButton({ resident, measures }: { resident: string; measures: Measures }) {
   const download = () => {
-    const file = new Blob([measuresCsv(resident, measures.measures)], { type: "text/csv" });
+    const file = new Blob([measuresCsv(resident, measures)], { type: "text/csv" });
     const anchor = document.createElement("a");
     anchor.href = URL.createObjectURL(file);
     anchor.download = `${resident}-${measures.endDate}.csv`;
