@@ -19,6 +19,8 @@ enum class Table : char {
   kResident = 'r',
   kDetails = 'd',
   kStaff = 's',
+  kFamily = 'f',
+  kQuestions = 'q',
   kEvents = 'e',
   kProgress = 'p',
   kImport = 'i',
