@@ -26,14 +26,16 @@ struct Pause {
 
   // All but its start, as in DaySummary.pauses.
   uint32_t Pack() const {
-    return static_cast<uint32_t>(sensor) << 11 | static_cast<uint32_t>(busyness) << 5 |
-           static_cast<uint32_t>(whence) << 2 | (out_of_bed ? 2 : 0) | (follows_walk ? 1 : 0);
+    return static_cast<uint32_t>(sensor) << 12 | static_cast<uint32_t>(busyness) << 6 |
+           (after_door ? 32 : 0) | static_cast<uint32_t>(whence) << 2 | (out_of_bed ? 2 : 0) |
+           (follows_walk ? 1 : 0);
   }
   static Pause Unpack(absl::Time start, uint32_t packed) {
     return {.start = start,
-            .sensor = static_cast<int>(packed >> 11),
-            .busyness = static_cast<int>(packed >> 5 & kMostBusyness),
+            .sensor = static_cast<int>(packed >> 12),
+            .busyness = static_cast<int>(packed >> 6 & kMostBusyness),
             .whence = static_cast<Whence>(packed >> 2 & 7),
+            .after_door = (packed & 32) != 0,
             .out_of_bed = (packed & 2) != 0,
             .follows_walk = (packed & 1) != 0};
   }
@@ -45,6 +47,9 @@ struct Pause {
   // Ten times the logarithm of Whereabouts::busy_minutes.
   int busyness = 0;
   Whence whence = Whence::kElsewhere;
+  // An outside door had just been used, and little had been seen since. Wherever that was, they may
+  // have gone out.
+  bool after_door = false;
   // They had left their bed in the night, and were not back in it.
   bool out_of_bed = false;
   bool follows_walk = false;

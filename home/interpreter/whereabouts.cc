@@ -15,6 +15,8 @@ namespace {
 constexpr absl::Duration kDoorWindow = absl::Minutes(5);
 // A sensor beside the door may report this late, and the door is still the last thing seen.
 constexpr absl::Duration kReportingLag = absl::Seconds(5);
+// Someone whom this many sensors have seen since the door was used has stayed in.
+constexpr int kSensorsOfStayingIn = 3;
 constexpr absl::Duration kPauseInStirring = absl::Minutes(30);
 constexpr absl::Duration kPauseInRoom = absl::Hours(3);
 constexpr double kBusyMemorySeconds = 7200;
@@ -144,6 +146,9 @@ void Whereabouts::BeginPause(std::span<const SensorState> sensors) {
   pause.busyness =
       std::min(static_cast<int>(std::lround(10 * std::log(std::max(busy_minutes, 1.0)))),
                Pause::kMostBusyness);
+  pause.after_door = MayBeOut() && std::ranges::count_if(sensors, [&](const SensorState& sensor) {
+                                     return sensor.last_movement > last_door + kReportingLag;
+                                   }) < kSensorsOfStayingIn;
   pause.out_of_bed = IsOutOfBed();
   pause.follows_walk =
       has_walked || absl::ToUnixSeconds(time) / 60 == absl::ToUnixSeconds(since_walk.start) / 60;
