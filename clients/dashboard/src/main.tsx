@@ -2,6 +2,7 @@
 import { render } from "preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { lostSince, stayLive } from "./api/live";
+import { followPresses } from "./api/presses";
 import { useAction } from "./api/query";
 import { session } from "./api/session";
 import { useShared } from "./api/shared_value";
@@ -17,6 +18,7 @@ import { TodayPage } from "./pages/today";
 import { ResidentPage } from "./resident/resident";
 import "./styles/all.css";
 import { browserZone, formatIn } from "./text/times";
+import { keepFocusInPlace } from "./ui/focus";
 import { Empty, Problem } from "./ui/layout";
 import { useRoute } from "./ui/route";
 
@@ -109,4 +111,6 @@ function App() {
 }
 
 followSession();
+followPresses();
+keepFocusInPlace();
 render(<App />, document.getElementById("root")!);

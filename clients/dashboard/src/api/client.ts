@@ -1,5 +1,5 @@
 // Calls to the server that served the page.
-import { session } from "./session";
+import { renewal, session } from "./session";
 import type { Answer, ImportReport, Method, Question } from "./types";
 
 export class ApiError extends Error {
@@ -12,24 +12,33 @@ export class ApiError extends Error {
   }
 }
 
-export async function post(
-  path: string,
-  body: string | File,
-  signal?: AbortSignal,
-): Promise<Response> {
-  const asked = session.value;
-  const headers = {
-    // No page of another site can send this header.
-    "X-Hearth-Request": "1",
-    "Content-Type": body instanceof File ? "application/octet-stream" : "application/json",
-  };
-  const response = await fetch(path, { method: "POST", headers, body, signal }).catch(() => {
-    throw new ApiError("UNAVAILABLE", "Hearth cannot be reached. Check your connection.");
-  });
+interface Sending {
+  signal?: AbortSignal;
+  headers?: Record<string, string>;
+}
+
+function unreachable(): never {
+  throw new ApiError("UNAVAILABLE", "Hearth cannot be reached. Check your connection.");
+}
+
+/** One request, in the name of whoever this page shows as signed in. */
+export async function send(path: string, body: string | File, { signal, headers }: Sending = {}) {
+  const name = new TextEncoder().encode(session.value?.caller?.name);
+  const response = await fetch(path, {
+    method: "POST",
+    headers: {
+      // No page of another site can send this header.
+      "X-Hearth-Request": "1",
+      // Tabs share the cookie, and someone else may have signed in from another.
+      ...(name.length &&
+        path !== "session" && { "X-Hearth-Caller": btoa(String.fromCharCode(...name)) }),
+      "Content-Type": body instanceof File ? "application/octet-stream" : "application/json",
+      ...headers,
+    },
+    body,
+    signal,
+  }).catch(unreachable);
   if (response.ok) return response;
-  if (response.status === 401 && path !== "session" && asked?.caller && asked === session.value) {
-    session.set({ problem: "Your session has ended. Sign in again to go on." });
-  }
   // A proxy's error is not JSON.
   const error = (await response.json().catch(() => ({}))) as { code?: string; message?: string };
   throw new ApiError(
@@ -38,13 +47,41 @@ export async function post(
   );
 }
 
+/** The same, and shows the page for signing in if the session is over. */
+async function post(path: string, body: string | File, sending?: Sending): Promise<Response> {
+  const asked = session.value;
+  try {
+    return await send(path, body, sending);
+  } catch (error) {
+    if ((error as ApiError).code !== "UNAUTHENTICATED" || !asked?.caller) throw error;
+    await renewal.value;
+    if (asked === session.value) {
+      session.set({ problem: "Your session has ended. Sign in again to go on." });
+    }
+    if (asked.caller.name !== session.value?.caller?.name) throw error;
+    return post(path, body, sending);
+  }
+}
+
+/** The keys of changes whose answers never came. Sent again with its key, a change is made once. */
+const unanswered = new Map<string, string>();
+
+/** A call with a `signal` only reads. */
 export async function call<M extends Method>(
   method: M,
   request: Question<M>,
   signal?: AbortSignal,
 ) {
-  const response = await post(`api/v1/${method}`, JSON.stringify(request), signal);
-  return (await response.json()) as Answer<M>;
+  const body = JSON.stringify(request);
+  const headers: Sending["headers"] = {};
+  if (!signal) {
+    headers["Idempotency-Key"] = unanswered.get(method + body) ?? crypto.randomUUID();
+    unanswered.set(method + body, headers["Idempotency-Key"]);
+  }
+  const response = await post(`api/v1/${method}`, body, { signal, headers });
+  const answer = (await response.json().catch(unreachable)) as Answer<M>;
+  unanswered.delete(method + body);
+  return answer;
 }
 
 type ListMethod =
@@ -73,13 +110,17 @@ export async function pages<M extends ListMethod>(
 }
 
 export async function* watchAlerts(cursor: string, signal: AbortSignal) {
-  const response = await post("api/v1/WatchAlerts", JSON.stringify({ cursor }), signal);
+  const response = await post("api/v1/WatchAlerts", JSON.stringify({ cursor }), { signal });
   const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
     const lines = (unfinished + read.value).split("\n");
     unfinished = lines.pop() ?? "";
-    for (const line of lines) yield JSON.parse(line) as Answer<"WatchAlerts">;
+    for (const line of lines) {
+      const message = JSON.parse(line) as Answer<"WatchAlerts"> | ApiError;
+      if ("code" in message) throw new ApiError(message.code, message.message);
+      yield message;
+    }
   }
 }
 

@@ -1,5 +1,5 @@
 // Keeps what is on screen current, and knows when it is not.
-import { call, watchAlerts } from "./client";
+import { type ApiError, call, watchAlerts } from "./client";
 import { SharedValue } from "./shared_value";
 
 /** Movement changes no alert, so pages also ask again this often. */
@@ -27,6 +27,7 @@ function refreshSoon() {
   }, gatherMs);
 }
 
+/** Returns the status with which the stream ended, if it has one. */
 async function watchUntilBroken(stop: AbortSignal, onHeard: () => void) {
   const attempt = new AbortController();
   const abort = () => attempt.abort();
@@ -40,11 +41,12 @@ async function watchUntilBroken(stop: AbortSignal, onHeard: () => void) {
       onHeard();
       if (message.alert) refreshSoon();
     }
-  } catch {
-    // However the stream ends, the caller reports it and tries again.
+  } catch (error) {
+    return (error as ApiError).code;
+  } finally {
+    clearTimeout(watchdog);
+    abort();
   }
-  clearTimeout(watchdog);
-  abort();
 }
 
 async function watch(stop: AbortSignal) {
@@ -53,7 +55,7 @@ async function watch(stop: AbortSignal) {
   stop.addEventListener("abort", () => clearInterval(poll));
   while (!stop.aborted) {
     let connected = false;
-    await watchUntilBroken(stop, () => {
+    const end = await watchUntilBroken(stop, () => {
       heard = new Date();
       // This picks up whatever changed between the page's own query and the stream's start.
       if (!connected) refreshSoon();
@@ -61,6 +63,8 @@ async function watch(stop: AbortSignal) {
       lostSince.set(undefined);
     });
     if (stop.aborted) return;
+    // The server is there, but the session or its teams have changed.
+    if (connected && (end === "UNAUTHENTICATED" || end === "UNAVAILABLE")) continue;
     lostSince.set(lostSince.value ?? heard);
     await new Promise((resolve) => setTimeout(resolve, retryMs));
   }
@@ -82,5 +86,6 @@ export function stayLive() {
   return () => {
     document.removeEventListener("visibilitychange", follow);
     watching.abort();
+    lostSince.set(undefined);
   };
 }

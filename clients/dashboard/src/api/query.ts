@@ -1,7 +1,9 @@
 // Hooks that load data for a component, and carry out its actions.
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { call } from "./client";
-import { refresh, revision } from "./live";
+import { lostSince, refresh, revision } from "./live";
+import { claimPress } from "./presses";
+import { useShared } from "./shared_value";
 import type { Answer, Method, Question } from "./types";
 
 export interface Query<T> {
@@ -65,6 +67,11 @@ export function useQuery<T>(
   };
 }
 
+/** Whether a live query's answer may no longer be true. */
+export function useIsOutOfDate(query: Query<unknown>) {
+  return !!useShared(lostSince) || !!query.error;
+}
+
 export function useCall<M extends Method>(
   method: M,
   request: Question<M>,
@@ -73,18 +80,27 @@ export function useCall<M extends Method>(
   return useQuery<Answer<M>>([method, request], (signal) => call(method, request, signal), options);
 }
 
-/** Runs one action at a time, and refreshes the page whether or not it worked. */
+/** Runs actions in turn, and refreshes the page after each, whether or not it worked. */
 export function useAction() {
   const [state, setState] = useState<{ busy?: boolean; done?: boolean; error?: Error }>({});
+  const queue = useRef({ turn: Promise.resolve(), presses: new Set<number>() }).current;
   const run = (action: () => Promise<unknown>) => {
-    if (state.busy) return;
+    const press = claimPress();
+    if (queue.presses.has(press)) return;
+    queue.presses.add(press);
     setState({ busy: true });
-    action()
-      .then(
-        () => setState({ done: true }),
-        (error: Error) => setState({ error }),
-      )
-      .finally(refresh);
+    queue.turn = queue.turn.then(async () => {
+      let failure: Error | undefined;
+      try {
+        await action();
+      } catch (error) {
+        failure = error as Error;
+      }
+      queue.presses.delete(press);
+      // A failure stays on screen, even if the action behind it works.
+      setState(({ error = failure }) => ({ busy: queue.presses.size > 0, done: !error, error }));
+      refresh();
+    });
   };
   return { ...state, run };
 }

@@ -11,6 +11,9 @@ export interface Session {
 /** Unset until the server has said. */
 export const session = new SharedValue<Session | undefined>(undefined);
 
+/** Settles once this page has replaced a session that it ended itself. */
+export const renewal = new SharedValue<Promise<unknown>>(Promise.resolve());
+
 export function useCaller() {
   const { name = "", role, teams = [], hasPassword = false } = useShared(session)?.caller ?? {};
   const isAdministrator = role === "ROLE_ADMINISTRATOR";

@@ -1,16 +1,33 @@
 // Starting, resuming and ending a session.
-import { type ApiError, call, post } from "./client";
-import { session } from "./session";
+import { type ApiError, call, send } from "./client";
+import { dropDrafts } from "./drafts";
+import { renewal, session } from "./session";
 import type { Token } from "./types";
 
+function begin(caller: Token) {
+  dropDrafts({ exceptOf: caller.name });
+  session.set({ caller });
+}
+
 export async function signIn(credentials: { name: string; password: string } | { token: string }) {
-  const response = await post("session", JSON.stringify(credentials));
-  session.set({ caller: (await response.json()) as Token });
+  const response = await send("session", JSON.stringify(credentials));
+  begin((await response.json()) as Token);
 }
 
 export async function signOut() {
-  await post("session/end", "{}");
+  await send("session/end", "{}").catch((error: ApiError) => {
+    if (error.code !== "UNAUTHENTICATED") throw error;
+  });
+  dropDrafts();
   session.set({});
+}
+
+/** A new password ends every session, so this one is replaced. */
+export function changePassword(name: string, password: string, currentPassword: string) {
+  const request = JSON.stringify({ name, password, currentPassword });
+  const change = send("api/v1/SetPassword", request).then(() => signIn({ name, password }));
+  renewal.set(change.catch(() => undefined));
+  return change;
 }
 
 /** Signs in with the token of a link, which leaves the address at once, or else with the cookie. */
@@ -21,7 +38,7 @@ async function resume() {
       history.replaceState(null, "", "#/");
       await signIn({ token });
     } else {
-      session.set({ caller: await call("GetCaller", {}) });
+      begin(await call("GetCaller", {}));
     }
   } catch (error) {
     const { code, message } = error as ApiError;

@@ -1,6 +1,5 @@
-import { call } from "../api/client";
 import { useCaller } from "../api/session";
-import { signIn } from "../api/sign_in";
+import { changePassword } from "../api/sign_in";
 import { Field, Form, type Values } from "../ui/forms";
 import { Card } from "../ui/layout";
 
@@ -9,9 +8,7 @@ export function Password() {
   const save = async (values: Values) => {
     const password = values("password");
     if (password !== values("again")) throw new Error("The two new passwords differ.");
-    await call("SetPassword", { password, currentPassword: values("current") });
-    // That ended every session, this one too.
-    await signIn({ name, password });
+    await changePassword(name, password, values("current"));
   };
   return (
     <Card

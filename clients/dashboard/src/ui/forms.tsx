@@ -1,8 +1,9 @@
-// Forms, which keep what was typed when the server refuses it.
+// Forms, which keep what was typed until the server has it.
 import { cloneElement, type ComponentChildren, type VNode } from "preact";
-import { useId, useRef } from "preact/hooks";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import { useAction } from "../api/query";
 import { browserZone } from "../text/times";
+import { useDraft } from "./draft";
 import { Problem } from "./layout";
 
 /** A form's values by name. A missing one is empty. */
@@ -14,9 +15,23 @@ export function valuesOf(form: HTMLFormElement): Values {
   return Object.assign((name: string) => all(name)[0] ?? "", { all });
 }
 
+/** Why an action failed. It comes into view, as on a phone it may be far from its button. */
+export function Failure({ error }: { error?: Error }) {
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => box.current?.scrollIntoView({ block: "nearest" }), [error]);
+  return error ? (
+    <div ref={box} class="failure">
+      <Problem>{error.message}</Problem>
+    </div>
+  ) : null;
+}
+
 interface FormProps {
+  /** Tells its draft from those of the page's other forms. By default, its first values do. */
+  id?: string;
   submit: string;
-  onSubmit: (values: Values) => Promise<unknown>;
+  /** `edited` names the fields that this person changed. The others follow their defaults. */
+  onSubmit: (values: Values, edited: string[]) => Promise<unknown>;
   /** What to say once it has worked. */
   done?: string;
   /** Empty the fields once it has worked. */
@@ -25,31 +40,44 @@ interface FormProps {
   children: ComponentChildren;
 }
 
-export function Form({ submit, onSubmit, done, clears, onCancel, children }: FormProps) {
+/** A form that has just emptied itself takes a second Enter for a slip. */
+const slipMs = 1_000;
+
+/** Give the fields `defaultValue`s. A secret one takes `autocomplete="off"`, and leaves no draft. */
+export function Form({ id, submit, onSubmit, done, clears, onCancel, children }: FormProps) {
   const action = useAction();
-  const form = useRef<HTMLFormElement>(null);
+  const { form, isEdited, saving, discard } = useDraft(id);
+  const emptied = useRef(-Infinity);
   const send = (event: Event) => {
     event.preventDefault();
-    action.run(async () => {
-      await onSubmit(valuesOf(form.current!));
-      if (clears) form.current?.reset();
-    });
+    if (!isEdited && performance.now() - emptied.current < slipMs) return;
+    const values = valuesOf(form.current!);
+    action.run(
+      saving(async (typed) => {
+        await onSubmit(values, Object.keys(typed));
+        if (clears) emptied.current = performance.now();
+      }, clears),
+    );
+  };
+  const cancel = () => {
+    discard();
+    onCancel?.();
   };
   return (
     <form ref={form} class="stack" onSubmit={send}>
       {children}
-      {action.error && <Problem>{action.error.message}</Problem>}
       <div class="tools">
         <button class="primary">{submit}</button>
-        {onCancel && (
-          <button type="button" onClick={onCancel}>
+        {(onCancel || (isEdited && done)) && (
+          <button type="button" onClick={cancel}>
             Cancel
           </button>
         )}
         <span class="hint" role="status">
-          {action.busy ? "Working…" : action.done && done}
+          {action.busy ? "Working…" : isEdited ? done && "Not sent yet." : action.done && done}
         </span>
       </div>
+      <Failure error={action.error} />
     </form>
   );
 }
@@ -82,7 +110,7 @@ export type Choices = (readonly [value: string, label: string])[];
 
 export function Options({ choices, initial }: { choices: Choices; initial?: string }) {
   return choices.map(([value, label]) => (
-    <option key={value} value={value} selected={value === initial}>
+    <option key={value} value={value} {...{ defaultSelected: value === initial }}>
       {label}
     </option>
   ));

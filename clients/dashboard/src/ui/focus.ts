@@ -1,0 +1,13 @@
+/** When what has the focus leaves the page, the keyboard keeps its place: in what was around it. */
+export function keepFocusInPlace() {
+  let path: HTMLElement[] = [];
+  addEventListener("focusin", (event) => {
+    path = event.composedPath().filter((each) => each instanceof HTMLElement);
+  });
+  new MutationObserver(() => {
+    if (path[0]?.isConnected !== false || document.activeElement !== document.body) return;
+    const around = path.find((each) => each.isConnected)!;
+    if (!around.hasAttribute("tabindex")) around.tabIndex = -1;
+    around.focus({ preventScroll: true });
+  }).observe(document.body, { childList: true, subtree: true });
+}
