@@ -14,8 +14,8 @@ target_link_libraries(hearth_derived PUBLIC hearth_records absl::node_hash_map)
 target_link_libraries(
   hearth_engine
   PUBLIC hearth_derived prometheus-cpp::core
-  PRIVATE CURL::libcurl nlohmann_json::nlohmann_json PkgConfig::sodium spdlog::spdlog TBB::tbb
-          tomlplusplus::tomlplusplus)
+  PRIVATE CURL::libcurl nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::sodium spdlog::spdlog
+          TBB::tbb tomlplusplus::tomlplusplus)
 target_link_libraries(
   hearth_api
   PUBLIC hearth_engine

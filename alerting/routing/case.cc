@@ -47,11 +47,19 @@ bool NeedsAttention(const v1::Alert& alert) {
          (alert.state() == v1::ALERT_STATE_OPEN || alert.state() == v1::ALERT_STATE_ACKNOWLEDGED);
 }
 
+bool CanBeTakenBy(const v1::OutboxMessage& message, const v1::Alert& alert) {
+  return IsPressing(alert) && alert.state() == v1::ALERT_STATE_OPEN &&
+         message.entry() < alert.history_size() &&
+         std::none_of(
+             alert.history().begin() + message.entry(), alert.history().end(),
+             [](const v1::AlertEntry& entry) { return Answers(entry.kind()); });
+}
+
 bool IsOvertaken(const v1::OutboxMessage& message, const v1::Alert& alert) {
   const v1::Delivery& delivery = message.delivery();
   const bool escalated = delivery.reason() == kEscalated;
   const bool to_person =
-      delivery.channel() == NameOf(Channel::kEmail) || delivery.channel() == NameOf(Channel::kNtfy);
+      ReachesPerson(ChannelNamed(delivery.channel()).value_or(Channel::kWebhook));
   if (!escalated && !(to_person && IsNews(alert.history(message.entry()).kind()))) return false;
   for (int i = message.entry() + 1; i < alert.history_size(); ++i) {
     const v1::AlertEntryKind kind = alert.history(i).kind();

@@ -47,6 +47,10 @@ bool IsForPeople(v1::AlertEntryKind kind, const v1::Alert& alert);
 // Open or acknowledged, and not over.
 bool NeedsAttention(const v1::Alert& alert);
 
+// Whether the message's reader may take the alert: it is pressing, and nobody has answered it
+// since.
+bool CanBeTakenBy(const v1::OutboxMessage& message, const v1::Alert& alert);
+
 // Whether what has happened since makes an unsent message needless.
 bool IsOvertaken(const v1::OutboxMessage& message, const v1::Alert& alert);
 

@@ -2,6 +2,7 @@
 // describes every key.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -13,9 +14,10 @@
 
 namespace hearth::alerting {
 
-enum class Channel { kEmail, kWebhook, kAlertmanager, kNtfy };
+enum class Channel { kEmail, kWebhook, kAlertmanager, kNtfy, kSms, kVoice };
 // In the enum's order. Each is also the key that gives a recipient's address.
-inline constexpr std::string_view kChannelNames[] = {"email", "webhook", "alertmanager", "ntfy"};
+inline constexpr std::string_view kChannelNames[] = {"email", "webhook", "alertmanager",
+                                                     "ntfy",  "sms",     "voice"};
 
 enum class Audience { kCarer, kRelative, kResident };
 inline constexpr std::string_view kAudienceNames[] = {"carer", "relative", "resident"};
@@ -25,6 +27,22 @@ inline std::string NameOf(Channel channel) {
 }
 inline std::string NameOf(Audience audience) {
   return std::string(kAudienceNames[static_cast<int>(audience)]);
+}
+
+inline std::optional<Channel> ChannelNamed(std::string_view name) {
+  const auto* found = std::ranges::find(kChannelNames, name);
+  if (found == std::end(kChannelNames)) return std::nullopt;
+  return static_cast<Channel>(found - kChannelNames);
+}
+inline std::optional<Audience> AudienceNamed(std::string_view name) {
+  const auto* found = std::ranges::find(kAudienceNames, name);
+  if (found == std::end(kAudienceNames)) return std::nullopt;
+  return static_cast<Audience>(found - kAudienceNames);
+}
+
+// Whether a person gets the messages as they are. A program is told of every change of state.
+inline bool ReachesPerson(Channel channel) {
+  return channel != Channel::kWebhook && channel != Channel::kAlertmanager;
 }
 
 // A server, and how to get in. Only `server` may be shown to anyone.
@@ -48,9 +66,11 @@ struct Recipient {
   std::string email;
   std::string signing_key;  // For a webhook, decoded.
   std::string topic;        // For ntfy.
+  std::string phone;        // For texts and calls, as "+447700900123".
+  // False for one who is known from the records instead.
+  bool is_in_config = true;
 
-  // Whether a person reads the messages as they are. A program is told of every change of state.
-  bool IsPerson() const { return channel == Channel::kEmail || channel == Channel::kNtfy; }
+  bool IsPerson() const { return ReachesPerson(channel); }
 };
 
 // Times since local midnight. The span may run past midnight.
@@ -87,11 +107,28 @@ struct Route {
   }
 };
 
+// The waits of an urgent alert that nobody has taken.
+struct ChainWaits {
+  // Time to wake, hear a call out and read a text.
+  absl::Duration step = absl::Minutes(5);
+  // The least from the start of one round to the next, so that a carer who is alone is not rung
+  // without a pause.
+  absl::Duration round = absl::Minutes(10);
+};
+
 struct DeliveryConfig {
-  std::string dashboard_url;  // Without a final slash. May be empty.
+  // These two have no final slash, and may be empty. Phones and Twilio reach Hearth at the second.
+  std::string dashboard_url;
+  std::string public_url;
+  // The servers that any person can be reached through. Twilio's password is its auth token.
+  std::map<Channel, Endpoint> servers;
   std::string email_from;
+  std::string phone_from;
+  ChainWaits chain;
   std::map<std::string, Recipient, std::less<>> recipients;
   std::map<std::string, Route, std::less<>> routes;
+
+  bool Supports(Channel channel) const { return servers.contains(channel); }
 };
 
 }  // namespace hearth::alerting

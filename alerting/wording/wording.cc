@@ -40,12 +40,6 @@ std::string ShownName(const v1::Resident& resident) {
   return resident.display_name().empty() ? resident.id() : resident.display_name();
 }
 
-std::string KindInWords(const v1::Alert& alert) {
-  std::string words = absl::AsciiStrToLower(alert.kind());
-  std::ranges::replace(words, '_', ' ');
-  return words;
-}
-
 std::string Capitalised(std::string text) {
   if (!text.empty()) text[0] = absl::ascii_toupper(text[0]);
   return text;
@@ -201,6 +195,12 @@ Wording WordWithGap(const DeliveryConfig& config, const Recipient& to, const Not
 }
 
 }  // namespace
+
+std::string KindInWords(const v1::Alert& alert) {
+  std::string words = absl::AsciiStrToLower(alert.kind());
+  std::ranges::replace(words, '_', ' ');
+  return words;
+}
 
 std::string SummaryFor(const Recipient& to, const Share& share) {
   const v1::Alert& alert = share.about.alert;

@@ -12,6 +12,7 @@
 #include "server/api/grpc/grpc_server.h"
 #include "server/api/http/hook_route.h"
 #include "server/api/http/http_server.h"
+#include "server/api/http/reply_routes.h"
 #include "server/api/http/session_routes.h"
 #include "server/api/routines/routine_service.h"
 #include "server/api/services/access_service.h"
@@ -144,6 +145,7 @@ struct Server::Parts {
   // The engine.
   Outbox outbox{clock, *store, residents, alerts, metrics, std::move(config)};
   AlertDesk desk{clock, *store, alerts, outbox};
+  Replies replies{clock, *store, alerts, audit, desk, outbox};
   DailyEvaluations evaluations{clock, *store, residents, summaries, alerts, desk, board, metrics};
   SafetyRounds rounds{residents, events, summaries, alerts, desk, board, general, metrics};
   HubChecks hubs{residents, tokens, alerts, desk};
@@ -231,6 +233,7 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
   ASSIGN_OR_RETURN(parts.metrics_http,
                    HttpServer::Start(listeners.metrics, nullptr, {{"/metrics", scrape}, health}));
   routes.push_back(HookRoute(parts.api, parts.clock));
+  std::ranges::move(ReplyRoutes(parts.replies, parts.outbox), std::back_inserter(routes));
   // In place of the one without a port: two would compete to read each other's sockets.
   ASSIGN_OR_RETURN(parts.grpc, GrpcServer::Start(parts.api, listeners.grpc));
   ASSIGN_OR_RETURN(parts.http, HttpServer::Start(listeners.http, &parts.api, std::move(routes)));

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/status_macros.h"
+#include "base/times.h"
 
 namespace hearth::server {
 namespace {
@@ -35,6 +36,14 @@ void PutMessage(const v1::OutboxMessage& message, bool owed, Batch& batch) {
   } else {
     batch.Delete(key);
   }
+}
+
+absl::StatusOr<v1::OutboxMessage> StoredMessage(const Store& store, std::string_view alert,
+                                                std::string_view id) {
+  v1::OutboxMessage message;
+  ASSIGN_OR_RETURN(const bool found, store.Get(Key(Table::kDelivery).Add(alert).Add(id), message));
+  if (!found) return absl::NotFoundError("there is no such message");
+  return message;
 }
 
 absl::StatusOr<std::vector<v1::OutboxMessage>> MessagesAbout(const Store& store,
@@ -69,6 +78,19 @@ void PutFiring(const v1::FiringAlert& firing, Batch& batch) {
 
 absl::StatusOr<std::vector<v1::FiringAlert>> AllFiring(const Store& store) {
   return RecordsUnder<v1::FiringAlert>(store, FiringKey());
+}
+
+absl::Status DeleteOldLetters(const Store& store, absl::Time time, Batch& batch) {
+  // Letters sort after the numbers of alerts.
+  return store.Scan({Key(Table::kDelivery), Key(Table::kDelivery).Add(LettersOf(""))},
+                    [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+                      v1::OutboxMessage message;
+                      RETURN_IF_ERROR(ParseStored(value, message));
+                      if (!IsUnsent(message) && FromProto(message.letter().expire_time()) < time) {
+                        batch.Delete(key);
+                      }
+                      return true;
+                    });
 }
 
 absl::Status DeleteRecordsAbout(const Store& store, const std::set<std::string>& alerts,

@@ -21,6 +21,8 @@ struct HttpRequest {
   std::string token;
   // A POST with X-Hearth-Request, which a browser lets no other site send.
   bool is_from_own_page = false;
+  // X-Twilio-Signature. Unchecked.
+  std::string signature;
 };
 
 struct HttpResponse {
@@ -32,6 +34,9 @@ struct HttpResponse {
   bool never_changes = false;
   // The body as gzip, if that was made ahead. It is sent to clients that accept it.
   std::string_view gzipped;
+  int status = 200;
+  // Lets the scripts of other sites read it. Only for what needs no cookie.
+  bool is_for_any_site = false;
 };
 
 struct HttpRoute {

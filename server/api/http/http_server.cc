@@ -244,9 +244,12 @@ class HttpServer::Engine {
     }
     const HttpRoute* route = RouteTo(request.path);
     if (route == nullptr) return absl::NotFoundError("nothing is at " + request.path);
-    ASSIGN_OR_RETURN(const HttpResponse answer,
-                     route->handle({request.method, request.path, request.params, body, token,
-                                    is_from_own_page}));
+    ASSIGN_OR_RETURN(
+        const HttpResponse answer,
+        route->handle({request.method, request.path, request.params, body, token, is_from_own_page,
+                       request.get_header_value("X-Twilio-Signature")}));
+    response.status = answer.status;
+    if (answer.is_for_any_site) response.set_header("Access-Control-Allow-Origin", "*");
     if (answer.session) SetSession(request, *answer.session, response);
     if (answer.never_changes) {
       response.headers.erase("Cache-Control");

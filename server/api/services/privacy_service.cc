@@ -2,6 +2,7 @@
 
 #include "server/api/services/event_service.h"
 #include "server/api/services/page.h"
+#include "server/records/stored_messages.h"
 #include "server/storage/backup.h"
 
 namespace hearth::server {
@@ -31,9 +32,9 @@ class ResidentExport {
   ResidentExport(HomePtr home, Exchange& exchange)
       : home_(std::move(home)), id_(home_->resident.id()), exchange_(exchange) {}
 
-  absl::Status Run(const Residents& residents, const DetailsBook& details, const EventLog& events,
-                   const ImportLog& imports, DaySummaries& summaries, const AlertBook& alerts,
-                   const Tokens& tokens, const AuditTrail& audit) {
+  absl::Status Run(const Store& store, const Residents& residents, const DetailsBook& details,
+                   const EventLog& events, const ImportLog& imports, DaySummaries& summaries,
+                   const AlertBook& alerts, const Tokens& tokens, const AuditTrail& audit) {
     *record_.mutable_resident() = home_->resident;
     RETURN_IF_ERROR(Send());
     ASSIGN_OR_RETURN(*record_.mutable_details(), details.Get(id_));
@@ -49,6 +50,7 @@ class ResidentExport {
       RETURN_IF_ERROR(Send());
     }
     RETURN_IF_ERROR(SendAlerts(alerts));
+    RETURN_IF_ERROR(SendLetters(store));
     RETURN_IF_ERROR(SendAuditEntries(audit));
     RETURN_IF_ERROR(SendDays(summaries));
     return SendEvents(residents, events);
@@ -64,6 +66,18 @@ class ResidentExport {
     for (v1::Alert& alert : alerts) {
       RETURN_IF_ERROR(book.AddDeliveries(alert));
       *record_.mutable_alert() = std::move(alert);
+      RETURN_IF_ERROR(Send());
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status SendLetters(const Store& store) {
+    ASSIGN_OR_RETURN(const auto messages, MessagesAbout(store, LettersOf(id_)));
+    for (const v1::OutboxMessage& message : messages) {
+      v1::PostedLetter& posted = *record_.mutable_letter();
+      *posted.mutable_letter() = message.letter();
+      posted.mutable_letter()->clear_link();
+      *posted.mutable_delivery() = message.delivery();
       RETURN_IF_ERROR(Send());
     }
     return absl::OkStatus();
@@ -138,7 +152,7 @@ void AddPrivacyService(Api& api, const Store& store, const Residents& residents,
             RETURN_IF_ERROR(exchange.Read(request).status());
             ASSIGN_OR_RETURN(HomePtr home, residents.Find(request.resident()));
             return ResidentExport(std::move(home), exchange)
-                .Run(residents, details, events, imports, summaries, alerts, tokens, audit);
+                .Run(store, residents, details, events, imports, summaries, alerts, tokens, audit);
           });
   api.Add(*v1::DownloadBackupRequest::descriptor(), [&](const Caller&, Exchange& exchange) {
     v1::DownloadBackupRequest request;

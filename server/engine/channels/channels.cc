@@ -11,6 +11,7 @@
 #include "base/enums.h"
 #include "base/times.h"
 #include "server/engine/channels/email.h"
+#include "server/engine/channels/twilio.h"
 
 namespace hearth::server {
 namespace {
@@ -22,6 +23,9 @@ constexpr absl::Duration kTestFiresFor = absl::Minutes(5);
 // ntfy turns a message of over 4,096 bytes into an attachment, and takes twice that as JSON.
 constexpr size_t kLongestNtfyMessage = 3500;
 constexpr size_t kLongestNtfyTitle = 250;
+
+// A text about an alert that has waited longer would only mislead.
+constexpr absl::Duration kTextValidFor = absl::Hours(1);
 
 enum NtfyPriority { kNtfyDefault = 3, kNtfyHigh = 4, kNtfyMax = 5 };
 
@@ -36,15 +40,42 @@ Transfer PostOf(const Envelope& envelope, const Json& body) {
           .secret = envelope.to.topic};
 }
 
+std::string TakeUrl(const Envelope& envelope) {
+  if (envelope.take_token.empty()) return "";
+  return fmt::format("{}{}{}", envelope.config.public_url, kTakePath, envelope.take_token);
+}
+
+Transfer ForPhone(const Envelope& envelope, PhoneMessage message) {
+  if (!envelope.alert.empty()) message.reference = envelope.alert + "/" + envelope.id;
+  return ComposeForPhone(envelope.config, envelope.to, message);
+}
+
+PhoneMessage PhoneMessageOf(const Envelope& envelope, const alerting::Wording& wording) {
+  PhoneMessage message{.words = fmt::format("Hearth. {}\n{}", wording.title, wording.body),
+                       .valid_for = kTextValidFor};
+  if (envelope.to.channel == alerting::Channel::kVoice) {
+    message.asks = !envelope.take_token.empty();
+    message.ending = message.asks ? kTakePrompt : "";
+  } else {
+    message.ending = envelope.take_token.empty() ? wording.link : "Take this: " + TakeUrl(envelope);
+  }
+  return message;
+}
+
 Transfer ForPerson(const Envelope& envelope, const alerting::Wording& wording,
                    NtfyPriority priority) {
   const alerting::Recipient& to = envelope.to;
+  if (!to.phone.empty()) return ForPhone(envelope, PhoneMessageOf(envelope, wording));
+  const std::string take_url = TakeUrl(envelope);
   if (to.channel == alerting::Channel::kEmail) {
+    std::string body = wording.body;
+    if (!take_url.empty()) body += "\n\nTake this: " + take_url;
+    if (!wording.link.empty()) body += "\n\n" + wording.link;
     const Email email{.from = envelope.config.email_from,
                       .to = to.email,
                       .id = envelope.id,
                       .subject = wording.title,
-                      .body = wording.body + (wording.link.empty() ? "" : "\n\n" + wording.link),
+                      .body = body,
                       .date = envelope.now,
                       .urgent = priority > kNtfyDefault};
     return {.endpoint = to.endpoint,
@@ -59,6 +90,10 @@ Transfer ForPerson(const Envelope& envelope, const alerting::Wording& wording,
                {"message", message},
                {"priority", priority}};
   if (!wording.link.empty()) body["click"] = wording.link;
+  if (!take_url.empty()) {
+    body["actions"].push_back(
+        {{"action", "http"}, {"label", "Take this"}, {"url", take_url}, {"clear", true}});
+  }
   return PostOf(envelope, body);
 }
 
@@ -127,6 +162,24 @@ Transfer ComposeNotice(const Envelope& envelope, const alerting::Notice& notice)
                                  : EnumWord(v1::AlertEntryKind_descriptor(), entry.kind());
   return ForWebhook(envelope, "alert." + reason, FromProto(entry.time()), wording,
                     WebhookData(envelope.to, notice.share));
+}
+
+Transfer ComposeLetter(const Envelope& envelope, const v1::Letter& letter) {
+  const alerting::Wording wording{letter.title(), letter.text(), letter.link()};
+  const absl::Time expiry = FromProto(letter.expire_time());
+  if (!envelope.to.IsPerson()) {
+    return ForWebhook(
+        envelope, letter.type(), envelope.now, wording,
+        {{"resident", letter.resident()}, {"key", letter.key()}, {"expiresAt", Rfc3339(expiry)}});
+  }
+  if (envelope.to.phone.empty()) {
+    return ForPerson(envelope, wording, letter.pressing() ? kNtfyHigh : kNtfyDefault);
+  }
+  return ForPhone(envelope,
+                  {.words = letter.text(),
+                   .ending = envelope.to.channel == alerting::Channel::kSms ? letter.link() : "",
+                   .asks = !letter.keys().empty(),
+                   .valid_for = expiry - envelope.now});
 }
 
 Transfer ComposeDigest(const Envelope& envelope, std::span<const alerting::Notice> notices) {

@@ -10,16 +10,28 @@
 
 namespace hearth::server {
 
+// Under the public URL. After it comes a token that takes one alert.
+inline constexpr std::string_view kTakePath = "/take/";
+
+// What a call about an alert asks for.
+inline constexpr char kTakeKey[] = "1";
+inline constexpr char kTakePrompt[] = "Press 1 to take this.";
+
 struct Envelope {
   const alerting::DeliveryConfig& config;
   const alerting::Recipient& to;
   std::string id;
   absl::Time now;
+  // OutboxMessage.alert, for a message that is stored and travels alone.
+  std::string alert;
+  // Set if the reader can take the alert.
+  std::string take_token;
 };
 
-// For email, ntfy and webhooks.
+// For all but an Alertmanager.
 Transfer ComposeNotice(const Envelope& envelope, const alerting::Notice& notice);
-// For email and ntfy.
+Transfer ComposeLetter(const Envelope& envelope, const v1::Letter& letter);
+// For people.
 Transfer ComposeDigest(const Envelope& envelope, std::span<const alerting::Notice> notices);
 Transfer ComposeTest(const Envelope& envelope, std::string_view route);
 

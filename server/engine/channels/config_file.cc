@@ -12,8 +12,17 @@ namespace hearth::server {
 namespace {
 
 // Long enough to see a message and answer it, and short against the hours a silence takes to show.
-constexpr int kUsualEscalationMinutes = 15;
-constexpr int kMostEscalationMinutes = 24 * 60;
+constexpr absl::Duration kUsualEscalation = absl::Minutes(15);
+constexpr int kMostMinutes = 24 * 60;
+
+absl::Duration ReadMinutes(ConfigSection& section, std::string_view key, absl::Duration usual) {
+  const std::optional<int64_t> minutes = section.Integer(key);
+  if (!minutes) return usual;
+  if (*minutes < 1 || *minutes > kMostMinutes) {
+    section.Refuse(key, fmt::format("{} must be from 1 to {}", key, kMostMinutes));
+  }
+  return absl::Minutes(*minutes);
+}
 
 alerting::Names ReadNames(ConfigSection& section, std::string_view key) {
   const std::vector<std::string> list = section.List(key);
@@ -95,21 +104,24 @@ absl::StatusOr<alerting::Route> ReadRoute(ConfigSection& section,
   route.escalate_to = ReadContacts(section, "escalate_to", route, config);
 
   constexpr std::string_view kAfter = "escalate_after_minutes";
-  const int64_t minutes = section.Integer(kAfter).value_or(kUsualEscalationMinutes);
-  route.escalate_after = absl::Minutes(minutes);
-  if (minutes < 1 || minutes > kMostEscalationMinutes) {
-    section.Refuse(kAfter, fmt::format("{} must be from 1 to {}", kAfter, kMostEscalationMinutes));
-  } else if (section.Has(kAfter) && route.escalate_to.empty()) {
+  route.escalate_after = ReadMinutes(section, kAfter, kUsualEscalation);
+  if (section.Has(kAfter) && route.escalate_to.empty()) {
     section.Refuse(kAfter, fmt::format("{} needs escalate_to", kAfter));
   }
   RETURN_IF_ERROR(section.Finish());
   return route;
 }
 
-std::string ReadDashboardUrl(ConfigSection& file) {
-  std::string url = file.Text("dashboard_url");
+absl::Status ReadChain(ConfigSection& section, alerting::ChainWaits& waits) {
+  waits.step = ReadMinutes(section, "step_minutes", waits.step);
+  waits.round = ReadMinutes(section, "round_minutes", waits.round);
+  return section.Finish();
+}
+
+std::string ReadOwnUrl(ConfigSection& file, std::string_view key) {
+  std::string url = file.Text(key);
   if (!url.empty() && !url.starts_with("https://") && !url.starts_with("http://")) {
-    file.Refuse("dashboard_url", "dashboard_url must start https:// or http://");
+    file.Refuse(key, fmt::format("{} must start https:// or http://", key));
   }
   if (url.ends_with('/')) url.pop_back();
   return url;
@@ -119,19 +131,23 @@ std::string ReadDashboardUrl(ConfigSection& file) {
 
 absl::StatusOr<alerting::DeliveryConfig> LoadDeliveryConfig(const std::filesystem::path& file) {
   ASSIGN_OR_RETURN(ConfigSection top, ConfigSection::Open(file));
-  alerting::DeliveryConfig config{.dashboard_url = ReadDashboardUrl(top)};
+  alerting::DeliveryConfig config{.dashboard_url = ReadOwnUrl(top, "dashboard_url"),
+                                  .public_url = ReadOwnUrl(top, "public_url")};
+  if (config.public_url.empty()) config.public_url = config.dashboard_url;
   std::optional<ConfigSection> smtp = top.Table("smtp");
+  std::optional<ConfigSection> twilio = top.Table("twilio");
+  std::optional<ConfigSection> ntfy = top.Table("ntfy");
+  std::optional<ConfigSection> chain = top.Table("chain");
   std::vector<ConfigSection> recipients = top.Tables("recipients");
   std::vector<ConfigSection> routes = top.Tables("routes");
   RETURN_IF_ERROR(top.Finish());
 
-  std::optional<MailServer> mail;
-  if (smtp) {
-    ASSIGN_OR_RETURN(mail, ReadMailServer(*smtp));
-    config.email_from = mail->from;
-  }
+  if (smtp) RETURN_IF_ERROR(ReadMailServer(*smtp, config));
+  if (twilio) RETURN_IF_ERROR(ReadTwilio(*twilio, config));
+  if (ntfy) RETURN_IF_ERROR(ReadNtfyServer(*ntfy, config));
+  if (chain) RETURN_IF_ERROR(ReadChain(*chain, config.chain));
   for (ConfigSection& section : recipients) {
-    ASSIGN_OR_RETURN(config.recipients[section.name()], ReadRecipient(section, mail));
+    ASSIGN_OR_RETURN(config.recipients[section.name()], ReadRecipient(section, config));
   }
   alerting::Names on_a_route;
   for (ConfigSection& section : routes) {

@@ -34,6 +34,18 @@ std::string ReadEmailAddress(ConfigSection& section, std::string_view key) {
   return address;
 }
 
+std::string ReadPhoneNumber(ConfigSection& section, std::string_view key) {
+  constexpr size_t kFewestDigits = 7;
+  constexpr size_t kMostDigits = 15;  // E.164.
+  std::string number = section.Text(key);
+  const size_t digits = std::ranges::count_if(number, absl::ascii_isdigit);
+  if (!number.starts_with('+') || digits != number.size() - 1 || digits < kFewestDigits ||
+      digits > kMostDigits) {
+    section.Refuse(key, fmt::format("{} must be a number with its country, as +447700900123", key));
+  }
+  return number;
+}
+
 class ParsedUrl {
  public:
   explicit ParsedUrl(const std::string& text) {
@@ -52,11 +64,9 @@ class ParsedUrl {
 };
 
 // `plain` is the scheme without TLS.
-alerting::Endpoint ReadEndpoint(ConfigSection& section, std::string_view key,
-                                const std::string& plain) {
+alerting::Endpoint ReadServer(ConfigSection& section, std::string_view key,
+                              const std::string& plain) {
   alerting::Endpoint endpoint{.url = section.Secret(key),
-                              .username = section.Text("username"),
-                              .password = section.Secret("password"),
                               .ca_file = section.Path("ca_file"),
                               .allow_plaintext = section.Flag("allow_plaintext").value_or(false)};
   const ParsedUrl url(endpoint.url);
@@ -72,8 +82,25 @@ alerting::Endpoint ReadEndpoint(ConfigSection& section, std::string_view key,
                    "http:// would send residents' details unencrypted; use https://, or set "
                    "allow_plaintext = true");
   }
+  return endpoint;
+}
+
+alerting::Endpoint ReadEndpoint(ConfigSection& section, std::string_view key,
+                                const std::string& plain) {
+  alerting::Endpoint endpoint = ReadServer(section, key, plain);
+  endpoint.username = section.Text("username");
+  endpoint.password = section.Secret("password");
   if (endpoint.username.empty() != endpoint.password.empty()) {
     section.Refuse("username", "give both username and password, or neither");
+  }
+  return endpoint;
+}
+
+alerting::Endpoint ReadHttpEndpoint(ConfigSection& section, std::string_view key) {
+  alerting::Endpoint endpoint = ReadEndpoint(section, key, "http");
+  endpoint.token = section.Secret("token");
+  if (!endpoint.token.empty() && !endpoint.username.empty()) {
+    section.Refuse("token", "give a token or a username, not both");
   }
   return endpoint;
 }
@@ -111,23 +138,49 @@ void AddAlertsPath(std::string& url) {
 
 alerting::Audience ReadAudience(ConfigSection& section) {
   const std::string word = section.Text("audience");
-  const auto* found = std::ranges::find(alerting::kAudienceNames, word);
-  if (found != std::end(alerting::kAudienceNames))
-    return static_cast<alerting::Audience>(found - alerting::kAudienceNames);
+  if (const auto audience = alerting::AudienceNamed(word)) return *audience;
   if (!word.empty()) section.Refuse("audience", "audience must be carer, relative or resident");
   return alerting::Audience::kCarer;
 }
 
 }  // namespace
 
-absl::StatusOr<MailServer> ReadMailServer(ConfigSection& section) {
-  MailServer mail{ReadEndpoint(section, "url", "smtp"), ReadEmailAddress(section, "from")};
-  RETURN_IF_ERROR(section.Finish());
-  return mail;
+absl::Status ReadMailServer(ConfigSection& section, alerting::DeliveryConfig& config) {
+  config.servers[alerting::Channel::kEmail] = ReadEndpoint(section, "url", "smtp");
+  config.email_from = ReadEmailAddress(section, "from");
+  return section.Finish();
+}
+
+absl::Status ReadTwilio(ConfigSection& section, alerting::DeliveryConfig& config) {
+  constexpr size_t kSidLength = 34;
+  alerting::Endpoint account = ReadServer(section, "url", "http");
+  account.username = section.Text("account_sid");
+  account.password = section.Secret("auth_token");
+  config.phone_from = ReadPhoneNumber(section, "from");
+  if (!account.username.starts_with("AC") || account.username.size() != kSidLength ||
+      !IsMadeOf(account.username, "")) {
+    section.Refuse("account_sid", "account_sid must be AC and 32 more characters");
+  }
+  if (account.password.empty()) section.Refuse("auth_token", "Twilio needs an auth_token");
+  if (config.public_url.empty()) {
+    section.Refuse("", "Twilio needs public_url or dashboard_url, to say which key was pressed");
+  }
+  if (account.url.ends_with('/')) account.url.pop_back();
+  account.url += "/2010-04-01/Accounts/" + account.username;
+  (config.servers[alerting::Channel::kSms] = account).url += "/Messages.json";
+  (config.servers[alerting::Channel::kVoice] = account).url += "/Calls.json";
+  return section.Finish();
+}
+
+absl::Status ReadNtfyServer(ConfigSection& section, alerting::DeliveryConfig& config) {
+  alerting::Endpoint& server = config.servers[alerting::Channel::kNtfy] =
+      ReadHttpEndpoint(section, "url");
+  if (!server.url.ends_with('/')) server.url += '/';
+  return section.Finish();
 }
 
 absl::StatusOr<alerting::Recipient> ReadRecipient(ConfigSection& section,
-                                                  const std::optional<MailServer>& mail) {
+                                                  const alerting::DeliveryConfig& config) {
   const auto is_given = [&](std::string_view key) { return section.HasSecret(key); };
   if (std::ranges::count_if(alerting::kChannelNames, is_given) != 1) {
     section.Refuse("", fmt::format("recipient \"{}\" needs exactly one of {}", section.name(),
@@ -142,16 +195,21 @@ absl::StatusOr<alerting::Recipient> ReadRecipient(ConfigSection& section,
   // Anyone who learns an ntfy topic can read it.
   recipient.names = section.Flag("names").value_or(recipient.channel != alerting::Channel::kNtfy);
 
-  if (recipient.channel == alerting::Channel::kEmail) {
-    recipient.email = ReadEmailAddress(section, "email");
-    if (mail) recipient.endpoint = mail->endpoint;
-    if (!mail) section.Refuse("email", "email needs an [smtp] table, with a url and a from");
-  } else {
-    recipient.endpoint = ReadEndpoint(section, *key, "http");
-    recipient.endpoint.token = section.Secret("token");
-    if (!recipient.endpoint.token.empty() && !recipient.endpoint.username.empty()) {
-      section.Refuse("token", "give a token or a username, not both");
+  const auto use_server = [&](std::string_view table) {
+    if (config.Supports(recipient.channel)) {
+      recipient.endpoint = config.servers.at(recipient.channel);
+    } else {
+      section.Refuse(*key, fmt::format("{} needs {} table, with a url and a from", *key, table));
     }
+  };
+  if (recipient.channel == alerting::Channel::kEmail) {
+    recipient.email = ReadEmailAddress(section, *key);
+    use_server("an [smtp]");
+  } else if (recipient.IsPerson() && recipient.channel != alerting::Channel::kNtfy) {
+    recipient.phone = ReadPhoneNumber(section, *key);
+    use_server("a [twilio]");
+  } else {
+    recipient.endpoint = ReadHttpEndpoint(section, *key);
   }
   if (recipient.channel == alerting::Channel::kWebhook)
     recipient.signing_key = ReadSigningKey(section);

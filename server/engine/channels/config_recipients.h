@@ -1,24 +1,18 @@
 // The parts of the config file that say how to reach someone.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "alerting/routing/config.h"
 #include "server/engine/channels/config_section.h"
 
 namespace hearth::server {
 
-struct MailServer {
-  alerting::Endpoint endpoint;
-  std::string from;
-};
-
-// [smtp]
-absl::StatusOr<MailServer> ReadMailServer(ConfigSection& section);
+// [smtp], [twilio] and [ntfy]. Each adds its servers to `config`.
+absl::Status ReadMailServer(ConfigSection& section, alerting::DeliveryConfig& config);
+absl::Status ReadTwilio(ConfigSection& section, alerting::DeliveryConfig& config);
+absl::Status ReadNtfyServer(ConfigSection& section, alerting::DeliveryConfig& config);
 
 // [recipients.NAME]
 absl::StatusOr<alerting::Recipient> ReadRecipient(ConfigSection& section,
-                                                  const std::optional<MailServer>& mail);
+                                                  const alerting::DeliveryConfig& config);
 
 }  // namespace hearth::server

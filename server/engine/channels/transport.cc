@@ -230,7 +230,11 @@ SendResult Send(const Transfer& transfer, const std::stop_token& stop) {
     if (status >= 400) result.error = fmt::format("the server answered SMTP {}", status);
     result.fault = is_mail ? FaultOfMail(code, status, talk) : FaultOfConnection(code, talk);
   }
-  if (!result.error.empty()) result.reason = QuoteReason(talk.answer, transfer);
+  if (result.error.empty()) return result;
+  result.reason = QuoteReason(talk.answer, transfer);
+  long request_bytes = 0;
+  curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &request_bytes);
+  result.may_have_arrived = !is_mail && request_bytes > 0 && (status < 200 || status >= 500);
   return result;
 }
 

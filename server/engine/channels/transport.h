@@ -12,7 +12,7 @@
 
 namespace hearth::server {
 
-// A message ready to go: a JSON POST, or an email if `mail_to` is set.
+// A message ready to go: a POST, or an email if `mail_to` is set.
 struct Transfer {
   alerting::Endpoint endpoint;
   std::vector<std::string> headers;
@@ -43,6 +43,8 @@ struct SendResult {
   std::string reason;
   // What an HTTP server's own clock said.
   std::optional<absl::Time> server_time;
+  // A POST failed after it had gone, and was not turned down: the server may have acted on it.
+  bool may_have_arrived = false;
 
   bool IsRefusal() const { return !error.empty() && fault >= Fault::kStanding; }
   std::string ErrorWithReason() const { return reason.empty() ? error : error + ": " + reason; }

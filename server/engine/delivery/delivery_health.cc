@@ -16,6 +16,8 @@ namespace {
 constexpr size_t kMostFailingListed = 100;
 // The rest are counted.
 constexpr size_t kMostFailingInProblems = 5;
+// An address from the records may since have been corrected, and then it is never tried again.
+constexpr absl::Duration kPersonFailsFor = absl::Hours(24);
 
 }  // namespace
 
@@ -84,6 +86,10 @@ void DeliveryHealth::NoteAttempt(const alerting::Recipient& to, const SendResult
 }
 
 void DeliveryHealth::NoteFailing(const alerting::Recipient& to, const SendResult& result) {
+  // One relative's wrong number is no fault of the service, and may never be tried again.
+  if (!to.is_in_config && to.audience != alerting::Audience::kCarer &&
+      result.fault == Fault::kFinal)
+    return;
   const absl::MutexLock lock(&mutex_);
   LastAttempts& last = attempts_[&to];
   last.failure = clock_.Now();
@@ -97,6 +103,11 @@ void DeliveryHealth::SetBacklogs(Backlogs backlogs, int unrouted_alerts) {
   const absl::MutexLock lock(&mutex_);
   backlogs_ = std::move(backlogs);
   unrouted_alerts_ = unrouted_alerts;
+  const absl::Time lapsed = clock_.Now() - kPersonFailsFor;
+  for (auto to = last_failed_.begin(); to != last_failed_.end();) {
+    const bool has_lapsed = !(*to)->is_in_config && attempts_[*to].failure < lapsed;
+    to = has_lapsed ? last_failed_.erase(to) : std::next(to);
+  }
 
   const Backlog total = Total();
   metrics_->waiting.Set(total.waiting);
@@ -131,7 +142,8 @@ v1::Recipient DeliveryHealth::Describe(const alerting::Recipient& recipient) con
   v1::Recipient shown;
   shown.set_name(recipient.name);
   shown.set_channel(NameOf(recipient.channel));
-  shown.set_address(recipient.email.empty() ? recipient.endpoint.server : recipient.email);
+  const std::string own = recipient.is_in_config ? recipient.email + recipient.phone : "";
+  shown.set_address(own.empty() ? recipient.endpoint.server : own);
   shown.set_audience(NameOf(recipient.audience));
 
   const absl::MutexLock lock(&mutex_);

@@ -36,6 +36,10 @@ bool TravelsTogether(const MessageQueue::Queued& queued) {
   return IsInDigest(queued.message) || IsAlertmanager(*queued.to);
 }
 
+bool HasExpired(const v1::OutboxMessage& message, absl::Time now) {
+  return message.has_letter() && FromProto(message.letter().expire_time()) <= now;
+}
+
 // The same for as long as the digest holds the same messages.
 std::string DigestId(const std::vector<MessageQueue::Queued*>& messages) {
   std::set<std::string> ids;
@@ -86,7 +90,9 @@ std::vector<DeliveryJob> Dispatcher::TakeDue() {
 
   std::vector<DeliveryJob> jobs;
   const auto start = [&](const alerting::Recipient& to, const std::vector<Queued*>& messages) {
-    std::optional<DeliveryJob> job = MakeJob(to, messages, now);
+    const bool is_letter = !messages.empty() && messages[0]->message.has_letter();
+    std::optional<DeliveryJob> job =
+        is_letter ? MakeLetterJob(*messages[0], now) : MakeJob(to, messages, now);
     if (!job) return;
     pacing_.NoteStart(to, now);
     jobs.push_back(*std::move(job));
@@ -112,7 +118,10 @@ std::vector<Dispatcher::Queued*> Dispatcher::DueInOrder(absl::Time now) {
   std::vector<Queued*> due;
   for (auto& [alert, messages] : queue_.by_alert()) {
     for (auto& [id, queued] : messages) {
-      if (!queued.in_flight && IsUnsent(queued.message) && NextAttempt(queued.message) <= now) {
+      if (queued.in_flight || !IsUnsent(queued.message)) continue;
+      if (HasExpired(queued.message, now)) {
+        queue_.GiveUp(queued, v1::DELIVERY_STATE_CANCELLED, "it could not be sent in time");
+      } else if (NextAttempt(queued.message) <= now) {
         due.push_back(&queued);
       }
     }
@@ -127,7 +136,7 @@ std::vector<Dispatcher::Queued*> Dispatcher::DueInOrder(absl::Time now) {
 
 // A message does not wait for its turn to be refused before the second contacts hear of it.
 void Dispatcher::PassOnIfRefused(Queued& queued, absl::Time now) {
-  if (queued.in_flight || queued.message.refused()) return;
+  if (queued.in_flight || queued.message.refused() || queued.message.has_letter()) return;
   const std::optional<SendResult> refusal = pacing_.StandingRefusal(*queued.to);
   if (!refusal || !Prepare(queued, now)) return;
   // The server's own words were about another message.
@@ -199,17 +208,39 @@ std::optional<DeliveryJob> Dispatcher::MakeJob(const alerting::Recipient& to,
   } else if (notices.empty()) {
     return std::nullopt;
   } else if (const v1::OutboxMessage& first = job.messages[0]->message; IsInDigest(first)) {
+    for (Queued* queued : job.messages) queue_.MarkLeaving(*queued, false);
     job.transfer = ComposeDigest({config_, to, DigestId(job.messages), now}, notices);
   } else {
-    job.transfer = ComposeNotice({config_, to, first.delivery().id(), now}, notices[0]);
+    const bool can_take = to.IsPerson() && to.audience == alerting::Audience::kCarer &&
+                          !config_.public_url.empty() &&
+                          alerting::CanBeTakenBy(first, notices[0].alert());
+    job.transfer = ComposeNotice(Seal(*job.messages[0], can_take, now), notices[0]);
   }
   return job;
+}
+
+DeliveryJob Dispatcher::MakeLetterJob(Queued& queued, absl::Time now) {
+  queued.in_flight = true;
+  queued.flight_start = now;
+  return {.to = queued.to,
+          .transfer = ComposeLetter(Seal(queued, false, now), queued.message.letter()),
+          .messages = {&queued}};
+}
+
+Envelope Dispatcher::Seal(Queued& queued, bool can_take, absl::Time now) {
+  queue_.MarkLeaving(queued, can_take);
+  const v1::OutboxMessage& message = queued.message;
+  return {config_, *queued.to,      message.delivery().id(),
+          now,     message.alert(), can_take ? TakeToken(message) : ""};
 }
 
 void Dispatcher::Fail(Queued& queued, const SendResult& result, absl::Time retry) {
   if (result.IsRefusal()) queue_.NoteRefusal(queued);
   if (result.fault == Fault::kFinal) {
-    queue_.MarkRefusedForGood(queued, result.ErrorWithReason());
+    queue_.GiveUp(queued, v1::DELIVERY_STATE_REFUSED, result.ErrorWithReason());
+  } else if (result.may_have_arrived && queued.to->channel == alerting::Channel::kVoice) {
+    // Twilio cannot tell a second request from the first, and would ring twice.
+    queue_.GiveUp(queued, v1::DELIVERY_STATE_UNCERTAIN, result.ErrorWithReason());
   } else {
     queue_.MarkFailed(queued, result.ErrorWithReason(), retry);
   }
@@ -232,6 +263,8 @@ void Dispatcher::Finish(const DeliveryJob& job) {
     queued->in_flight = false;
     if (queued->erased) {
       queue_.Cancel(*queued);
+    } else if (!IsUnsent(queued->message)) {
+      queue_.Settle(*queued, queued->message.delivery().state());  // A callback came first.
     } else if (result.error.empty()) {
       queue_.MarkDelivered(*queued);
     } else {

@@ -49,6 +49,9 @@ class Dispatcher {
   std::optional<alerting::Notice> Prepare(Queued& queued, absl::Time now);
   std::optional<DeliveryJob> MakeJob(const alerting::Recipient& to,
                                      const std::vector<Queued*>& messages, absl::Time now);
+  DeliveryJob MakeLetterJob(Queued& queued, absl::Time now);
+  // Puts a message that travels alone in its envelope.
+  Envelope Seal(Queued& queued, bool can_take, absl::Time now);
   void Fail(Queued& queued, const SendResult& result, absl::Time retry);
   void PassOnIfRefused(Queued& queued, absl::Time now);
 

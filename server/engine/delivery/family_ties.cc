@@ -23,6 +23,7 @@ absl::StatusOr<std::set<std::string>> HashesUnder(const Store& store, const Key&
 }
 
 std::string AddressOf(const alerting::Recipient& to) {
+  if (!to.phone.empty()) return to.phone;
   return to.email.empty() ? to.endpoint.url + to.topic : absl::AsciiStrToLower(to.email);
 }
 

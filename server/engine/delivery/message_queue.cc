@@ -9,12 +9,22 @@
 #include "alerting/routing/message_plan.h"
 #include "base/status_macros.h"
 #include "base/times.h"
+#include "server/records/secrets.h"
 #include "server/records/stored_messages.h"
 
 namespace hearth::server {
 namespace {
 
 constexpr int kAttemptsKept = 20;
+// Longer than it takes to find a phone and act, and well short of a shift.
+constexpr absl::Duration kReplyWithin = absl::Hours(2);
+// 132 bits, and short enough for a text.
+constexpr size_t kLinkSecretLength = 22;
+
+// The routes do not plan these, and so cannot plan them again.
+bool IsOffRoute(const v1::OutboxMessage& message) {
+  return message.has_letter() || message.delivery().step() > 0;
+}
 
 }  // namespace
 
@@ -49,16 +59,49 @@ absl::Status MessageQueue::Load(const Told& told) {
   alerts_.VisitCurrent(
       [&](const AlertBook::Brief& brief) { alerts.insert(std::to_string(brief.number)); });
   for (const std::string& alert : alerts) {
-    const absl::StatusOr<alerting::Case> about = Read(alert);
+    const absl::StatusOr<alerting::Case> about =
+        HoldsLetters(alert) ? alerting::Case() : Read(alert);
     if (absl::IsDataLoss(about.status())) continue;  // The damage gets an alert of its own.
     RETURN_IF_ERROR(about.status());
     ASSIGN_OR_RETURN(const auto messages, MessagesAbout(store_, alert));
     for (const v1::OutboxMessage& message : messages) {
-      if (IsUnsent(message)) Insert(message);
+      if (IsUnsent(message)) Resume(message);
     }
-    RETURN_IF_ERROR(PlanAgain(*about, {.told = told}));
+    if (!HoldsLetters(alert)) RETURN_IF_ERROR(PlanAgain(*about, {.told = told}));
   }
   return Save();
+}
+
+void MessageQueue::Resume(const v1::OutboxMessage& message) {
+  if (message.dialling()) {
+    GiveUp(Insert(message), v1::DELIVERY_STATE_UNCERTAIN,
+           "Hearth stopped while this call was being placed");
+  } else if (IsOffRoute(message)) {
+    Add(message);
+  } else {
+    Insert(message);
+  }
+}
+
+void MessageQueue::Add(const v1::OutboxMessage& message) {
+  Queued& queued = Insert(message);
+  if (queued.to == nullptr) {
+    GiveUp(queued, v1::DELIVERY_STATE_CANCELLED, "the config has no way to this recipient");
+  } else {
+    Postpone(queued, clock_.Now());
+  }
+}
+
+absl::Status MessageQueue::Amend(const std::string& alert, const std::string& id,
+                                 const std::function<void(Queued&)>& change) {
+  if (!by_alert_.contains(alert) || !by_alert_.at(alert).contains(id)) {
+    ASSIGN_OR_RETURN(const v1::OutboxMessage stored, StoredMessage(store_, alert, id));
+    Insert(stored);
+  }
+  Queued& queued = by_alert_.at(alert).at(id);
+  if (!queued.erased) change(queued);
+  changed_.insert(&queued);
+  return absl::OkStatus();
 }
 
 absl::Status MessageQueue::Admit(const std::string& alert,
@@ -119,6 +162,7 @@ absl::Status MessageQueue::PlanAgain(alerting::Case about, const Occasion& occas
     // The alert may have changed again since it was read. Those messages are admitted later.
     if (message.entry() >= alert.history_size()) continue;
     known[message.delivery().id()] = &message;
+    if (IsOffRoute(message)) continue;
     if (IsUnsent(message) || message.withdrawn()) entries.insert(message.entry());
   }
   OfAlert& queued = by_alert_[alert.id()];
@@ -150,7 +194,7 @@ absl::Status MessageQueue::PlanAgain(alerting::Case about, const Occasion& occas
 
   const bool routed = alerting::IsRouted(config_, about);
   for (const auto& [id, old] : known) {
-    if (planned.contains(id)) continue;
+    if (planned.contains(id) || IsOffRoute(*old)) continue;
     if (old->withdrawn() || (IsUnsent(*old) && queued.contains(id))) {
       Withdraw(Insert(*old), !routed);
     }
@@ -164,7 +208,10 @@ absl::Status MessageQueue::RerouteAll(absl::Duration jump) {
   std::set<std::string> alerts;
   for (auto& [alert, messages] : by_alert_) {
     alerts.insert(alert);
-    for (auto& [id, queued] : messages) queued.flight_start += jump;
+    for (auto& [id, queued] : messages) {
+      queued.flight_start += jump;
+      if (IsOffRoute(queued.message) && IsUnsent(queued.message)) Postpone(queued, clock_.Now());
+    }
   }
   alerts_.VisitCurrent(
       [&](const AlertBook::Brief& brief) { alerts.insert(std::to_string(brief.number)); });
@@ -209,8 +256,7 @@ void MessageQueue::Forget(const std::string& alert) {
 }
 
 MessageQueue::Queued& MessageQueue::Insert(const v1::OutboxMessage& message) {
-  const auto to = config_.recipients.find(message.delivery().recipient());
-  const Queued queued{message, to == config_.recipients.end() ? nullptr : &to->second};
+  const Queued queued{message, RecipientOf(message)};
   return by_alert_[message.alert()].try_emplace(message.delivery().id(), queued).first->second;
 }
 
@@ -221,6 +267,9 @@ void MessageQueue::Replan(Queued& queued, const v1::OutboxMessage& planned,
   v1::Delivery& delivery = *queued.message.mutable_delivery();
   delivery.mutable_attempts()->Swap(old.mutable_delivery()->mutable_attempts());
   queued.message.set_refused(old.refused());
+  queued.message.set_secret(old.secret());
+  if (old.has_reply_expire_time())
+    *queued.message.mutable_reply_expire_time() = old.reply_expire_time();
   if (old.delivery().state() == v1::DELIVERY_STATE_RETRYING) {
     delivery.set_state(v1::DELIVERY_STATE_RETRYING);
     if (!occasion.RestartsBackOff()) {
@@ -271,7 +320,21 @@ void MessageQueue::AddAttempt(Queued& queued, const std::string& error) {
 void MessageQueue::Settle(Queued& queued, v1::DeliveryState state) {
   queued.message.mutable_delivery()->set_state(state);
   queued.message.mutable_delivery()->clear_next_attempt_time();
+  queued.message.clear_dialling();
+  if (queued.message.has_letter()) queued.message.mutable_letter()->clear_link();
   changed_.insert(&queued);
+}
+
+void MessageQueue::MarkLeaving(Queued& queued, bool can_take) {
+  v1::OutboxMessage& message = queued.message;
+  message.set_dialling(queued.to->channel == alerting::Channel::kVoice);
+  if (can_take) {
+    if (message.secret().empty()) message.set_secret(NewSecret("").substr(0, kLinkSecretLength));
+    *message.mutable_reply_expire_time() = ToProto(clock_.Now() + kReplyWithin);
+  } else if (!message.letter().keys().empty()) {
+    *message.mutable_reply_expire_time() = message.letter().expire_time();
+  }
+  if (can_take || message.dialling()) changed_.insert(&queued);
 }
 
 void MessageQueue::MarkDelivered(Queued& queued) {
@@ -281,19 +344,21 @@ void MessageQueue::MarkDelivered(Queued& queued) {
 
 void MessageQueue::MarkFailed(Queued& queued, const std::string& error, absl::Time next_attempt) {
   AddAttempt(queued, error);
+  queued.message.clear_dialling();
   queued.message.set_failures(queued.message.failures() + 1);
   queued.message.mutable_delivery()->set_state(v1::DELIVERY_STATE_RETRYING);
   Postpone(queued, next_attempt);
 }
 
 void MessageQueue::NoteRefusal(Queued& queued) {
-  if (!queued.message.refused()) newly_refused_.insert(queued.message.alert());
+  if (!queued.message.refused() && !IsOffRoute(queued.message))
+    newly_refused_.insert(queued.message.alert());
   queued.message.set_refused(true);
 }
 
-void MessageQueue::MarkRefusedForGood(Queued& queued, const std::string& error) {
+void MessageQueue::GiveUp(Queued& queued, v1::DeliveryState state, const std::string& error) {
   AddAttempt(queued, error);
-  Settle(queued, v1::DELIVERY_STATE_REFUSED);
+  Settle(queued, state);
 }
 
 void MessageQueue::Postpone(Queued& queued, absl::Time next_attempt) {

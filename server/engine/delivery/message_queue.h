@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "alerting/routing/routing.h"
+#include "server/engine/delivery/address_book.h"
 #include "server/engine/delivery/family_ties.h"
 #include "server/engine/delivery/outbox_clock.h"
 #include "server/records/alert_book.h"
@@ -42,12 +43,16 @@ class MessageQueue {
         residents_(residents),
         alerts_(alerts),
         ties_(ties),
-        config_(config) {}
+        config_(config),
+        address_book_(config) {}
 
   // Takes up what was unsent, under a config that may have changed.
   absl::Status Load(const Told& told);
   // Takes an alert that has changed, and its new messages, which are already stored.
   absl::Status Admit(const std::string& alert, const std::vector<v1::OutboxMessage>& messages);
+  // Takes a message that no route planned: a letter, or a step of the chain. It is stored with the
+  // next Save, and cancelled if the config has no way to its recipient.
+  void Add(const v1::OutboxMessage& message);
   // Plans an alert's messages again: adds those that are missing, and withdraws those that no route
   // calls for any more.
   absl::Status Reroute(const alerting::Case& about) { return PlanAgain(about, {}); }
@@ -62,15 +67,24 @@ class MessageQueue {
   void Forget(const std::string& alert);
 
   absl::StatusOr<alerting::Case> Read(const std::string& alert) const;
+  const alerting::Recipient* RecipientOf(const v1::OutboxMessage& message) {
+    return address_book_.RecipientOf(message);
+  }
+  // A message as it stands now. What `change` does to it is written with the next Save.
+  absl::Status Amend(const std::string& alert, const std::string& id,
+                     const std::function<void(Queued&)>& change);
 
+  // Notes what must outlast a crash during the transfer, so Save comes before that.
+  void MarkLeaving(Queued& queued, bool can_take);
   void MarkDelivered(Queued& queued);
   void MarkFailed(Queued& queued, const std::string& error, absl::Time next_attempt);
   // The second contacts will be called on.
   void NoteRefusal(Queued& queued);
-  // It is not tried again until the next start.
-  void MarkRefusedForGood(Queued& queued, const std::string& error);
+  // It is not tried again, unless it was refused: then at the next start.
+  void GiveUp(Queued& queued, v1::DeliveryState state, const std::string& error);
   void Postpone(Queued& queued, absl::Time next_attempt);
   void Cancel(Queued& queued);
+  void Settle(Queued& queued, v1::DeliveryState state);
 
   // Other records to write with the next Save.
   Batch& batch() { return batch_; }
@@ -96,12 +110,12 @@ class MessageQueue {
   absl::Status PlanAgain(alerting::Case about, const Occasion& occasion);
   std::vector<v1::OutboxMessage> PlanEntry(alerting::Case& about, int entry, const Known& known,
                                            absl::Duration jump) const;
+  void Resume(const v1::OutboxMessage& message);
   Queued& Insert(const v1::OutboxMessage& message);
   void Replan(Queued& queued, const v1::OutboxMessage& planned, const Occasion& occasion);
   void Withdraw(Queued& queued, bool still_owed);
   void Review(const alerting::Case& about);
   void AddAttempt(Queued& queued, const std::string& error);
-  void Settle(Queued& queued, v1::DeliveryState state);
 
   const OutboxClock& clock_;
   Store& store_;
@@ -109,6 +123,7 @@ class MessageQueue {
   const AlertBook& alerts_;
   const FamilyTies& ties_;
   const alerting::DeliveryConfig& config_;
+  AddressBook address_book_;
   std::map<std::string, OfAlert> by_alert_;
   std::set<std::string> unrouted_;
   // Case::refusals, of the alerts that have any.

@@ -11,6 +11,8 @@
 
 #include "alerting/routing/message_plan.h"
 #include "base/status_macros.h"
+#include "base/times.h"
+#include "server/engine/channels/twilio.h"
 #include "server/records/stored_messages.h"
 
 namespace hearth::server {
@@ -19,6 +21,29 @@ namespace {
 // A new message or a result wakes the thread at once. This is how late a held one may be.
 constexpr absl::Duration kOutboxTick = absl::Milliseconds(250);
 constexpr absl::Duration kUnroutedRetry = absl::Seconds(30);
+// Long enough to look into why one did not arrive.
+constexpr absl::Duration kLettersKept = absl::Hours(30 * 24);
+constexpr absl::Duration kLetterSweep = absl::Hours(24);
+
+std::string LetterId(const std::string& resident, const std::string& key) {
+  return alerting::MessageId(fmt::format("letter/{}/{}", resident, key));
+}
+
+v1::OutboxMessage MessageFor(const v1::Letter& letter, absl::Time now) {
+  v1::OutboxMessage message;
+  message.set_alert(LettersOf(letter.resident()));
+  message.set_pressing(letter.pressing());
+  *message.mutable_due_time() = ToProto(now);
+  *message.mutable_letter() = letter;
+  if (letter.has_to()) *message.mutable_to() = letter.to();
+  v1::Delivery& delivery = *message.mutable_delivery();
+  delivery.set_id(LetterId(letter.resident(), letter.key()));
+  // The log shows this, so it is no name.
+  delivery.set_recipient(letter.has_to() ? "a " + letter.to().audience() : letter.recipient());
+  delivery.set_reason(letter.type());
+  delivery.set_state(v1::DELIVERY_STATE_WAITING);
+  return message;
+}
 
 void LogOutboxFault(const absl::Status& status) {
   if (!status.ok()) spdlog::error("The outbox cannot use the store: {}", status.ToString());
@@ -67,8 +92,98 @@ void Outbox::Wake(std::vector<News> news) {
   woken_ = true;
 }
 
-absl::Status Outbox::DeleteMessages(const std::set<std::string>& alerts, Batch& batch,
+absl::Status Outbox::Post(const v1::Letter& letter, Batch batch) {
+  const absl::MutexLock lock(&queue_mutex_);
+  RETURN_IF_ERROR(residents_.Find(letter.resident()).status());
+  v1::OutboxMessage message = MessageFor(letter, own_clock_.Now());
+  const alerting::Recipient* to = queue_.RecipientOf(message);
+  if (to == nullptr || to->channel == alerting::Channel::kAlertmanager) {
+    return absl::FailedPreconditionError(
+        fmt::format("the config file has no way to send {}",
+                    letter.has_to() ? "by " + letter.to().channel() : "to " + letter.recipient()));
+  }
+  message.mutable_delivery()->set_channel(NameOf(to->channel));
+  const absl::Status earlier =
+      StoredMessage(store_, message.alert(), message.delivery().id()).status();
+  if (!absl::IsNotFound(earlier)) return earlier.ok() ? store_.Write(batch) : earlier;
+  PutMessage(message, true, batch);
+  RETURN_IF_ERROR(store_.Write(batch));
+  queue_.Add(message);
+  Wake({});
+  return absl::OkStatus();
+}
+
+absl::Status Outbox::Amend(const std::string& alert, const std::string& id,
+                           const std::function<void(MessageQueue::Queued&)>& change) {
+  const absl::MutexLock lock(&queue_mutex_);
+  RETURN_IF_ERROR(queue_.Amend(alert, id, change));
+  SaveQueue();
+  return absl::OkStatus();
+}
+
+absl::Status Outbox::Recall(const std::string& resident, const std::string& key) {
+  const absl::Status status =
+      Amend(LettersOf(resident), LetterId(resident, key), [&](MessageQueue::Queued& queued) {
+        queue_mutex_.AssertHeld();
+        queued.message.clear_reply_expire_time();
+        if (IsUnsent(queued.message)) queue_.Cancel(queued);
+      });
+  return absl::IsNotFound(status) ? absl::OkStatus() : status;
+}
+
+absl::StatusOr<v1::Delivery> Outbox::Posted(const std::string& resident,
+                                            const std::string& key) const {
+  ASSIGN_OR_RETURN(const v1::OutboxMessage message,
+                   StoredMessage(store_, LettersOf(resident), LetterId(resident, key)));
+  return message.delivery();
+}
+
+alerting::Names Outbox::Speakers(const std::string& resident) const {
+  const alerting::Names barred = ties_.BarredFrom(resident);
+  alerting::Names speakers;
+  for (const auto& [route_name, route] : config_.routes) {
+    if (!route.residents.contains(resident)) continue;
+    for (const std::string& name : route.to) {
+      const alerting::Recipient& to = config_.recipients.at(name);
+      if (to.channel == alerting::Channel::kWebhook &&
+          to.audience == alerting::Audience::kResident && !barred.contains(name)) {
+        speakers.insert(name);
+      }
+    }
+  }
+  return speakers;
+}
+
+absl::StatusOr<bool> Outbox::NoteKey(const std::string& alert, const std::string& id) {
+  bool is_heeded = false;
+  RETURN_IF_ERROR(Amend(alert, id, [&](MessageQueue::Queued& queued) {
+    queue_mutex_.AssertHeld();
+    v1::OutboxMessage& message = queued.message;
+    if (message.answered() || FromProto(message.reply_expire_time()) <= clock_.Now()) return;
+    message.set_answered(true);
+    if (message.delivery().state() != v1::DELIVERY_STATE_DELIVERED) queue_.MarkDelivered(queued);
+    is_heeded = true;
+  }));
+  return is_heeded;
+}
+
+absl::Status Outbox::NoteMiss(const std::string& alert, const std::string& id,
+                              const std::string& why) {
+  return Amend(alert, id, [&](MessageQueue::Queued& queued) {
+    queue_mutex_.AssertHeld();
+    const v1::OutboxMessage& message = queued.message;
+    if (message.answered() || message.delivery().state() == v1::DELIVERY_STATE_NOT_REACHED ||
+        (why == kNoKeyPressed && !message.has_reply_expire_time())) {
+      return;
+    }
+    queue_.NoteRefusal(queued);
+    queue_.GiveUp(queued, v1::DELIVERY_STATE_NOT_REACHED, why);
+  });
+}
+
+absl::Status Outbox::DeleteMessages(std::set<std::string> alerts, Batch& batch,
                                     const std::string& erased_resident) {
+  if (!erased_resident.empty()) alerts.insert(LettersOf(erased_resident));
   const absl::MutexLock queue_lock(&queue_mutex_);
   RETURN_IF_ERROR(DeleteRecordsAbout(store_, alerts, batch));
   RETURN_IF_ERROR(erased_resident.empty() ? store_.Write(batch)
@@ -121,7 +236,13 @@ std::vector<DeliveryJob> Outbox::Round() {
     next_unrouted_retry_ = now + kUnroutedRetry;
     LogOutboxFault(queue_.RetryUnrouted());
   }
-  return dispatcher_.TakeDue();
+  if (const absl::Time now = own_clock_.Now(); now >= next_letter_sweep_) {
+    next_letter_sweep_ = now + kLetterSweep;
+    LogOutboxFault(DeleteOldLetters(store_, now - kLettersKept, queue_.batch()));
+  }
+  std::vector<DeliveryJob> jobs = dispatcher_.TakeDue();
+  SaveQueue();
+  return jobs;
 }
 
 void Outbox::Finish(const DeliveryJob& job) {
@@ -129,9 +250,13 @@ void Outbox::Finish(const DeliveryJob& job) {
   dispatcher_.Finish(job);
 }
 
-// Sending goes on when the disk is full. What could not be recorded is sent again after a restart.
 void Outbox::Save() {
   const absl::MutexLock lock(&queue_mutex_);
+  SaveQueue();
+}
+
+// Sending goes on when the disk is full. What could not be recorded is sent again after a restart.
+void Outbox::SaveQueue() {
   const absl::Status status = queue_.Save();
   if (std::exchange(saved_, status.ok())) LogOutboxFault(status);
   dispatcher_.ReportBacklogs();
@@ -176,7 +301,6 @@ void Outbox::Run(const std::stop_token& stop) {
         woken_ = true;
       });
     }
-    Save();
 
     mutex_.LockWhenWithTimeout(absl::Condition(&woken_), kOutboxTick);
     woken_ = false;
@@ -190,10 +314,13 @@ void Outbox::Run(const std::stop_token& stop) {
       flights.erase(flight);
     }
   }
-  // A transfer that was broken off is no failure of the destination's.
+  // A transfer that was broken off is no failure of the destination's. But a call that never left
+  // must not pass for one that may have.
   for (Flight& flight : flights) {
     flight.thread.join();
-    if (flight.job.result.error.empty()) Finish(flight.job);
+    if (flight.job.result.error.empty() || flight.job.to->channel == alerting::Channel::kVoice) {
+      Finish(flight.job);
+    }
   }
   Save();
 }

@@ -1,9 +1,11 @@
-// Gets each alert to the people on its routes, at least once. Thread-safe.
+// Gets each alert to the people on its routes, and each letter to its reader: at least once, but a
+// call at most once. Thread-safe.
 //
 // AlertDesk writes messages together with their alert. After that one thread owns them, and gives
 // each transfer a thread of its own, so that a destination that hangs holds up no other.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <stop_token>
@@ -42,9 +44,26 @@ class Outbox {
 
   // Takes news that has been written.
   void Wake(std::vector<News> news);
+  // Writes a letter together with `batch`, and sends it. If the resident has one with the same key,
+  // only `batch` is written. FAILED_PRECONDITION if the config has no way to its reader.
+  absl::Status Post(const v1::Letter& letter, Batch batch = {});
+  // Cancels a letter that has not gone yet, and heeds no key in its call.
+  absl::Status Recall(const std::string& resident, const std::string& key);
+  // What has become of a letter. NOT_FOUND if there is none.
+  absl::StatusOr<v1::Delivery> Posted(const std::string& resident, const std::string& key) const;
+  // The config's webhooks that speak to this resident in their home.
+  alerting::Names Speakers(const std::string& resident) const;
+
+  // Takes word that a key was pressed in a call. False if the call asked for
+  // none, has had one, or is too long ago. NOT_FOUND if there is no such message.
+  absl::StatusOr<bool> NoteKey(const std::string& alert, const std::string& id);
+  // Takes word of why a call or a text reached nobody. A second time, it changes nothing.
+  absl::Status NoteMiss(const std::string& alert, const std::string& id, const std::string& why);
+
   // Writes `batch` together with the deletion of every record about these alerts. A transfer that
-  // is under way is finished, and not recorded. With `erased_resident`, their ties end too.
-  absl::Status DeleteMessages(const std::set<std::string>& alerts, Batch& batch,
+  // is under way is finished, and not recorded. With `erased_resident`, their ties and letters go
+  // too.
+  absl::Status DeleteMessages(std::set<std::string> alerts, Batch& batch,
                               const std::string& erased_resident = "");
   // See FamilyTies::Confirm. They are told at once of the alerts that need attention.
   absl::StatusOr<alerting::Names> ConfirmRoute(const alerting::Route& route,
@@ -59,10 +78,14 @@ class Outbox {
 
  private:
   void AdvanceClock(std::optional<absl::Duration> passed);
+  // What must be known of its jobs after a crash has been saved.
   std::vector<DeliveryJob> Round();
+  absl::Status Amend(const std::string& alert, const std::string& id,
+                     const std::function<void(MessageQueue::Queued&)>& change);
   void Run(const std::stop_token& stop);
   void Finish(const DeliveryJob& job);
   void Save();
+  void SaveQueue() ABSL_EXCLUSIVE_LOCKS_REQUIRED(queue_mutex_);
 
   const Clock& clock_;
   Store& store_;
@@ -77,6 +100,7 @@ class Outbox {
   MessageQueue queue_ ABSL_GUARDED_BY(queue_mutex_);
   Dispatcher dispatcher_ ABSL_GUARDED_BY(queue_mutex_);
   absl::Time next_unrouted_retry_ ABSL_GUARDED_BY(queue_mutex_) = absl::InfinitePast();
+  absl::Time next_letter_sweep_ ABSL_GUARDED_BY(queue_mutex_) = absl::InfinitePast();
   bool saved_ ABSL_GUARDED_BY(queue_mutex_) = true;
 
   absl::Mutex mutex_ ABSL_ACQUIRED_AFTER(queue_mutex_);

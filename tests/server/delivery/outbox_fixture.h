@@ -11,7 +11,9 @@
 #include "base/enums.h"
 #include "server/derived/home_writer.h"
 #include "server/engine/alerts/alert_desk.h"
+#include "server/engine/channels/twilio.h"
 #include "server/engine/delivery/outbox.h"
+#include "server/engine/replies/replies.h"
 #include "tests/server/channels/examples.h"
 
 namespace hearth::server {
@@ -32,7 +34,22 @@ inline const std::string kHook =
     "recipients.hook = {webhook = 'https://hook', secret_file = 'webhook.secret'}\n";
 inline const std::string kAlertmanager = "recipients.am = {alertmanager = 'https://am'}\n";
 
+inline const std::string kTwilio =
+    "public_url = 'https://hearth.example.org'\n"
+    "twilio = {url = 'https://twilio.invalid', account_sid = 'AC00000000000000000000000000000000', "
+    "auth_token = 'the-auth-token', from = '+447700900000'}\n";
+
+inline std::string FieldOf(const Transfer& transfer, const std::string& name) {
+  const Form form = ParseForm(transfer.body);
+  return form.contains(name) ? form.find(name)->second : "";
+}
+
+// A phone is "call 123" or "text 123", by the end of its number.
 inline std::string NameIn(const Transfer& transfer) {
+  if (transfer.endpoint.url.ends_with(".json")) {
+    return (transfer.endpoint.url.ends_with("Calls.json") ? "call " : "text ") +
+           FieldOf(transfer, "To").substr(10);
+  }
   const std::string address =
       transfer.mail_to.empty() ? transfer.endpoint.server.substr(8) : transfer.mail_to;
   return address.substr(0, address.find_first_of("@:"));
@@ -40,6 +57,9 @@ inline std::string NameIn(const Transfer& transfer) {
 
 // The headers and the decoded body.
 inline std::string TextOf(const Transfer& transfer) {
+  if (transfer.endpoint.url.ends_with(".json")) {
+    return FieldOf(transfer, "Twiml") + FieldOf(transfer, "Body");
+  }
   if (transfer.mail_to.empty())
     return fmt::format("{} {}", fmt::join(transfer.headers, " "), transfer.body);
   const size_t gap = transfer.body.find("\r\n\r\n");
@@ -64,6 +84,8 @@ class OutboxTest : public testing::Test {
     HomeWriter writer{clock, *store, residents, events, kept};
     Outbox outbox{clock, *store, residents, alerts, metrics, config, send};
     AlertDesk desk{clock, *store, alerts, outbox};
+    AuditTrail audit{clock, *store, residents};
+    Replies replies{clock, *store, alerts, audit, desk, outbox};
   };
 
   ~OutboxTest() override {
