@@ -1,5 +1,9 @@
 #include "alerting/routing/case.h"
 
+#include <algorithm>
+
+#include "alerting/episodes/alarm_kinds.h"
+
 namespace hearth::alerting {
 namespace {
 
@@ -9,12 +13,26 @@ bool Settles(v1::AlertEntryKind kind) {
          kind == v1::ALERT_ENTRY_KIND_ACCEPTED;
 }
 
+// Closing an alarm ends it in the same moment, and the end says more.
+bool Finishes(const v1::Alert& alert, int entry) {
+  const v1::AlertEntry& what = alert.history(entry);
+  if (what.kind() != v1::ALERT_ENTRY_KIND_CLOSED) return what.kind() == v1::ALERT_ENTRY_KIND_ENDED;
+  return !IsAlarmKind(alert.kind());
+}
+
 }  // namespace
 
 void Case::Note(const v1::OutboxMessage& message) {
   const v1::Delivery& delivery = message.delivery();
   if (message.entry() >= alert.history_size()) return;
-  if (delivery.reason() == kEscalated) {
+  if (delivery.step() > 0) {
+    // A call that was missed alarms too.
+    const bool is_lost = delivery.state() == v1::DELIVERY_STATE_REFUSED ||
+                         (delivery.state() == v1::DELIVERY_STATE_NOT_REACHED &&
+                          delivery.channel() != NameOf(Channel::kVoice));
+    if (message.has_to() && !is_lost)
+      alarmed.push_back({message.entry(), delivery.recipient(), message.to()});
+  } else if (delivery.reason() == kEscalated) {
     if (!delivery.attempts().empty() && !message.withdrawn())
       called_on.insert(delivery.recipient());
   } else if (message.refused() && IsNews(alert.history(message.entry()).kind())) {
@@ -38,8 +56,16 @@ bool Answers(v1::AlertEntryKind kind) {
          kind == v1::ALERT_ENTRY_KIND_ENDED;
 }
 
-bool IsForPeople(v1::AlertEntryKind kind, const v1::Alert& alert) {
-  return IsNews(kind) || (kind == v1::ALERT_ENTRY_KIND_ENDED && IsPressing(alert));
+bool IsStandDown(const v1::Alert& alert, int entry) {
+  if (!IsPressing(alert) || !Finishes(alert, entry)) return false;
+  while (--entry >= 0 && !IsNews(alert.history(entry).kind())) {
+    if (Finishes(alert, entry)) return false;
+  }
+  return true;
+}
+
+bool IsForPeople(const v1::Alert& alert, int entry) {
+  return IsNews(alert.history(entry).kind()) || IsStandDown(alert, entry);
 }
 
 bool NeedsAttention(const v1::Alert& alert) {
@@ -57,14 +83,17 @@ bool CanBeTakenBy(const v1::OutboxMessage& message, const v1::Alert& alert) {
 
 bool IsOvertaken(const v1::OutboxMessage& message, const v1::Alert& alert) {
   const v1::Delivery& delivery = message.delivery();
-  const bool escalated = delivery.reason() == kEscalated;
+  const bool escalated = delivery.reason() == kEscalated || delivery.step() > 0;
   const bool to_person =
       ReachesPerson(ChannelNamed(delivery.channel()).value_or(Channel::kWebhook));
+  if (!escalated && to_person && IsStandDown(alert, message.entry())) {
+    return LatestNews(alert) > message.entry();
+  }
   if (!escalated && !(to_person && IsNews(alert.history(message.entry()).kind()))) return false;
   for (int i = message.entry() + 1; i < alert.history_size(); ++i) {
     const v1::AlertEntryKind kind = alert.history(i).kind();
     // A later message to a person says all that this one would have.
-    if (escalated ? Answers(kind) : Settles(kind) || IsForPeople(kind, alert)) return true;
+    if (escalated ? Answers(kind) : Settles(kind) || IsForPeople(alert, i)) return true;
   }
   return false;
 }

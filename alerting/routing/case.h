@@ -9,10 +9,18 @@
 
 #include "alerting/episodes/casework.h"
 #include "alerting/routing/config.h"
+#include "alerting/routing/ladder.h"
 #include "hearth/v1/outbox.pb.h"
 #include "home/devices/home.h"
 
 namespace hearth::alerting {
+
+// A person from the records to whom the chain has taken an entry of news.
+struct Alarmed {
+  int entry = 0;
+  std::string name;
+  v1::Address way;
+};
 
 // An alert with the homes that it is about: one, or any number for the fleet.
 struct Case {
@@ -20,18 +28,25 @@ struct Case {
   std::vector<std::shared_ptr<const Home>> homes;
   // By recipient, the residents of whom they must not hear, whatever the routes say.
   std::map<std::string, Names, std::less<>> barred;
+  // For an urgent alert: that of each of the homes' teams, if it has anyone on it.
+  std::vector<Ladder> ladders;
   // By entry of news, the recipients whose servers refused it.
   std::map<int, Names> refusals;
   // The second contacts to whom it has been sent.
   Names called_on;
+  std::vector<Alarmed> alarmed;
 
-  // Adds to those two what became of one of the alert's messages.
+  // Adds to those three what became of one of the alert's messages.
   void Note(const v1::OutboxMessage& message);
 };
 
 // Values of Delivery.reason. The others are the kinds of entry, such as "raised".
 inline constexpr std::string_view kEscalated = "escalated";
 inline constexpr std::string_view kDigest = "digest";
+// The chain's: its first step, a later one, and any in a later round.
+inline constexpr std::string_view kFirstCalled = "first in the chain";
+inline constexpr std::string_view kPassedOn = "passed on";
+inline constexpr std::string_view kRepeated = "repeated";
 // No route matched. The message has no recipient, and only records that nobody was told.
 inline constexpr std::string_view kUnrouted = "unrouted";
 
@@ -41,8 +56,11 @@ bool IsNews(v1::AlertEntryKind kind);
 int LatestNews(const v1::Alert& alert);
 // Whether it ends the wait for a second contact.
 bool Answers(v1::AlertEntryKind kind);
-// News, and the end of a pressing alert: whoever was asked to act is told when the need has passed.
-bool IsForPeople(v1::AlertEntryKind kind, const v1::Alert& alert);
+// Whether this entry is the first since the last news to end or close a pressing alert. Whoever was
+// asked to act is told when the need has passed.
+bool IsStandDown(const v1::Alert& alert, int entry);
+// That, or news.
+bool IsForPeople(const v1::Alert& alert, int entry);
 
 // Open or acknowledged, and not over.
 bool NeedsAttention(const v1::Alert& alert);

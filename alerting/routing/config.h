@@ -110,7 +110,7 @@ struct Route {
 // The waits of an urgent alert that nobody has taken.
 struct ChainWaits {
   // Time to wake, hear a call out and read a text.
-  absl::Duration step = absl::Minutes(5);
+  absl::Duration step = absl::Minutes(3);
   // The least from the start of one round to the next, so that a carer who is alone is not rung
   // without a pause.
   absl::Duration round = absl::Minutes(10);

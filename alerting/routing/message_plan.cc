@@ -29,53 +29,6 @@ bool HasEscalated(const Route& route, const v1::Alert& alert, int entry) {
   return false;
 }
 
-// One entry's messages. A recipient on several routes gets one, at the earliest of their times.
-class MessagePlan {
- public:
-  MessagePlan(const v1::Alert& alert, int entry) : alert_(alert), entry_(entry) {}
-
-  void Add(const std::string& recipient, const std::string& channel, std::string_view reason,
-           absl::Time due) {
-    // With the time of raising, ids differ between stores whose alerts have the same number.
-    const std::string id = MessageId(fmt::format(
-        "{}/{}/{}/{}/{}/{}", alert_.id(), alert_.resident(),
-        absl::ToUnixNanos(FromProto(alert_.raised_at())), entry_, reason == kEscalated, recipient));
-    const auto [found, is_new] = messages_.try_emplace(id);
-    v1::OutboxMessage& message = found->second;
-    if (!is_new && FromProto(message.due_time()) <= due) return;
-    message.set_alert(alert_.id());
-    message.set_entry(entry_);
-    message.set_pressing(IsPressing(alert_));
-    *message.mutable_due_time() = ToProto(due);
-    v1::Delivery& delivery = *message.mutable_delivery();
-    delivery.set_id(id);
-    delivery.set_recipient(recipient);
-    delivery.set_channel(channel);
-    delivery.set_reason(std::string(reason));
-    if (reason == kUnrouted) {
-      delivery.set_state(v1::DELIVERY_STATE_CANCELLED);
-      v1::DeliveryAttempt& attempt = *delivery.add_attempts();
-      *attempt.mutable_time() = message.due_time();
-      attempt.set_error("no route matched this alert, so nobody was told");
-    } else {
-      delivery.set_state(v1::DELIVERY_STATE_WAITING);
-      *delivery.mutable_next_attempt_time() = message.due_time();
-    }
-  }
-
-  std::vector<v1::OutboxMessage> Take() {
-    std::vector<v1::OutboxMessage> list;
-    list.reserve(messages_.size());
-    for (auto& [id, message] : messages_) list.push_back(std::move(message));
-    return list;
-  }
-
- private:
-  const v1::Alert& alert_;
-  int entry_;
-  std::map<std::string, v1::OutboxMessage> messages_;
-};
-
 void PlanRoute(const DeliveryConfig& config, const Route& route, const Case& about, int entry,
                MessagePlan& plan) {
   const v1::AlertEntryKind kind = about.alert.history(entry).kind();
@@ -89,7 +42,7 @@ void PlanRoute(const DeliveryConfig& config, const Route& route, const Case& abo
   const auto tell = [&](const Names& names, std::string_view why, absl::Time when) {
     for (const std::string& name : names) {
       const Recipient& to = config.recipients.at(name);
-      if ((to.IsPerson() && !IsForPeople(kind, about.alert)) || IsBarred(route, name, about))
+      if ((to.IsPerson() && !IsForPeople(about.alert, entry)) || IsBarred(route, name, about))
         continue;
       plan.Add(name, NameOf(to.channel), digest && to.IsPerson() ? kDigest : why, when);
     }
@@ -109,7 +62,86 @@ void PlanRoute(const DeliveryConfig& config, const Route& route, const Case& abo
   }
 }
 
+// Nobody is rung to hear that all is over, unless only a call can have reached them.
+void PlanStandDown(const Case& about, int entry, MessagePlan& plan) {
+  int since = entry - 1;
+  while (since >= 0 && !IsStandDown(about.alert, since)) --since;
+  const auto is_call = [](const Alarmed& each) {
+    return each.way.channel() == NameOf(Channel::kVoice);
+  };
+  std::vector<Alarmed> alarmed = about.alarmed;
+  std::erase_if(alarmed,
+                [&](const Alarmed& each) { return each.entry <= since || each.entry > entry; });
+  Names written_to;
+  for (const Alarmed& each : alarmed) {
+    if (!is_call(each)) written_to.insert(each.name);
+  }
+  const v1::AlertEntry& what = about.alert.history(entry);
+  for (const Alarmed& each : alarmed) {
+    if (is_call(each) && written_to.contains(each.name)) continue;
+    plan.Add(each.name, each.way, EnumWord(v1::AlertEntryKind_descriptor(), what.kind()),
+             FromProto(what.time()));
+  }
+}
+
 }  // namespace
+
+void MessagePlan::Add(const std::string& recipient, const std::string& channel,
+                      std::string_view reason, absl::Time due) {
+  v1::OutboxMessage& message = Place(recipient, recipient, reason, due);
+  message.mutable_delivery()->set_channel(channel);
+}
+
+void MessagePlan::Add(const std::string& name, const v1::Address& way, std::string_view reason,
+                      absl::Time due) {
+  v1::OutboxMessage& message =
+      Place(fmt::format("{}\n{}\n{}", name, way.channel(), way.address()), name, reason, due);
+  message.mutable_delivery()->set_channel(way.channel());
+  Names teams(way.teams().begin(), way.teams().end());
+  teams.insert(message.to().teams().begin(), message.to().teams().end());
+  *message.mutable_to() = way;
+  message.mutable_to()->mutable_teams()->Assign(teams.begin(), teams.end());
+}
+
+v1::OutboxMessage& MessagePlan::Place(const std::string& destination, const std::string& name,
+                                      std::string_view reason, absl::Time due) {
+  // With the time of raising, ids differ between stores whose alerts have the same number.
+  const std::string id =
+      MessageId(fmt::format("{}/{}/{}/{}/{}/{}", alert_.id(), alert_.resident(),
+                            absl::ToUnixNanos(FromProto(alert_.raised_at())),
+                            step_ > 0 ? fmt::format("step {}", step_) : std::to_string(entry_),
+                            reason == kEscalated, destination));
+  const auto [found, is_new] = messages_.try_emplace(id);
+  v1::OutboxMessage& message = found->second;
+  if (!is_new && FromProto(message.due_time()) <= due) return message;
+  message.set_alert(alert_.id());
+  message.set_entry(entry_);
+  message.set_round(round_);
+  message.set_pressing(IsPressing(alert_));
+  *message.mutable_due_time() = ToProto(due);
+  v1::Delivery& delivery = *message.mutable_delivery();
+  delivery.set_id(id);
+  delivery.set_recipient(name);
+  delivery.set_reason(std::string(reason));
+  delivery.set_step(step_);
+  if (reason == kUnrouted) {
+    delivery.set_state(v1::DELIVERY_STATE_CANCELLED);
+    v1::DeliveryAttempt& attempt = *delivery.add_attempts();
+    *attempt.mutable_time() = message.due_time();
+    attempt.set_error("no route matched this alert, so nobody was told");
+  } else {
+    delivery.set_state(v1::DELIVERY_STATE_WAITING);
+    *delivery.mutable_next_attempt_time() = message.due_time();
+  }
+  return message;
+}
+
+std::vector<v1::OutboxMessage> MessagePlan::Take() {
+  std::vector<v1::OutboxMessage> list;
+  list.reserve(messages_.size());
+  for (auto& [id, message] : messages_) list.push_back(std::move(message));
+  return list;
+}
 
 std::vector<v1::OutboxMessage> PlanMessages(const DeliveryConfig& config, const Case& about,
                                             int entry) {
@@ -117,8 +149,9 @@ std::vector<v1::OutboxMessage> PlanMessages(const DeliveryConfig& config, const 
   if (!IsNews(what.kind()) && !Answers(what.kind())) return {};
   MessagePlan plan(about.alert, entry);
   for (const Route* route : RoutesOf(config, about)) PlanRoute(config, *route, about, entry, plan);
+  if (IsStandDown(about.alert, entry)) PlanStandDown(about, entry, plan);
   if (IsNews(what.kind()) && !IsRouted(config, about)) {
-    plan.Add("", "", kUnrouted, FromProto(what.time()));
+    plan.Add("", std::string(), kUnrouted, FromProto(what.time()));
   }
   return plan.Take();
 }

@@ -100,11 +100,22 @@ std::optional<Share> ShareOf(const DeliveryConfig& config, std::string_view reci
   return share;
 }
 
+Share ShareOfTeams(const Names& teams, const Case& about, absl::Time now) {
+  Share share{.about = {.alert = about.alert, .homes = about.homes}, .quiet_until = now};
+  if (about.alert.resident().empty()) {
+    share.whole = std::erase_if(share.about.homes, [&](const auto& home) {
+                    return !teams.contains(home->resident.team());
+                  }) == 0;
+  }
+  return share;
+}
+
 bool IsRouted(const DeliveryConfig& config, const Case& about) {
-  return std::ranges::any_of(RoutesOf(config, about), [&](const Route* route) {
-    return std::ranges::any_of(route->to,
-                               [&](auto& name) { return !IsBarred(*route, name, about); });
-  });
+  return !about.ladders.empty() ||
+         std::ranges::any_of(RoutesOf(config, about), [&](const Route* route) {
+           return std::ranges::any_of(route->to,
+                                      [&](auto& name) { return !IsBarred(*route, name, about); });
+         });
 }
 
 std::vector<std::string> UnroutedResidents(const DeliveryConfig& config,

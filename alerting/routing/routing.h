@@ -39,6 +39,10 @@ struct Share {
 std::optional<Share> ShareOf(const DeliveryConfig& config, std::string_view recipient,
                              const Case& about, absl::Time now);
 
+// For someone whom the chain called on for these teams.
+Share ShareOfTeams(const Names& teams, const Case& about, absl::Time now);
+
+// Whether a route or the chain leads to anyone.
 bool IsRouted(const DeliveryConfig& config, const Case& about);
 
 // Those whose urgent safety alerts no route would match, unless their monitoring has ended.

@@ -75,7 +75,15 @@ const v1::AlertEntry* LastEntry(const v1::Alert& alert, Predicate is_wanted) {
 
 std::string Ending(const Recipient& to, const Share& share) {
   const v1::Alert& alert = share.about.alert;
-  if (!alert.has_ended_at()) return "";
+  if (!alert.has_ended_at()) {
+    const v1::AlertEntry* close = LastEntry(alert, [](const v1::AlertEntry& entry) {
+      return entry.kind() == v1::ALERT_ENTRY_KIND_CLOSED;
+    });
+    if (alert.state() != v1::ALERT_STATE_CLOSED || close == nullptr) return "";
+    const bool may_name = to.names && share.whole && to.audience == Audience::kCarer;
+    return fmt::format("{} closed this alert at {}.", may_name ? close->author() : "The care team",
+                       LocalTime(close->time(), share.about));
+  }
   const v1::AlertEntry* end = LastEntry(alert, [](const v1::AlertEntry& entry) {
     return entry.kind() == v1::ALERT_ENTRY_KIND_ENDED;
   });
@@ -90,7 +98,7 @@ std::string Occasion(const Notice& notice) {
   if (alert.has_ended_at()) return "ended";
   if (!IsNews(kind)) return EnumWord(v1::AlertEntryKind_descriptor(), kind);
   std::string severity = EnumWord(v1::AlertSeverity_descriptor(), alert.severity());
-  if (notice.escalated) return severity + ", not acknowledged";
+  if (notice.escalated || notice.unanswered) return severity + ", not acknowledged";
   if (kind == v1::ALERT_ENTRY_KIND_WORSENED) {
     return severity + (IsAlarmKind(alert.kind()) ? ", again" : ", worse");
   }
@@ -172,8 +180,9 @@ Wording WordWithGap(const DeliveryConfig& config, const Recipient& to, const Not
                     std::string_view gap) {
   const v1::Alert& alert = notice.alert();
   Paragraphs body;
-  body.Add(Ending(to, notice.share));
-  body.Add((alert.has_ended_at() ? "It said: " : "") + SummaryFor(to, notice.share));
+  const std::string ending = Ending(to, notice.share);
+  body.Add(ending);
+  body.Add((ending.empty() ? "" : "It said: ") + SummaryFor(to, notice.share));
   if (!alert.caveat().empty()) body.Add("Bear in mind: " + alert.caveat());
   if (to.names && alert.resident().empty() && !notice.share.about.homes.empty()) {
     body.Add(HomeList(notice.share.about));
@@ -182,6 +191,8 @@ Wording WordWithGap(const DeliveryConfig& config, const Recipient& to, const Not
     body.Add(notice.share.about.refusals.contains(notice.entry)
                  ? "You are the second contact: the message to the first was refused."
                  : "You are the second contact: nobody has acknowledged this yet.");
+  } else if (notice.unanswered) {
+    body.Add("Nobody has taken this yet.");
   }
 
   if (to.audience != Audience::kCarer) {

@@ -14,6 +14,8 @@ struct Notice {
   Share share;
   int entry = 0;  // An index into Alert.history.
   bool escalated = false;
+  // The chain has tried others, or them before.
+  bool unanswered = false;
 
   const v1::Alert& alert() const { return share.about.alert; }
 };

@@ -20,6 +20,7 @@ std::vector<Command> AllCommands() {
            SimulatorCommands(),
            {TriageCommand()},
            AlertCommands(),
+           FollowUpCommands(),
            ResidentCommands(),
            SafetyCommands(),
            LifeEventCommands(),

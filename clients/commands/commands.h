@@ -13,6 +13,7 @@ std::vector<Command> AllCommands();
 Command AnalyzeCommand();
 Command TriageCommand();
 std::vector<Command> AlertCommands();
+std::vector<Command> FollowUpCommands();
 std::vector<Command> ResidentCommands();
 std::vector<Command> SafetyCommands();
 std::vector<Command> LifeEventCommands();

@@ -21,6 +21,7 @@
 #include "server/api/services/cohort_service.h"
 #include "server/api/services/delivery_service.h"
 #include "server/api/services/event_service.h"
+#include "server/api/services/follow_up_service.h"
 #include "server/api/services/history_service.h"
 #include "server/api/services/import_service.h"
 #include "server/api/services/privacy_service.h"
@@ -100,6 +101,7 @@ struct Server::Parts {
     AddRoutineService(api, residents, summaries, results);
     AddCohortService(api, residents, summaries, profiles, cohort_models);
     AddAlertService(api, clock, residents, alerts, desk);
+    AddFollowUpService(api, clock, residents, staff, alerts, desk);
     AddCaseloadService(api, clock, residents, alerts, board);
     AddSafetyService(api, residents, summaries, general);
     AddDeliveryService(api, outbox);
@@ -143,7 +145,7 @@ struct Server::Parts {
   StatusBoard board{clock, *store, residents, events, summaries};
 
   // The engine.
-  Outbox outbox{clock, *store, residents, alerts, metrics, std::move(config)};
+  Outbox outbox{clock, *store, residents, staff, details, alerts, metrics, std::move(config)};
   AlertDesk desk{clock, *store, alerts, outbox};
   Replies replies{clock, *store, alerts, audit, desk, outbox};
   DailyEvaluations evaluations{clock, *store, residents, summaries, alerts, desk, board, metrics};

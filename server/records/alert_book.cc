@@ -82,7 +82,9 @@ void AlertBook::NoteWritten(const v1::Alert& alert) {
            .raised_at = FromProto(alert.raised_at()),
            .ended_at = alert.has_ended_at() ? FromProto(alert.ended_at()) : absl::InfiniteFuture(),
            .snoozed_until = FromProto(alert.snoozed_until()),
-           .holder = alerting::WhoHas(alert)};
+           .holder = alerting::WhoHas(alert),
+           .changed_at = FromProto(alert.history().empty() ? alert.raised_at()
+                                                           : alert.history().rbegin()->time())};
   by_revision_[brief.revision] = &brief;
   last_number_ = std::max(last_number_, number);
   last_revision_ = std::max(last_revision_, brief.revision);

@@ -50,6 +50,11 @@ class AlertBook {
     absl::Time ended_at;  // Infinitely far ahead while the episode lasts.
     absl::Time snoozed_until;
     std::string holder;  // See alerting::WhoHas.
+    absl::Time changed_at;
+
+    bool WaitsForSomeone() const {
+      return state == v1::ALERT_STATE_OPEN && severity == v1::ALERT_SEVERITY_URGENT;
+    }
   };
   // Visits from the newest down while `visit` returns true, and returns the latest revision. The
   // book is locked meanwhile.

@@ -144,10 +144,10 @@ TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
       "ListDailyMeasures GetActivityMap ListSensorHealth CompareIntervention ListTemporalClusters "
       "GetRoutineMap CompareRoutines GetRoutineProfile ListCohortModels ListCohortMembers "
       "GetSimilarityMatrix ListSimilarResidents CompareCohortsWithGroups GetLearningStudy "
-      "ListImports ListSafetyChecks PreviewSensitivity ";
+      "ListImports ListSafetyChecks PreviewSensitivity ListWaitingAlerts GetHandover ";
   const std::string edits =
       "CreateResident UpdateResident SetLifeEvent DeleteLifeEvent RecordConsent WorkAlert "
-      "UndoImport";
+      "UndoImport LogAttempt";
   const std::vector<std::pair<clients::Client, std::string>> roles = {
       {ClientWith(server, "name: 'd' role: ROLE_DEVICE resident: 'a'"), ingests},
       {ClientWith(server, "name: 'v' role: ROLE_VIEWER all_teams: true"), views},

@@ -59,14 +59,14 @@ absl::StatusOr<HttpResponse> AnswerLink(Replies& replies, const Outbox& outbox,
   // Mail scanners fetch every link.
   ASSIGN_OR_RETURN(const Replies::Offer offer,
                    request.method == "POST" ? replies.Take(token) : replies.Look(token));
-  return TakePage(offer, outbox.config().dashboard_url);
+  return TakePage(offer, outbox.config()->dashboard_url);
 }
 
 absl::StatusOr<HttpResponse> AnswerTwilio(Replies& replies, Outbox& outbox,
                                           const HttpRequest& request) {
   const Form form = ParseForm(request.body);
   if (request.method != "POST" ||
-      !IsSignedByTwilio(outbox.config(), request.path, form, request.signature)) {
+      !IsSignedByTwilio(*outbox.config(), request.path, form, request.signature)) {
     return absl::PermissionDeniedError("this is not signed by Twilio, for the config's public_url");
   }
   const std::vector<std::string> parts =

@@ -17,7 +17,7 @@ namespace {
 
 std::string ClockText(absl::Duration time) { return FormatClock(absl::ToInt64Minutes(time)); }
 
-v1::Route DescribeRoute(const Outbox& outbox, const alerting::Route& route) {
+v1::Route DescribeRoute(const DeliveryHealth& health, const alerting::Route& route) {
   v1::Route shown;
   shown.set_name(route.name);
   shown.mutable_teams()->Add(route.teams.begin(), route.teams.end());
@@ -27,7 +27,7 @@ v1::Route DescribeRoute(const Outbox& outbox, const alerting::Route& route) {
   }
   shown.set_min_severity(EnumWord(v1::AlertSeverity_descriptor(), route.min_severity));
   const auto describe = [&](const std::string& name) {
-    return outbox.health().Describe(outbox.config().recipients.at(name));
+    return health.Describe(health.config().recipients.at(name));
   };
   for (const std::string& name : route.to) *shown.add_recipients() = describe(name);
   for (const std::string& name : route.escalate_to) *shown.add_second_contacts() = describe(name);
@@ -41,17 +41,17 @@ v1::Route DescribeRoute(const Outbox& outbox, const alerting::Route& route) {
   return shown;
 }
 
-absl::StatusOr<v1::ListRoutesResponse> ListRoutes(const Outbox& outbox,
+absl::StatusOr<v1::ListRoutesResponse> ListRoutes(const DeliveryHealth& health,
                                                   const v1::ListRoutesRequest& request) {
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   v1::ListRoutesResponse response;
   if (request.page_token().empty()) {
-    *response.mutable_problems() = outbox.health().Summary().problems();
+    *response.mutable_problems() = health.Summary().problems();
   }
-  const auto& routes = outbox.config().routes;
+  const auto& routes = health.config().routes;
   Page page(size);
   for (auto next = routes.lower_bound(request.page_token()); next != routes.end(); ++next) {
-    v1::Route route = DescribeRoute(outbox, next->second);
+    v1::Route route = DescribeRoute(health, next->second);
     if (!page.Admit(route)) {
       response.set_next_page_token(next->first);
       break;
@@ -61,9 +61,10 @@ absl::StatusOr<v1::ListRoutesResponse> ListRoutes(const Outbox& outbox,
   return response;
 }
 
-absl::StatusOr<const alerting::Route*> FindRoute(const Outbox& outbox, const std::string& name) {
-  const auto& routes = outbox.config().routes;
-  if (routes.empty()) return absl::FailedPreconditionError(outbox.health().Summary().problems(0));
+absl::StatusOr<const alerting::Route*> FindRoute(const DeliveryHealth& health,
+                                                 const std::string& name) {
+  const auto& routes = health.config().routes;
+  if (routes.empty()) return absl::FailedPreconditionError(health.Summary().problems(0));
   const auto found = routes.find(name);
   if (found != routes.end()) return &found->second;
   return absl::NotFoundError(fmt::format("there is no route \"{:.200}\"", name));
@@ -72,7 +73,8 @@ absl::StatusOr<const alerting::Route*> FindRoute(const Outbox& outbox, const std
 absl::StatusOr<v1::ConfirmRouteResponse> ConfirmRoute(Outbox& outbox,
                                                       const v1::ConfirmRouteRequest& request,
                                                       Changes& changes) {
-  ASSIGN_OR_RETURN(const alerting::Route* const route, FindRoute(outbox, request.route()));
+  const auto health = outbox.health();
+  ASSIGN_OR_RETURN(const alerting::Route* const route, FindRoute(*health, request.route()));
   if (!route->residents.contains(request.resident())) {
     return absl::FailedPreconditionError(
         fmt::format("the route \"{}\" does not list the resident \"{:.200}\"", route->name,
@@ -90,8 +92,8 @@ absl::StatusOr<v1::ConfirmRouteResponse> ConfirmRoute(Outbox& outbox,
 absl::Status TestRoute(Outbox& outbox, Exchange& exchange) {
   v1::TestRouteRequest request;
   RETURN_IF_ERROR(exchange.Read(request).status());
-  const alerting::DeliveryConfig& config = outbox.config();
-  ASSIGN_OR_RETURN(const alerting::Route* const found, FindRoute(outbox, request.route()));
+  const auto health = outbox.health();
+  ASSIGN_OR_RETURN(const alerting::Route* const found, FindRoute(*health, request.route()));
   const alerting::Route& route = *found;
   const alerting::Names names = route.Recipients();
 
@@ -99,7 +101,7 @@ absl::Status TestRoute(Outbox& outbox, Exchange& exchange) {
   std::map<std::string, std::future<std::string>> errors;
   for (const std::string& name : names) {
     errors[name] = std::async(std::launch::async, [&] {
-      return outbox.SendTest(config.recipients.at(name), route.name, caller_gone.get_token());
+      return outbox.SendTest(name, route.name, caller_gone.get_token());
     });
   }
   v1::TestRouteResponse response;
@@ -110,7 +112,7 @@ absl::Status TestRoute(Outbox& outbox, Exchange& exchange) {
     v1::RouteTest& test = *response.add_tests();
     test.set_route(route.name);
     test.set_error(error.get());
-    *test.mutable_recipient() = outbox.health().Describe(config.recipients.at(name));
+    *test.mutable_recipient() = health->Describe(health->config().recipients.at(name));
   }
   exchange.Write(response);
   return absl::OkStatus();
@@ -121,7 +123,7 @@ absl::Status TestRoute(Outbox& outbox, Exchange& exchange) {
 void AddDeliveryService(Api& api, Outbox& outbox) {
   api.Unary<v1::GetDeliveryHealthRequest, v1::DeliveryHealth>(
       [&](const Caller& caller, const v1::GetDeliveryHealthRequest&) {
-        v1::DeliveryHealth health = outbox.health().Summary();
+        v1::DeliveryHealth health = outbox.health()->Summary();
         if (caller.role() == v1::ROLE_ADMINISTRATOR) return health;
         // The details name other teams' people.
         v1::DeliveryHealth told;
@@ -134,7 +136,7 @@ void AddDeliveryService(Api& api, Outbox& outbox) {
       });
   api.Unary<v1::ListRoutesRequest, v1::ListRoutesResponse>(
       [&](const Caller&, const v1::ListRoutesRequest& request) {
-        return ListRoutes(outbox, request);
+        return ListRoutes(*outbox.health(), request);
       });
   api.Edit<v1::ConfirmRouteRequest, v1::ConfirmRouteResponse>(
       [&](const Caller&, const v1::ConfirmRouteRequest& request, Changes& changes) {

@@ -61,10 +61,12 @@ struct DeliveryHealth::Metrics {
 };
 
 DeliveryHealth::DeliveryHealth(const Clock& clock, const Residents& residents,
-                               const FamilyTies& ties, const alerting::DeliveryConfig& config,
+                               const StaffBook& staff, const FamilyTies& ties,
+                               const alerting::DeliveryConfig& config,
                                prometheus::Registry& metrics)
     : clock_(clock),
       residents_(residents),
+      staff_(staff),
       ties_(ties),
       config_(config),
       metrics_(std::make_unique<Metrics>(metrics)) {
@@ -177,7 +179,7 @@ v1::DeliveryHealth DeliveryHealth::Summary() const {
     health.set_unrouted_alerts(unrouted_alerts_);
     std::ranges::copy(Failing(), std::back_inserter(failing));
   }
-  AddRouteProblems(config_, residents_, ties_, health);
+  AddRouteProblems(config_, residents_, *staff_.Now(), clock_.Now(), ties_, health);
 
   std::ranges::sort(failing, {}, &alerting::Recipient::name);
   for (size_t i = 0; i < std::min(failing.size(), kMostFailingListed); ++i) {

@@ -13,6 +13,7 @@
 #include "hearth/v1/resident.pb.h"
 #include "server/engine/channels/transport.h"
 #include "server/engine/delivery/family_ties.h"
+#include "server/records/people/staff_book.h"
 #include "server/records/residents.h"
 
 namespace prometheus {
@@ -32,8 +33,9 @@ class DeliveryHealth {
   // Only the recipients that have one.
   using Backlogs = std::map<const alerting::Recipient*, Backlog>;
 
-  DeliveryHealth(const Clock& clock, const Residents& residents, const FamilyTies& ties,
-                 const alerting::DeliveryConfig& config, prometheus::Registry& metrics);
+  DeliveryHealth(const Clock& clock, const Residents& residents, const StaffBook& staff,
+                 const FamilyTies& ties, const alerting::DeliveryConfig& config,
+                 prometheus::Registry& metrics);
   ~DeliveryHealth();
 
   void NoteAttempt(const alerting::Recipient& to, const SendResult& result);
@@ -41,6 +43,7 @@ class DeliveryHealth {
   void NoteFailing(const alerting::Recipient& to, const SendResult& result);
   void SetBacklogs(Backlogs backlogs, int unrouted_alerts);
 
+  const alerting::DeliveryConfig& config() const { return config_; }
   v1::Recipient Describe(const alerting::Recipient& recipient) const;
   v1::DeliveryHealth Summary() const;
   // Logs what is wrong with the routes, without naming anyone.
@@ -58,6 +61,7 @@ class DeliveryHealth {
 
   const Clock& clock_;
   const Residents& residents_;
+  const StaffBook& staff_;
   const FamilyTies& ties_;
   const alerting::DeliveryConfig& config_;
   const std::unique_ptr<Metrics> metrics_;

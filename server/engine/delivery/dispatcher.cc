@@ -119,7 +119,10 @@ std::vector<Dispatcher::Queued*> Dispatcher::DueInOrder(absl::Time now) {
   for (auto& [alert, messages] : queue_.by_alert()) {
     for (auto& [id, queued] : messages) {
       if (queued.in_flight || !IsUnsent(queued.message)) continue;
-      if (HasExpired(queued.message, now)) {
+      if (queued.to == nullptr) {
+        queue_.GiveUp(queued, v1::DELIVERY_STATE_CANCELLED,
+                      "the config has no way to this recipient");
+      } else if (HasExpired(queued.message, now)) {
         queue_.GiveUp(queued, v1::DELIVERY_STATE_CANCELLED, "it could not be sent in time");
       } else if (NextAttempt(queued.message) <= now) {
         due.push_back(&queued);
@@ -174,8 +177,13 @@ std::optional<alerting::Notice> Dispatcher::Prepare(Queued& queued, absl::Time n
     queue_.Cancel(queued);
     return std::nullopt;
   }
-  std::optional<alerting::Share> share = alerting::ShareOf(config_, queued.to->name, *about, now);
+  const v1::OutboxMessage& message = queued.message;
+  const auto& teams = message.to().teams();
+  std::optional<alerting::Share> share =
+      message.has_to() ? alerting::ShareOfTeams({teams.begin(), teams.end()}, *about, now)
+                       : alerting::ShareOf(config_, queued.to->name, *about, now);
   if (!share) {
+    if (message.delivery().step() > 0) queue_.Cancel(queued);
     const absl::Status rerouted = queue_.Reroute(*about);
     return rerouted.ok() ? std::nullopt : fail(rerouted);
   }
@@ -184,8 +192,9 @@ std::optional<alerting::Notice> Dispatcher::Prepare(Queued& queued, absl::Time n
     queue_.Postpone(queued, share->quiet_until);
     return std::nullopt;
   }
-  return alerting::Notice{*std::move(share), queued.message.entry(),
-                          queued.message.delivery().reason() == alerting::kEscalated};
+  const std::string& reason = message.delivery().reason();
+  return alerting::Notice{*std::move(share), message.entry(), reason == alerting::kEscalated,
+                          reason == alerting::kPassedOn || reason == alerting::kRepeated};
 }
 
 std::optional<DeliveryJob> Dispatcher::MakeJob(const alerting::Recipient& to,
@@ -211,9 +220,9 @@ std::optional<DeliveryJob> Dispatcher::MakeJob(const alerting::Recipient& to,
     for (Queued* queued : job.messages) queue_.MarkLeaving(*queued, false);
     job.transfer = ComposeDigest({config_, to, DigestId(job.messages), now}, notices);
   } else {
-    const bool can_take = to.IsPerson() && to.audience == alerting::Audience::kCarer &&
-                          !config_.public_url.empty() &&
-                          alerting::CanBeTakenBy(first, notices[0].alert());
+    const bool can_take =
+        to.IsPerson() && (to.audience == alerting::Audience::kCarer || first.has_to()) &&
+        !config_.public_url.empty() && alerting::CanBeTakenBy(first, notices[0].alert());
     job.transfer = ComposeNotice(Seal(*job.messages[0], can_take, now), notices[0]);
   }
   return job;
@@ -264,7 +273,8 @@ void Dispatcher::Finish(const DeliveryJob& job) {
     if (queued->erased) {
       queue_.Cancel(*queued);
     } else if (!IsUnsent(queued->message)) {
-      queue_.Settle(*queued, queued->message.delivery().state());  // A callback came first.
+      // A callback came first, or it was cancelled meanwhile.
+      queue_.Settle(*queued, queued->message.delivery().state());
     } else if (result.error.empty()) {
       queue_.MarkDelivered(*queued);
     } else {

@@ -28,30 +28,24 @@ bool IsOffRoute(const v1::OutboxMessage& message) {
 
 }  // namespace
 
-alerting::Case CaseOf(const Residents& residents, const FamilyTies& ties, v1::Alert alert) {
-  alerting::Case about{std::move(alert)};
-  const auto add = [&](const std::string& id) {
-    if (HomePtr home = residents.FindListed(id)) about.homes.push_back(std::move(home));
-  };
-  if (about.alert.resident().empty()) {
-    std::ranges::for_each(about.alert.homes(), add);
-  } else {
-    add(about.alert.resident());
-  }
-  for (const auto& home : about.homes) {
-    const std::string& id = home->resident.id();
-    for (const std::string& recipient : ties.BarredFrom(id)) about.barred[recipient].insert(id);
-  }
-  return about;
-}
-
 absl::StatusOr<alerting::Case> MessageQueue::Read(const std::string& alert) const {
   ASSIGN_OR_RETURN(v1::Alert stored, alerts_.Get(alert));
-  alerting::Case about = CaseOf(residents_, ties_, std::move(stored));
+  alerting::Case about = cases_.CaseOf(std::move(stored));
   if (const auto found = refusals_.find(alert); found != refusals_.end()) {
     about.refusals = found->second;
   }
   return about;
+}
+
+absl::StatusOr<std::vector<v1::OutboxMessage>> MessageQueue::MessagesOf(
+    const std::string& alert) const {
+  ASSIGN_OR_RETURN(auto messages, MessagesAbout(store_, alert));
+  const auto queued = by_alert_.find(alert);
+  if (queued == by_alert_.end()) return messages;
+  std::erase_if(messages,
+                [&](const auto& each) { return queued->second.contains(each.delivery().id()); });
+  for (const auto& [id, each] : queued->second) messages.push_back(each.message);
+  return messages;
 }
 
 absl::Status MessageQueue::Load(const Told& told) {
@@ -84,24 +78,27 @@ void MessageQueue::Resume(const v1::OutboxMessage& message) {
 }
 
 void MessageQueue::Add(const v1::OutboxMessage& message) {
-  Queued& queued = Insert(message);
-  if (queued.to == nullptr) {
-    GiveUp(queued, v1::DELIVERY_STATE_CANCELLED, "the config has no way to this recipient");
-  } else {
-    Postpone(queued, clock_.Now());
-  }
+  Postpone(Insert(message), clock_.Now());
 }
 
-absl::Status MessageQueue::Amend(const std::string& alert, const std::string& id,
-                                 const std::function<void(Queued&)>& change) {
+absl::StatusOr<MessageQueue::Queued*> MessageQueue::Fetch(const std::string& alert,
+                                                          const std::string& id) {
   if (!by_alert_.contains(alert) || !by_alert_.at(alert).contains(id)) {
     ASSIGN_OR_RETURN(const v1::OutboxMessage stored, StoredMessage(store_, alert, id));
     Insert(stored);
   }
-  Queued& queued = by_alert_.at(alert).at(id);
-  if (!queued.erased) change(queued);
-  changed_.insert(&queued);
-  return absl::OkStatus();
+  Queued* const queued = &by_alert_.at(alert).at(id);
+  changed_.insert(queued);
+  return queued;
+}
+
+absl::Status MessageQueue::AdmitStored(const std::string& alert) {
+  ASSIGN_OR_RETURN(const alerting::Case about, Read(alert));
+  ASSIGN_OR_RETURN(const auto messages, MessagesAbout(store_, alert));
+  for (const v1::OutboxMessage& message : messages) {
+    if (IsUnsent(message)) Insert(message);
+  }
+  return Reroute(about);
 }
 
 absl::Status MessageQueue::Admit(const std::string& alert,
@@ -120,7 +117,9 @@ absl::Status MessageQueue::Admit(const std::string& alert,
     return FromProto(entry.time()) > clock_.Now() + OutboxClock::kTolerance;
   };
   // Homes can join a fleet alert without making it worse, and their teams have not been told.
+  // And the chain may have taken a step since the word to stand down was planned.
   if (about.alert.resident().empty() || clock_.doubts() ||
+      std::ranges::any_of(messages, &v1::OutboxMessage::has_to) ||
       std::ranges::any_of(about.alert.history(), is_ahead)) {
     return Reroute(about);
   }
@@ -235,7 +234,7 @@ absl::Status MessageQueue::PlanEachAgain(const std::set<std::string>& alerts,
 }
 
 absl::Status MessageQueue::RetryUnrouted() {
-  if (config_.routes.empty()) return absl::OkStatus();
+  if (config_.routes.empty() && config_.servers.empty()) return absl::OkStatus();
   for (const std::string& alert : std::set(unrouted_)) {
     ASSIGN_OR_RETURN(const alerting::Case about, Read(alert));
     if (alerting::IsRouted(config_, about)) RETURN_IF_ERROR(Reroute(about));

@@ -10,20 +10,17 @@
 
 #include "alerting/routing/routing.h"
 #include "server/engine/delivery/address_book.h"
-#include "server/engine/delivery/family_ties.h"
+#include "server/engine/delivery/case_reader.h"
 #include "server/engine/delivery/outbox_clock.h"
 #include "server/records/alert_book.h"
-#include "server/records/residents.h"
 
 namespace hearth::server {
-
-alerting::Case CaseOf(const Residents& residents, const FamilyTies& ties, v1::Alert alert);
 
 class MessageQueue {
  public:
   struct Queued {
     v1::OutboxMessage message;
-    // Null if the config no longer has the recipient, in which case the message is withdrawn.
+    // Null if the config has no way to the recipient. The message is then withdrawn or cancelled.
     const alerting::Recipient* to = nullptr;
     bool in_flight = false;
     absl::Time flight_start;
@@ -35,14 +32,12 @@ class MessageQueue {
   // Told of each recipient who has had the latest news of an alert that still needs attention.
   using Told = std::function<void(const alerting::Recipient&, const std::string& alert)>;
 
-  MessageQueue(const OutboxClock& clock, Store& store, const Residents& residents,
-               const AlertBook& alerts, const FamilyTies& ties,
-               const alerting::DeliveryConfig& config)
+  MessageQueue(const OutboxClock& clock, Store& store, const AlertBook& alerts,
+               const CaseReader& cases, const alerting::DeliveryConfig& config)
       : clock_(clock),
         store_(store),
-        residents_(residents),
         alerts_(alerts),
-        ties_(ties),
+        cases_(cases),
         config_(config),
         address_book_(config) {}
 
@@ -50,8 +45,9 @@ class MessageQueue {
   absl::Status Load(const Told& told);
   // Takes an alert that has changed, and its new messages, which are already stored.
   absl::Status Admit(const std::string& alert, const std::vector<v1::OutboxMessage>& messages);
-  // Takes a message that no route planned: a letter, or a step of the chain. It is stored with the
-  // next Save, and cancelled if the config has no way to its recipient.
+  // The same, for one whose messages may have been planned under another config.
+  absl::Status AdmitStored(const std::string& alert);
+  // Takes a message that no route planned, and is due now: a letter, or a step of the chain.
   void Add(const v1::OutboxMessage& message);
   // Plans an alert's messages again: adds those that are missing, and withdraws those that no route
   // calls for any more.
@@ -67,12 +63,13 @@ class MessageQueue {
   void Forget(const std::string& alert);
 
   absl::StatusOr<alerting::Case> Read(const std::string& alert) const;
+  // All of an alert's, with the changes that have not been saved.
+  absl::StatusOr<std::vector<v1::OutboxMessage>> MessagesOf(const std::string& alert) const;
   const alerting::Recipient* RecipientOf(const v1::OutboxMessage& message) {
     return address_book_.RecipientOf(message);
   }
-  // A message as it stands now. What `change` does to it is written with the next Save.
-  absl::Status Amend(const std::string& alert, const std::string& id,
-                     const std::function<void(Queued&)>& change);
+  // Any message, sent or not, to change. The next Save writes it.
+  absl::StatusOr<Queued*> Fetch(const std::string& alert, const std::string& id);
 
   // Notes what must outlast a crash during the transfer, so Save comes before that.
   void MarkLeaving(Queued& queued, bool can_take);
@@ -119,9 +116,8 @@ class MessageQueue {
 
   const OutboxClock& clock_;
   Store& store_;
-  const Residents& residents_;
   const AlertBook& alerts_;
-  const FamilyTies& ties_;
+  const CaseReader& cases_;
   const alerting::DeliveryConfig& config_;
   AddressBook address_book_;
   std::map<std::string, OfAlert> by_alert_;

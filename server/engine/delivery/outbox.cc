@@ -9,10 +9,13 @@
 #include <set>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "alerting/routing/message_plan.h"
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "server/engine/channels/twilio.h"
+#include "server/engine/delivery/chain_keeper.h"
+#include "server/engine/delivery/letters.h"
 #include "server/records/stored_messages.h"
 
 namespace hearth::server {
@@ -25,65 +28,115 @@ constexpr absl::Duration kUnroutedRetry = absl::Seconds(30);
 constexpr absl::Duration kLettersKept = absl::Hours(30 * 24);
 constexpr absl::Duration kLetterSweep = absl::Hours(24);
 
-std::string LetterId(const std::string& resident, const std::string& key) {
-  return alerting::MessageId(fmt::format("letter/{}/{}", resident, key));
-}
-
-v1::OutboxMessage MessageFor(const v1::Letter& letter, absl::Time now) {
-  v1::OutboxMessage message;
-  message.set_alert(LettersOf(letter.resident()));
-  message.set_pressing(letter.pressing());
-  *message.mutable_due_time() = ToProto(now);
-  *message.mutable_letter() = letter;
-  if (letter.has_to()) *message.mutable_to() = letter.to();
-  v1::Delivery& delivery = *message.mutable_delivery();
-  delivery.set_id(LetterId(letter.resident(), letter.key()));
-  // The log shows this, so it is no name.
-  delivery.set_recipient(letter.has_to() ? "a " + letter.to().audience() : letter.recipient());
-  delivery.set_reason(letter.type());
-  delivery.set_state(v1::DELIVERY_STATE_WAITING);
-  return message;
-}
-
 void LogOutboxFault(const absl::Status& status) {
   if (!status.ok()) spdlog::error("The outbox cannot use the store: {}", status.ToString());
 }
 
 }  // namespace
 
-Outbox::Outbox(const Clock& clock, Store& store, const Residents& residents,
-               const AlertBook& alerts, prometheus::Registry& metrics,
+// What follows from one config, and any thread may use.
+struct Outbox::Setting {
+  Setting(const Outbox& outbox, alerting::DeliveryConfig given)
+      : config(std::move(given)),
+        ties(outbox.store_, outbox.residents_, config),
+        health(outbox.clock_, outbox.residents_, outbox.staff_, ties, config, outbox.metrics_),
+        cases(outbox.clock_, outbox.residents_, outbox.staff_, outbox.details_, ties, config) {}
+
+  const alerting::DeliveryConfig config;
+  FamilyTies ties;
+  DeliveryHealth health;
+  const CaseReader cases;
+};
+
+// The messages on their way under one setting.
+struct Outbox::Sending {
+  Sending(const Outbox& outbox, const OutboxClock& clock, std::shared_ptr<Setting> given)
+      : setting(std::move(given)),
+        queue(clock, outbox.store_, outbox.alerts_, setting->cases, setting->config),
+        dispatcher(clock, outbox.store_, setting->config, queue, setting->health),
+        chain(clock, outbox.alerts_, setting->config, queue) {}
+
+  absl::Status Load() {
+    RETURN_IF_ERROR(setting->ties.Load());
+    RETURN_IF_ERROR(dispatcher.Load());
+    dispatcher.ReportBacklogs();
+    return absl::OkStatus();
+  }
+
+  const std::shared_ptr<Setting> setting;
+  MessageQueue queue;
+  Dispatcher dispatcher;
+  ChainKeeper chain;
+};
+
+Outbox::Outbox(const Clock& clock, Store& store, const Residents& residents, const StaffBook& staff,
+               const DetailsBook& details, const AlertBook& alerts, prometheus::Registry& metrics,
                alerting::DeliveryConfig config, Sender send)
     : clock_(clock),
       store_(store),
       residents_(residents),
-      config_(std::move(config)),
+      staff_(staff),
+      details_(details),
+      alerts_(alerts),
+      metrics_(metrics),
       send_(std::move(send)),
-      ties_(store, residents, config_),
-      health_(clock, residents, ties_, config_, metrics),
       own_clock_(clock),
-      queue_(own_clock_, store, residents, alerts, ties_, config_),
-      dispatcher_(own_clock_, store, config_, queue_, health_) {}
+      setting_(std::make_shared<Setting>(*this, std::move(config))) {
+  sending_ = std::make_unique<Sending>(*this, own_clock_, setting_);
+}
+
+Outbox::~Outbox() = default;
 
 absl::Status Outbox::Load() {
   const absl::MutexLock lock(&queue_mutex_);
   own_clock_.Advance(std::nullopt);
-  RETURN_IF_ERROR(ties_.Load());
-  RETURN_IF_ERROR(dispatcher_.Load());
-  dispatcher_.ReportBacklogs();
+  return sending_->Load();
+}
+
+absl::Status Outbox::Reconfigure(alerting::DeliveryConfig config) {
+  const bool was_started = thread_.joinable();
+  thread_ = {};
+  const absl::Cleanup go_on = [&] {
+    if (was_started) Start();
+  };
+  const absl::MutexLock queue_lock(&queue_mutex_);
+  RETURN_IF_ERROR(sending_->queue.Save());
+  auto next = std::make_unique<Sending>(*this, own_clock_,
+                                        std::make_shared<Setting>(*this, std::move(config)));
+  RETURN_IF_ERROR(next->Load());
+  sending_ = std::move(next);
+  was_reconfigured_ = true;
+  const absl::MutexLock lock(&mutex_);
+  setting_ = sending_->setting;
   return absl::OkStatus();
 }
 
+std::shared_ptr<Outbox::Setting> Outbox::setting() const {
+  const absl::MutexLock lock(&mutex_);
+  return setting_;
+}
+
+std::shared_ptr<const alerting::DeliveryConfig> Outbox::config() const {
+  const std::shared_ptr<Setting> now = setting();
+  return {now, &now->config};
+}
+
+std::shared_ptr<const DeliveryHealth> Outbox::health() const {
+  const std::shared_ptr<Setting> now = setting();
+  return {now, &now->health};
+}
+
 std::vector<v1::OutboxMessage> Outbox::Plan(const v1::Alert& alert, int entry) const {
-  alerting::Case about = CaseOf(residents_, ties_, alert);
-  // Without the earlier messages, a second contact misses word of the end at worst.
-  if (!alerting::IsNews(alert.history(entry).kind()) && !config_.routes.empty()) {
+  const std::shared_ptr<Setting> now = setting();
+  alerting::Case about = now->cases.CaseOf(alert);
+  // Without the earlier messages, someone misses word of the end at worst.
+  if (alerting::Answers(alert.history(entry).kind())) {
     for (const auto& earlier :
          MessagesAbout(store_, alert.id()).value_or(std::vector<v1::OutboxMessage>())) {
       about.Note(earlier);
     }
   }
-  return alerting::PlanMessages(config_, about, entry);
+  return alerting::PlanMessages(now->config, about, entry);
 }
 
 void Outbox::Wake(std::vector<News> news) {
@@ -96,7 +149,7 @@ absl::Status Outbox::Post(const v1::Letter& letter, Batch batch) {
   const absl::MutexLock lock(&queue_mutex_);
   RETURN_IF_ERROR(residents_.Find(letter.resident()).status());
   v1::OutboxMessage message = MessageFor(letter, own_clock_.Now());
-  const alerting::Recipient* to = queue_.RecipientOf(message);
+  const alerting::Recipient* to = sending_->queue.RecipientOf(message);
   if (to == nullptr || to->channel == alerting::Channel::kAlertmanager) {
     return absl::FailedPreconditionError(
         fmt::format("the config file has no way to send {}",
@@ -108,26 +161,29 @@ absl::Status Outbox::Post(const v1::Letter& letter, Batch batch) {
   if (!absl::IsNotFound(earlier)) return earlier.ok() ? store_.Write(batch) : earlier;
   PutMessage(message, true, batch);
   RETURN_IF_ERROR(store_.Write(batch));
-  queue_.Add(message);
+  sending_->queue.Add(message);
   Wake({});
   return absl::OkStatus();
 }
 
-absl::Status Outbox::Amend(const std::string& alert, const std::string& id,
-                           const std::function<void(MessageQueue::Queued&)>& change) {
+absl::StatusOr<bool> Outbox::Amend(
+    const std::string& alert, const std::string& id,
+    const std::function<bool(MessageQueue&, MessageQueue::Queued&)>& change) {
   const absl::MutexLock lock(&queue_mutex_);
-  RETURN_IF_ERROR(queue_.Amend(alert, id, change));
+  ASSIGN_OR_RETURN(MessageQueue::Queued* const queued, sending_->queue.Fetch(alert, id));
+  const bool is_changed = change(sending_->queue, *queued);
   SaveQueue();
-  return absl::OkStatus();
+  sending_->chain.Touch(alert);
+  return is_changed;
 }
 
 absl::Status Outbox::Recall(const std::string& resident, const std::string& key) {
   const absl::Status status =
-      Amend(LettersOf(resident), LetterId(resident, key), [&](MessageQueue::Queued& queued) {
-        queue_mutex_.AssertHeld();
+      Amend(LettersOf(resident), LetterId(resident, key), [](MessageQueue& queue, auto& queued) {
         queued.message.clear_reply_expire_time();
-        if (IsUnsent(queued.message)) queue_.Cancel(queued);
-      });
+        if (IsUnsent(queued.message)) queue.Cancel(queued);
+        return true;
+      }).status();
   return absl::IsNotFound(status) ? absl::OkStatus() : status;
 }
 
@@ -139,46 +195,35 @@ absl::StatusOr<v1::Delivery> Outbox::Posted(const std::string& resident,
 }
 
 alerting::Names Outbox::Speakers(const std::string& resident) const {
-  const alerting::Names barred = ties_.BarredFrom(resident);
-  alerting::Names speakers;
-  for (const auto& [route_name, route] : config_.routes) {
-    if (!route.residents.contains(resident)) continue;
-    for (const std::string& name : route.to) {
-      const alerting::Recipient& to = config_.recipients.at(name);
-      if (to.channel == alerting::Channel::kWebhook &&
-          to.audience == alerting::Audience::kResident && !barred.contains(name)) {
-        speakers.insert(name);
-      }
-    }
-  }
-  return speakers;
+  const std::shared_ptr<Setting> now = setting();
+  return SpeakersOf(now->config, resident, now->ties.BarredFrom(resident));
 }
 
 absl::StatusOr<bool> Outbox::NoteKey(const std::string& alert, const std::string& id) {
-  bool is_heeded = false;
-  RETURN_IF_ERROR(Amend(alert, id, [&](MessageQueue::Queued& queued) {
-    queue_mutex_.AssertHeld();
+  return Amend(alert, id, [&](MessageQueue& queue, MessageQueue::Queued& queued) {
     v1::OutboxMessage& message = queued.message;
-    if (message.answered() || FromProto(message.reply_expire_time()) <= clock_.Now()) return;
+    if (message.answered() || FromProto(message.reply_expire_time()) <= clock_.Now()) return false;
     message.set_answered(true);
-    if (message.delivery().state() != v1::DELIVERY_STATE_DELIVERED) queue_.MarkDelivered(queued);
-    is_heeded = true;
-  }));
-  return is_heeded;
+    if (message.delivery().state() != v1::DELIVERY_STATE_DELIVERED) queue.MarkDelivered(queued);
+    return true;
+  });
 }
 
 absl::Status Outbox::NoteMiss(const std::string& alert, const std::string& id,
                               const std::string& why) {
-  return Amend(alert, id, [&](MessageQueue::Queued& queued) {
-    queue_mutex_.AssertHeld();
-    const v1::OutboxMessage& message = queued.message;
-    if (message.answered() || message.delivery().state() == v1::DELIVERY_STATE_NOT_REACHED ||
-        (why == kNoKeyPressed && !message.has_reply_expire_time())) {
-      return;
-    }
-    queue_.NoteRefusal(queued);
-    queue_.GiveUp(queued, v1::DELIVERY_STATE_NOT_REACHED, why);
-  });
+  return Amend(alert, id,
+               [&](MessageQueue& queue, MessageQueue::Queued& queued) {
+                 const v1::OutboxMessage& message = queued.message;
+                 if (message.answered() ||
+                     message.delivery().state() == v1::DELIVERY_STATE_NOT_REACHED ||
+                     (why == kNoKeyPressed && !message.has_reply_expire_time())) {
+                   return false;
+                 }
+                 queue.NoteRefusal(queued);
+                 queue.GiveUp(queued, v1::DELIVERY_STATE_NOT_REACHED, why);
+                 return true;
+               })
+      .status();
 }
 
 absl::Status Outbox::DeleteMessages(std::set<std::string> alerts, Batch& batch,
@@ -187,8 +232,8 @@ absl::Status Outbox::DeleteMessages(std::set<std::string> alerts, Batch& batch,
   const absl::MutexLock queue_lock(&queue_mutex_);
   RETURN_IF_ERROR(DeleteRecordsAbout(store_, alerts, batch));
   RETURN_IF_ERROR(erased_resident.empty() ? store_.Write(batch)
-                                          : ties_.Erase(erased_resident, batch));
-  if (!alerts.empty()) dispatcher_.Forget(alerts);
+                                          : sending_->setting->ties.Erase(erased_resident, batch));
+  if (!alerts.empty()) sending_->dispatcher.Forget(alerts);
   const absl::MutexLock lock(&mutex_);
   std::erase_if(news_, [&](const News& news) { return alerts.contains(news.alert); });
   return absl::OkStatus();
@@ -197,18 +242,22 @@ absl::Status Outbox::DeleteMessages(std::set<std::string> alerts, Batch& batch,
 absl::StatusOr<alerting::Names> Outbox::ConfirmRoute(const alerting::Route& route,
                                                      const std::string& resident) {
   const absl::MutexLock lock(&queue_mutex_);
-  ASSIGN_OR_RETURN(alerting::Names freed, ties_.Confirm(route, resident));
-  if (!freed.empty()) LogOutboxFault(queue_.RerouteAll());
+  ASSIGN_OR_RETURN(alerting::Names freed, sending_->setting->ties.Confirm(route, resident));
+  if (!freed.empty()) LogOutboxFault(sending_->queue.RerouteAll());
   return freed;
 }
 
-std::string Outbox::SendTest(const alerting::Recipient& to, const std::string& route,
+std::string Outbox::SendTest(const std::string& recipient, const std::string& route,
                              const std::stop_token& stop) {
+  const std::shared_ptr<Setting> in_force = setting();
+  const auto found = in_force->config.recipients.find(recipient);
+  if (found == in_force->config.recipients.end()) return "the config has just changed";
+  const alerting::Recipient& to = found->second;
   const absl::Time now = clock_.Now();
   const std::string id =
       alerting::MessageId(fmt::format("test/{}/{}/{}", absl::ToUnixNanos(now), route, to.name));
-  const SendResult result = send_(ComposeTest({config_, to, id, now}, route), stop);
-  if (!stop.stop_requested()) health_.NoteAttempt(to, result);
+  const SendResult result = send_(ComposeTest({in_force->config, to, id, now}, route), stop);
+  if (!stop.stop_requested()) in_force->health.NoteAttempt(to, result);
   return result.ErrorWithReason();
 }
 
@@ -217,7 +266,7 @@ void Outbox::AdvanceClock(std::optional<absl::Duration> passed) {
   const absl::Duration jump = own_clock_.Advance(passed);
   if (jump == absl::ZeroDuration()) return;
   next_unrouted_retry_ = absl::InfinitePast();
-  LogOutboxFault(dispatcher_.NoteJumpOfClock(jump));
+  LogOutboxFault(sending_->dispatcher.NoteJumpOfClock(jump));
 }
 
 std::vector<DeliveryJob> Outbox::Round() {
@@ -228,26 +277,33 @@ std::vector<DeliveryJob> Outbox::Round() {
     changes.swap(news_);
   }
   for (const News& change : changes) {
-    LogOutboxFault(queue_.Admit(change.alert, change.messages));
+    // It may have been planned under the config before.
+    LogOutboxFault(was_reconfigured_ ? sending_->queue.AdmitStored(change.alert)
+                                     : sending_->queue.Admit(change.alert, change.messages));
+    sending_->chain.Touch(change.alert);
   }
-  LogOutboxFault(ties_.TieNewResidents());
-  LogOutboxFault(queue_.CallOnSecondContacts());
+  LogOutboxFault(sending_->setting->ties.TieNewResidents());
+  LogOutboxFault(sending_->queue.CallOnSecondContacts());
+  LogOutboxFault(sending_->chain.TakeDueSteps());
   if (const absl::Time now = own_clock_.Now(); now >= next_unrouted_retry_) {
     next_unrouted_retry_ = now + kUnroutedRetry;
-    LogOutboxFault(queue_.RetryUnrouted());
+    LogOutboxFault(sending_->queue.RetryUnrouted());
   }
   if (const absl::Time now = own_clock_.Now(); now >= next_letter_sweep_) {
     next_letter_sweep_ = now + kLetterSweep;
-    LogOutboxFault(DeleteOldLetters(store_, now - kLettersKept, queue_.batch()));
+    LogOutboxFault(DeleteOldLetters(store_, now - kLettersKept, sending_->queue.batch()));
   }
-  std::vector<DeliveryJob> jobs = dispatcher_.TakeDue();
+  std::vector<DeliveryJob> jobs = sending_->dispatcher.TakeDue();
   SaveQueue();
   return jobs;
 }
 
 void Outbox::Finish(const DeliveryJob& job) {
   const absl::MutexLock lock(&queue_mutex_);
-  dispatcher_.Finish(job);
+  sending_->dispatcher.Finish(job);
+  for (const MessageQueue::Queued* queued : job.messages) {
+    if (queued->message.refused()) sending_->chain.Touch(queued->message.alert());
+  }
 }
 
 void Outbox::Save() {
@@ -257,9 +313,9 @@ void Outbox::Save() {
 
 // Sending goes on when the disk is full. What could not be recorded is sent again after a restart.
 void Outbox::SaveQueue() {
-  const absl::Status status = queue_.Save();
+  const absl::Status status = sending_->queue.Save();
   if (std::exchange(saved_, status.ok())) LogOutboxFault(status);
-  dispatcher_.ReportBacklogs();
+  sending_->dispatcher.ReportBacklogs();
 }
 
 void Outbox::SendDue(std::optional<absl::Duration> passed) {
@@ -276,7 +332,7 @@ void Outbox::SendDue(std::optional<absl::Duration> passed) {
 }
 
 void Outbox::Start() {
-  health_.WarnOfRoutes();
+  health()->WarnOfRoutes();
   thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
 }
 

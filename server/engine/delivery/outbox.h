@@ -1,11 +1,12 @@
-// Gets each alert to the people on its routes, and each letter to its reader: at least once, but a
-// call at most once. Thread-safe.
+// Gets each alert to the people on its routes and in its chain, and each letter to its reader: at
+// least once, but a call at most once. Thread-safe.
 //
 // AlertDesk writes messages together with their alert. After that one thread owns them, and gives
 // each transfer a thread of its own, so that a destination that hangs holds up no other.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <stop_token>
@@ -28,10 +29,15 @@ class Outbox {
     std::vector<v1::OutboxMessage> messages;
   };
 
-  Outbox(const Clock& clock, Store& store, const Residents& residents, const AlertBook& alerts,
-         prometheus::Registry& metrics, alerting::DeliveryConfig config, Sender send = Send);
-  // Call once the residents and alerts are loaded.
+  Outbox(const Clock& clock, Store& store, const Residents& residents, const StaffBook& staff,
+         const DetailsBook& details, const AlertBook& alerts, prometheus::Registry& metrics,
+         alerting::DeliveryConfig config, Sender send = Send);
+  ~Outbox();
+  // Call once the residents, staff and alerts are loaded.
   absl::Status Load();
+  // Goes on as after a restart with this config, or if that fails with the old one. For the thread
+  // that calls Start or SendDue.
+  absl::Status Reconfigure(alerting::DeliveryConfig config);
 
   // Sends in the background from now on.
   void Start();
@@ -54,8 +60,8 @@ class Outbox {
   // The config's webhooks that speak to this resident in their home.
   alerting::Names Speakers(const std::string& resident) const;
 
-  // Takes word that a key was pressed in a call. False if the call asked for
-  // none, has had one, or is too long ago. NOT_FOUND if there is no such message.
+  // Takes word that a key was pressed in a call. False if the call asked for none, has had one, or
+  // is too long ago. NOT_FOUND if there is no such message.
   absl::StatusOr<bool> NoteKey(const std::string& alert, const std::string& id);
   // Takes word of why a call or a text reached nobody. A second time, it changes nothing.
   absl::Status NoteMiss(const std::string& alert, const std::string& id, const std::string& why);
@@ -70,18 +76,25 @@ class Outbox {
                                                const std::string& resident);
 
   // Tries once, bypassing the queue. Returns the error, or nothing.
-  std::string SendTest(const alerting::Recipient& to, const std::string& route,
+  std::string SendTest(const std::string& recipient, const std::string& route,
                        const std::stop_token& stop);
 
-  const alerting::DeliveryConfig& config() const { return config_; }
-  const DeliveryHealth& health() const { return health_; }
+  // Snapshots: Reconfigure makes new ones.
+  std::shared_ptr<const alerting::DeliveryConfig> config() const;
+  std::shared_ptr<const DeliveryHealth> health() const;
 
  private:
+  struct Setting;
+  struct Sending;
+
+  std::shared_ptr<Setting> setting() const;
   void AdvanceClock(std::optional<absl::Duration> passed);
   // What must be known of its jobs after a crash has been saved.
   std::vector<DeliveryJob> Round();
-  absl::Status Amend(const std::string& alert, const std::string& id,
-                     const std::function<void(MessageQueue::Queued&)>& change);
+  // Saves what `change` does to a message, and returns its answer.
+  absl::StatusOr<bool> Amend(
+      const std::string& alert, const std::string& id,
+      const std::function<bool(MessageQueue&, MessageQueue::Queued&)>& change);
   void Run(const std::stop_token& stop);
   void Finish(const DeliveryJob& job);
   void Save();
@@ -90,20 +103,22 @@ class Outbox {
   const Clock& clock_;
   Store& store_;
   const Residents& residents_;
-  const alerting::DeliveryConfig config_;
+  const StaffBook& staff_;
+  const DetailsBook& details_;
+  const AlertBook& alerts_;
+  prometheus::Registry& metrics_;
   const Sender send_;
-  FamilyTies ties_;
-  DeliveryHealth health_;
 
   absl::Mutex queue_mutex_;
   OutboxClock own_clock_ ABSL_GUARDED_BY(queue_mutex_);
-  MessageQueue queue_ ABSL_GUARDED_BY(queue_mutex_);
-  Dispatcher dispatcher_ ABSL_GUARDED_BY(queue_mutex_);
+  std::unique_ptr<Sending> sending_ ABSL_GUARDED_BY(queue_mutex_);
+  bool was_reconfigured_ ABSL_GUARDED_BY(queue_mutex_) = false;
   absl::Time next_unrouted_retry_ ABSL_GUARDED_BY(queue_mutex_) = absl::InfinitePast();
   absl::Time next_letter_sweep_ ABSL_GUARDED_BY(queue_mutex_) = absl::InfinitePast();
   bool saved_ ABSL_GUARDED_BY(queue_mutex_) = true;
 
-  absl::Mutex mutex_ ABSL_ACQUIRED_AFTER(queue_mutex_);
+  mutable absl::Mutex mutex_ ABSL_ACQUIRED_AFTER(queue_mutex_);
+  std::shared_ptr<Setting> setting_ ABSL_GUARDED_BY(mutex_);
   std::vector<News> news_ ABSL_GUARDED_BY(mutex_);
   bool woken_ ABSL_GUARDED_BY(mutex_) = false;
   std::jthread thread_;

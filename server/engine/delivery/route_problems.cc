@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -72,22 +73,47 @@ void AddUnconfirmed(const alerting::DeliveryConfig& config, const Residents& res
   }
 }
 
+void AddUnreachableStaff(const alerting::DeliveryConfig& config, const alerting::Staffing& staffing,
+                         v1::DeliveryHealth& health) {
+  std::vector<std::string> names;
+  for (const auto& [name, member] : staffing.staff) {
+    const bool has_address = !(member.mobile() + member.email() + member.ntfy_topic()).empty();
+    if (has_address && alerting::WaysTo(config, member).empty()) names.push_back(name);
+  }
+  if (names.empty()) return;
+  health.add_problems(fmt::format(
+      "Urgent alerts cannot reach {}. The config file needs [twilio] for a mobile, [smtp] for an "
+      "email address, and [ntfy] for a topic.",
+      ShortList(names, kMostRoutesNamed)));
+}
+
 }  // namespace
 
 void AddRouteProblems(const alerting::DeliveryConfig& config, const Residents& residents,
-                      const FamilyTies& ties, v1::DeliveryHealth& health) {
+                      const alerting::Staffing& staffing, absl::Time now, const FamilyTies& ties,
+                      v1::DeliveryHealth& health) {
   const std::vector<HomePtr> homes = residents.List();
+  std::map<std::string, bool> has_ladder;  // By team.
+  std::vector<HomePtr> unstaffed;
+  for (const HomePtr& home : homes) {
+    const auto [team, is_new] = has_ladder.try_emplace(home->resident.team());
+    if (is_new) team->second = !alerting::LadderOf(config, staffing, team->first, {}, now).empty();
+    if (!team->second) unstaffed.push_back(home);
+  }
   const std::vector<std::string> unrouted =
-      alerting::UnroutedResidents(config, {homes.begin(), homes.end()});
+      alerting::UnroutedResidents(config, {unstaffed.begin(), unstaffed.end()});
   health.set_routes(static_cast<int>(config.routes.size()));
   health.set_unrouted_residents(static_cast<int>(unrouted.size()));
   if (config.routes.empty()) {
-    health.add_problems(
-        "No route is set up, so nobody is told about alerts. Give `hearth serve` a --config file "
-        "with one.");
-    return;
+    const bool has_staff = unstaffed.size() < homes.size();
+    health.add_problems(fmt::format(
+        "No route is set up, so nobody is told about alerts{}. Give `hearth serve` a --config file "
+        "with one.",
+        has_staff ? " that are not urgent" : ""));
+    if (!has_staff) return;
   }
-  if (health.unrouted_alerts() > 0) {
+  AddUnreachableStaff(config, staffing, health);
+  if (health.unrouted_alerts() > 0 && !config.routes.empty()) {
     health.add_problems(fmt::format("No route matches {} of the open alerts, so nobody was told.",
                                     health.unrouted_alerts()));
   }

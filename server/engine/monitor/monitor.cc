@@ -7,6 +7,7 @@
 
 #include "alerting/behaviour/evaluate.h"
 #include "alerting/episodes/casework.h"
+#include "alerting/episodes/follow_up.h"
 #include "base/repeat.h"
 #include "base/status_macros.h"
 #include "base/times.h"
@@ -99,6 +100,7 @@ absl::Status Monitor::StepRounds(const ClockReading& clock) {
   if (!in_grace && std::exchange(last_round_, minute) != minute) {
     status = rounds_.Round(minute);
     status.Update(hubs_.Run(minute));
+    status.Update(ReturnLeftAlerts(now));
   }
   status.Update(rounds_.Recheck(now));
   return status;
@@ -113,6 +115,25 @@ absl::Status Monitor::WakeSnoozed(absl::Time now) {
     RETURN_IF_ERROR(desk_.Edit(std::to_string(number), wake).status());
   }
   return absl::OkStatus();
+}
+
+absl::Status Monitor::ReturnLeftAlerts(absl::Time now) {
+  std::vector<uint64_t> taken;
+  alerts_.VisitCurrent([&](const AlertBook::Brief& brief) {
+    if (brief.state == v1::ALERT_STATE_ACKNOWLEDGED &&
+        brief.severity == v1::ALERT_SEVERITY_URGENT) {
+      taken.push_back(brief.number);
+    }
+  });
+  const auto bring_back = [&](v1::Alert& alert) {
+    alerting::ReturnIfLeft(now, alert);
+    return absl::OkStatus();
+  };
+  absl::Status status;
+  for (const uint64_t number : taken) {
+    status.Update(desk_.Edit(std::to_string(number), bring_back).status());
+  }
+  return status;
 }
 
 // `now`, unless no home has been heard for very long. Then the time of the next event, or `until`.

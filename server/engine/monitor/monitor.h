@@ -44,6 +44,7 @@ class Monitor {
   absl::Status StepChecks();
   absl::Status StepRounds(const ClockReading& clock);
   absl::Status WakeSnoozed(absl::Time now);
+  absl::Status ReturnLeftAlerts(absl::Time now);
   absl::StatusOr<absl::Time> EndOfSilence(absl::Time now, absl::Time until,
                                           const EventLog& events) const;
 

@@ -16,8 +16,8 @@ std::string_view WordsFor(Replies::Offer::Standing standing) {
     case Replies::Offer::kOpen:
       return "Nobody has taken this yet. It is passed on until someone does.";
     case Replies::Offer::kTakenNow:
-      return "Thank you. This is yours now. Close it in Hearth once it is dealt with, or it may "
-             "come back.";
+      return "Thank you. This is yours now. An urgent alert comes back unless it is closed or "
+             "ends.";
     case Replies::Offer::kTaken:
       return "This has been taken already.";
     case Replies::Offer::kOver:

@@ -41,7 +41,7 @@ TEST_F(OutboxForFamily, ARelativeHearsOfANewTenantOnlyOnceThatIsConfirmed) {
   EXPECT_THAT(Take("son"), ElementsAre(HasSubstr("Homes: r2.")));
 
   Outbox& outbox = service_->outbox;
-  EXPECT_THAT(outbox.ConfirmRoute(outbox.config().routes.at("r"), "r1").value(),
+  EXPECT_THAT(outbox.ConfirmRoute(outbox.config()->routes.at("r"), "r1").value(),
               ElementsAre("son"));
   Pass();
   EXPECT_THAT(Take("son"), ElementsAre(HasSubstr("Seen at r1")));

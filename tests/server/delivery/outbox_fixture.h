@@ -78,11 +78,13 @@ class OutboxTest : public testing::Test {
     Sender send;
     prometheus::Registry metrics{};
     Residents residents{*store};
+    DetailsBook details{*store, residents};
+    StaffBook staff{*store};
     EventLog events{*store};
     AlertBook alerts{clock, *store};
     KeptData kept{*store};
     HomeWriter writer{clock, *store, residents, events, kept};
-    Outbox outbox{clock, *store, residents, alerts, metrics, config, send};
+    Outbox outbox{clock, *store, residents, staff, details, alerts, metrics, config, send};
     AlertDesk desk{clock, *store, alerts, outbox};
     AuditTrail audit{clock, *store, residents};
     Replies replies{clock, *store, alerts, audit, desk, outbox};
@@ -98,7 +100,8 @@ class OutboxTest : public testing::Test {
     service_.reset();
     if (!send) send = [this](const Transfer& transfer, auto&) { return Receive(transfer); };
     service_ = std::make_unique<Service>(clock_, Store::Open(folder_, {}).value(), config, send);
-    ASSERT_TRUE(service_->residents.Load().ok() && service_->alerts.Load().ok());
+    ASSERT_TRUE(service_->residents.Load().ok() && service_->staff.Load().ok() &&
+                service_->alerts.Load().ok());
     for (const auto& home : {ExampleHome("r1", "north"), ExampleHome("r2", "south")}) {
       v1::Resident resident = home->resident;
       resident.set_timezone("Europe/London");
@@ -186,7 +189,7 @@ class OutboxTest : public testing::Test {
     }
     return count;
   }
-  v1::DeliveryHealth Health() { return service_->outbox.health().Summary(); }
+  v1::DeliveryHealth Health() { return service_->outbox.health()->Summary(); }
 
   const std::filesystem::path folder_ =
       fmt::format("{}hearth-outbox-{}", testing::TempDir(), getpid());
