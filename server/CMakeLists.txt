@@ -19,6 +19,6 @@ target_link_libraries(
 target_link_libraries(
   hearth_api
   PUBLIC hearth_engine
-  PRIVATE hearth_stubs gRPC::grpc++_reflection nlohmann_json::nlohmann_json PkgConfig::httplib
-          PkgConfig::sodium spdlog::spdlog)
+  PRIVATE hearth_stubs gRPC::grpc++_reflection ICU::i18n ICU::uc nlohmann_json::nlohmann_json
+          PkgConfig::httplib PkgConfig::sodium spdlog::spdlog)
 target_link_libraries(hearth_app PUBLIC hearth_api PRIVATE gRPC::grpc++)

@@ -58,7 +58,7 @@ endforeach()
 # The dashboard's tests drive it in Debian's Chromium.
 add_test(NAME dashboard.modules COMMAND ${PROJECT_SOURCE_DIR}/clients/dashboard/install-modules)
 set_tests_properties(dashboard.modules PROPERTIES FIXTURES_SETUP node_modules)
-foreach(name dashboard report)
+foreach(name accounts casework typing dashboard report)
   add_test(NAME dashboard.${name}
            COMMAND ${HEARTH_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/dashboard/${name}_test.js)
   set_tests_properties(

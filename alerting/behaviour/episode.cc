@@ -70,6 +70,7 @@ Episode ReadEpisode(const History& history, const v1::Alert& alert) {
   if (alert.has_ended_at()) episode.ended = day_of(alert.ended_at());
   for (const v1::AlertEntry& entry : alert.history()) {
     if (entry.kind() == v1::ALERT_ENTRY_KIND_ACCEPTED) episode.accepted = true;
+    if (entry.kind() == v1::ALERT_ENTRY_KIND_REOPENED) episode.accepted = false;
     if (entry.kind() == v1::ALERT_ENTRY_KIND_WORSENED && !entry.evidence().empty()) {
       episode.told = day_of(entry.time());
       episode.told_evidence = &entry.evidence(0);

@@ -1,9 +1,12 @@
 #include "alerting/episodes/casework.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "alerting/episodes/alarm_kinds.h"
 #include "alerting/episodes/steps.h"
+#include "base/enums.h"
 #include "base/status_macros.h"
 #include "base/times.h"
 
@@ -13,6 +16,8 @@ namespace {
 // A safety alert concerns today, so it may sleep through one shift at most.
 constexpr absl::Duration kLongestSafetySnooze = absl::Hours(12);
 constexpr absl::Duration kLongestSnooze = absl::Hours(30 * 24);
+// By then the new normal has been learned, and a later change may have an alert of its own.
+constexpr absl::Duration kTimeToUndoAccept = absl::Hours(7 * 24);
 // With the longest notes, an alert still fits in one message.
 constexpr int kMostEntries = 1000;
 
@@ -31,13 +36,20 @@ class Action {
       : request_(request), author_(author), now_(now), alert_(alert) {}
 
   absl::Status Take() {
+    RETURN_IF_ERROR(CheckNothingUnseen());
     switch (request_.action_case()) {
       case v1::WorkAlertRequest::kAcknowledge:
         return Acknowledge();
       case v1::WorkAlertRequest::kAssign:
         return Assign();
       case v1::WorkAlertRequest::kSnoozeUntil:
-        return Snooze();
+        return Snooze(FromProto(request_.snooze_until()));
+      case v1::WorkAlertRequest::kSnoozeFor:
+        return Snooze(now_ + FromProto(request_.snooze_for()));
+      case v1::WorkAlertRequest::kEndSnooze:
+        return EndSnooze();
+      case v1::WorkAlertRequest::kUndoAccept:
+        return UndoAccept();
       case v1::WorkAlertRequest::kClose:
         return Close();
       case v1::WorkAlertRequest::kAcceptAsNormal:
@@ -55,7 +67,10 @@ class Action {
  private:
   absl::Status Acknowledge() {
     if (!request_.acknowledge()) return absl::InvalidArgumentError("acknowledge can only be true");
-    if (alert_.state() != v1::ALERT_STATE_OPEN) return absl::OkStatus();
+    if (alert_.state() != v1::ALERT_STATE_OPEN && alert_.state() != v1::ALERT_STATE_SNOOZED) {
+      return absl::OkStatus();
+    }
+    alert_.clear_snoozed_until();
     alert_.set_state(v1::ALERT_STATE_ACKNOWLEDGED);
     Record(v1::ALERT_ENTRY_KIND_ACKNOWLEDGED, "");
     return absl::OkStatus();
@@ -71,16 +86,15 @@ class Action {
     return absl::OkStatus();
   }
 
-  absl::Status Snooze() {
+  absl::Status Snooze(absl::Time until) {
     if (!IsActive(alert_.state())) {
       return absl::FailedPreconditionError("the alert is closed or has ended");
     }
-    const bool urgent = IsPressing(alert_);
-    const absl::Time until = FromProto(request_.snooze_until());
-    if (until <= now_ || until - now_ > (urgent ? kLongestSafetySnooze : kLongestSnooze)) {
+    if (until <= now_ || until - now_ > LongestSnooze(alert_)) {
       return absl::InvalidArgumentError(
-          urgent ? "a safety or urgent alert can be snoozed until a time in the next 12 hours"
-                 : "an alert can be snoozed until a time in the next 30 days");
+          IsPressing(alert_)
+              ? "a safety or urgent alert can be snoozed until a time in the next 12 hours"
+              : "an alert can be snoozed until a time in the next 30 days");
     }
     if (alert_.state() == v1::ALERT_STATE_SNOOZED) {
       RETURN_IF_ERROR(CheckNotUndoing(v1::ALERT_ENTRY_KIND_SNOOZED, "snoozed"));
@@ -88,6 +102,15 @@ class Action {
     alert_.set_state(v1::ALERT_STATE_SNOOZED);
     *alert_.mutable_snoozed_until() = ToProto(until);
     Record(v1::ALERT_ENTRY_KIND_SNOOZED, absl::FormatTime("%FT%TZ", until, absl::UTCTimeZone()));
+    return absl::OkStatus();
+  }
+
+  absl::Status EndSnooze() {
+    if (!request_.end_snooze()) return absl::InvalidArgumentError("end_snooze can only be true");
+    if (alert_.state() != v1::ALERT_STATE_SNOOZED) return absl::OkStatus();
+    alert_.set_state(v1::ALERT_STATE_OPEN);
+    alert_.clear_snoozed_until();
+    Record(v1::ALERT_ENTRY_KIND_RETURNED, "The snooze was ended early.");
     return absl::OkStatus();
   }
 
@@ -127,16 +150,59 @@ class Action {
     return absl::OkStatus();
   }
 
+  absl::Status UndoAccept() {
+    if (!request_.undo_accept()) return absl::InvalidArgumentError("undo_accept can only be true");
+    if (!CanUndoAccept(alert_, now_)) {
+      return absl::FailedPreconditionError(
+          "only a change that a person accepted in the last week can be opened again");
+    }
+    alert_.set_state(v1::ALERT_STATE_ACKNOWLEDGED);
+    alert_.clear_outcome();
+    alert_.clear_ended_at();
+    Record(v1::ALERT_ENTRY_KIND_REOPENED, "It is not the new normal after all.");
+    return absl::OkStatus();
+  }
+
   void MarkClosed(v1::AlertOutcome outcome) {
     alert_.set_state(v1::ALERT_STATE_CLOSED);
     alert_.set_outcome(outcome);
     alert_.clear_snoozed_until();
   }
 
-  // Only someone who has seen another's action, as an etag shows, may replace it.
+  // Whether an entry could have changed the mind of whoever asks for this action.
+  bool BearsOnAction(v1::AlertEntryKind kind) const {
+    if (request_.has_assign()) return kind == v1::ALERT_ENTRY_KIND_ASSIGNED;
+    if (request_.has_acknowledge() ||
+        request_.action_case() == v1::WorkAlertRequest::ACTION_NOT_SET) {
+      return false;
+    }
+    return kind == v1::ALERT_ENTRY_KIND_WORSENED || kind == v1::ALERT_ENTRY_KIND_SNOOZED ||
+           kind == v1::ALERT_ENTRY_KIND_CLOSED || kind == v1::ALERT_ENTRY_KIND_ACCEPTED ||
+           kind == v1::ALERT_ENTRY_KIND_REOPENED;
+  }
+
+  absl::Status CheckNothingUnseen() const {
+    const int seen = request_.seen_entries();
+    if (seen < 0 || seen > alert_.history_size()) {
+      return absl::InvalidArgumentError("seen_entries is not within the alert's history");
+    }
+    for (int i = alert_.history_size() - 1; seen > 0 && i >= seen; --i) {
+      const v1::AlertEntry& entry = alert_.history(i);
+      if (entry.author() == author_ || !BearsOnAction(entry.kind())) continue;
+      return absl::AbortedError(fmt::format(
+          "{} has just {} this alert, so nothing was changed; look at it again",
+          entry.author().empty() ? "Hearth" : entry.author(),
+          entry.author().empty() ? "updated"
+                                 : EnumWord(v1::AlertEntryKind_descriptor(), entry.kind())));
+    }
+    return absl::OkStatus();
+  }
+
+  // Only someone who has seen another's action may replace it.
   absl::Status CheckNotUndoing(v1::AlertEntryKind kind, const std::string& done) const {
     const std::string other = LastAuthorOf(alert_, {kind});
-    if (!request_.etag().empty() || other.empty() || other == author_) return absl::OkStatus();
+    const bool has_seen = !request_.etag().empty() || request_.seen_entries() > 0;
+    if (has_seen || other.empty() || other == author_) return absl::OkStatus();
     return absl::AbortedError(other + " has " + done +
                               " this alert; to change that, give its etag, " + alert_.etag());
   }
@@ -152,6 +218,15 @@ class Action {
 bool IsPressing(const v1::Alert& alert) {
   return alert.category() == v1::ALERT_CATEGORY_SAFETY ||
          alert.severity() == v1::ALERT_SEVERITY_URGENT;
+}
+
+absl::Duration LongestSnooze(const v1::Alert& alert) {
+  return IsPressing(alert) ? kLongestSafetySnooze : kLongestSnooze;
+}
+
+bool CanUndoAccept(const v1::Alert& alert, absl::Time now) {
+  return alert.has_ended_at() && now - FromProto(alert.ended_at()) <= kTimeToUndoAccept &&
+         !LastAuthorOf(alert, {v1::ALERT_ENTRY_KIND_ACCEPTED, v1::ALERT_ENTRY_KIND_ENDED}).empty();
 }
 
 absl::Status Work(const v1::WorkAlertRequest& request, const std::string& author, absl::Time now,
@@ -179,7 +254,8 @@ void WakeIfDue(absl::Time now, v1::Alert& alert) {
 
 std::string WhoHas(const v1::Alert& alert) {
   if (!alert.assignee().empty() || alert.state() == v1::ALERT_STATE_OPEN) return alert.assignee();
-  return LastAuthorOf(alert, {v1::ALERT_ENTRY_KIND_ACKNOWLEDGED, v1::ALERT_ENTRY_KIND_SNOOZED});
+  return LastAuthorOf(alert, {v1::ALERT_ENTRY_KIND_ACKNOWLEDGED, v1::ALERT_ENTRY_KIND_SNOOZED,
+                              v1::ALERT_ENTRY_KIND_REOPENED});
 }
 
 }  // namespace hearth::alerting

@@ -13,6 +13,11 @@ namespace hearth::alerting {
 // and it cannot be snoozed for long.
 bool IsPressing(const v1::Alert& alert);
 
+absl::Duration LongestSnooze(const v1::Alert& alert);
+
+// Whether a person has lately ended it by accepting the change as the new normal.
+bool CanUndoAccept(const v1::Alert& alert, absl::Time now);
+
 // An action that is already in effect, such as a second acknowledgement, changes nothing.
 absl::Status Work(const v1::WorkAlertRequest& request, const std::string& author, absl::Time now,
                   v1::Alert& alert);

@@ -18,9 +18,12 @@ std::string SayLength(absl::Duration length);
 // "No movement for 3 hours, since 14:05 on Tue 4 Jun." An alert that has a `since` starts with
 // this.
 std::string SayLasting(std::string_view what, const Home& home, absl::Time since, absl::Time now);
-// Makes the length in such an alert's latest summary that of `now`, if its episode lasts.
+// Makes the length in an alert's latest summary that of `now`, if its episode lasts.
 void BringUpToDate(absl::Time now, v1::Alert& alert);
 // The name in quotes, and the room unless the name says it.
 std::string SaySensor(const v1::Sensor& sensor);
+
+// What an alert says was seen, without what to make of it.
+std::string FirstSentence(const std::string& summary);
 
 }  // namespace hearth::alerting

@@ -66,9 +66,14 @@ absl::Status PrintAlert(const Invocation& invocation, const absl::StatusOr<v1::A
 
   std::vector<std::vector<std::string>> rows;
   for (const v1::AlertEntry& entry : alert.history()) {
+    std::string detail = entry.text();
+    if (const auto until = ParseTime(detail, absl::UTCTimeZone());
+        entry.kind() == v1::ALERT_ENTRY_KIND_SNOOZED && until.ok()) {
+      detail = "until " + zones.Format(ToProto(*until), alert.resident());
+    }
     rows.push_back({zones.Format(entry.time(), alert.resident()),
                     EnumWord(v1::AlertEntryKind_descriptor(), entry.kind()),
-                    entry.author().empty() ? "Hearth" : entry.author(), entry.text()});
+                    entry.author().empty() ? "Hearth" : entry.author(), detail});
   }
   fmt::print("\n");
   PrintTable({"When", "What", "By", "Detail"}, rows);
@@ -187,6 +192,8 @@ absl::Status WorkAlert(v1::WorkAlertRequest::ActionCase action, const Invocation
   request.set_note(arguments.Text(arguments.Has("NOTE") ? "NOTE" : "--note"));
   if (action == v1::WorkAlertRequest::kAcknowledge) request.set_acknowledge(true);
   if (action == v1::WorkAlertRequest::kAcceptAsNormal) request.set_accept_as_normal(true);
+  if (action == v1::WorkAlertRequest::kEndSnooze) request.set_end_snooze(true);
+  if (action == v1::WorkAlertRequest::kUndoAccept) request.set_undo_accept(true);
   if (action == v1::WorkAlertRequest::kAssign) request.set_assign(arguments.Text("PERSON"));
   if (action == v1::WorkAlertRequest::kClose)
     request.set_close(EnumArgument<v1::AlertOutcome>(arguments, "OUTCOME"));
@@ -238,11 +245,13 @@ std::vector<Command> AlertCommands() {
                   {{"NOTE", "The note"}}),
       WorkCommand("alerts snooze", "Mute an alert for a while", Work::kSnoozeUntil,
                   {{"UNTIL", "A length (4h, 3d) or a time in the home (18:00, 2026-03-31 08:00)"}}),
+      WorkCommand("alerts wake", "End an alert's snooze now", Work::kEndSnooze),
       WorkCommand("alerts close", "Close an alert with an outcome", Work::kClose,
                   {{.name = "OUTCOME",
                     .help = "What it turned out to be",
                     .choices = EnumChoices(v1::AlertOutcome_descriptor())}}),
       WorkCommand("alerts accept", "Accept a change as the new normal", Work::kAcceptAsNormal),
+      WorkCommand("alerts unaccept", "Take back the acceptance of a change", Work::kUndoAccept),
       {"alerts precision", "Show each detector's outcomes", Needs::kServer, {}, ShowPrecision},
   };
 }

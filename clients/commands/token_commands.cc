@@ -100,6 +100,17 @@ absl::Status SetPassword(const Invocation& invocation) {
   return absl::OkStatus();
 }
 
+absl::Status SetTeams(const Invocation& invocation) {
+  v1::SetTokenTeamsRequest request;
+  request.set_name(invocation.arguments.Text("NAME"));
+  for (const std::string& team : invocation.arguments.List("--team")) request.add_teams(team);
+  request.set_all_teams(invocation.arguments.Has("--all-teams"));
+  ASSIGN_OR_RETURN(const auto token, invocation.client->Call<v1::Token>(request));
+  if (!PrintedAsJson(invocation, token))
+    fmt::print("Changed the teams of {}.\n", Printable(token.name()));
+  return PointOutEmptyTeams(invocation, token);
+}
+
 absl::Status RevokeToken(const Invocation& invocation) {
   v1::RevokeTokenRequest request;
   request.set_name(invocation.arguments.Text("NAME"));
@@ -131,6 +142,13 @@ std::vector<Command> TokenCommands() {
        Needs::kServer,
        {name, {"--remove", "Remove the password", Option::kFlag}},
        SetPassword},
+      {"tokens teams",
+       "Change whose residents a coordinator or a viewer sees",
+       Needs::kServer,
+       {name,
+        {"--team", "Each of their teams", Option::kList},
+        {"--all-teams", "Or every resident", Option::kFlag}},
+       SetTeams},
       {"tokens list", "List tokens", Needs::kServer, {}, ListTokens},
       {"tokens revoke", "Revoke a token", Needs::kServer, {name}, RevokeToken},
   };

@@ -132,14 +132,15 @@ absl::Status CheckLifeEvent(const v1::LifeEvent& event) {
   }
   const auto from = ParseClockTime(event.daily_start());
   const auto to = ParseClockTime(event.daily_end());
-  if (is_habit && (!from.ok() || !to.ok() || *to == *from ||
-                   (*to - *from + absl::Hours(24)) % absl::Hours(24) > kLongestNight)) {
+  if (!from.ok() || !to.ok() || *to == *from ||
+      // Past midnight, a longer one is more likely a start and an end that were swapped.
+      ((is_habit || *to < *from) &&
+       (*to - *from + absl::Hours(24)) % absl::Hours(24) > kLongestNight)) {
     return absl::InvalidArgumentError(
-        "a habit needs a daily start and end at most 16 hours apart, such as 10:00 and 16:00");
-  }
-  if (!is_habit && (!from.ok() || !to.ok() || *to <= *from)) {
-    return absl::InvalidArgumentError(
-        "a care call needs a daily start and a later daily end, such as 08:30 and 09:00");
+        is_habit
+            ? "a habit needs a daily start and end at most 16 hours apart, such as 10:00 and 16:00"
+            : "a care call needs a daily start and end, such as 08:30 and 09:00; overnight, at "
+              "most 16 hours apart");
   }
   if (std::ranges::any_of(event.weekdays(), [](int day) { return day < 1 || day > 7; }) ||
       event.weekdays_size() > 7) {

@@ -91,6 +91,7 @@ describe("the dashboard", () => {
       category: "ALERT_CATEGORY_SAFETY",
       summary: "May be out in the night.",
       latestSummary: "Still no movement indoors.",
+      history: [{ kind: "ALERT_ENTRY_KIND_WORSENED", time: changed.alert.raisedAt, evidence: [] }],
     };
     const heading = page.locator(".page-head");
     await amend(page, "GetAlert", alert);
@@ -313,6 +314,7 @@ describe("the dashboard", () => {
     assert.match(readFileSync(await download.path(), "utf8"), /\n'=1\+1 <script>,2024-03-02,/);
 
     await link(tabs, "Set-up").click();
+    await field(page, "What").selectOption("Away");
     await field(page, "From").fill("2024-03-02T09:00");
     await field(page, "Ended").fill("2024-03-02T17:00");
     await button(page, "Record it").click();

@@ -6,6 +6,7 @@
 #include "hearth/v1/privacy.pb.h"
 #include "server/api/access/quotas.h"
 #include "server/api/calls/declarations.h"
+#include "server/records/stored_messages.h"
 #include "tests/server/simulated_fleet.h"
 
 namespace hearth::testing {
@@ -235,6 +236,23 @@ TEST(Access, NoMethodRevealsAnotherTeamsResident) {
                                        "ListSimilarResidents"}));
 }
 
+TEST(Access, ATeamLearnsThatAnOutagesMessageArrivedButNotAtWhom) {
+  TestServer server;
+  const auto north = ClientWith(server, "name: 'n' role: ROLE_COORDINATOR teams: 'north'");
+  const v1::Resident own = Must(
+      north.Call<v1::Resident>(Parse<v1::CreateResidentRequest>("resident { timezone: 'UTC' }")));
+  const std::string id = RaiseFor(server, "", {own.id()});
+  auto message = Parse<v1::OutboxMessage>(
+      "delivery { id: 'sent' recipient: 'hidden' state: DELIVERY_STATE_DELIVERED }");
+  message.set_alert(id);
+  server::Batch batch;
+  server::PutMessage(message, /*owed=*/false, batch);
+  Must(server.server().store().Write(batch));
+  const auto alert = Must(north.Call<v1::Alert>(Parse<v1::GetAlertRequest>("alert: '" + id + "'")));
+  EXPECT_EQ(alert.delivered_count(), 1);
+  EXPECT_THAT(alert.DebugString(), Not(HasSubstr("hidden")));
+}
+
 TEST(Access, ACoordinatorAddsAndKeepsResidentsInTheirOwnTeams) {
   TestServer server;
   const auto north = ClientWith(server, "name: 'n' role: ROLE_COORDINATOR teams: 'north'");
@@ -290,6 +308,23 @@ TEST(Access, RevokingATokenEndsItsStreamsAndOutlastsARestart) {
   EXPECT_TRUE(absl::IsUnauthenticated(clients::Client(server.server().Channel(), secret)
                                           .Call<v1::Token>(v1::GetCallerRequest())
                                           .status()));
+}
+
+TEST(Access, ChangingATokensTeamsEndsItsStreamsAndWhatItSees) {
+  TestServer server;
+  server.AddResident("a");
+  const auto viewer = ClientWith(server, "name: 'v' role: ROLE_VIEWER all_teams: true");
+  const auto set = [&](const std::string& request) {
+    return server.Call<v1::Token, v1::SetTokenTeamsRequest>(request).status();
+  };
+  EXPECT_TRUE(absl::IsInvalidArgument(set("name: 'v'")));
+  EXPECT_TRUE(absl::IsInvalidArgument(set("name: 'admin' teams: 'north'")));
+  v1::WatchAlertsResponse response;
+  const absl::Status ended = viewer.Watch(v1::WatchAlertsRequest(), response,
+                                          [&] { return set("name: 'v' teams: 'north'").ok(); });
+  EXPECT_TRUE(absl::IsUnavailable(ended)) << ended;
+  EXPECT_TRUE(absl::IsNotFound(
+      viewer.Call<v1::Resident>(Parse<v1::GetResidentRequest>("resident: 'a'")).status()));
 }
 
 TEST(Access, OneTokensQuotaIsNotAnothers) {

@@ -146,6 +146,45 @@ TEST_F(Casework, NobodyOverwritesWhatTheyHaveNotSeen) {
   }
 }
 
+TEST_F(Casework, AnActionConflictsOnlyWithAnUnseenEntryThatBearsOnIt) {
+  Raise(v1::ALERT_CATEGORY_BEHAVIOUR);
+  const clients::Client other = Colleague("other");
+  Must(Work("note: 'Rang.' assign: 'x'"));
+  EXPECT_TRUE(absl::IsAborted(WorkAs(other, "seen_entries: 1 assign: 'y'").status()));
+  Must(WorkAs(other, "seen_entries: 1 close: ALERT_OUTCOME_REAL"));
+  EXPECT_THAT(Work("seen_entries: 3 close: ALERT_OUTCOME_FALSE_ALARM").status().ToString(),
+              HasSubstr("other has just closed this alert"));
+  Must(Work("seen_entries: 3 note: 'Rang again.'"));
+  Must(Work("seen_entries: 4 close: ALERT_OUTCOME_EXPECTED"));
+  Step("a", {v1::ALERT_ENTRY_KIND_WORSENED, "1", {.summary = "Worse."}});
+  EXPECT_TRUE(absl::IsAborted(Work("seen_entries: 6 close: ALERT_OUTCOME_REAL").status()));
+  EXPECT_TRUE(absl::IsInvalidArgument(Work("seen_entries: 8 acknowledge: true").status()));
+}
+
+TEST_F(Casework, ASnoozeCanBeEndedOrTakenUp) {
+  Raise(v1::ALERT_CATEGORY_EQUIPMENT, "a", v1::ALERT_SEVERITY_URGENT);
+  const v1::Alert snoozed = Must(Work("snooze_for {seconds: 43200}"));
+  EXPECT_EQ(FromProto(snoozed.snoozed_until()), server_.now() + absl::Hours(12));
+  EXPECT_EQ(FromProto(snoozed.longest_snooze()), absl::Hours(12));
+  EXPECT_EQ(Must(Work("end_snooze: true")).state(), v1::ALERT_STATE_OPEN);
+  Must(Work("snooze_for {seconds: 60}"));
+  Must(Work("acknowledge: true"));
+  Pass(absl::Minutes(2));
+  EXPECT_EQ(Alert().state(), v1::ALERT_STATE_ACKNOWLEDGED);
+  EXPECT_FALSE(Alert().has_snoozed_until());
+}
+
+TEST_F(Casework, AnAcceptanceCanBeUndoneForAWeek) {
+  Raise(v1::ALERT_CATEGORY_BEHAVIOUR);
+  EXPECT_TRUE(absl::IsFailedPrecondition(Work("undo_accept: true").status()));
+  EXPECT_TRUE(Must(Work("accept_as_normal: true")).can_undo_accept());
+  EXPECT_FALSE(Must(Work("undo_accept: true")).has_ended_at());
+  EXPECT_EQ(Case().alert().state(), v1::ALERT_STATE_ACKNOWLEDGED);
+  Must(Work("accept_as_normal: true"));
+  server_.clock().Set(server_.now() + absl::Hours(7 * 24 + 1));
+  EXPECT_TRUE(absl::IsFailedPrecondition(Work("undo_accept: true").status()));
+}
+
 TEST_F(Casework, KeepsEveryNoteWrittenAtOnce) {
   Raise(v1::ALERT_CATEGORY_BEHAVIOUR);
   {
@@ -187,7 +226,9 @@ TEST_F(Casework, AClosedAlertComesBackWhenItWorsensAndASnoozedOneThatEndsDoesNot
   Must(Work("close: ALERT_OUTCOME_FALSE_ALARM"));
   Pass(absl::Minutes(30));
   EXPECT_THAT(OpenKinds(), IsEmpty());
-  EXPECT_THAT(Case().reason(), HasSubstr("Closed, though it goes on"));
+  EXPECT_THAT(Case().reason(),
+              ::testing::EndsWith("Closed as false alarm, though it goes on: No movement for 101 "
+                                  "minutes, since 12:00 on Mon 2 Mar."));
   Pass(absl::Minutes(40));
   EXPECT_THAT(OpenKinds(), ElementsAre("INACTIVITY"));
   EXPECT_EQ(Alert().outcome(), v1::ALERT_OUTCOME_UNSPECIFIED);
@@ -274,6 +315,32 @@ TEST_F(Casework, ACareCallIsMaskedOnItsWeekdaysAlone) {
   EXPECT_THAT(map.days(1).unobserved_hours(), IsEmpty());
 }
 
+TEST_F(Casework, ACareCallMayLastTheNight) {
+  Record(
+      "kind: LIFE_EVENT_KIND_CARE_CALL daily_start: '22:00' daily_end: '02:00' weekdays: 6 "
+      "start_time " +
+      In(-absl::Hours(240)));
+  const auto map = Must(server_.Call<v1::ActivityMap, v1::GetActivityMapRequest>(
+      "resident: 'a' end_date: '2026-03-01' days: 2"));
+  EXPECT_THAT(map.days(0).unobserved_hours(), ElementsAre(22, 23));
+  EXPECT_THAT(map.days(1).unobserved_hours(), ElementsAre(0, 1));
+}
+
+TEST_F(Casework, ChangingOneFieldOfALifeEventLeavesTheRest) {
+  const std::string id =
+      Record("kind: LIFE_EVENT_KIND_AWAY note: 'Old' start_time " + In(-absl::Hours(5)));
+  const auto change = [&](const std::string& fields, const std::string& path) {
+    return server_.Call<v1::Resident, v1::SetLifeEventRequest>(fmt::format(
+        "resident: 'a' life_event {{id: '{}' {}}} update_mask {{paths: '{}'}}", id, fields, path));
+  };
+  Must(change("end_time " + In(-absl::Hours(1)), "end_time"));
+  const v1::LifeEvent event = Must(change("note: 'New'", "note")).life_events(0);
+  EXPECT_EQ(event.note(), "New");
+  EXPECT_EQ(FromProto(event.end_time()) - FromProto(event.start_time()), absl::Hours(4));
+  EXPECT_FALSE(Must(change("", "end_time")).life_events(0).has_end_time());
+  EXPECT_TRUE(absl::IsInvalidArgument(change("", "colour").status()));
+}
+
 TEST_F(Casework, APetOrASecondOccupantIsShownInTriageAndOnAlerts) {
   EXPECT_EQ(Case().caveat(), "");
   Record("kind: LIFE_EVENT_KIND_PET");
@@ -348,6 +415,60 @@ TEST_F(Casework, TriagePutsTheWorstFirstOverPagesAndFilters) {
     EXPECT_THAT(Caseload(filter).cases(),
                 ElementsAre(::testing::Property(&v1::Case::resident, id)));
   }
+}
+
+TEST_F(Casework, ALesserAlertNeverStandsInForASilence) {
+  Update("alert_settings {safety {kind: 'INACTIVITY' off: true}}");
+  Raise(v1::ALERT_CATEGORY_EQUIPMENT, "a", v1::ALERT_SEVERITY_NOTICE);
+  EXPECT_TRUE(Case().can_wait());
+  server_.clock().Set(server_.now() + absl::Hours(20));
+  server_.Send("a", {{"Kitchen", server_.now(), v1::EVENT_VALUE_INACTIVE}});
+  const v1::Case row = Case();
+  EXPECT_THAT(row.reason(), HasSubstr("No movement since"));
+  EXPECT_FALSE(row.has_alert());
+  EXPECT_FALSE(row.can_wait());
+  EXPECT_THAT(row.other_alerts(), ElementsAre(::testing::Property(&v1::Alert::id, "1")));
+}
+
+TEST_F(Casework, ASilenceThatIsSnoozedOrClosedAsRealStaysAboveARoutineAlert) {
+  Update("alert_settings {safety {kind: 'INACTIVITY' limit {seconds: 3600}}}");
+  Pass(absl::Minutes(70));
+  Raise(v1::ALERT_CATEGORY_BEHAVIOUR);
+  Must(Work("snooze_for {seconds: 3600}"));
+  EXPECT_EQ(Case().alert().id(), "1");
+  EXPECT_EQ(Case().other_alerts(0).id(), "2");
+  Must(Work("close: ALERT_OUTCOME_REAL"));
+  EXPECT_EQ(Case().state(), v1::CASE_STATE_NEEDS_ATTENTION);
+  EXPECT_FALSE(Case().can_wait());
+  EXPECT_EQ(
+      Case().reason(),
+      "Closed as real, though it goes on: No movement for 71 minutes, since 12:00 on Mon 2 Mar.");
+}
+
+TEST_F(Casework, ALengthThatGrowsIsGivenAsOfNow) {
+  const auto raise = [&](const std::string& summary) {
+    Step("a", {.finding = {.category = v1::ALERT_CATEGORY_EQUIPMENT,
+                           .kind = "KIND",
+                           .summary = summary,
+                           .evidence = {Parse<v1::Evidence>("unit: 'hours' recent: 10")}}});
+  };
+  raise("No data for 10 hours, since 02:00.");
+  raise("The hub's clock is 10 hours slow.");
+  for (const int hours : {13, 16}) {
+    server_.clock().Set(server_.now() + absl::Hours(3));
+    EXPECT_EQ(Must(Work("note: 'Rang.'")).latest_summary(),
+              fmt::format("No data for {} hours, since 02:00.", hours));
+  }
+  EXPECT_EQ(Alert(2).latest_summary(), Alert(2).summary());
+}
+
+TEST_F(Casework, SearchFindsANameAsItWouldBeTyped) {
+  Update("display_name: 'Zoë Łucja O’Brien-Weiß'");
+  for (const std::string query :
+       {"zoe o'brien", "OBRIEN  ZOË", "lucja", "brien weiss", "O’Brien, Z."}) {
+    EXPECT_EQ(Caseload("query: \"" + query + "\"").cases_size(), 1) << query;
+  }
+  EXPECT_EQ(Caseload("query: 'zoe smith'").cases_size(), 0);
 }
 
 TEST_F(Casework, ASilentHomeIsNeverFineEvenWithItsAlertsClosed) {

@@ -8,11 +8,14 @@
 #include <list>
 #include <thread>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "server/api/calls/declarations.h"
 #include "server/api/http/json_errors.h"
 #include "server/api/http/json_exchange.h"
+#include "server/api/http/repeated_calls.h"
+#include "server/records/secrets.h"
 
 namespace hearth::server {
 namespace {
@@ -221,6 +224,16 @@ class HttpServer::Engine {
                                                   session.empty() ? "; Max-Age=0" : ""));
   }
 
+  // A browser's tabs share one cookie, so a page says whom it shows as signed in.
+  absl::Status CheckShownCaller(const httplib::Request& request, const std::string& token) const {
+    if (api_ == nullptr || !request.has_header("X-Hearth-Caller")) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Caller caller, api_->Authenticate(token));
+    if (absl::Base64Escape(caller.name()) == request.get_header_value("X-Hearth-Caller")) {
+      return absl::OkStatus();
+    }
+    return absl::UnauthenticatedError("someone else has signed in from this browser");
+  }
+
   absl::Status Route(const httplib::Request& request, const httplib::ContentReader* reader,
                      httplib::Response& response) {
     const bool is_from_own_page =
@@ -231,6 +244,7 @@ class HttpServer::Engine {
     if (reader != nullptr) {
       ASSIGN_OR_RETURN(body, ReadBody(request, *reader, token));
     }
+    RETURN_IF_ERROR(CheckShownCaller(request, token));
     if (api_ != nullptr && request.path.starts_with(kApiPath)) {
       const auto method = methods_.find(request.path);
       if (method == methods_.end()) return absl::NotFoundError("no such method: " + request.path);
@@ -238,7 +252,8 @@ class HttpServer::Engine {
       if (method->second->server_streaming() && !method->second->client_streaming()) {
         return Stream(*method->second, token, std::move(body), response);
       }
-      ASSIGN_OR_RETURN(std::string answer, Call(*method->second, token, body));
+      ASSIGN_OR_RETURN(std::string answer, CallOnce(*method->second, token, body,
+                                                    request.get_header_value("Idempotency-Key")));
       SetBody(std::move(answer), "application/json", response);
       return absl::OkStatus();
     }
@@ -281,6 +296,17 @@ class HttpServer::Engine {
     return answer;
   }
 
+  absl::StatusOr<std::string> CallOnce(const MethodDescriptor& method, const std::string& token,
+                                       std::string_view body, const std::string& key) {
+    const auto call = [&] { return Call(method, token, body); };
+    if (key.empty() || PermissionFor(method) == v1::PERMISSION_VIEW) return call();
+    ASSIGN_OR_RETURN(const Caller caller, api_->Authenticate(token));
+    // With the whole token in it, an answer is repeated only to someone who may still have it.
+    return repeated_.Once(HashOfSecret(fmt::format("{}\n{}\n{}\n{}", key, method.name(),
+                                                   caller.ShortDebugString(), body)),
+                          call);
+  }
+
   // Once the stream has begun, an error can only be its last line.
   absl::Status Stream(const MethodDescriptor& method, const std::string& token, std::string body,
                       httplib::Response& response) {
@@ -308,6 +334,7 @@ class HttpServer::Engine {
   const Api* api_;
   std::vector<HttpRoute> routes_;
   std::map<std::string, const MethodDescriptor*> methods_;
+  RepeatedCalls repeated_;
   std::atomic<bool> stopping_ = false;
   std::atomic<int> streams_ = 0;
   std::unique_ptr<httplib::Server> server_;

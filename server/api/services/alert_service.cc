@@ -6,6 +6,7 @@
 #include "alerting/episodes/casework.h"
 #include "alerting/episodes/steps.h"
 #include "alerting/safety/habit_offer.h"
+#include "base/times.h"
 #include "server/api/services/page.h"
 #include "server/records/alert_scope.h"
 #include "server/records/scope.h"
@@ -30,16 +31,29 @@ bool MaySee(const Residents& residents, const AlertBook& alerts, const Caller& c
   return alert.ok() && Concerns(caller, residents, *alert);
 }
 
+bool IsMonitored(const Residents& residents, const v1::Alert& alert) {
+  const auto home = residents.Find(alert.resident());
+  return home.ok() && (*home)->resident.monitoring() == v1::MONITORING_ON;
+}
+
 absl::StatusOr<v1::Alert> InFull(absl::Time now, const Residents& residents,
                                  const AlertBook& alerts, const Caller& caller,
                                  absl::StatusOr<v1::Alert> alert) {
   RETURN_IF_ERROR(alert.status());
+  RETURN_IF_ERROR(alerts.AddDeliveries(*alert));
   // The messages about the fleet go to other teams' people too.
-  if (SeesEveryone(caller) || !alert->resident().empty()) {
-    RETURN_IF_ERROR(alerts.AddDeliveries(*alert));
+  if (!SeesEveryone(caller) && alert->resident().empty()) {
+    alert->set_delivered_count(static_cast<int>(
+        std::ranges::count_if(alert->deliveries(), [](const v1::Delivery& delivery) {
+          return delivery.state() == v1::DELIVERY_STATE_DELIVERED && !delivery.recipient().empty();
+        })));
+    alert->clear_deliveries();
   }
+  *alert->mutable_longest_snooze() = ToProto(alerting::LongestSnooze(*alert));
   if (const auto home = residents.Find(alert->resident()); home.ok()) {
     alerting::OfferHabit(**home, now, *alert);
+    alert->set_can_undo_accept(IsMonitored(residents, *alert) &&
+                               alerting::CanUndoAccept(*alert, now));
   }
   HideOthersHomes(caller, residents, *alert);
   return alert;
@@ -130,6 +144,9 @@ absl::StatusOr<v1::Alert> WorkAlert(const Clock& clock, const Residents& residen
                                 HideOthersHomes(caller, residents, seen)) {
       return absl::PermissionDeniedError(
           "this alert covers other teams' homes too, so you can only add a note");
+    }
+    if (request.has_undo_accept() && !IsMonitored(residents, alert)) {
+      return absl::FailedPreconditionError("the resident is not monitored");
     }
     return alerting::Work(request, caller.name(), clock.Now(), alert);
   };

@@ -7,20 +7,25 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "alerting/episodes/steps.h"
 #include "alerting/wording/check_names.h"
+#include "alerting/wording/phrases.h"
 #include "base/amounts.h"
+#include "base/enums.h"
 #include "base/times.h"
 #include "home/days/history.h"
 #include "home/devices/roles.h"
 #include "home/interpreter/life_events.h"
 #include "server/api/calls/paging.h"
+#include "server/api/services/name_search.h"
 #include "server/engine/monitor/triage.h"
 #include "server/records/alert_scope.h"
 
 namespace hearth::server {
 namespace {
+
+// A row has room for this many besides its first.
+constexpr int kMostOtherAlerts = 3;
 
 v1::Alert Abridged(v1::Alert alert) {
   alert.clear_evidence();
@@ -57,6 +62,13 @@ std::string ReasonWhenFine(const v1::Resident& resident) {
                      off > 0 ? "turned off" : "on a fixed limit");
 }
 
+// What was seen, without the advice that follows: someone has dealt with that.
+std::string ReasonWhenClosed(const v1::Alert& alert) {
+  return fmt::format("Closed as {}, though it goes on: {}",
+                     EnumWord(v1::AlertOutcome_descriptor(), alert.outcome()),
+                     alerting::FirstSentence(alert.latest_summary()));
+}
+
 // `alert` is the resident's worst, active or not, and is empty if they have none.
 std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Time now) {
   const auto local = [&](absl::Time time) {
@@ -76,7 +88,9 @@ std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Tim
       return fmt::format("No movement since {}.", local(seen.last_movement));
     case Standing::kNotEvaluated:
       return "The daily look at the routine has failed or is overdue. Tell whoever runs Hearth.";
+    case Standing::kQuietenedAlert:
     case Standing::kSnoozedAlert:
+      if (!alerting::IsActive(alert.state())) return ReasonWhenClosed(alert);
       return fmt::format("Snoozed until {}: {}", local(FromProto(alert.snoozed_until())),
                          alert.latest_summary());
     case Standing::kLearning:
@@ -85,8 +99,7 @@ std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Tim
     case Standing::kAway:
       return ReasonWhenAway(resident, now);
     case Standing::kFine:
-      return alert.id().empty() ? ReasonWhenFine(resident.home->resident)
-                                : "Closed, though it goes on: " + alert.latest_summary();
+      return alert.id().empty() ? ReasonWhenFine(resident.home->resident) : ReasonWhenClosed(alert);
     case Standing::kNotMonitored:
       return resident.home->resident.monitoring() == v1::MONITORING_ENDED
                  ? "Monitoring has been ended."
@@ -119,9 +132,17 @@ absl::StatusOr<v1::Case> DescribeCase(StatusBoard& board, const AlertBook& alert
       row.set_last_room(person.sensors(seen.last_sensor).room());
     }
   }
-  if (const AlertBook::Brief* worst = resident.ActiveAlert()) {
-    row.set_assignee(worst->holder);
-    *row.mutable_alert() = Abridged(std::move(alert));
+  row.set_can_wait(resident.CanWait());
+  for (const AlertBook::Brief& brief : resident.alerts) {
+    const bool is_active = alerting::IsActive(brief.state);
+    if (is_active && &brief == resident.LeadingAlert()) {
+      row.set_assignee(brief.holder);
+      *row.mutable_alert() = Abridged(alert);
+    } else if ((is_active || brief.category == v1::ALERT_CATEGORY_SAFETY) &&
+               row.other_alerts_size() < kMostOtherAlerts) {
+      ASSIGN_OR_RETURN(v1::Alert other, alerts.Get(std::to_string(brief.number)));
+      *row.add_other_alerts() = Abridged(std::move(other));
+    }
   }
   row.set_active_alerts(static_cast<int>(
       std::ranges::count_if(resident.alerts, alerting::IsActive, &AlertBook::Brief::state)));
@@ -130,17 +151,15 @@ absl::StatusOr<v1::Case> DescribeCase(StatusBoard& board, const AlertBook& alert
   return row;
 }
 
-bool PassesFilters(const Triaged& resident, const v1::ListCaseloadRequest& request) {
+bool PassesFilters(const Triaged& resident, const v1::ListCaseloadRequest& request,
+                   const NameSearch& search) {
   const v1::Resident& person = resident.home->resident;
-  const auto has_query = [&](const std::string& text) {
-    return absl::StrContains(absl::AsciiStrToLower(text), absl::AsciiStrToLower(request.query()));
-  };
   const auto is_theirs = [&](const AlertBook::Brief& alert) {
     return alerting::IsActive(alert.state) && alert.holder == request.assignee();
   };
   return (request.team().empty() || request.team() == person.team()) &&
          (request.resident().empty() || request.resident() == person.id()) &&
-         (request.query().empty() || has_query(person.id()) || has_query(person.display_name())) &&
+         search.Finds(person) &&
          (request.assignee().empty() || std::ranges::any_of(resident.alerts, is_theirs));
 }
 
@@ -150,6 +169,7 @@ absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(absl::Time now, const Resi
                                                       const v1::ListCaseloadRequest& request) {
   ASSIGN_OR_RETURN(const size_t size, PageSize(request.page_size()));
   ASSIGN_OR_RETURN(const uint64_t offset, ParsePosition(request.page_token(), 0));
+  ASSIGN_OR_RETURN(const NameSearch search, NameSearch::For(request.query()));
   ASSIGN_OR_RETURN(Triage triage, TriageOf(residents.ListFor(caller), now, alerts, board));
 
   v1::ListCaseloadResponse response;
@@ -161,7 +181,7 @@ absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(absl::Time now, const Resi
   std::vector<const Triaged*> chosen;
   for (const Triaged& resident : triage.residents) {
     if (!resident.home->resident.team().empty()) teams.insert(resident.home->resident.team());
-    if (!PassesFilters(resident, request)) continue;
+    if (!PassesFilters(resident, request, search)) continue;
     v1::CaseCount& count = *response.mutable_counts(resident.State() - 1);
     count.set_residents(count.residents() + 1);
     if (request.state() == v1::CASE_STATE_UNSPECIFIED || request.state() == resident.State()) {

@@ -4,6 +4,7 @@
 #include <sodium.h>
 
 #include <algorithm>
+#include <set>
 
 #include "alerting/watch/home_watch.h"
 #include "alerting/wording/check_names.h"
@@ -133,6 +134,22 @@ absl::StatusOr<int> IndexOfLifeEvent(const v1::Resident& resident, const std::st
   return absl::NotFoundError("the resident has no life event \"" + id + "\"");
 }
 
+// `stored`, with the author and the masked fields of `given`.
+absl::StatusOr<v1::LifeEvent> WithFields(v1::LifeEvent stored, const v1::LifeEvent& given,
+                                         const google::protobuf::FieldMask& mask) {
+  const google::protobuf::Reflection& fields = *v1::LifeEvent::GetReflection();
+  v1::LifeEvent source = given;
+  for (const std::string& path : std::set(mask.paths().begin(), mask.paths().end())) {
+    const auto* field = v1::LifeEvent::descriptor()->FindFieldByName(path);
+    if (field == nullptr)
+      return absl::InvalidArgumentError("update_mask names no field of a life event");
+    fields.SwapFields(&stored, &source, {field});
+  }
+  stored.set_author(given.author());
+  *stored.mutable_record_time() = given.record_time();
+  return stored;
+}
+
 absl::StatusOr<v1::Resident> SetLifeEvent(const Clock& clock, HomeWriter& writer, AlertDesk& desk,
                                           const Caller& caller,
                                           const v1::SetLifeEventRequest& request,
@@ -155,6 +172,9 @@ absl::StatusOr<v1::Resident> SetLifeEvent(const Clock& clock, HomeWriter& writer
     } else {
       ASSIGN_OR_RETURN(const int index, IndexOfLifeEvent(resident, event.id()));
       v1::LifeEvent& before = *resident.mutable_life_events(index);
+      if (!request.update_mask().paths().empty()) {
+        ASSIGN_OR_RETURN(event, WithFields(before, event, request.update_mask()));
+      }
       if (before.kind() == event.kind() &&
           FromProto(before.start_time()) == FromProto(event.start_time())) {
         *event.mutable_record_time() = before.record_time();

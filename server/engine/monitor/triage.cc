@@ -25,20 +25,24 @@ constexpr int kMostFreshened = 2000;
 constexpr int kMostCounted = 10;
 
 Standing StandingOfAlert(const Brief& alert) {
-  if (!alerting::IsActive(alert.state)) return Standing::kFine;
-  const bool unseen =
-      alert.category == v1::ALERT_CATEGORY_EQUIPMENT && alert.severity == v1::ALERT_SEVERITY_URGENT;
-  if (unseen) return Standing::kUnseenAlert;
-  if (alert.state == v1::ALERT_STATE_SNOOZED) return Standing::kSnoozedAlert;
+  const bool is_safety = alert.category == v1::ALERT_CATEGORY_SAFETY;
+  const bool is_urgent = alert.severity == v1::ALERT_SEVERITY_URGENT;
+  if (!alerting::IsActive(alert.state)) {
+    return is_safety && is_urgent && alert.outcome == v1::ALERT_OUTCOME_REAL
+               ? Standing::kQuietenedAlert
+               : Standing::kFine;
+  }
+  if (alert.category == v1::ALERT_CATEGORY_EQUIPMENT && is_urgent) return Standing::kUnseenAlert;
+  if (alert.state == v1::ALERT_STATE_SNOOZED) {
+    return is_safety ? Standing::kQuietenedAlert : Standing::kSnoozedAlert;
+  }
   if (alert.is_alarm) return Standing::kAlarm;
-  return alert.category == v1::ALERT_CATEGORY_SAFETY      ? Standing::kSafetyAlert
-         : alert.category == v1::ALERT_CATEGORY_BEHAVIOUR ? Standing::kBehaviourAlert
-                                                          : Standing::kEquipmentAlert;
+  return is_safety ? Standing::kSafetyAlert : Standing::kLesserAlert;
 }
 
 auto Urgency(const Brief& alert) {
   return std::tuple(StandingOfAlert(alert), alert.state != v1::ALERT_STATE_OPEN, -alert.severity,
-                    alert.number);
+                    alert.category == v1::ALERT_CATEGORY_EQUIPMENT, alert.number);
 }
 
 // The count comes from the last evaluation, which may not have known of a move.
@@ -103,8 +107,15 @@ v1::CaseState Triaged::State() const {
   }
 }
 
-const Brief* Triaged::ActiveAlert() const {
-  return !alerts.empty() && alerting::IsActive(alerts.front().state) ? &alerts.front() : nullptr;
+bool Triaged::CanWait() const {
+  return standing == Standing::kLesserAlert || standing == Standing::kSnoozedAlert;
+}
+
+const Brief* Triaged::LeadingAlert() const {
+  return !alerts.empty() && standing != Standing::kFine &&
+                 StandingOfAlert(alerts.front()) == standing
+             ? &alerts.front()
+             : nullptr;
 }
 
 absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, const AlertBook& book,
@@ -131,16 +142,17 @@ absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, cons
     }
     if (const auto monitoring = resident.home->resident.monitoring();
         monitoring != v1::MONITORING_ON) {
-      if (const Brief* worst = resident.ActiveAlert(); worst != nullptr && worst->is_alarm) {
-        resident.standing = StandingOfAlert(*worst);
+      if (!resident.alerts.empty() && resident.alerts.front().is_alarm) {
+        resident.standing = StandingOfAlert(resident.alerts.front());
         continue;
       }
       // The only other alert before monitoring starts is that the hub has never connected.
       if (monitoring != v1::MONITORING_NOT_STARTED || !IsHubUnseen(resident))
         resident.alerts.clear();
-      resident.standing = resident.alerts.empty()             ? Standing::kNotMonitored
-                          : resident.ActiveAlert() != nullptr ? Standing::kUnseenAlert
-                                                              : Standing::kNoData;
+      resident.standing =
+          resident.alerts.empty()
+              ? Standing::kNotMonitored
+              : std::min(StandingOfAlert(resident.alerts.front()), Standing::kNoData);
       continue;
     }
     if (now - resident.status.last_movement > kLongestUnremarkedSilence &&
@@ -157,8 +169,8 @@ absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, cons
         outage != outage_raised.end() && resident.status.last_event < outage->second;
     resident.status.observed_days = DaysObservedInThisHome(resident, now);
     resident.standing = StandingWithoutAlerts(resident, now);
-    if (const Brief* worst = resident.ActiveAlert()) {
-      resident.standing = std::min(resident.standing, StandingOfAlert(*worst));
+    if (!resident.alerts.empty()) {
+      resident.standing = std::min(resident.standing, StandingOfAlert(resident.alerts.front()));
     }
   }
   return triage;
@@ -166,8 +178,8 @@ absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, cons
 
 bool IsWorse(const Triaged& a, const Triaged& b) {
   if (a.standing != b.standing) return a.standing < b.standing;
-  const Brief* first = a.ActiveAlert();
-  const Brief* second = b.ActiveAlert();
+  const Brief* first = a.LeadingAlert();
+  const Brief* second = b.LeadingAlert();
   if (first != nullptr && second != nullptr) return Urgency(*first) < Urgency(*second);
   if (first != second) return first != nullptr;
   return a.home->resident.id() < b.home->resident.id();

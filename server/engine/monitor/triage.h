@@ -20,8 +20,8 @@ enum class Standing {
   kNoData,
   kNoMovement,
   kNotEvaluated,
-  kBehaviourAlert,
-  kEquipmentAlert,
+  kQuietenedAlert,  // A safety alert that is snoozed, or an urgent one closed as real that goes on.
+  kLesserAlert,     // Of behaviour or equipment.
   kSnoozedAlert,
   kLearning,
   kAway,
@@ -38,8 +38,10 @@ struct Triaged {
   bool in_fleet_outage = false;
 
   v1::CaseState State() const;
-  // The worst alert, if it is active.
-  const AlertBook::Brief* ActiveAlert() const;
+  // It needs attention, but comes after every home that cannot be seen and every safety alert.
+  bool CanWait() const;
+  // The alert that the standing comes from, if it does. It may be closed.
+  const AlertBook::Brief* LeadingAlert() const;
 };
 
 struct Triage {

@@ -16,7 +16,7 @@ import {
 } from "../text/times";
 import { count, formatRange, formatValue, inWords, nameOf, splitSentence } from "../text/values";
 import { residentsById } from "../ui/alert_list";
-import { AlertBadge, isAlarm, originOf, sentenceOf, standing } from "../ui/badges";
+import { AlertBadge, endingOf, isAlarm, originOf, sentenceOf, standing } from "../ui/badges";
 import { History } from "../ui/history";
 import { Card, Fact, Facts, Loaded, Note } from "../ui/layout";
 import { link, residentLink, useTitle } from "../ui/route";
@@ -101,6 +101,16 @@ const mostAttempts = 3;
 function Deliveries({ alert, zone }: { alert: Alert; zone: string }) {
   // An alert that no route matched has a delivery to nobody.
   const sent = alert.deliveries.filter((delivery) => delivery.recipient);
+  if (alert.deliveredCount !== undefined) {
+    return (
+      <Card title="Who was told">
+        <p>
+          {count(alert.deliveredCount, "message has", "messages have")} been delivered. Only someone
+          who sees every team can see to whom.
+        </p>
+      </Card>
+    );
+  }
   if (!sent.length) {
     return (
       <Card title="Who was told">
@@ -194,6 +204,23 @@ function ResidentNow({ alert, resident: { id, timezone } }: { alert: Alert; resi
   );
 }
 
+function Ending({ alert, zone }: { alert: Alert; zone: string }) {
+  const entry = endingOf(alert);
+  const time = formatTime(alert.endedAt!, zone);
+  return (
+    <Note>
+      {entry?.kind === "ALERT_ENTRY_KIND_ACCEPTED" ? (
+        <strong>
+          {entry.author || "Hearth"} accepted this as the new normal on {time}.
+        </strong>
+      ) : (
+        <strong>This has been over since {time}.</strong>
+      )}{" "}
+      {!entry?.author && entry?.text} Below is what Hearth said at the time.
+    </Note>
+  );
+}
+
 function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
   const zone = resident?.timezone ?? browserZone;
   const who = resident ? nameOf(resident) : "Several homes";
@@ -208,13 +235,7 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
         <a class="back" href="#/">
           <ChevronLeft /> Today
         </a>
-        {alert.endedAt && (
-          <Note>
-            <strong>This has been over since {formatTime(alert.endedAt, zone)}.</strong>{" "}
-            {alert.history.findLast(({ kind }) => kind === "ALERT_ENTRY_KIND_ENDED")?.text} Below is
-            what Hearth said at the time.
-          </Note>
-        )}
+        {alert.endedAt && <Ending alert={alert} zone={zone} />}
         <h1 class="sentence">
           <strong>{who}</strong> {first}
         </h1>

@@ -1,31 +1,35 @@
-// Everything that a person can do about an alert.
+// Everything that a person can do about an alert. Each control keeps its place whatever a colleague
+// does meanwhile, so that a click lands on what it was meant for.
 import { Check } from "lucide-preact";
-import { useState } from "preact/hooks";
+import type { ComponentChildren } from "preact";
 import { call } from "../api/client";
 import { useAction } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Alert, Question } from "../api/types";
-import { isActive } from "../ui/badges";
-import { type Choices, Field, Options, valuesOf } from "../ui/forms";
-import { Card, Problem } from "../ui/layout";
+import { isActive, standing } from "../ui/badges";
+import { useDraft } from "../ui/draft";
+import { Failure, Field, Options, valuesOf } from "../ui/forms";
+import { Card } from "../ui/layout";
 import { HabitOffer } from "./habit_offer";
 
-type Work = Omit<Question<"WorkAlert">, "alert" | "etag" | "note">;
+type Work = Omit<Question<"WorkAlert">, "alert" | "etag" | "note" | "seenEntries">;
 
-// In hours. The server allows a safety alert 12 hours at most, and any other 30 days.
-const safetySnoozes: Choices = [
-  ["1", "1 hour"],
-  ["2", "2 hours"],
-  ["4", "4 hours"],
-  ["8", "8 hours"],
-];
-const otherSnoozes: Choices = [
-  ["4", "4 hours"],
-  ["24", "1 day"],
-  ["72", "3 days"],
-  ["168", "1 week"],
-  ["336", "2 weeks"],
-];
+interface Working {
+  alert: Alert;
+  work: (work: Work) => Promise<unknown>;
+  run: (action: () => Promise<unknown>) => void;
+}
+
+const snoozes = [
+  [1, "1 hour"],
+  [2, "2 hours"],
+  [4, "4 hours"],
+  [8, "8 hours"],
+  [24, "1 day"],
+  [72, "3 days"],
+  [168, "1 week"],
+  [336, "2 weeks"],
+] as const;
 
 const outcomes = [
   ["ALERT_OUTCOME_REAL", "Real"],
@@ -33,117 +37,183 @@ const outcomes = [
   ["ALERT_OUTCOME_FALSE_ALARM", "False alarm"],
 ] as const;
 
-export function AlertActions({ alert }: { alert: Alert }) {
+/** Unlike a disabled button, it keeps the focus once its work is done. */
+function Control(props: {
+  when: boolean;
+  primary?: boolean;
+  onClick: () => void;
+  children: ComponentChildren;
+}) {
+  return (
+    <button
+      class={props.primary ? "primary" : undefined}
+      aria-disabled={!props.when}
+      onClick={(event) => {
+        event.preventDefault();
+        if (props.when) props.onClick();
+      }}
+    >
+      {props.children}
+    </button>
+  );
+}
+
+function Assign({ alert, work, run }: Working) {
   const { name } = useCaller();
-  const [note, setNote] = useState("");
-  const action = useAction();
-  const send = async (work: Work) => {
-    await call("WorkAlert", { alert: alert.id, etag: alert.etag, note: note.trim(), ...work });
-    setNote("");
+  const { form, saving } = useDraft("assign");
+  const assign = () => {
+    const assign = valuesOf(form.current!)("assignee").trim();
+    run(saving(() => work({ assign })));
   };
-  const work = (work: Work) => action.run(() => send(work));
-  const assign = (event: SubmitEvent) => {
-    event.preventDefault();
-    work({ assign: valuesOf(event.target as HTMLFormElement)("assignee").trim() });
+  return (
+    <form ref={form} class="with-button">
+      <Field label="Assign to">
+        <input name="assignee" defaultValue={alert.assignee || name} placeholder="Nobody" />
+      </Field>
+      <Control when={isActive(alert)} onClick={assign}>
+        Assign
+      </Control>
+    </form>
+  );
+}
+
+function Snooze({ alert, work, run }: Working) {
+  const { form, saving } = useDraft("snooze");
+  const choices = snoozes
+    .filter(([hours]) => hours * 3600 <= parseFloat(alert.longestSnooze!))
+    .map(([hours, label]) => [`${hours * 3600}s`, label] as const);
+  const snooze = () => {
+    const snoozeFor = valuesOf(form.current!)("length");
+    run(saving(() => work({ snoozeFor })));
   };
-  const snooze = (event: SubmitEvent) => {
-    event.preventDefault();
-    const hours = +valuesOf(event.target as HTMLFormElement)("hours");
-    action.run(async () => {
-      // By the server's clock: this computer's may be wrong.
-      const { time } = await call("ListCaseload", { resident: alert.resident, pageSize: 1 });
-      await send({ snoozeUntil: new Date(Date.parse(time!) + hours * 3_600_000).toISOString() });
-    });
-  };
-  const noteField = (
+  return (
     <div class="stack tight">
+      <form ref={form} class="with-button">
+        <Field label="Snooze for">
+          <select name="length">
+            <Options choices={choices} />
+          </select>
+        </Field>
+        <Control when={isActive(alert)} onClick={snooze}>
+          Snooze
+        </Control>
+      </form>
+      <Control
+        when={alert.state === "ALERT_STATE_SNOOZED"}
+        onClick={() => run(() => work({ endSnooze: true }))}
+      >
+        End the snooze
+      </Control>
+    </div>
+  );
+}
+
+function Outcomes({ alert, work, run }: Working) {
+  const close = (close: Alert["outcome"], label: string) => {
+    const by = alert.history.findLast(({ kind }) => /CLOSED|ACCEPTED/.test(kind))?.author;
+    const question = `${standing(alert, "UTC")}, by ${by}. Change that to “${label}”?`;
+    if (alert.state !== "ALERT_STATE_CLOSED" || confirm(question)) run(() => work({ close }));
+  };
+  return (
+    <fieldset class="stack tight">
+      <legend>{isActive(alert) ? "Close it as" : "It turned out to be"}</legend>
+      <div class="outcomes">
+        {outcomes.map(([outcome, label]) => (
+          <Control
+            key={outcome}
+            when={alert.outcome !== outcome}
+            onClick={() => close(outcome, label)}
+          >
+            {label}
+          </Control>
+        ))}
+      </div>
+      <p class="hint">Choose “Expected” if it was true, but you knew already.</p>
+    </fieldset>
+  );
+}
+
+function Accept({ alert, work, run }: Working) {
+  return (
+    <div class="stack tight">
+      <Control when={!alert.endedAt} onClick={() => run(() => work({ acceptAsNormal: true }))}>
+        Accept as the new normal
+      </Control>
+      <p class="hint">
+        For a change that is here to stay. The alert closes, and Hearth compares with the new
+        routine from now on. You have a week to undo it.
+      </p>
+      {alert.canUndoAccept && (
+        <button onClick={() => run(() => work({ undoAccept: true }))}>Undo the acceptance</button>
+      )}
+    </div>
+  );
+}
+
+export function AlertActions({ alert }: { alert: Alert }) {
+  const action = useAction();
+  const { form, isEdited, saving } = useDraft("note");
+  // A note goes by itself, so that it never conflicts, and an action never waits on its words.
+  const addNote = () =>
+    saving(async ({ note: [typed = ""] = [] }) => {
+      if (typed.trim()) await call("WorkAlert", { alert: alert.id, note: typed.trim() });
+    }, true)();
+  const working: Working = {
+    alert,
+    work: (work) =>
+      call("WorkAlert", { alert: alert.id, seenEntries: alert.history.length, ...work }),
+    run: (act) => action.run(() => act().then(addNote)),
+  };
+  const note = (
+    <form ref={form} class="stack tight">
       <Field
         label="Note"
         hint={alert.shared ? undefined : "It is saved with whatever you do next."}
       >
-        <textarea
-          rows={3}
-          maxLength={2000}
-          value={note}
-          onInput={(event) => setNote(event.currentTarget.value)}
-        />
+        <textarea name="note" rows={3} />
       </Field>
-      <button disabled={!note.trim()} onClick={() => work({})}>
+      <Control when={isEdited} onClick={() => action.run(addNote)}>
         Add the note
-      </button>
-    </div>
+      </Control>
+    </form>
   );
-  const problem = action.error && <Problem>{action.error.message}</Problem>;
+  const progress = (
+    <span class="hint" role="status">
+      {action.busy ? "Saving…" : action.done && !isEdited && "Saved."}
+    </span>
+  );
   if (alert.shared) {
     return (
       <Card
         title="Add a note"
         hint="This alert covers other teams’ homes too. Someone who sees them all can acknowledge or close it."
       >
-        {problem}
-        {noteField}
+        {note}
+        {progress}
+        <Failure error={action.error} />
       </Card>
     );
   }
   return (
-    <div class="stack">
+    <div class="stack actions">
+      <Card title="Act on it" tools={progress}>
+        <Control
+          primary
+          when={isActive(alert) && alert.state !== "ALERT_STATE_ACKNOWLEDGED"}
+          onClick={() => working.run(() => working.work({ acknowledge: true }))}
+        >
+          <Check /> Acknowledge
+        </Control>
+        {note}
+        <Assign {...working} />
+        <Snooze {...working} />
+        <Outcomes {...working} />
+        {alert.category === "ALERT_CATEGORY_BEHAVIOUR" && <Accept {...working} />}
+        <Failure error={action.error} />
+      </Card>
       {alert.suggestedHabit && (
         <HabitOffer resident={alert.resident} habit={alert.suggestedHabit} />
       )}
-      <Card title="Act on it">
-        {problem}
-        {isActive(alert) && alert.state !== "ALERT_STATE_ACKNOWLEDGED" && (
-          <button class="primary" onClick={() => work({ acknowledge: true })}>
-            <Check /> Acknowledge
-          </button>
-        )}
-        {noteField}
-        {isActive(alert) && (
-          <>
-            <form class="with-button" onSubmit={assign}>
-              <Field label="Assign to">
-                <input
-                  key={alert.assignee}
-                  name="assignee"
-                  defaultValue={alert.assignee || name}
-                  placeholder="Nobody"
-                />
-              </Field>
-              <button>Assign</button>
-            </form>
-            <form class="with-button" onSubmit={snooze}>
-              <Field label="Snooze for">
-                <select name="hours">
-                  <Options
-                    choices={
-                      alert.category === "ALERT_CATEGORY_SAFETY" ? safetySnoozes : otherSnoozes
-                    }
-                  />
-                </select>
-              </Field>
-              <button>Snooze</button>
-            </form>
-          </>
-        )}
-        <fieldset class="stack tight">
-          <legend>{isActive(alert) ? "Close it as" : "It turned out to be"}</legend>
-          <div class="outcomes">
-            {outcomes.map(([close, label]) => (
-              <button
-                key={close}
-                disabled={!isActive(alert) && alert.outcome === close}
-                onClick={() => work({ close })}
-              >
-                {label}
-              </button>
-            ))}
-          </div>
-          <p class="hint">Choose “Expected” if it was true, but you knew already.</p>
-        </fieldset>
-        {alert.category === "ALERT_CATEGORY_BEHAVIOUR" && !alert.endedAt && (
-          <button onClick={() => work({ acceptAsNormal: true })}>Accept as the new normal</button>
-        )}
-      </Card>
     </div>
   );
 }

@@ -1,6 +1,5 @@
 // A resident in the triage list. `now` is the server's clock.
 import { Check } from "lucide-preact";
-import { useRef } from "preact/hooks";
 import { call } from "../api/client";
 import { useAction } from "../api/query";
 import { useCaller } from "../api/session";
@@ -8,8 +7,8 @@ import type { Alert, Case } from "../api/types";
 import { Fortnight } from "../charts/fortnight";
 import { formatAgo, formatTime } from "../text/times";
 import { capitalise, count, nameOf, splitSentence } from "../text/values";
-import { AlertBadge, originOf, standing } from "../ui/badges";
-import { Problem } from "../ui/layout";
+import { AlertBadge, isActive, originOf, sentenceOf, standing } from "../ui/badges";
+import { Failure } from "../ui/forms";
 import { link, residentLink } from "../ui/route";
 
 interface CaseProps {
@@ -42,6 +41,33 @@ function Unplaced({ item }: { item: Case }) {
   );
 }
 
+function OtherAlerts({ item }: { item: Case }) {
+  const unlisted =
+    item.activeAlerts - item.otherAlerts.filter(isActive).length - (item.alert ? 1 : 0);
+  return (
+    <>
+      {item.otherAlerts.map((alert) => {
+        const [seen] = splitSentence(sentenceOf(alert));
+        const isTheReason = !isActive(alert) && splitSentence(item.reason)[0].endsWith(seen);
+        return (
+          <p key={alert.id} class="also">
+            <AlertBadge alert={alert} />{" "}
+            <a href={link(["alerts", alert.id])}>{isTheReason ? "See the alert" : seen}</a>{" "}
+            {!isTheReason && alert.state !== "ALERT_STATE_OPEN" && (
+              <span class="hint">{standing(alert, item.timezone)}</span>
+            )}
+          </p>
+        );
+      })}
+      {unlisted > 0 && (
+        <p class="also">
+          <a href={residentLink(item.resident)}>{count(unlisted, "more alert")}</a>
+        </p>
+      )}
+    </>
+  );
+}
+
 function Why({ item, now }: CaseProps) {
   const { alert } = item;
   const [first, rest] = splitSentence(item.reason);
@@ -57,9 +83,6 @@ function Why({ item, now }: CaseProps) {
               Raised {formatAgo(alert.raisedAt!, now, item.timezone)}
               {worsened && `, updated ${formatAgo(worsened.time!, now, item.timezone)}`}
             </span>
-            {item.activeAlerts > 1 && (
-              <a href={residentLink(item.resident)}>{count(item.activeAlerts - 1, "more alert")}</a>
-            )}
           </p>
           <a href={link(["alerts", alert.id])}>{first}</a>
           {more && <p class="hint">{more}</p>}
@@ -67,6 +90,7 @@ function Why({ item, now }: CaseProps) {
       ) : (
         <p>{item.reason}</p>
       )}
+      <OtherAlerts item={item} />
       {item.caveat && <p class="hint">{item.caveat}</p>}
       <Unplaced item={item} />
     </div>
@@ -77,12 +101,8 @@ export function CaseRow({ item, now }: CaseProps) {
   const { alert } = item;
   const { mayAct } = useCaller();
   const action = useAction();
-  const outcome = useRef<HTMLDivElement>(null);
-  const acknowledge = ({ id, etag }: Alert) => {
-    // The button is about to go, and the keyboard must keep its place in the list.
-    outcome.current!.focus();
-    action.run(() => call("WorkAlert", { alert: id, etag, acknowledge: true }));
-  };
+  const acknowledge = ({ id }: Alert) =>
+    action.run(() => call("WorkAlert", { alert: id, acknowledge: true }));
   return (
     <li class={alert ? "case alerted" : "case"}>
       <div class="who">
@@ -96,13 +116,12 @@ export function CaseRow({ item, now }: CaseProps) {
       <div class="days">
         <Fortnight activations={item.recentActivations} />
       </div>
-      <div ref={outcome} class="act" tabIndex={-1} aria-live="polite">
+      <div class="act" aria-live="polite">
         {alert &&
           (alert.state === "ALERT_STATE_OPEN" && mayAct ? (
             <button
               aria-label={`Acknowledge the alert for ${nameOf(item)}`}
-              // A double click must not also acknowledge the resident's next alert.
-              onClick={({ detail }) => detail < 2 && acknowledge(alert)}
+              onClick={() => acknowledge(alert)}
             >
               <Check /> Acknowledge
             </button>
@@ -111,7 +130,7 @@ export function CaseRow({ item, now }: CaseProps) {
           ))}
         {item.assignee && <p class="hint">With {item.assignee}</p>}
       </div>
-      {action.error && <Problem>{action.error.message}</Problem>}
+      <Failure error={action.error} />
     </li>
   );
 }

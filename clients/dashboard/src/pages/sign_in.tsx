@@ -48,6 +48,13 @@ export function SignInPage({ problem }: { problem?: string }) {
           {withToken ? "Use your password" : "Use a token"}
         </button>
       </p>
+      <details>
+        <summary>Forgotten your password?</summary>
+        <p class="hint">
+          Ask an administrator to give you a new one, under Set-up, People and hubs. If you are the
+          administrator, sign in with your token, and choose one under Set-up.
+        </p>
+      </details>
     </main>
   );
 }

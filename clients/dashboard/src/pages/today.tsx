@@ -2,19 +2,25 @@
 import { BellOff } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
 import { pages } from "../api/client";
-import { useCall, useQuery } from "../api/query";
+import { useCall, useIsOutOfDate, useQuery } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Answer, Case } from "../api/types";
 import { FortnightLegend } from "../charts/fortnight";
 import { browserZone, formatIn } from "../text/times";
 import { count, formatNumber } from "../text/values";
-import { caseLooks, sentenceOf } from "../ui/badges";
+import { caseLooks, lastKnown, sentenceOf } from "../ui/badges";
 import { Chips, Chooser } from "../ui/forms";
 import { Empty, Loaded, Problem } from "../ui/layout";
 import { link, useRoute, useTitle } from "../ui/route";
 import { CaseRow, CaseTile } from "./case_row";
 
 type Caseload = Answer<"ListCaseload">;
+
+const lesserLook = {
+  ...caseLooks.CASE_STATE_NEEDS_ATTENTION,
+  label: "Needs attention, less urgently",
+  tone: "amber",
+} as const;
 
 function totalOf({ counts }: Caseload) {
   return counts.reduce((sum, each) => sum + each.residents, 0);
@@ -44,8 +50,13 @@ function headline(caseload: Caseload) {
   return [title, rest.length ? `${rest.join(", and ")}.` : ""];
 }
 
-function Heading({ caseload }: { caseload: Caseload }) {
-  const [title = "", more] = headline(caseload);
+function Heading({ caseload, isOutOfDate }: { caseload: Caseload; isOutOfDate: boolean }) {
+  const [title = "", more] = isOutOfDate
+    ? [
+        "Hearth cannot say how anyone is now",
+        `Below is how things stood at ${formatIn(caseload.time!, browserZone, "clock")}.`,
+      ]
+    : headline(caseload);
   return (
     <>
       <header class="page-head">
@@ -131,27 +142,59 @@ function Filters({ caseload }: { caseload: Caseload }) {
   );
 }
 
+const heldMs = 20_000;
+
 /**
- * The server lists an acknowledged alert lower down. Rows keep their places until there is news, so
- * that nobody else's button slides under the pointer.
+ * The server lists an acknowledged alert lower down. Rows keep their places for a moment after that,
+ * so that nobody else's button slides under the pointer. Any other change shows at once.
  */
-function useSteadyOrder(cases: Case[]) {
-  const keyOf = ({ resident, alert }: Case) => `${resident} ${alert?.id} ${alert?.severity}`;
-  const places = useRef(new Map<string, number>());
-  if (cases.some((item) => !places.current.has(keyOf(item)))) {
-    places.current = new Map(cases.map((item, index) => [keyOf(item), index]));
-  }
-  const placeOf = (item: Case) => places.current.get(keyOf(item))!;
-  return [...cases].sort((a, b) => placeOf(a) - placeOf(b));
+function useSteadyOrder(cases: Case[], now: string) {
+  const shown = useRef({ cases, heldUntil: 0 }).current;
+  const places = new Map(shown.cases.map((item, index) => [item.resident, index]));
+  const placeOf = (item: Case) => places.get(item.resident) ?? -1;
+  const before = (item: Case) => shown.cases[placeOf(item)];
+  const isTakenUp = (item: Case) =>
+    before(item)?.alert?.state === "ALERT_STATE_OPEN" &&
+    item.alert?.state === "ALERT_STATE_ACKNOWLEDGED";
+  const isNews = (item: Case) =>
+    !before(item) ||
+    before(item)!.alert?.id !== item.alert?.id ||
+    before(item)!.alert?.severity !== item.alert?.severity ||
+    (before(item)!.alert?.state !== item.alert?.state && !isTakenUp(item));
+  if (cases.some(isNews)) shown.heldUntil = 0;
+  else if (cases.some(isTakenUp)) shown.heldUntil = Date.parse(now) + heldMs;
+  const isHeld = Date.parse(now) < shown.heldUntil;
+  shown.cases = isHeld ? [...cases].sort((a, b) => placeOf(a) - placeOf(b)) : cases;
+  return shown.cases;
 }
 
-function Group({ cases: latest, now }: { cases: Case[]; now: string }) {
-  const cases = useSteadyOrder(latest);
-  const { state, reason } = cases[0]!;
-  const { label, Icon, tone } = caseLooks[state];
-  const alike = cases.length > 1 && cases.every((item) => !item.alert && item.reason === reason);
+/** Neighbours in the server's order that are in the same state, and as pressing. */
+function groupsOf(cases: Case[]) {
+  const groups: { key: string; cases: Case[] }[] = [];
+  for (const item of cases) {
+    const last = groups.at(-1)?.cases[0];
+    if (last?.state === item.state && last.canWait === item.canWait) {
+      groups.at(-1)!.cases.push(item);
+    } else {
+      const kind = `${item.state} ${item.canWait}`;
+      const key = `${kind} ${groups.filter((group) => group.key.startsWith(kind)).length}`;
+      groups.push({ key, cases: [item] });
+    }
+  }
+  return groups;
+}
+
+function Group(props: { cases: Case[]; now: string; isOutOfDate: boolean }) {
+  const { now, isOutOfDate } = props;
+  const cases = useSteadyOrder(props.cases, now);
+  const { state, reason, canWait } = cases[0]!;
+  const look = canWait ? lesserLook : caseLooks[state];
+  const { label, Icon, tone } = isOutOfDate ? lastKnown(look) : look;
+  const alike =
+    cases.length > 1 &&
+    cases.every((item) => !item.alert && !item.otherAlerts.length && item.reason === reason);
   return (
-    <section class={`group ${tone}`} aria-label={label}>
+    <section class={`group ${tone}${isOutOfDate ? " out-of-date" : ""}`} aria-label={label}>
       <header>
         <h2>
           <Icon /> {label}
@@ -213,19 +256,16 @@ export function TodayPage() {
     },
     { live: true },
   );
+  const isOutOfDate = useIsOutOfDate(query);
   return (
     <Loaded query={query}>
       {({ first, whole, cases, more }) =>
         totalOf(whole) || team ? (
           <>
-            <Heading caseload={whole} />
+            <Heading caseload={whole} isOutOfDate={isOutOfDate} />
             <Filters caseload={first} />
-            {[...new Set(cases.map((item) => item.state))].map((state) => (
-              <Group
-                key={state}
-                cases={cases.filter((item) => item.state === state)}
-                now={first.time!}
-              />
+            {groupsOf(cases).map(({ key, cases }) => (
+              <Group key={key} cases={cases} now={first.time!} isOutOfDate={isOutOfDate} />
             ))}
             {cases.length > 0 && <FortnightLegend />}
             {!cases.length && (
@@ -239,7 +279,7 @@ export function TodayPage() {
           </>
         ) : (
           <>
-            <Heading caseload={whole} />
+            <Heading caseload={whole} isOutOfDate={isOutOfDate} />
             <div class="card">
               <Empty title="There are no residents yet">
                 <a href={link(["set-up"])}>Add a resident</a>, or{" "}

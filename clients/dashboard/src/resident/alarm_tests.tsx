@@ -6,7 +6,8 @@ import { useAction, useCall } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Resident, Sensor } from "../api/types";
 import { formatIn, formatTime, minutesBetween } from "../text/times";
-import { Card, Problem, Table } from "../ui/layout";
+import { Failure } from "../ui/forms";
+import { Card, Table } from "../ui/layout";
 import { roleName } from "./sensor_roles";
 
 const testMinutes = 15;
@@ -62,7 +63,7 @@ export function AlarmTests({ resident }: { resident: Resident }) {
       title="Alarms"
       hint={`Each raises an urgent alert at once, except during its test, which lasts ${testMinutes} minutes. Hearth is not a certified alarm, and calls no emergency service.`}
     >
-      {action.error && <Problem>{action.error.message}</Problem>}
+      <Failure error={action.error} />
       <Table
         label="Alarms"
         columns={["Alarm", "Kind", "State", "Latest test", ...(mayAct ? ["Test"] : [])]}

@@ -1,12 +1,12 @@
 // What the care team knows and the sensors do not.
 import { useState } from "preact/hooks";
 import { call } from "../api/client";
-import { useAction } from "../api/query";
+import { useAction, useCall } from "../api/query";
 import { useCaller } from "../api/session";
 import type { LifeEvent, Resident } from "../api/types";
-import { fromField, toField, weekdays } from "../text/times";
-import { Field, Form, Options, type Values } from "../ui/forms";
-import { Card, Problem } from "../ui/layout";
+import { fromField, minutesBetween, toField, weekdays } from "../text/times";
+import { Failure, Field, Form, Options, type Values } from "../ui/forms";
+import { Card } from "../ui/layout";
 import { describeWhen, isMoment, lifeEventNames } from "../ui/life_events";
 
 type Kind = LifeEvent["kind"];
@@ -33,7 +33,7 @@ export function DailyFields({ kind, event }: { kind: Kind; event?: LifeEvent }) 
         <Field label={isCall ? "Arrives" : "Starts"}>
           <input type="time" name="dailyStart" required defaultValue={event?.dailyStart} />
         </Field>
-        <Field label={isCall ? "Leaves" : "Ends"}>
+        <Field label={isCall ? "Leaves" : "Ends"} hint="It may be the next morning.">
           <input type="time" name="dailyEnd" required defaultValue={event?.dailyEnd} />
         </Field>
       </div>
@@ -74,9 +74,10 @@ function LifeEventForm({
   onClose?: () => void;
 }) {
   const zone = resident.timezone;
-  const [kind, setKind] = useState<Kind>(event?.kind ?? "LIFE_EVENT_KIND_AWAY");
+  // No kind is chosen beforehand: a stay away that is recorded by a slip rests the safety checks.
+  const [kind, setKind] = useState<Kind>(event?.kind ?? "LIFE_EVENT_KIND_UNSPECIFIED");
   const isIntervention = kind === "LIFE_EVENT_KIND_INTERVENTION";
-  const save = async (values: Values) => {
+  const save = async (values: Values, edited: string[]) => {
     const lifeEvent = {
       id: event?.id,
       kind,
@@ -86,8 +87,10 @@ function LifeEventForm({
       note: values("note"),
       ...dailyOf(values),
     };
-    await call("SetLifeEvent", { resident: resident.id, lifeEvent });
-    setKind("LIFE_EVENT_KIND_AWAY");
+    // Only what this person changed is sent. Another kind has other fields.
+    const updateMask = event && !edited.includes("kind") ? edited.join() : undefined;
+    if (updateMask !== "")
+      await call("SetLifeEvent", { resident: resident.id, lifeEvent, updateMask });
     onClose?.();
   };
   const time = (
@@ -101,6 +104,7 @@ function LifeEventForm({
   );
   return (
     <Form
+      id={`life event ${event?.id ?? "to add"}`}
       submit={event ? "Save" : "Record it"}
       done="Recorded."
       clears
@@ -109,10 +113,19 @@ function LifeEventForm({
     >
       <div class="fields">
         <Field label="What" hint={effects[kind]}>
-          <select onChange={(change) => setKind(change.currentTarget.value as Kind)}>
+          <select
+            name="kind"
+            required
+            onChange={({ currentTarget }) =>
+              setKind((currentTarget.value || "LIFE_EVENT_KIND_UNSPECIFIED") as Kind)
+            }
+          >
             <Options
-              choices={Object.entries(lifeEventNames).filter(([name]) => name in effects)}
-              initial={kind}
+              choices={[
+                ["", "Choose…"],
+                ...Object.entries(lifeEventNames).filter(([name]) => name in effects),
+              ]}
+              initial={event?.kind}
             />
           </select>
         </Field>
@@ -133,17 +146,33 @@ function LifeEventForm({
   );
 }
 
-function LifeEventRow({ resident, event }: { resident: Resident; event: LifeEvent }) {
+/** `now` is the server's clock. */
+function LifeEventRow({
+  resident,
+  event,
+  now,
+}: {
+  resident: Resident;
+  event: LifeEvent;
+  now?: string;
+}) {
   const { mayAct } = useCaller();
   const [editing, setEditing] = useState(false);
   const action = useAction();
   const name = lifeEventNames[event.kind];
   const endNow = async () => {
     const { time } = await call("ListCaseload", { resident: resident.id });
-    await call("SetLifeEvent", { resident: resident.id, lifeEvent: { ...event, endTime: time } });
+    await call("SetLifeEvent", {
+      resident: resident.id,
+      lifeEvent: { id: event.id, endTime: time },
+      updateMask: "endTime",
+    });
   };
+  const isAhead = (time?: string) => !!time && !!now && minutesBetween(now, time) > 0;
+  const isGoingOn =
+    !!now && !isAhead(event.startTime) && (!event.endTime || isAhead(event.endTime));
   const remove = () => {
-    if (confirm(`Delete “${name}”? Do this only if it never happened.`)) {
+    if (confirm(`Delete “${name}”? Do this only if it never happened, or is called off.`)) {
       action.run(() => call("DeleteLifeEvent", { resident: resident.id, lifeEvent: event.id }));
     }
   };
@@ -155,13 +184,14 @@ function LifeEventRow({ resident, event }: { resident: Resident; event: LifeEven
         <strong>{name}</strong>
         {event.note && `: ${event.note}`}
         <p class="hint">
+          {isAhead(event.startTime) && "Planned · "}
           {describeWhen(event, resident.timezone)}
           {event.author && ` · recorded by ${event.author}`}
         </p>
       </div>
       {mayAct && (
         <div class="tools">
-          {!event.endTime && !isMoment(event.kind) && (
+          {isGoingOn && !isMoment(event.kind) && (
             <button onClick={() => action.run(endNow)}>
               {effects[event.kind] === absence ? "Back home now" : "End now"}
             </button>
@@ -170,13 +200,14 @@ function LifeEventRow({ resident, event }: { resident: Resident; event: LifeEven
           <button onClick={remove}>Delete</button>
         </div>
       )}
-      {action.error && <Problem>{action.error.message}</Problem>}
+      <Failure error={action.error} />
     </div>
   );
 }
 
 export function LifeEvents({ resident }: { resident: Resident }) {
   const { mayAct } = useCaller();
+  const now = useCall("ListCaseload", { resident: resident.id }, { live: true }).data?.time;
   return (
     <Card
       title="Time away, and other life events"
@@ -187,7 +218,7 @@ export function LifeEvents({ resident }: { resident: Resident }) {
         <ul class="divided">
           {[...resident.lifeEvents].reverse().map((event) => (
             <li key={event.id}>
-              <LifeEventRow resident={resident} event={event} />
+              <LifeEventRow resident={resident} event={event} now={now} />
             </li>
           ))}
         </ul>

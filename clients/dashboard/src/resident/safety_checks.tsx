@@ -42,11 +42,7 @@ export function SafetyCheckFields({ checks, settings }: { checks: Check[]; setti
   return (
     <>
       <p class="hint">Leave a limit empty, and Hearth chooses it. That suits most homes.</p>
-      <Table
-        key={JSON.stringify(settings)}
-        label="Safety checks"
-        columns={["Safety check", "Fixed limit"]}
-      >
+      <Table label="Safety checks" columns={["Safety check", "Fixed limit"]}>
         {checks.map((check) => {
           const { off, limit } = settings.find(({ kind }) => kind === check.kind) ?? {};
           return (

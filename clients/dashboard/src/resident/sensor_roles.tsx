@@ -4,8 +4,8 @@ import { useAction, useCall } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Resident, Sensor } from "../api/types";
 import { count } from "../text/values";
-import { Form, Options, type Values } from "../ui/forms";
-import { Card, Note, Problem, Table } from "../ui/layout";
+import { Failure, Form, Options, type Values } from "../ui/forms";
+import { Card, Note, Table } from "../ui/layout";
 
 const usualRooms = [
   "Kitchen",
@@ -106,7 +106,7 @@ export function SensorQuestions({ resident }: { resident: Resident }) {
           )}
         </div>
       ))}
-      {action.error && <Problem>{action.error.message}</Problem>}
+      <Failure error={action.error} />
     </Card>
   );
 }
@@ -199,7 +199,7 @@ export function SensorRoles({ resident }: { resident: Resident }) {
           columns={["Sensor", "Room", "Kind", "Kind from", "Inverted", "Retired"]}
         >
           {resident.sensors.map((sensor, index) => (
-            <RoleRow key={JSON.stringify(sensor)} sensor={sensor} index={index} />
+            <RoleRow key={sensor.name} sensor={sensor} index={index} />
           ))}
         </Table>
       </Form>

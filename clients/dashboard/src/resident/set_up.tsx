@@ -4,8 +4,8 @@ import { useAction, useCall } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Answer, Question, Resident } from "../api/types";
 import { inWords, nameOf } from "../text/values";
-import { Field, Form, Options, type Values } from "../ui/forms";
-import { Card, Loaded, Note, Problem, Table } from "../ui/layout";
+import { Failure, Field, Form, Options, type Values } from "../ui/forms";
+import { Card, Loaded, Note, Table } from "../ui/layout";
 import { detailsOf, ResidentFields } from "../ui/resident_fields";
 import { Consent } from "./consent";
 import { LifeEvents } from "./life_events";
@@ -98,7 +98,7 @@ function Monitoring({ resident }: { resident: Resident }) {
       }
       tools={<button onClick={toggle}>{on ? "End monitoring" : "Start monitoring"}</button>}
     >
-      {action.error && <Problem>{action.error.message}</Problem>}
+      <Failure error={action.error} />
     </Card>
   );
 }
@@ -121,10 +121,7 @@ export function SetUpTab({ resident }: { resident: Resident }) {
               done="Saved."
               onSubmit={(values) => update(resident, detailsOf(values))}
             >
-              <div
-                class="fields"
-                key={JSON.stringify([resident.displayName, resident.team, resident.timezone])}
-              >
+              <div class="fields">
                 <ResidentFields resident={resident} />
               </div>
             </Form>

@@ -5,7 +5,8 @@ import { useAction, useQuery } from "../api/query";
 import type { Answer, Import } from "../api/types";
 import { formatIn, formatTime } from "../text/times";
 import { count, formatNumber, nameOf } from "../text/values";
-import { Card, Loaded, Problem, Table } from "../ui/layout";
+import { Failure } from "../ui/forms";
+import { Card, Loaded, Table } from "../ui/layout";
 import { residentLink } from "../ui/route";
 
 /** One file may hold a whole fleet. */
@@ -55,7 +56,7 @@ export function Imports() {
   };
   return (
     <Card title="Earlier imports" hint="Undoing one removes the events that it added.">
-      {action.error && <Problem>{action.error.message}</Problem>}
+      <Failure error={action.error} />
       {undone && action.done && (
         <p role="status">
           {count(undone.removed, "event")} removed.

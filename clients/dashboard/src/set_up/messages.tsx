@@ -4,6 +4,7 @@ import { call, pages } from "../api/client";
 import { useAction, useCall, useQuery } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Answer } from "../api/types";
+import { Failure } from "../ui/forms";
 import { Card, Loaded, Note, Problem, Table } from "../ui/layout";
 
 type Route = Answer<"ListRoutes">["routes"][number];
@@ -18,25 +19,34 @@ function RouteCard({ route }: { route: Route }) {
   const action = useAction();
   const [tests, setTests] = useState<Answer<"TestRoute">["tests"]>([]);
   const test = () =>
-    action.run(async () => setTests((await call("TestRoute", { route: route.name })).tests));
+    action.run(async () => {
+      setTests([]);
+      setTests((await call("TestRoute", { route: route.name })).tests);
+    });
+  const recipients = [...route.recipients, ...route.secondContacts];
+  // A later message to them may have failed.
+  const isStillTrue = ({ recipient, error }: (typeof tests)[number]) =>
+    error || !recipients.some(({ name, failing }) => name === recipient!.name && failing);
   return (
     <Card
       title={route.name}
       hint={describe(route)}
       tools={<button onClick={test}>{action.busy ? "Sending…" : "Send a test message"}</button>}
     >
-      {action.error && <Problem>{action.error.message}</Problem>}
+      <Failure error={action.error} />
       <div role="status" class="stack tight">
-        {tests.map(({ recipient, error }) =>
-          error ? (
-            <Problem>{`${recipient!.name}: ${error}`}</Problem>
-          ) : (
-            <Note>The test was sent to {recipient!.name}.</Note>
-          ),
-        )}
+        {tests
+          .filter(isStillTrue)
+          .map(({ recipient, error }) =>
+            error ? (
+              <Problem>{`${recipient!.name}: ${error}`}</Problem>
+            ) : (
+              <Note>The test was sent to {recipient!.name}.</Note>
+            ),
+          )}
       </div>
       <Table label={`Recipients of ${route.name}`} columns={["Recipient", "By", "At", "State"]}>
-        {[...route.recipients, ...route.secondContacts].map((recipient, index) => (
+        {recipients.map((recipient, index) => (
           <tr>
             <th scope="row">
               {recipient.name}{" "}

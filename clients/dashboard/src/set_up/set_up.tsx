@@ -27,7 +27,7 @@ function AddResident() {
           <ResidentFields />
           {!teams.length && (
             <Field label="Id" hint="As their hub will send it. Leave it empty to have one made.">
-              <input name="id" maxLength={128} />
+              <input name="id" />
             </Field>
           )}
         </div>

@@ -5,8 +5,9 @@ import { useAction, useCall, useQuery } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Answer, Token } from "../api/types";
 import { browserZone, formatIn } from "../text/times";
-import { Field, Form, Options, type Values } from "../ui/forms";
-import { Card, Loaded, Note, Problem, Table } from "../ui/layout";
+import { Failure, Field, Form, Options, type Values } from "../ui/forms";
+import { Card, Loaded, Note, Table } from "../ui/layout";
+import { useResidentChoices } from "../ui/resident_choice";
 
 const roles: Partial<Record<Token["role"], [name: string, may: string]>> = {
   ROLE_COORDINATOR: ["Coordinator", "Works alerts and edits residents."],
@@ -15,20 +16,63 @@ const roles: Partial<Record<Token["role"], [name: string, may: string]>> = {
   ROLE_DEVICE: ["Hub", "Sends one home’s events, and reads nothing."],
 };
 
-function TeamFields() {
+const hasTeams = (role: Token["role"]) => role === "ROLE_COORDINATOR" || role === "ROLE_VIEWER";
+
+function TeamFields({ token }: { token?: Token }) {
   const teams = useCall("ListCaseload", { pageSize: 1 }).data?.teams ?? [];
   return (
     <fieldset class="tools">
       <legend>Whose residents they see</legend>
-      {teams.map((team) => (
+      {[...new Set([...teams, ...(token?.teams ?? [])])].map((team) => (
         <label key={team} class="inline">
-          <input type="checkbox" name="teams" value={team} /> {team}
+          <input
+            type="checkbox"
+            name="teams"
+            value={team}
+            defaultChecked={token?.teams.includes(team)}
+          />{" "}
+          {team}
         </label>
       ))}
       <label class="inline">
-        <input type="checkbox" name="allTeams" /> Everyone’s
+        <input type="checkbox" name="allTeams" defaultChecked={token?.allTeams} /> Everyone’s
       </label>
     </fieldset>
+  );
+}
+
+function teamsOf(values: Values) {
+  const allTeams = !!values("allTeams");
+  return { allTeams, teams: allTeams ? [] : values.all("teams") };
+}
+
+function HomeField() {
+  const query = useResidentChoices();
+  return (
+    <Field label="Whose home" hint={query.error?.message}>
+      <select name="resident" required>
+        <Options choices={[["", "Choose…"], ...(query.data ?? [])]} />
+      </select>
+    </Field>
+  );
+}
+
+function MadeToken({ token, secret }: Answer<"CreateToken">) {
+  return (
+    <Note>
+      <p role="status">
+        Copy the token for {token!.name} now, as it cannot be shown again: <code>{secret}</code>
+      </p>
+      {token!.role === "ROLE_DEVICE" && (
+        <p>
+          Have the hub call this address, with the sensor’s name, whenever a sensor fires:{" "}
+          <code>
+            {new URL("hooks/events", location.href).href}?token={secret}
+            &sensor=Kitchen+Motion&value=on
+          </code>
+        </p>
+      )}
+    </Note>
   );
 }
 
@@ -36,14 +80,8 @@ function NewToken() {
   const [role, setRole] = useState<Token["role"]>("ROLE_COORDINATOR");
   const [made, setMade] = useState<Answer<"CreateToken">>();
   const make = async (values: Values) => {
-    const allTeams = !!values("allTeams");
-    const scope = {
-      allTeams,
-      teams: allTeams ? [] : values.all("teams"),
-      resident: values("resident").trim(),
-    };
-    setMade(await call("CreateToken", { token: { name: values("name").trim(), role, ...scope } }));
-    setRole("ROLE_COORDINATOR");
+    const token = { name: values("name").trim(), role, resident: values("resident") };
+    setMade(await call("CreateToken", { token: { ...token, ...teamsOf(values) } }));
   };
   return (
     <Card
@@ -56,78 +94,123 @@ function NewToken() {
             <input name="name" required />
           </Field>
           <Field label="Role" hint={roles[role]?.[1]}>
-            <select onChange={(event) => setRole(event.currentTarget.value as Token["role"])}>
-              <Options
-                choices={Object.entries(roles).map(([value, [name]]) => [value, name])}
-                initial={role}
-              />
+            <select
+              name="role"
+              onChange={(event) => setRole(event.currentTarget.value as Token["role"])}
+            >
+              <Options choices={Object.entries(roles).map(([value, [name]]) => [value, name])} />
             </select>
           </Field>
-          {role === "ROLE_DEVICE" && (
-            <Field label="Resident’s id">
-              <input name="resident" required />
-            </Field>
-          )}
+          {role === "ROLE_DEVICE" && <HomeField />}
         </div>
-        {(role === "ROLE_COORDINATOR" || role === "ROLE_VIEWER") && <TeamFields />}
+        {hasTeams(role) && <TeamFields />}
       </Form>
-      {made && (
-        <Note>
-          <p role="status">
-            Copy the token for {made.token!.name} now, as it cannot be shown again:{" "}
-            <code>{made.secret}</code>
-          </p>
-        </Note>
-      )}
+      {made && <MadeToken {...made} />}
     </Card>
   );
 }
 
-export function Tokens() {
+function Account({ token }: { token: Token }) {
+  const { name } = token;
+  return (
+    <div class="stack">
+      {hasTeams(token.role) && (
+        <Form
+          id={`teams of ${name}`}
+          submit="Save their teams"
+          done="Saved."
+          onSubmit={(values) => call("SetTokenTeams", { name, ...teamsOf(values) })}
+        >
+          <TeamFields token={token} />
+        </Form>
+      )}
+      <Form
+        submit="Set their password"
+        done={`Set. Give it to ${name}, who can then choose their own.`}
+        clears
+        onSubmit={(values) => call("SetPassword", { name, password: values("password") })}
+      >
+        <div class="fields">
+          <Field
+            label={`A new password for ${name}`}
+            hint="If they have forgotten theirs. 12 characters or more. It signs them out everywhere."
+          >
+            <input name="password" autocomplete="off" minLength={12} required />
+          </Field>
+        </div>
+      </Form>
+    </div>
+  );
+}
+
+function TokenRow({ token }: { token: Token }) {
+  const { name, role, resident, teams, createTime } = token;
   const caller = useCaller();
-  const query = useQuery("tokens", (signal) => pages("ListTokens", { pageSize: 1000 }, signal), {
-    live: true,
-  });
+  const [isOpen, setOpen] = useState(false);
   const action = useAction();
-  const revoke = (name: string) => {
+  const revoke = () => {
     if (confirm(`Revoke the token of ${name}? It stops working at once.`))
       action.run(() => call("RevokeToken", { name }));
   };
   return (
     <>
+      <tr>
+        <th scope="row">{name}</th>
+        <td>
+          {roles[role]?.[0]}
+          {resident && ` of ${resident}`}
+        </td>
+        <td class="prose">{role === "ROLE_DEVICE" ? "Nobody" : teams.join(", ") || "Everyone"}</td>
+        <td>{createTime && formatIn(createTime, browserZone, "date")}</td>
+        <td>
+          {name === caller.name ? (
+            <span class="hint">This is you</span>
+          ) : (
+            <div class="tools">
+              {role !== "ROLE_DEVICE" && (
+                <button
+                  class="plain"
+                  aria-label={`Change ${name}`}
+                  aria-expanded={isOpen}
+                  onClick={() => setOpen(!isOpen)}
+                >
+                  Change
+                </button>
+              )}
+              <button class="plain" aria-label={`Revoke ${name}`} onClick={revoke}>
+                Revoke
+              </button>
+            </div>
+          )}
+        </td>
+      </tr>
+      {(isOpen || action.error) && (
+        <tr>
+          <td class="prose" colSpan={5}>
+            <Failure error={action.error} />
+            {isOpen && <Account token={token} />}
+          </td>
+        </tr>
+      )}
+    </>
+  );
+}
+
+export function Tokens() {
+  const query = useQuery("tokens", (signal) => pages("ListTokens", { pageSize: 1000 }, signal), {
+    live: true,
+  });
+  return (
+    <>
       <NewToken />
       <Card title="Tokens in use">
-        {action.error && <Problem>{action.error.message}</Problem>}
         <Loaded query={query}>
           {(answers) => (
             <Table label="Tokens" columns={["Name", "Role", "Sees", "Made", "Action"]}>
               {answers
                 .flatMap((answer) => answer.tokens)
-                .map(({ name, role, resident, teams, createTime }) => (
-                  <tr key={name}>
-                    <th scope="row">{name}</th>
-                    <td>
-                      {roles[role]?.[0]}
-                      {resident && ` of ${resident}`}
-                    </td>
-                    <td class="prose">
-                      {role === "ROLE_DEVICE" ? "Nobody" : teams.join(", ") || "Everyone"}
-                    </td>
-                    <td>{createTime && formatIn(createTime, browserZone, "date")}</td>
-                    <td>
-                      {name === caller.name ? (
-                        <span class="hint">This is you</span>
-                      ) : (
-                        <button
-                          class="plain"
-                          aria-label={`Revoke ${name}`}
-                          onClick={() => revoke(name)}
-                        >
-                          Revoke
-                        </button>
-                      )}
-                    </td>
-                  </tr>
+                .map((token) => (
+                  <TokenRow key={token.name} token={token} />
                 ))}
             </Table>
           )}

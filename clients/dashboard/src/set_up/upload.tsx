@@ -5,7 +5,7 @@ import { useAction, useQuery } from "../api/query";
 import { useCaller } from "../api/session";
 import type { ImportReport } from "../api/types";
 import { count, formatNumber, nameOf } from "../text/values";
-import { type Choices, Field, Options, valuesOf, ZoneField } from "../ui/forms";
+import { type Choices, Failure, Field, Options, valuesOf, ZoneField } from "../ui/forms";
 import { Card, Loaded, Note, Problem } from "../ui/layout";
 import { useResidentChoices } from "../ui/resident_choice";
 import { link, residentLink, useRoute } from "../ui/route";
@@ -112,7 +112,7 @@ function Preview({
                 <Note>{withFieldNames(note)}</Note>
               ))}
               <Reading report={report} />
-              {action.error && <Problem>{action.error.message}</Problem>}
+              <Failure error={action.error} />
               <div class="tools">
                 <button class="primary wraps" disabled={!!obstacle || action.busy} onClick={store}>
                   {action.busy ? "Importing…" : `Import for ${whose}`}

@@ -1,6 +1,7 @@
 // States, each as an icon and a word as well as a colour.
 import {
   Check,
+  CircleHelp,
   CirclePause,
   EyeOff,
   Luggage,
@@ -29,6 +30,11 @@ export const caseLooks: Record<Case["state"], Look> = {
   CASE_STATE_FINE: { label: "Fine", Icon: Check, tone: "teal" },
   CASE_STATE_NOT_MONITORED: { label: "Not monitored", Icon: CirclePause, tone: "grey" },
 };
+
+/** A state that Hearth cannot confirm any more, because it is out of reach. */
+export function lastKnown({ label }: Look): Look {
+  return { label: `Last known: ${label.toLowerCase()}`, Icon: CircleHelp, tone: "grey" };
+}
 
 export function Badge({ label, Icon, tone }: Look) {
   return (
@@ -87,21 +93,31 @@ export function AlertBadge({ alert }: { alert: Alert }) {
   return <Badge {...look} label={look.label + urgencies[alert.severity]} />;
 }
 
+/** The entry that ended an alert's episode, if it has ended. */
+export function endingOf({ endedAt, history }: Alert) {
+  return endedAt ? history.findLast(({ kind }) => /_(ENDED|ACCEPTED)$/.test(kind)) : undefined;
+}
+
 /** What people have done with an alert: "Closed: false alarm". */
 export function standing(alert: Alert, zone: string) {
   const state = inWords(alert.state, "ALERT_STATE_");
   if (alert.state === "ALERT_STATE_SNOOZED" && alert.snoozedUntil) {
     return `${state} until ${formatTime(alert.snoozedUntil, zone)}`;
   }
+  if (
+    endingOf(alert)?.kind === "ALERT_ENTRY_KIND_ACCEPTED" &&
+    alert.outcome !== "ALERT_OUTCOME_FALSE_ALARM"
+  ) {
+    return "Accepted as the new normal";
+  }
   if (isActive(alert) || alert.outcome === "ALERT_OUTCOME_UNSPECIFIED") return state;
   return `${state}: ${inWords(alert.outcome, "ALERT_OUTCOME_").toLowerCase()}`;
 }
 
 /** Some safety alerts' later sentences are reminders ("Still not back"), which cannot stand alone. */
-function hasReminder({ category, summary, latestSummary, since }: Alert) {
-  return (
-    category === "ALERT_CATEGORY_SAFETY" && !since && !!latestSummary && latestSummary !== summary
-  );
+function hasReminder({ category, history, since }: Alert) {
+  const hasWorsened = history.some(({ kind }) => kind === "ALERT_ENTRY_KIND_WORSENED");
+  return category === "ALERT_CATEGORY_SAFETY" && !since && hasWorsened;
 }
 
 export function sentenceOf(alert: Alert) {

@@ -33,6 +33,7 @@ class Draft {
   private readonly key: string;
   /** What each field offered when it was last looked at. */
   private readonly offers = new WeakMap<Control, string>();
+  private readonly secrets = new Set<string>();
   private isFilling = false;
 
   constructor(
@@ -61,6 +62,7 @@ class Draft {
   noteEdit(field: Control) {
     if (this.isFilling || !this.fields().includes(field)) return;
     const name = nameOf(field);
+    if (isSecret(field)) this.secrets.add(name);
     const fields = this.fields(name);
     this.typed[name] = fields.flatMap(valuesIn);
     if (same(this.typed[name], fields.flatMap(defaultsOf))) delete this.typed[name];
@@ -119,8 +121,7 @@ class Draft {
   }
 
   private store() {
-    const secrets = this.fields().filter(isSecret).map(nameOf);
-    const kept = Object.entries(this.typed).filter(([name]) => !secrets.includes(name));
+    const kept = Object.entries(this.typed).filter(([name]) => !this.secrets.has(name));
     writeDraft(this.key, Object.fromEntries(kept));
     this.onChange();
   }

@@ -1,12 +1,14 @@
-import { useCall } from "../api/query";
+import { useCall, useIsOutOfDate } from "../api/query";
 import { browserZone, formatAgo, formatIn } from "../text/times";
 import { splitSentence } from "../text/values";
-import { Badge, caseLooks } from "./badges";
+import { Badge, caseLooks, lastKnown } from "./badges";
 import { link } from "./route";
 
 /** How a resident is at this moment and, with `why`, the reason unless all is well. */
 export function Standing({ resident, why }: { resident: string; why?: boolean }) {
-  const { data } = useCall("ListCaseload", { resident }, { live: true });
+  const query = useCall("ListCaseload", { resident }, { live: true });
+  const isOutOfDate = useIsOutOfDate(query);
+  const { data } = query;
   const item = data?.cases[0];
   if (!item) return <p class="standing" />;
   const { lastMovementTime, lastRoom, timezone } = item;
@@ -22,7 +24,7 @@ export function Standing({ resident, why }: { resident: string; why?: boolean })
   return (
     <div class="standing stack tight">
       <p class="byline">
-        <Badge {...caseLooks[item.state]} />
+        <Badge {...(isOutOfDate ? lastKnown(caseLooks[item.state]) : caseLooks[item.state])} />
         {facts.filter(Boolean).join(" · ")}
       </p>
       {why && item.state !== "CASE_STATE_FINE" && (
