@@ -49,6 +49,7 @@ absl::Status SetSensor(const Arguments& arguments, v1::Resident& resident) {
   v1::Sensor& sensor = *resident.add_sensors();
   sensor.set_name(name);
   sensor.set_room(arguments.Text("--room"));
+  if (arguments.Has("--room")) sensor.set_room_origin(v1::ORIGIN_PERSON);
   SetRole(RoleOfWord(arguments.Text("--kind")).value_or(DeviceRole()), sensor);
   sensor.set_replaces(arguments.Text("--replaces"));
   if (arguments.Has("--inverted")) sensor.set_inverted(arguments.Text("--inverted") == "yes");
@@ -150,7 +151,7 @@ std::vector<Command> ResidentCommands() {
        Needs::kServer,
        {kResidentArgument,
         {"SENSOR", "The sensor's name"},
-        {"--room", "Its room"},
+        {"--room", "Its room, or '' for none"},
         {.name = "--kind", .help = "What it is", .choices = {roles.begin(), roles.end()}},
         {.name = "--inverted", .help = "It reports on for closed", .choices = {"yes", "no"}},
         {"--replaces", "Take this sensor's room and kind, and retire it"},

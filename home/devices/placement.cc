@@ -326,8 +326,11 @@ void CompleteRole(v1::Sensor& sensor) {
     origin = v1::ORIGIN_NAME;
   }
   if (sensor.kind() == v1::SENSOR_KIND_UNSPECIFIED || WasInferred(sensor.kind_origin())) {
-    // What it was before stands until its hub says otherwise.
-    if (sensor.kind_origin() == v1::ORIGIN_PREDECESSOR &&
+    // What it was before stands until its hub says otherwise, or a person puts it outdoors.
+    const bool was_put_outdoors = role == kOutside && sensor.kind() == v1::SENSOR_KIND_MOTION &&
+                                  sensor.room_origin() == v1::ORIGIN_PERSON &&
+                                  IsOutdoors(sensor.room());
+    if (sensor.kind_origin() == v1::ORIGIN_PREDECESSOR && !was_put_outdoors &&
         (role == kUnplaced || origin == v1::ORIGIN_NAME))
       return;
     SetRole(role, sensor);

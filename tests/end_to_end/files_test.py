@@ -114,6 +114,16 @@ class FilesTest(unittest.TestCase):
         self.assertEqual(lines[-1], "ann,2023-11-16T07:33:19.000Z,Hallway,active,Hall,motion,,"
                                     "Europe/London")
 
+    def test_a_file_goes_into_a_chosen_resident_and_a_room_can_be_emptied(self):
+        server = Server(self)
+        server.run("residents", "add", "ann", *LONDON)
+        rows = self.write("hub.csv", "resident,time,sensor\nhub-7,2024-03-01 08:00,Kitchen\n")
+        server.run("import", rows, "--into", "ann")
+        server.run("residents", "sensor", "ann", "Kitchen", "--room", "")
+        [resident] = server.call("ListResidents", {})["residents"]
+        self.assertEqual([(each["name"], each["room"]) for each in resident["sensors"]],
+                         [("Kitchen", "")])
+
     def test_naming_a_sensor_recomputes_the_history(self):
         server = Server(self)
         log = self.write("ann.txt", "".join(f"2024-03-0{day} 08:00 M003 ON\n" for day in "12345"))

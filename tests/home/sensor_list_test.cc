@@ -50,8 +50,8 @@ TEST(SensorList, ARoomThatAPersonTakesAwayStaysAwayAndTheKindStays) {
   Hear(resident, "Kitchen 1", "room: 'Kitchen'");
   ASSERT_TRUE(EditSensors(v1::Resident(resident), kEditTime, resident).ok());
   EXPECT_THAT(Listed(resident), ElementsAre("motion@", "outdoors@"));
-  ASSERT_TRUE(Edit(resident, "name: 'Kitchen 1' room: 'Study'").ok());
-  EXPECT_EQ(resident.sensors(0).room(), "Study");
+  ASSERT_TRUE(Edit(resident, "name: 'Kitchen 1' room: 'Garden'").ok());
+  EXPECT_EQ(Listed(resident)[0], "outdoors@Garden");
 }
 
 TEST(SensorList, ARoomHasOneSpellingWhoeverNamesIt) {
