@@ -36,6 +36,20 @@ interface ChartProps<T> {
   onPick?: (datum: T) => void;
 }
 
+function listenForPicks<T>(plot: ReturnType<typeof Plot.plot>, onPick: (datum: T) => void) {
+  // A press of the mouse would pin Plot's tip, and the next click would be spent on freeing it.
+  const keepTipFree = (event: Event) => {
+    if ((event as PointerEvent).pointerType === "mouse") event.stopImmediatePropagation();
+  };
+  plot.addEventListener("pointerdown", keepTipFree, { capture: true });
+  plot.addEventListener("click", () => {
+    // Plot finds what is pointed at on the next frame, which a quick tap does not wait for.
+    requestAnimationFrame(() => {
+      if (plot.value) onPick(plot.value as T);
+    });
+  });
+}
+
 export function Chart<T>({ label, options, inputs, onPick }: ChartProps<T>) {
   const frame = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
@@ -49,12 +63,7 @@ export function Chart<T>({ label, options, inputs, onPick }: ChartProps<T>) {
       // The content policy allows no inline style, so charts.css has these rules instead.
       plot.querySelector("style")?.remove();
       plot.setAttribute("aria-hidden", "true");
-      plot.addEventListener("click", () => {
-        // Plot finds what is pointed at on the next frame, which a quick tap does not wait for.
-        requestAnimationFrame(() => {
-          if (plot.value) onPick?.(plot.value as T);
-        });
-      });
+      if (onPick) listenForPicks(plot, onPick);
       element.replaceChildren(plot);
     };
     draw();

@@ -15,7 +15,7 @@ function withGaps(days: Day[], first: string, last: string) {
   return values;
 }
 
-/** Each observed day's mean with the observed days within `reach` of it. */
+/** Each observed day's mean with the observed days within `reach` of it, if most of them are. */
 function movingAverage(values: Float64Array, reach: number) {
   return values.map((value, index) => {
     let [sum, observed] = [0, 0];
@@ -24,7 +24,7 @@ function movingAverage(values: Float64Array, reach: number) {
       sum += near;
       observed++;
     }
-    return isNaN(value) ? NaN : sum / observed;
+    return isNaN(value) || observed <= reach ? NaN : sum / observed;
   });
 }
 
@@ -133,7 +133,12 @@ export function TrendChart({ label, unit, usual, days, first, last, divide }: Tr
       marks: [
         usual && usualBand(usual.low, usual.high),
         dots
-          ? Plot.dot(days, { ...at, r: 1.8, fill: colours.data, fillOpacity: 0.5 })
+          ? Plot.dot(days, {
+              ...at,
+              r: values.length > 30 ? 1.8 : 2.6,
+              fill: colours.data,
+              fillOpacity: 0.5,
+            })
           : Plot.line(x, {
               x,
               y: values,

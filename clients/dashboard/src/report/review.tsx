@@ -48,7 +48,7 @@ export function periodsOf({ resident, activity, comparison, alerts }: Review) {
     current,
     previous: period(addDays(comparison.date, -comparison.days)),
     changes: comparison.effects.filter((effect) => effect.clear),
-    compared: comparison.effects.some((effect) => !effect.tooFewDays),
+    compared: comparison.effects.filter((effect) => !effect.tooFewDays).length,
     alerts: known.filter(isCurrent),
     earlierAlerts: known.filter((alert) => !isCurrent(alert)),
     laterAlerts: alerts.length - known.length,
@@ -143,7 +143,7 @@ export function CareReview({ review }: { review: Review }) {
             label="Clear changes"
             detail={
               periods.compared
-                ? `In ${count(periods.effects.length, "daily measure")}`
+                ? `In ${count(periods.compared, "daily measure")}`
                 : "Each period needs seven observed days"
             }
           >
@@ -163,7 +163,7 @@ export function CareReview({ review }: { review: Review }) {
           </ul>
         )}
       </Card>
-      {periods.compared && (
+      {periods.compared > 0 && (
         <Card title="This period against the one before">
           <Effects effects={periods.effects} before="Before" after="This period" />
         </Card>

@@ -66,8 +66,9 @@ const kindsInRooms: Sensor["kind"][] = [
   "SENSOR_KIND_BED_OR_CHAIR",
 ];
 
-function updateSensors({ id, etag }: Resident, sensors: Partial<Sensor>[]) {
-  return call("UpdateResident", { resident: { id, etag, sensors }, updateMask: "sensors" });
+/** Only what is given changes, so a colleague's edit meanwhile is no conflict. */
+function updateSensors({ id }: Resident, sensors: Partial<Sensor>[]) {
+  return call("UpdateResident", { resident: { id, sensors }, updateMask: "sensors" });
 }
 
 export function SensorQuestions({ resident }: { resident: Resident }) {
@@ -186,7 +187,7 @@ export function SensorRoles({ resident }: { resident: Resident }) {
           routine from a sensor until you name its room.
         </Note>
       )}
-      <Form submit="Save sensors" done="Saved." onSubmit={save}>
+      <Form id="sensors" submit="Save sensors" done="Saved." onSubmit={save}>
         <datalist id="rooms">
           {[...new Set([...usualRooms, ...resident.sensors.map((sensor) => sensor.room)])].map(
             (room) => (

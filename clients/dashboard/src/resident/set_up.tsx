@@ -53,8 +53,8 @@ function AlertSettings({ resident, checks }: { resident: Resident } & Answer<"Li
     });
   return (
     <Card title="Alert settings">
-      <Form submit="Save alert settings" done="Saved." onSubmit={save}>
-        <div class="fields" key={sensitivity}>
+      <Form id="alert settings" submit="Save alert settings" done="Saved." onSubmit={save}>
+        <div class="fields">
           <Field label="Sensitivity" hint="To changes of routine, and to silences and stays.">
             <select name="sensitivity">
               <Options
@@ -117,6 +117,7 @@ export function SetUpTab({ resident }: { resident: Resident }) {
             hint={`Hubs and files know this resident by the id “${resident.id}”.`}
           >
             <Form
+              id="details"
               submit="Save details"
               done="Saved."
               onSubmit={(values) => update(resident, detailsOf(values))}

@@ -108,9 +108,11 @@ function Preview({
           return (
             <>
               {obstacle && <Problem>{obstacle}</Problem>}
-              {report.notes.map((note) => (
-                <Note>{withFieldNames(note)}</Note>
-              ))}
+              {report.notes
+                .map(withFieldNames)
+                .map((note) =>
+                  note.startsWith("Warning: ") ? <Problem>{note}</Problem> : <Note>{note}</Note>,
+                )}
               <Reading report={report} />
               <Failure error={action.error} />
               <div class="tools">
