@@ -58,9 +58,10 @@ endforeach()
 # The dashboard's tests drive it in Debian's Chromium.
 add_test(NAME dashboard.modules COMMAND ${PROJECT_SOURCE_DIR}/clients/dashboard/install-modules)
 set_tests_properties(dashboard.modules PROPERTIES FIXTURES_SETUP node_modules)
-foreach(name accounts casework typing dashboard report)
-  add_test(NAME dashboard.${name}
-           COMMAND ${HEARTH_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/dashboard/${name}_test.js)
+file(GLOB scripts CONFIGURE_DEPENDS dashboard/*_test.js)
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE ".*/(.*)_test\\.js$" "\\1" name ${script})
+  add_test(NAME dashboard.${name} COMMAND ${HEARTH_NODE} ${script})
   set_tests_properties(
     dashboard.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "HEARTH=$<TARGET_FILE:hearth>"
                                  FIXTURES_REQUIRED node_modules)

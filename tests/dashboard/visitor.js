@@ -5,8 +5,12 @@ import axe from "axe-core";
 import { isReady } from "./harness.js";
 
 /** Opens `url` in a fresh profile, in a zone far from any of the homes'. */
-export async function visit(test, browser, url) {
-  const context = await browser.newContext({ timezoneId: "Asia/Tokyo", locale: "en-GB" });
+export async function visit(test, browser, url, device) {
+  const context = await browser.newContext({
+    timezoneId: "Asia/Tokyo",
+    locale: "en-GB",
+    ...device,
+  });
   context.setDefaultTimeout(15_000);
   const page = await context.newPage();
   const [home] = url.split("#");
