@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "absl/synchronization/notification.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
 #include "clients/simulator/demo_fleet.h"
@@ -36,13 +37,22 @@ absl::Status RunDemo(const clients::Invocation& invocation) {
   HoldStopSignals();
   const absl::Time history_end = absl::Now();
   RETURN_IF_ERROR(LiveThePast(folder.path(), history_end));
+  absl::Notification welcomed;
   absl::Time sent_until = history_end;
   return Serve(
       invocation.arguments, folder.path(),
-      [&](const Service& service) { Welcome(service, folder.path()); },
+      [&](const Service& service) {
+        Welcome(service, folder.path());
+        welcomed.Notify();
+      },
       [&](const clients::Client& client) {
         const absl::Time now = absl::Now();
         if (clients::SendDemoEvents(client, history_end, sent_until, now).ok()) sent_until = now;
+      },
+      [&](const std::string& message) {
+        welcomed.WaitForNotification();
+        fmt::print("Not sent, as this is a demo. {}\n", clients::Printable(message));
+        std::fflush(stdout);
       });
 }
 

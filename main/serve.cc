@@ -63,7 +63,8 @@ void HoldStopSignals() {
 
 absl::Status Serve(const Arguments& arguments, const std::filesystem::path& data_dir,
                    const std::function<void(const Service&)>& on_ready,
-                   const std::function<void(const clients::Client&)>& every_second) {
+                   const std::function<void(const clients::Client&)>& every_second,
+                   const std::function<void(const std::string&)>& pretend) {
   server::Server::Listeners listeners;
   ASSIGN_OR_RETURN(listeners.grpc, PrivateListener(arguments, "--grpc-listen"));
   ASSIGN_OR_RETURN(listeners.http, PrivateListener(arguments, "--http-listen"));
@@ -86,7 +87,7 @@ absl::Status Serve(const Arguments& arguments, const std::filesystem::path& data
     const int keep_days = static_cast<int>(arguments.Integer("--keep-days"));
     ASSIGN_OR_RETURN(auto opened,
                      server::Server::Open({data_dir, arguments.Text("--config"), false, keep_days,
-                                           arguments.List("--safety-model")},
+                                           arguments.List("--safety-model"), pretend},
                                           clock));
     ASSIGN_OR_RETURN(listeners, opened->Serve(listeners, DashboardRoutes(*opened)));
     server = std::move(opened);

@@ -24,9 +24,11 @@ struct Service {
 // Holds back SIGINT and SIGTERM for Serve. Call it before any thread starts.
 void HoldStopSignals();
 
-// Serves until SIGINT or SIGTERM. Calls `on_ready` once, and then `every_second`.
+// Serves until SIGINT or SIGTERM. Calls `on_ready` once, and then `every_second`. For `pretend`,
+// see Server::Options.
 absl::Status Serve(const clients::Arguments& arguments, const std::filesystem::path& data_dir,
                    const std::function<void(const Service&)>& on_ready,
-                   const std::function<void(const clients::Client&)>& every_second);
+                   const std::function<void(const clients::Client&)>& every_second,
+                   const std::function<void(const std::string&)>& pretend = {});
 
 }  // namespace hearth

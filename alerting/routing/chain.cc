@@ -60,6 +60,14 @@ bool HasPassed(absl::Duration wait, absl::Time since, absl::Time now) {
   return absl::AbsDuration(now - since) >= wait;
 }
 
+// A hub may stay down for days, and reminders every few minutes would get all of them muted.
+absl::Duration RoundLasts(const DeliveryConfig& config, const v1::Alert& alert, int round) {
+  constexpr absl::Duration kLongestUnlessSafety = absl::Hours(2);
+  const absl::Duration least = config.chain.round;
+  if (alert.category() == v1::ALERT_CATEGORY_SAFETY) return least;
+  return std::max(least, std::min(least * round, kLongestUnlessSafety));
+}
+
 // An alert about the fleet climbs each team's ladder at once.
 std::vector<Responder> NextToTry(const Case& about, const std::set<Person>& tried) {
   std::vector<Responder> next;
@@ -98,7 +106,9 @@ std::vector<v1::OutboxMessage> PlanStep(const DeliveryConfig& config, Case about
 
   std::vector<Responder> next = NextToTry(about, progress.tried);
   const bool goes_round = next.empty();
-  if (goes_round && !HasPassed(config.chain.round, progress.round_start, now)) return {};
+  if (goes_round &&
+      !HasPassed(RoundLasts(config, about.alert, progress.round), progress.round_start, now))
+    return {};
   const int round = progress.round + (goes_round ? 1 : 0);
   const std::string_view reason = round > 1              ? kRepeated
                                   : progress.has_started ? kPassedOn

@@ -250,7 +250,8 @@ Wording WordDigest(const DeliveryConfig& config, const Recipient& to,
 Wording WordTest(const DeliveryConfig& config, const Recipient& to, std::string_view route) {
   const bool to_carer = to.audience == Audience::kCarer;
   // A route may be named after a resident.
-  const std::string which = to_carer && to.names ? fmt::format(" of the route \"{}\"", route) : "";
+  const std::string which =
+      to_carer && to.names && !route.empty() ? fmt::format(" of the route \"{}\"", route) : "";
   return {"A test from Hearth",
           fmt::format("This is a test{}, to check that messages reach you. There is nothing to do.",
                       which),

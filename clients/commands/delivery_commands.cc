@@ -70,6 +70,8 @@ absl::Status ListRoutes(const Invocation& invocation) {
 
 absl::Status TestRoutes(const Invocation& invocation) {
   std::vector<std::string> names = invocation.arguments.List("ROUTE");
+  const std::string staff = invocation.arguments.Text("--staff");
+  if (names.empty() && !staff.empty()) names.emplace_back();
   if (names.empty()) {
     ASSIGN_OR_RETURN(const v1::ListRoutesResponse all, AllRoutes(*invocation.client));
     if (all.routes().empty()) return absl::FailedPreconditionError(all.problems(0));
@@ -82,6 +84,7 @@ absl::Status TestRoutes(const Invocation& invocation) {
       progress.Set(static_cast<double>(i) / static_cast<double>(names.size()));
       v1::TestRouteRequest request;
       request.set_route(names[i]);
+      request.set_staff(staff);
       ASSIGN_OR_RETURN(const auto tested, invocation.client->Call<v1::TestRouteResponse>(request));
       all.MergeFrom(tested);
     }
@@ -119,20 +122,20 @@ absl::Status ConfirmRoute(const Invocation& invocation) {
 }  // namespace
 
 std::vector<Command> DeliveryCommands() {
-  return {{.name = "routes list",
-           .help = "Show who is told about which alerts, and whether messages reach them",
-           .run = ListRoutes},
-          {.name = "routes test",
-           .help = "Send a test message down each route",
-           .options = {{.name = "ROUTE",
-                        .help = "Only these routes",
-                        .kind = Option::kList,
-                        .optional = true}},
-           .run = TestRoutes},
-          {.name = "routes confirm",
-           .help = "Say that a family's route is meant for the person who has this id now",
-           .options = {{"ROUTE", "The route's name"}, {"RESIDENT", "The resident's id"}},
-           .run = ConfirmRoute}};
+  return {
+      {.name = "routes list",
+       .help = "Show who is told about which alerts, and whether messages reach them",
+       .run = ListRoutes},
+      {.name = "routes test",
+       .help = "Send a test message down each route",
+       .options =
+           {{.name = "ROUTE", .help = "Only these routes", .kind = Option::kList, .optional = true},
+            {"--staff", "Instead, ring and write to this member of staff"}},
+       .run = TestRoutes},
+      {.name = "routes confirm",
+       .help = "Say that a family's route is meant for the person who has this id now",
+       .options = {{"ROUTE", "The route's name"}, {"RESIDENT", "The resident's id"}},
+       .run = ConfirmRoute}};
 }
 
 }  // namespace hearth::clients

@@ -30,6 +30,7 @@
 #include "server/app/metrics_page.h"
 #include "server/derived/version.h"
 #include "server/engine/channels/config_file.h"
+#include "server/engine/channels/pretence.h"
 #include "server/engine/monitor/monitor.h"
 #include "server/engine/privacy/retention.h"
 #include "server/records/people/details_book.h"
@@ -104,7 +105,12 @@ struct Server::Parts {
     AddFollowUpService(api, clock, residents, staff, alerts, desk);
     AddCaseloadService(api, clock, residents, alerts, board);
     AddSafetyService(api, residents, summaries, general);
-    AddDeliveryService(api, outbox);
+    AddDeliveryService(api, outbox, staff);
+  }
+
+  absl::Status PutInForce(alerting::DeliveryConfig next) {
+    return outbox.Reconfigure(options.pretend ? WithPretendServers(std::move(next), own_url)
+                                              : std::move(next));
   }
 
   absl::Status ApplyRetention() {
@@ -123,6 +129,7 @@ struct Server::Parts {
   alerting::DeliveryConfig config;  // The outbox takes it.
   prometheus::Registry metrics;
   std::string admin_token;
+  std::string own_url;              // Once it is served.
   alerting::GeneralModels general;  // Set before anything is monitored.
 
   // Records.
@@ -145,7 +152,15 @@ struct Server::Parts {
   StatusBoard board{clock, *store, residents, events, summaries};
 
   // The engine.
-  Outbox outbox{clock, *store, residents, staff, details, alerts, metrics, std::move(config)};
+  Outbox outbox{clock,
+                *store,
+                residents,
+                staff,
+                details,
+                alerts,
+                metrics,
+                std::move(config),
+                options.pretend ? PretendSender(options.pretend) : Send};
   AlertDesk desk{clock, *store, alerts, outbox};
   Replies replies{clock, *store, alerts, audit, desk, outbox};
   DailyEvaluations evaluations{clock, *store, residents, summaries, alerts, desk, board, metrics};
@@ -243,6 +258,8 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
   listeners.http.port = parts.http->port();
   listeners.metrics.port = parts.metrics_http->port();
 
+  parts.own_url = (listeners.http.key.empty() ? "http://" : "https://") + listeners.http.Address();
+  if (parts.options.pretend) RETURN_IF_ERROR(parts.PutInForce(*parts.outbox.config()));
   parts.outbox.Start();
   parts.health_thread = Repeat("A write", std::chrono::milliseconds(250), [&parts](const auto&) {
     absl::Status status = parts.store->health();

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -46,6 +47,8 @@ class Server {
     int keep_days = 0;
     // Files from `hearth safety fit`, in place of the built-in numbers.
     std::vector<std::string> safety_models;
+    // If set, nothing is sent to the people in the records. This gets a line about each message.
+    std::function<void(const std::string&)> pretend;
   };
 
   struct Listeners {

@@ -9,7 +9,9 @@
 #include "base/private_file.h"
 #include "hearth/v1/cohort.pb.h"
 #include "hearth/v1/privacy.pb.h"
+#include "server/engine/delivery/letters.h"
 #include "server/engine/privacy/retention.h"
+#include "server/records/stored_messages.h"
 #include "tests/server/simulated_fleet.h"
 
 namespace hearth::testing {
@@ -190,6 +192,11 @@ TEST(Privacy, AnExportHoldsEverythingAndAnErasureLeavesNothing) {
       naming + "history: true import_label { id: 'one' name: 'private words' } events { time { " +
       "seconds: " + std::to_string(absl::ToUnixSeconds(server.now()) - 3600) +
       " } value: EVENT_VALUE_HEARTBEAT }"));
+  server::Batch letter;
+  server::PutMessage(
+      server::MessageFor(Parse<v1::Letter>(naming + "text: 'private words'"), server.now()), true,
+      letter);
+  Must(server.server().store().Write(letter));
   RaiseFor(server, "", {kept, gone});
   server.Restart();  // Some of it is now in table files, and the rest will be in the log.
   const std::string alert = RaiseFor(server, gone);

@@ -4,7 +4,7 @@
 
 #include <chrono>
 #include <future>
-#include <map>
+#include <vector>
 
 #include "base/amounts.h"
 #include "base/enums.h"
@@ -89,30 +89,58 @@ absl::StatusOr<v1::ConfirmRouteResponse> ConfirmRoute(Outbox& outbox,
   return response;
 }
 
-absl::Status TestRoute(Outbox& outbox, Exchange& exchange) {
+absl::StatusOr<std::vector<alerting::Recipient>> WaysToStaff(const alerting::DeliveryConfig& config,
+                                                             const alerting::Staffing& staffing,
+                                                             const std::string& name) {
+  const v1::StaffMember* const member = staffing.Member(name);
+  if (member == nullptr) {
+    return absl::NotFoundError(fmt::format("there is no member of staff \"{:.200}\"", name));
+  }
+  std::vector<alerting::Recipient> ways;
+  for (const v1::Address& way : alerting::WaysTo(config, *member)) {
+    if (auto to = RecipientAt(config, name, way)) ways.push_back(*std::move(to));
+  }
+  if (!ways.empty()) return ways;
+  return absl::FailedPreconditionError(
+      fmt::format("{} has no address that the config file has a server for", name));
+}
+
+absl::Status TestRoute(Outbox& outbox, const StaffBook& staff, Exchange& exchange) {
   v1::TestRouteRequest request;
   RETURN_IF_ERROR(exchange.Read(request).status());
+  if (!request.staff().empty() && !request.route().empty()) {
+    return absl::InvalidArgumentError("test a route or a member of staff, not both");
+  }
   const auto health = outbox.health();
-  ASSIGN_OR_RETURN(const alerting::Route* const found, FindRoute(*health, request.route()));
-  const alerting::Route& route = *found;
-  const alerting::Names names = route.Recipients();
+  std::vector<alerting::Recipient> of_staff;
+  std::vector<const alerting::Recipient*> recipients;
+  if (!request.staff().empty()) {
+    ASSIGN_OR_RETURN(of_staff, WaysToStaff(health->config(), *staff.Now(), request.staff()));
+    for (const alerting::Recipient& to : of_staff) recipients.push_back(&to);
+  } else {
+    ASSIGN_OR_RETURN(const alerting::Route* const route, FindRoute(*health, request.route()));
+    for (const std::string& name : route->Recipients()) {
+      recipients.push_back(&health->config().recipients.at(name));
+    }
+  }
 
   std::stop_source caller_gone;
-  std::map<std::string, std::future<std::string>> errors;
-  for (const std::string& name : names) {
-    errors[name] = std::async(std::launch::async, [&] {
-      return outbox.SendTest(name, route.name, caller_gone.get_token());
-    });
+  std::vector<std::future<std::string>> errors;
+  errors.reserve(recipients.size());
+  for (const alerting::Recipient* to : recipients) {
+    errors.push_back(std::async(std::launch::async, [&, to] {
+      return outbox.SendTest(*health, *to, request.route(), caller_gone.get_token());
+    }));
   }
   v1::TestRouteResponse response;
-  for (auto& [name, error] : errors) {
-    while (error.wait_for(std::chrono::milliseconds(200)) != std::future_status::ready) {
+  for (size_t i = 0; i < recipients.size(); ++i) {
+    while (errors[i].wait_for(std::chrono::milliseconds(200)) != std::future_status::ready) {
       if (exchange.IsCancelled()) caller_gone.request_stop();
     }
     v1::RouteTest& test = *response.add_tests();
-    test.set_route(route.name);
-    test.set_error(error.get());
-    *test.mutable_recipient() = health->Describe(health->config().recipients.at(name));
+    test.set_route(request.route());
+    test.set_error(errors[i].get());
+    *test.mutable_recipient() = health->Describe(*recipients[i]);
   }
   exchange.Write(response);
   return absl::OkStatus();
@@ -120,7 +148,7 @@ absl::Status TestRoute(Outbox& outbox, Exchange& exchange) {
 
 }  // namespace
 
-void AddDeliveryService(Api& api, Outbox& outbox) {
+void AddDeliveryService(Api& api, Outbox& outbox, const StaffBook& staff) {
   api.Unary<v1::GetDeliveryHealthRequest, v1::DeliveryHealth>(
       [&](const Caller& caller, const v1::GetDeliveryHealthRequest&) {
         v1::DeliveryHealth health = outbox.health()->Summary();
@@ -143,7 +171,7 @@ void AddDeliveryService(Api& api, Outbox& outbox) {
         return ConfirmRoute(outbox, request, changes);
       });
   api.Add(*v1::TestRouteRequest::descriptor(),
-          [&](const Caller&, Exchange& exchange) { return TestRoute(outbox, exchange); });
+          [&](const Caller&, Exchange& exchange) { return TestRoute(outbox, staff, exchange); });
 }
 
 }  // namespace hearth::server

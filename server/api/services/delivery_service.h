@@ -5,6 +5,6 @@
 
 namespace hearth::server {
 
-void AddDeliveryService(Api& api, Outbox& outbox);
+void AddDeliveryService(Api& api, Outbox& outbox, const StaffBook& staff);
 
 }  // namespace hearth::server

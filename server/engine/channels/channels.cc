@@ -56,6 +56,10 @@ PhoneMessage PhoneMessageOf(const Envelope& envelope, const alerting::Wording& w
   if (envelope.to.channel == alerting::Channel::kVoice) {
     message.asks = !envelope.take_token.empty();
     message.ending = message.asks ? kTakePrompt : "";
+    // Nobody should have to hear it all out to learn what to press.
+    message.words =
+        fmt::format("Hearth. {}{} {} {}", wording.title, wording.title.ends_with('?') ? "" : ".",
+                    message.ending, wording.body);
   } else {
     message.ending = envelope.take_token.empty() ? wording.link : "Take this: " + TakeUrl(envelope);
   }

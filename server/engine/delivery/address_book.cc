@@ -1,6 +1,29 @@
 #include "server/engine/delivery/address_book.h"
 
+#include <utility>
+
 namespace hearth::server {
+
+std::optional<alerting::Recipient> RecipientAt(const alerting::DeliveryConfig& config,
+                                               const std::string& name, const v1::Address& to) {
+  const std::optional<alerting::Channel> channel = alerting::ChannelNamed(to.channel());
+  if (!channel || !config.Supports(*channel)) return std::nullopt;
+  const alerting::Audience audience =
+      alerting::AudienceNamed(to.audience()).value_or(alerting::Audience::kRelative);
+  alerting::Recipient person{
+      // The log shows this, and no erasure reaches there.
+      .name = audience == alerting::Audience::kCarer ? name : "a " + NameOf(audience),
+      .channel = *channel,
+      .audience = audience,
+      // Anyone who learns an ntfy topic can read it.
+      .names = *channel != alerting::Channel::kNtfy,
+      .endpoint = config.servers.at(*channel),
+      .is_in_config = false};
+  (*channel == alerting::Channel::kEmail  ? person.email
+   : *channel == alerting::Channel::kNtfy ? person.topic
+                                          : person.phone) = to.address();
+  return person;
+}
 
 const alerting::Recipient* AddressBook::RecipientOf(const v1::OutboxMessage& message) {
   const std::string& name = message.delivery().recipient();
@@ -9,21 +32,10 @@ const alerting::Recipient* AddressBook::RecipientOf(const v1::OutboxMessage& mes
     return found == config_.recipients.end() ? nullptr : &found->second;
   }
   const v1::Address& to = message.to();
-  const std::optional<alerting::Channel> channel = alerting::ChannelNamed(to.channel());
-  if (!channel || !config_.Supports(*channel)) return nullptr;
-  alerting::Recipient person{
-      .name = name,
-      .channel = *channel,
-      .audience = alerting::AudienceNamed(to.audience()).value_or(alerting::Audience::kRelative),
-      // Anyone who learns an ntfy topic can read it.
-      .names = *channel != alerting::Channel::kNtfy,
-      .endpoint = config_.servers.at(*channel),
-      .is_in_config = false};
-  (*channel == alerting::Channel::kEmail  ? person.email
-   : *channel == alerting::Channel::kNtfy ? person.topic
-                                          : person.phone) = to.address();
-  return &people_.try_emplace({to.channel(), to.address(), to.audience(), name}, std::move(person))
-              .first->second;
+  std::optional<alerting::Recipient> person = RecipientAt(config_, name, to);
+  if (!person) return nullptr;
+  const std::tuple key(to.channel(), to.address(), to.audience(), person->name);
+  return &people_.try_emplace(key, *std::move(person)).first->second;
 }
 
 }  // namespace hearth::server

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 
@@ -10,6 +11,10 @@
 #include "hearth/v1/outbox.pb.h"
 
 namespace hearth::server {
+
+// Nothing if the config has no server for the address.
+std::optional<alerting::Recipient> RecipientAt(const alerting::DeliveryConfig& config,
+                                               const std::string& name, const v1::Address& to);
 
 class AddressBook {
  public:

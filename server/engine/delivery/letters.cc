@@ -21,7 +21,6 @@ v1::OutboxMessage MessageFor(const v1::Letter& letter, absl::Time now) {
   if (letter.has_to()) *message.mutable_to() = letter.to();
   v1::Delivery& delivery = *message.mutable_delivery();
   delivery.set_id(LetterId(letter.resident(), letter.key()));
-  // The log shows this, so it is no name.
   delivery.set_recipient(letter.has_to() ? "a " + letter.to().audience() : letter.recipient());
   delivery.set_reason(letter.type());
   delivery.set_state(v1::DELIVERY_STATE_WAITING);

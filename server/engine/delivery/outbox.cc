@@ -121,7 +121,7 @@ std::shared_ptr<const alerting::DeliveryConfig> Outbox::config() const {
   return {now, &now->config};
 }
 
-std::shared_ptr<const DeliveryHealth> Outbox::health() const {
+std::shared_ptr<DeliveryHealth> Outbox::health() const {
   const std::shared_ptr<Setting> now = setting();
   return {now, &now->health};
 }
@@ -247,17 +247,13 @@ absl::StatusOr<alerting::Names> Outbox::ConfirmRoute(const alerting::Route& rout
   return freed;
 }
 
-std::string Outbox::SendTest(const std::string& recipient, const std::string& route,
-                             const std::stop_token& stop) {
-  const std::shared_ptr<Setting> in_force = setting();
-  const auto found = in_force->config.recipients.find(recipient);
-  if (found == in_force->config.recipients.end()) return "the config has just changed";
-  const alerting::Recipient& to = found->second;
+std::string Outbox::SendTest(DeliveryHealth& health, const alerting::Recipient& to,
+                             const std::string& route, const std::stop_token& stop) {
   const absl::Time now = clock_.Now();
   const std::string id =
       alerting::MessageId(fmt::format("test/{}/{}/{}", absl::ToUnixNanos(now), route, to.name));
-  const SendResult result = send_(ComposeTest({in_force->config, to, id, now}, route), stop);
-  if (!stop.stop_requested()) in_force->health.NoteAttempt(to, result);
+  const SendResult result = send_(ComposeTest({health.config(), to, id, now}, route), stop);
+  if (to.is_in_config && !stop.stop_requested()) health.NoteAttempt(to, result);
   return result.ErrorWithReason();
 }
 

@@ -75,13 +75,13 @@ class Outbox {
   absl::StatusOr<alerting::Names> ConfirmRoute(const alerting::Route& route,
                                                const std::string& resident);
 
-  // Tries once, bypassing the queue. Returns the error, or nothing.
-  std::string SendTest(const std::string& recipient, const std::string& route,
-                       const std::stop_token& stop);
+  // Tries once, bypassing the queue, under the config of `health`. Returns the error, or nothing.
+  std::string SendTest(DeliveryHealth& health, const alerting::Recipient& to,
+                       const std::string& route, const std::stop_token& stop);
 
   // Snapshots: Reconfigure makes new ones.
   std::shared_ptr<const alerting::DeliveryConfig> config() const;
-  std::shared_ptr<const DeliveryHealth> health() const;
+  std::shared_ptr<DeliveryHealth> health() const;
 
  private:
   struct Setting;

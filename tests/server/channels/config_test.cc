@@ -37,6 +37,9 @@ TEST(DeliveryConfig, TheExampleIsValidAsShippedAndWithEverySettingTakenUp) {
 TEST(DeliveryConfig, RefusesAMistakeWithItsLineAndNoSecret) {
   const std::string a = "[recipients.a]\n";
   const std::string route = a + "ntfy = 'https://example.org/s3cret'\n[routes.r]\nto = 'a'\n";
+  const std::string twilio =
+      "public_url = 'https://example.org'\n[twilio]\nurl = 'https://example.org'\n"
+      "auth_token = 's3cret'\nfrom = '+447700900000'\n";
   const struct {
     std::string text;
     int line;
@@ -55,6 +58,14 @@ TEST(DeliveryConfig, RefusesAMistakeWithItsLineAndNoSecret) {
       {kExampleSmtp + a + "email = 'a@b>, <c@d'", 5, "one plain address"},
       {kExampleSmtp + a + "email = \"a@b\\r\\nBcc: c@d\"", 5, "one line"},
       {a + "email = 'a@b'", 2, "needs an [smtp]"},
+      {a + "sms = '+447700900123'", 2, "needs a [twilio]"},
+      {a + "voice = '07700 900123'", 2, "with its country"},
+      {twilio + "account_sid = 'SK1'", 6, "account_sid must be AC"},
+      {twilio.substr(twilio.find('[')) + "account_sid = 'AC" + std::string(32, '0') + "'", 1,
+       "needs public_url"},
+      {"[twilio]\nfrom = '+447700900000'", 1, "url must be a URL"},
+      {"[ntfy]\ntoken = 's3cret'", 1, "url must be a URL"},
+      {"[chain]\nstep_minutes = 0", 2, "from 1 to 1440"},
       {a + "emial = 'a@b'", 1, "exactly one of"},
       {a + "webhook = 'https://example.org/s3cret'", 1, "needs a secret"},
       {a + "webhook = 'https://example.org'\nsecret = 'whsec_s3cret'", 3, "needs a secret"},

@@ -20,13 +20,14 @@ inline constexpr char kExampleSecret[] = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw
 inline constexpr char kExampleSmtp[] =
     "[smtp]\nurl = 'smtp://mail.example.org'\nfrom = 'hearth@example.org'\n";
 
-// Writes the text to hearth.toml, beside two files of secrets, and loads it.
+// Writes the text to hearth.toml, beside three files of secrets, and loads it.
 inline absl::StatusOr<DeliveryConfig> LoadConfigText(const std::string& text) {
   const auto folder =
       std::filesystem::path(::testing::TempDir()) / ("hearth-config-" + std::to_string(getpid()));
   std::filesystem::create_directories(folder);
   std::ofstream(folder / "hearth.toml") << text;
   std::ofstream(folder / "smtp.password") << "hunter2\n";
+  std::ofstream(folder / "twilio.token") << "an auth token\n";
   std::ofstream(folder / "webhook.secret") << kExampleSecret << "\n";
   absl::StatusOr<DeliveryConfig> config = LoadDeliveryConfig(folder / "hearth.toml");
   std::filesystem::remove_all(folder);

@@ -118,6 +118,22 @@ TEST_F(LettersTest, ErasureTakesTheLettersThatHaveNotGone) {
   EXPECT_EQ(StoredRecords(), 0);
 }
 
+TEST_F(LettersTest, TheLongestWordsFitTwilioAndStayText) {
+  v1::Letter letter = Question();
+  letter.set_text("\x01" + std::string(3000, '<') + "ë");
+  Post(letter);
+  letter.set_key("texted");
+  letter.mutable_to()->set_channel("sms");
+  letter.set_link("https://hearth.example.org/link");
+  Post(letter);
+  Pass();
+  EXPECT_THAT(Take("call 123"),
+              ElementsAre(AllOf(SizeIs(testing::Le(4000)), HasSubstr("<Say> &lt;&lt;"),
+                                Not(HasSubstr("<<")))));
+  EXPECT_THAT(Take("text 123"),
+              ElementsAre(AllOf(SizeIs(testing::Le(1600)), testing::EndsWith("/link"))));
+}
+
 TEST_F(LettersTest, OneThatTheConfigCannotSendIsRefused) {
   EXPECT_TRUE(absl::IsFailedPrecondition(service_->outbox.Post(Question("ntfy"))));
   Post(Question());

@@ -1,0 +1,122 @@
+// Attempts, an alert's return and the handover, through the API on the simulated clock.
+#include <gmock/gmock.h>
+
+#include "hearth/v1/access.pb.h"
+#include "hearth/v1/follow_up.pb.h"
+#include "server/records/people/staff_book.h"
+#include "tests/server/test_server.h"
+
+namespace hearth::testing {
+namespace {
+
+// It is noon. The north's shifts change at 08:00 and 20:00.
+class FollowUpTest : public ::testing::Test {
+ protected:
+  FollowUpTest() {
+    Must(server_.server().staff().Edit([](alerting::Staffing& all) {
+      all.teams["north"] = Parse<v1::Team>(
+          "name: 'north' timezone: 'UTC' shifts {staff: 'day' start: '08:00' end: '20:00'}"
+          "shifts {staff: 'night' start: '20:00' end: '08:00'}");
+      all.teams["south"].set_name("south");
+      return absl::OkStatus();
+    }));
+    for (const std::string team : {"north", "south"}) {
+      Must(server_.Call<v1::Resident, v1::CreateResidentRequest>(
+          "resident {id: '" + team + "-flat' timezone: 'UTC' team: '" + team + "'}"));
+    }
+  }
+
+  void Sound(const std::string& resident, const std::string& alarm = "Pendant") {
+    server_.Send(resident, {{alarm, server_.now()}});
+  }
+  void Work(const std::string& request) {
+    Must(server_.Call<v1::Alert, v1::WorkAlertRequest>(request));
+  }
+  absl::Status Attempt(const std::string& request) {
+    return server_.Call<v1::LogAttemptResponse, v1::LogAttemptRequest>(request).status();
+  }
+  int Waiting() {
+    return Must(server_.Call<v1::ListWaitingAlertsResponse, v1::ListWaitingAlertsRequest>())
+        .total();
+  }
+  v1::Handover Handover(const std::string& request) {
+    return Must(server_.Call<v1::Handover, v1::GetHandoverRequest>(request));
+  }
+  static std::string Ids(const google::protobuf::RepeatedPtrField<v1::AlertOfHome>& items) {
+    std::string ids;
+    for (const v1::AlertOfHome& item : items) ids += item.alert().id();
+    return ids;
+  }
+
+  TestServer server_;
+};
+
+TEST_F(FollowUpTest, AnAttemptTakesTheAlertAndPutsOffItsReturn) {
+  Sound("north-flat");
+  EXPECT_TRUE(absl::IsInvalidArgument(Attempt("alert: '1'")));
+  EXPECT_TRUE(
+      absl::IsInvalidArgument(Attempt("alert: '1' result: ATTEMPT_RESULT_SPOKE whom: 'a\\nb'")));
+  EXPECT_EQ(Waiting(), 1);
+  Must(Attempt("alert: '1' result: ATTEMPT_RESULT_NO_ANSWER"));
+  server_.RunUntil(Utc("2026-03-02 12:10"));
+  Must(Attempt("alert: '1' result: ATTEMPT_RESULT_GOING"));
+  server_.Restart();
+  server_.RunUntil(Utc("2026-03-02 12:39"));
+  EXPECT_EQ(Waiting(), 0);
+  server_.RunUntil(Utc("2026-03-02 12:40"));
+  EXPECT_EQ(Waiting(), 1);
+  EXPECT_EQ(server_.Alerts()[0].history().rbegin()->kind(), v1::ALERT_ENTRY_KIND_RETURNED);
+
+  Work("alert: '1' close: ALERT_OUTCOME_REAL");
+  server_.RunUntil(Utc("2026-03-02 13:30"));
+  EXPECT_EQ(Waiting(), 0);
+}
+
+TEST_F(FollowUpTest, AHandoverHasTheShiftsEntriesAndAllThatIsOpen) {
+  Sound("north-flat");
+  Sound("north-flat", "Smoke alarm");
+  Sound("north-flat", "Gas alarm");
+  Sound("south-flat");
+  Work("alert: '2' close: ALERT_OUTCOME_FALSE_ALARM");
+  server_.clock().Set(Utc("2026-03-02 21:00"));
+  Work("alert: '3' close: ALERT_OUTCOME_REAL");
+
+  const v1::Handover of_day = Handover("team: 'north'");
+  EXPECT_EQ(FromProto(of_day.start_time()), Utc("2026-03-02 08:00"));
+  EXPECT_EQ(Ids(of_day.finished()), "32");
+  EXPECT_EQ(of_day.shifts().rbegin()->staff(0), "day");
+
+  server_.clock().Set(Utc("2026-03-03 07:50"));
+  const v1::Handover of_night = Handover("team: 'north'");
+  EXPECT_EQ(FromProto(of_night.start_time()), Utc("2026-03-02 20:00"));
+  ASSERT_EQ(Ids(of_night.open()), "1");
+  EXPECT_EQ(of_night.open(0).alert().history_size(), 0);
+  ASSERT_EQ(Ids(of_night.finished()), "3");
+  EXPECT_EQ(of_night.finished(0).alert().history(0).kind(), v1::ALERT_ENTRY_KIND_CLOSED);
+  EXPECT_EQ(Handover("").open_size(), 2);
+}
+
+TEST_F(FollowUpTest, ATeamSeesOnlyItsOwn) {
+  Sound("north-flat");
+  Sound("south-flat");
+  const clients::Client north(server_.server().Channel(),
+                              Must(server_.Call<v1::CreateTokenResponse, v1::CreateTokenRequest>(
+                                       "token {name: 'n' role: ROLE_COORDINATOR teams: 'north'}"))
+                                  .secret());
+  const auto waiting =
+      Must(north.Call<v1::ListWaitingAlertsResponse>(v1::ListWaitingAlertsRequest()));
+  EXPECT_EQ(Ids(waiting.alerts()), "1");
+  EXPECT_EQ(waiting.total(), 1);
+  const auto handover = Must(north.Call<v1::Handover>(v1::GetHandoverRequest()));
+  EXPECT_EQ(Ids(handover.open()), "1");
+  EXPECT_THAT(handover.teams(), ::testing::ElementsAre("north"));
+  EXPECT_TRUE(absl::IsNotFound(
+      north.Call<v1::Handover>(Parse<v1::GetHandoverRequest>("team: 'south'")).status()));
+  EXPECT_TRUE(absl::IsNotFound(north
+                                   .Call<v1::LogAttemptResponse>(Parse<v1::LogAttemptRequest>(
+                                       "alert: '2' result: ATTEMPT_RESULT_SPOKE"))
+                                   .status()));
+}
+
+}  // namespace
+}  // namespace hearth::testing
