@@ -3,4 +3,4 @@ target_link_libraries(
   hearth_base
   PUBLIC protobuf::libprotobuf absl::flat_hash_map absl::statusor absl::strings
          absl::synchronization absl::time fmt::fmt
-  PRIVATE spdlog::spdlog TBB::tbb)
+  PRIVATE ICU::uc spdlog::spdlog TBB::tbb)

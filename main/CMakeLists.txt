@@ -1,5 +1,6 @@
 add_executable(hearth)
-hearth_sources(hearth main.cc backup.cc dashboard_routes.cc demo.cc local_server.cc serve.cc store.cc)
+hearth_sources(hearth main.cc backup.cc config.cc dashboard_routes.cc demo.cc local_server.cc serve.cc
+               store.cc)
 set_target_properties(hearth PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(hearth PRIVATE HEARTH_VERSION="${PROJECT_VERSION}")
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")

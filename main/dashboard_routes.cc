@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "clients/dashboard/assets.h"
 #include "clients/import/import.h"
+#include "clients/people/sheet_job.h"
 #include "hearth/v1/access.pb.h"
 
 namespace hearth {
@@ -47,10 +48,38 @@ absl::StatusOr<server::HttpResponse> ServeUpload(const clients::Client& client,
   return server::HttpResponse{"application/json", ToJson(report)};
 }
 
+// The same for `hearth residents import`.
+absl::StatusOr<server::HttpResponse> ServeSheet(const clients::Client& client,
+                                                const server::HttpRequest& request) {
+  if (request.method != "POST") return absl::InvalidArgumentError("send the file with POST");
+  ASSIGN_OR_RETURN(const auto caller, client.Call<v1::Token>(v1::GetCallerRequest()));
+  if (caller.role() != v1::ROLE_ADMINISTRATOR) {
+    return absl::PermissionDeniedError("only an administrator may set residents up from a file");
+  }
+  const auto given = [&](const char* key, const char* otherwise) {
+    const auto found = request.query.find(key);
+    return found == request.query.end() ? otherwise : found->second;
+  };
+  ASSIGN_OR_RETURN(const clients::ResidentSheet sheet,
+                   clients::ReadResidentSheet({.name = given("name", "the file"),
+                                               .bytes = request.body,
+                                               .encoding = given("encoding", "UTF-8")}));
+  v1::SheetReport report = clients::PreviewSheet(client, sheet, given("timezone", ""));
+  if (report.faults().empty() && !request.query.contains("dry-run")) {
+    report = clients::StoreSheet(client, sheet, given("timezone", ""));
+  }
+  return server::HttpResponse{"application/json", ToJson(report)};
+}
+
 }  // namespace
 
 std::vector<server::HttpRoute> DashboardRoutes(const server::Server& server) {
   return {{"/", ServeAsset},
+          {"/upload-residents",
+           [&server](const server::HttpRequest& request) {
+             return ServeSheet({server.Channel(), request.token}, request);
+           },
+           /*takes_uploads=*/true},
           {"/upload",
            [&server](const server::HttpRequest& request) {
              return ServeUpload({server.Channel(), request.token}, request);

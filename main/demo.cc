@@ -34,13 +34,13 @@ void Welcome(const Service& service, const std::filesystem::path& data_dir) {
 
 absl::Status RunDemo(const clients::Invocation& invocation) {
   ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make());
-  HoldStopSignals();
+  HoldSignals();
   const absl::Time history_end = absl::Now();
   RETURN_IF_ERROR(LiveThePast(folder.path(), history_end));
   absl::Notification welcomed;
   absl::Time sent_until = history_end;
   return Serve(
-      invocation.arguments, folder.path(),
+      invocation.arguments, folder.path(), HangUp::kStops,
       [&](const Service& service) {
         Welcome(service, folder.path());
         welcomed.Notify();

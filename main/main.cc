@@ -7,6 +7,7 @@
 #include "clients/commands/commands.h"
 #include "clients/commands/program.h"
 #include "main/backup.h"
+#include "main/config.h"
 #include "main/demo.h"
 #include "main/local_server.h"
 #include "main/serve.h"
@@ -17,7 +18,8 @@ int main(int argc, char** argv) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   // The log goes to standard error.
   spdlog::default_logger()->sinks() = {std::make_shared<spdlog::sinks::stderr_color_sink_mt>()};
-  std::vector<hearth::clients::Command> commands = {hearth::DemoCommand(), hearth::ServeCommand()};
+  std::vector<hearth::clients::Command> commands = {hearth::DemoCommand(), hearth::ServeCommand(),
+                                                    hearth::ConfigCheckCommand()};
   for (const auto& more :
        {hearth::clients::AllCommands(), hearth::BackupCommands(), hearth::StoreCommands()}) {
     commands.insert(commands.end(), more.begin(), more.end());

@@ -17,11 +17,12 @@ using clients::Arguments;
 using clients::Option;
 using server::Listener;
 
-sigset_t StopSignals() {
+sigset_t ServiceSignals() {
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGHUP);
   return signals;
 }
 
@@ -56,13 +57,13 @@ std::vector<Option> ServeOptions() {
       {"--tls-by-proxy", "Allow plain text beyond loopback: a proxy provides TLS", Option::kFlag}};
 }
 
-void HoldStopSignals() {
-  const sigset_t signals = StopSignals();
+void HoldSignals() {
+  const sigset_t signals = ServiceSignals();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
 absl::Status Serve(const Arguments& arguments, const std::filesystem::path& data_dir,
-                   const std::function<void(const Service&)>& on_ready,
+                   HangUp hang_up, const std::function<void(const Service&)>& on_ready,
                    const std::function<void(const clients::Client&)>& every_second,
                    const std::function<void(const std::string&)>& pretend) {
   server::Server::Listeners listeners;
@@ -82,12 +83,15 @@ absl::Status Serve(const Arguments& arguments, const std::filesystem::path& data
 
   const SystemClock clock;
   std::unique_ptr<server::Server> server;
+  std::shared_ptr<const alerting::DeliveryConfig> config;
   const auto open = [&]() -> absl::Status {
+    // The file may be half edited, and that must not keep the store from being opened again.
+    if (server) config = server->config();
     server.reset();
     const int keep_days = static_cast<int>(arguments.Integer("--keep-days"));
     ASSIGN_OR_RETURN(auto opened,
                      server::Server::Open({data_dir, arguments.Text("--config"), false, keep_days,
-                                           arguments.List("--safety-model"), pretend},
+                                           arguments.List("--safety-model"), pretend, config},
                                           clock));
     ASSIGN_OR_RETURN(listeners, opened->Serve(listeners, DashboardRoutes(*opened)));
     server = std::move(opened);
@@ -108,9 +112,16 @@ absl::Status Serve(const Arguments& arguments, const std::filesystem::path& data
   if (on_ready) on_ready(service);
   std::fflush(stdout);
 
-  const sigset_t signals = StopSignals();
+  const sigset_t signals = ServiceSignals();
   const timespec second = {.tv_sec = 1};
-  for (absl::Status reopened; sigtimedwait(&signals, nullptr, &second) < 0;) {
+  bool owes_reload = false;
+  for (absl::Status reopened;;) {
+    const int signal = sigtimedwait(&signals, nullptr, &second);
+    if (signal == SIGHUP && hang_up == HangUp::kReloads) {
+      owes_reload = true;
+    } else if (signal > 0) {
+      return absl::OkStatus();
+    }
     if (!server || server->NeedsReopening()) {
       const absl::Status before = std::exchange(reopened, open());
       if (absl::IsDataLoss(reopened)) return reopened;
@@ -119,11 +130,12 @@ absl::Status Serve(const Arguments& arguments, const std::filesystem::path& data
       } else if (reopened != before) {
         spdlog::error("Cannot open the store again: {}", reopened.ToString());
       }
+    } else if (std::exchange(owes_reload, false)) {
+      server->ReloadConfig();
     } else if (every_second) {
       every_second({server->Channel(), server->admin_token()});
     }
   }
-  return absl::OkStatus();
 }
 
 clients::Command ServeCommand() {
@@ -133,8 +145,9 @@ clients::Command ServeCommand() {
                                    .required = true});
   return {"serve", "Run the service", clients::Needs::kNothing, options,
           [](const clients::Invocation& invocation) {
-            HoldStopSignals();
-            return Serve(invocation.arguments, invocation.arguments.Text("--data-dir"), {}, {});
+            HoldSignals();
+            return Serve(invocation.arguments, invocation.arguments.Text("--data-dir"),
+                         HangUp::kReloads, {}, {});
           }};
 }
 

@@ -21,13 +21,16 @@ struct Service {
   std::string dashboard_url;
 };
 
-// Holds back SIGINT and SIGTERM for Serve. Call it before any thread starts.
-void HoldStopSignals();
+// Holds back SIGINT, SIGTERM and SIGHUP for Serve. Call it before any thread starts.
+void HoldSignals();
+
+// What SIGHUP does. A demo must not outlive its terminal.
+enum class HangUp { kReloads, kStops };
 
 // Serves until SIGINT or SIGTERM. Calls `on_ready` once, and then `every_second`. For `pretend`,
 // see Server::Options.
 absl::Status Serve(const clients::Arguments& arguments, const std::filesystem::path& data_dir,
-                   const std::function<void(const Service&)>& on_ready,
+                   HangUp hang_up, const std::function<void(const Service&)>& on_ready,
                    const std::function<void(const clients::Client&)>& every_second,
                    const std::function<void(const std::string&)>& pretend = {});
 

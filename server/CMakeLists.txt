@@ -9,7 +9,10 @@ target_link_libraries(
   hearth_storage
   PUBLIC hearth_base hearth_proto
   PRIVATE hearth_home PkgConfig::sodium RocksDB::rocksdb-shared spdlog::spdlog)
-target_link_libraries(hearth_records PUBLIC hearth_storage hearth_alerting PRIVATE PkgConfig::sodium)
+target_link_libraries(
+  hearth_records
+  PUBLIC hearth_storage hearth_alerting
+  PRIVATE ICU::i18n ICU::uc PkgConfig::sodium)
 target_link_libraries(hearth_derived PUBLIC hearth_records absl::node_hash_map)
 target_link_libraries(
   hearth_engine
@@ -22,3 +25,11 @@ target_link_libraries(
   PRIVATE hearth_stubs gRPC::grpc++_reflection ICU::i18n ICU::uc nlohmann_json::nlohmann_json
           PkgConfig::httplib PkgConfig::sodium spdlog::spdlog)
 target_link_libraries(hearth_app PUBLIC hearth_api PRIVATE gRPC::grpc++)
+
+set(dial_plans ${PROJECT_BINARY_DIR}/generated/dial_plans.inc)
+add_custom_command(
+  OUTPUT ${dial_plans}
+  COMMAND ${HEARTH_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/records/people/dial_plans.py ${dial_plans}
+  DEPENDS records/people/dial_plans.py)
+add_custom_target(hearth_dial_plans DEPENDS ${dial_plans})
+add_dependencies(hearth_records hearth_dial_plans)

@@ -62,16 +62,13 @@ std::vector<std::string> StaffAt(const v1::Team& team, const std::vector<Stint>&
   return staff;
 }
 
-}  // namespace
-
-std::vector<Spell> SpellsOf(const v1::Team& team, absl::Time from, absl::Time to) {
+void AddSpells(const v1::Team& team, absl::Time from, absl::Time to, std::vector<Spell>& spells) {
   const std::vector<Stint> stints = StintsOf(team, from, to);
   std::set<absl::Time> cuts = {from};
   for (const Stint& stint : stints) cuts.insert({stint.start, stint.end});
   for (const v1::RotaException& exception : team.exceptions()) {
     cuts.insert({FromProto(exception.start_time()), FromProto(exception.end_time())});
   }
-  std::vector<Spell> spells;
   for (const absl::Time cut : cuts) {
     if (cut < from || cut >= to) continue;
     std::vector<std::string> staff = StaffAt(team, stints, cut);
@@ -81,6 +78,16 @@ std::vector<Spell> SpellsOf(const v1::Team& team, absl::Time from, absl::Time to
     }
     spells.push_back({cut, to, std::move(staff)});
   }
+  spells.back().end = to;
+}
+
+}  // namespace
+
+std::vector<Spell> SpellsOf(const v1::Team& team, absl::Time from, absl::Time to) {
+  // A day at a time, so that the cost grows in step with the days.
+  constexpr absl::Duration kStep = absl::Hours(24);
+  std::vector<Spell> spells;
+  for (; from < to; from += kStep) AddSpells(team, from, std::min(from + kStep, to), spells);
   return spells;
 }
 

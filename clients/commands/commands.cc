@@ -3,6 +3,7 @@
 #include "clients/bridge/commands.h"
 #include "clients/commands/cohorts/commands.h"
 #include "clients/commands/delivery_commands.h"
+#include "clients/commands/people/commands.h"
 #include "clients/commands/routines/commands.h"
 #include "clients/dashboard/report.h"
 #include "clients/import/commands.h"
@@ -13,24 +14,12 @@ namespace hearth::clients {
 std::vector<Command> AllCommands() {
   std::vector<Command> all;
   for (const std::vector<Command>& some : std::vector<std::vector<Command>>{
-           {AnalyzeCommand()},
-           FileCommands(),
-           ImportCommands(),
-           HubCommands(),
-           SimulatorCommands(),
-           {TriageCommand()},
-           AlertCommands(),
-           FollowUpCommands(),
-           ResidentCommands(),
-           SafetyCommands(),
-           LifeEventCommands(),
-           HistoryCommands(),
-           RoutineCommands(),
-           CohortCommands(),
-           DashboardCommands(),
-           DeliveryCommands(),
-           TokenCommands(),
-           PrivacyCommands(),
+           {AnalyzeCommand()},  FileCommands(),    ImportCommands(),    HubCommands(),
+           SimulatorCommands(), {TriageCommand()}, AlertCommands(),     FollowUpCommands(),
+           ResidentCommands(),  {SheetCommand()},  ContactCommands(),   StaffCommands(),
+           RotaCommands(),      SafetyCommands(),  LifeEventCommands(), HistoryCommands(),
+           RoutineCommands(),   CohortCommands(),  DashboardCommands(), DeliveryCommands(),
+           TokenCommands(),     PrivacyCommands(),
        }) {
     all.insert(all.end(), some.begin(), some.end());
   }

@@ -1,40 +1,14 @@
 #include <algorithm>
-#include <set>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
-#include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "base/times.h"
-#include "base/weekdays.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
+#include "clients/commands/daily_times.h"
 #include "clients/commands/residents_view.h"
 
 namespace hearth::clients {
 namespace {
-
-absl::StatusOr<int> WeekdayNamed(absl::string_view name) {
-  for (int day = 1; day <= 7; ++day) {
-    if (name.size() >= 2 && absl::StartsWithIgnoreCase(WeekdayName(day), name)) return day;
-  }
-  return absl::InvalidArgumentError("\"" + std::string(name) +
-                                    "\" is not a weekday; write mon,wed,fri or mon-fri");
-}
-
-absl::Status ReadWeekdays(const std::string& text, v1::LifeEvent& event) {
-  std::set<int> weekdays;
-  for (const absl::string_view span :
-       absl::StrSplit(text, absl::ByAnyChar(", "), absl::SkipEmpty())) {
-    const size_t dash = span.find('-');
-    ASSIGN_OR_RETURN(int day, WeekdayNamed(span.substr(0, dash)));
-    ASSIGN_OR_RETURN(const int last, WeekdayNamed(span.substr(dash + 1)));
-    for (; day != last; day = day % 7 + 1) weekdays.insert(day);
-    weekdays.insert(last);
-  }
-  event.mutable_weekdays()->Assign(weekdays.begin(), weekdays.end());
-  return absl::OkStatus();
-}
 
 // Someone who is due back on a date is not overdue until it is over, and a visit takes in its last
 // day. But an absence ends as its last date begins, so that the safety checks are on in time.
@@ -58,13 +32,10 @@ absl::Status ReadLifeEvent(const Arguments& arguments, absl::TimeZone zone, v1::
   }
   if (arguments.Has("--note")) event.set_note(arguments.Text("--note"));
   if (arguments.Has("--daily")) {
-    const std::pair<std::string, std::string> times =
-        absl::StrSplit(arguments.Text("--daily"), '-');
-    event.set_daily_start(std::string(absl::StripAsciiWhitespace(times.first)));
-    event.set_daily_end(std::string(absl::StripAsciiWhitespace(times.second)));
+    SplitClockTimes(arguments.Text("--daily"), *event.mutable_daily_start(),
+                    *event.mutable_daily_end());
   }
-  return arguments.Has("--weekdays") ? ReadWeekdays(arguments.Text("--weekdays"), event)
-                                     : absl::OkStatus();
+  return ReadWeekdays(arguments, *event.mutable_weekdays());
 }
 
 absl::Status SetLifeEvent(const Invocation& invocation) {

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <iostream>
 
 #include "base/private_file.h"
+#include "base/spelling.h"
 #include "base/times.h"
 #include "clients/cli/output.h"
+#include "clients/cli/secrets.h"
 #include "clients/commands/commands.h"
 #include "hearth/v1/access.pb.h"
 #include "hearth/v1/caseload.pb.h"
@@ -21,9 +21,8 @@ absl::Status PointOutEmptyTeams(const Invocation& invocation, const v1::Token& t
   request.set_page_size(1);
   ASSIGN_OR_RETURN(const auto caseload, invocation.client->Call<v1::ListCaseloadResponse>(request));
   for (const std::string& team : token.teams()) {
-    if (std::ranges::count(caseload.teams(), team) > 0) continue;
-    fmt::print(stderr, "No resident is in team \"{}\" yet. Check its spelling and capitals.\n",
-               Printable(team));
+    if (std::ranges::count(caseload.teams(), NameKey(team), NameKey) > 0) continue;
+    fmt::print(stderr, "No resident is in team \"{}\" yet. Check its spelling.\n", Printable(team));
   }
   return absl::OkStatus();
 }
@@ -72,24 +71,15 @@ absl::Status ListTokens(const Invocation& invocation) {
   return absl::OkStatus();
 }
 
-// Never an argument, which other users of the machine could read.
-std::string AskPassword(const char* prompt) {
-  if (isatty(STDIN_FILENO) != 0) return getpass(prompt);
-  std::string line;
-  std::getline(std::cin, line);
-  if (line.ends_with('\r')) line.pop_back();
-  return line;
-}
-
 absl::Status SetPassword(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const auto caller, invocation.client->Call<v1::Token>(v1::GetCallerRequest()));
   v1::SetPasswordRequest request;
   request.set_name(invocation.arguments.Text("NAME"));
   if (caller.has_password() && caller.role() != v1::ROLE_ADMINISTRATOR) {
-    request.set_current_password(AskPassword("Current password: "));
+    request.set_current_password(AskSecret("Current password: "));
   }
   if (!invocation.arguments.Has("--remove")) {
-    request.set_password(AskPassword("New password: "));
+    request.set_password(AskSecret("New password: "));
     if (request.password().empty()) return absl::InvalidArgumentError("no password was given");
   }
   ASSIGN_OR_RETURN(const auto token, invocation.client->Call<v1::Token>(request));

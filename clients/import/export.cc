@@ -17,9 +17,6 @@
 #include "home/devices/roles.h"
 
 namespace hearth::clients {
-namespace {
-
-constexpr int kExportPage = 100'000;
 
 std::string ExportCell(std::string text) {
   if (!text.empty() && kFormulaStarts.find(text.front()) != std::string_view::npos)
@@ -30,6 +27,10 @@ std::string ExportCell(std::string text) {
   quoted.resize(csv_write(quoted.data(), quoted.size(), text.data(), text.size()));
   return quoted;
 }
+
+namespace {
+
+constexpr int kExportPage = 100'000;
 
 // Writes "2024-03-01T08:00:01.250", in UTC.
 class ExportTimes {

@@ -28,37 +28,6 @@ std::vector<size_t> FindNamedColumns(Cells header,
   return found;
 }
 
-absl::Status ReadNamedColumns(Lines& lines, const std::vector<std::vector<std::string>>& columns,
-                              std::vector<TableRow>& rows) {
-  std::vector<size_t> found;
-  std::optional<char> delimiter;
-  for (std::string_view line; !delimiter && lines.number() < kSampleLines && lines.Next(line);) {
-    delimiter = DelimiterWhere(lines, line, [&](Cells cells) {
-      return !(found = FindNamedColumns(cells, columns)).empty();
-    });
-  }
-  if (!delimiter) {
-    std::vector<std::string> names;
-    names.reserve(columns.size());
-    for (const std::vector<std::string>& keys : columns) names.push_back(keys.front());
-    lines.Fail(fmt::format("no header names the columns {}", fmt::join(names, ", ")));
-    return lines.status();
-  }
-  lines.Stream();
-  for (TableReader table(lines, *delimiter); table.Next();) {
-    const Cells cells = table.cells();
-    if (cells.empty() || IsRule(cells) || (cells.size() == 1 && IsComment(cells[0]))) continue;
-    TableRow& row = rows.emplace_back(TableRow{.line = table.line()});
-    for (const size_t column : found) {
-      row.cells.push_back(column < cells.size() ? TidyName(Trimmed(cells[column])) : "");
-      if (!DecodedCleanly(row.cells.back())) {
-        lines.Fail(fmt::format("line {} is not UTF-8; save the file as CSV UTF-8", row.line));
-      }
-    }
-  }
-  return lines.status();
-}
-
 }  // namespace
 
 bool TableReader::Next() {
@@ -171,11 +140,53 @@ std::string ColumnKey(std::string_view name) {
                        "");
 }
 
+absl::Status ReadUnderHeader(Lines& lines, std::string_view wanted,
+                             const std::function<bool(Cells)>& is_header,
+                             const std::function<absl::Status(const TableReader&)>& visit) {
+  std::optional<char> delimiter;
+  for (std::string_view line; !delimiter && lines.number() < kSampleLines && lines.Next(line);) {
+    delimiter = DelimiterWhere(lines, line, is_header);
+  }
+  if (!delimiter) {
+    lines.Fail(fmt::format("no header names the columns {}", wanted));
+    return lines.status();
+  }
+  lines.Stream();
+  for (TableReader table(lines, *delimiter); table.Next();) {
+    const Cells cells = table.cells();
+    if (cells.empty() || IsRule(cells) || (cells.size() == 1 && IsComment(cells[0]))) continue;
+    if (const absl::Status status = visit(table); !status.ok()) {
+      lines.Fail(fmt::format("line {} {}", table.line(), std::string(status.message())));
+    }
+  }
+  return lines.status();
+}
+
+absl::StatusOr<std::string> TidyCell(Cells cells, size_t column) {
+  std::string cell = column < cells.size() ? TidyName(Trimmed(cells[column])) : "";
+  if (DecodedCleanly(cell)) return cell;
+  return absl::InvalidArgumentError("is not UTF-8; save the file as CSV UTF-8");
+}
+
 absl::StatusOr<std::vector<TableRow>> ReadSmallTable(
     const std::string& path, const std::vector<std::vector<std::string>>& columns) {
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const std::vector<std::string>& keys : columns) names.push_back(keys.front());
+  std::vector<size_t> found;
+  const auto is_header = [&](Cells cells) {
+    return !(found = FindNamedColumns(cells, columns)).empty();
+  };
   std::vector<TableRow> rows;
-  RETURN_IF_ERROR(ForEachText({.name = path, .max_bytes = 64 << 20}, [&](Lines& lines) {
-    return ReadNamedColumns(lines, columns, rows);
+  const auto add = [&](const TableReader& table) -> absl::Status {
+    TableRow& row = rows.emplace_back(TableRow{.line = table.line()});
+    for (const size_t column : found) {
+      ASSIGN_OR_RETURN(row.cells.emplace_back(), TidyCell(table.cells(), column));
+    }
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(ForEachText({.name = path, .max_bytes = kSmallTableBytes}, [&](Lines& lines) {
+    return ReadUnderHeader(lines, absl::StrJoin(names, ", "), is_header, add);
   }));
   return rows;
 }

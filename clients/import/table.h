@@ -67,6 +67,16 @@ bool IsComment(std::string_view line);
 // "sensorid" for "Sensor ID", "sensor_id" and "SensorId (hex)".
 std::string ColumnKey(std::string_view name);
 
+// Visits the rows under the first line that passes for the header, but for blank rows, rules and
+// comments. `wanted` says what a header names. A visitor's error follows the words "line 7".
+absl::Status ReadUnderHeader(Lines& lines, std::string_view wanted,
+                             const std::function<bool(Cells)>& is_header,
+                             const std::function<absl::Status(const TableReader&)>& visit);
+// For such a visitor. Empty past the end of the row.
+absl::StatusOr<std::string> TidyCell(Cells cells, size_t column);
+
+inline constexpr int64_t kSmallTableBytes = 64 << 20;
+
 struct TableRow {
   int64_t line = 0;
   // One for each column that was asked for, tidied. Empty where the row has nothing.

@@ -3,16 +3,14 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/format.h>
-#include <unicode/normalizer2.h>
-#include <unicode/uchar.h>
 #include <unicode/ucnv.h>
+#include <unicode/unistr.h>
 
 #include <array>
 #include <cstring>
 #include <filesystem>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "base/status_macros.h"
 #include "clients/cli/output.h"
 #include "clients/import/source.h"
@@ -38,12 +36,6 @@ bool IsHiddenEntry(const std::filesystem::path& path) {
 bool IsWorkbookEntry(std::string_view path) {
   return path == "[Content_Types].xml" || path == "mimetype" || path.starts_with("xl/") ||
          path.starts_with("docProps/");
-}
-
-icu::UnicodeString Normalized(std::string_view text, const char* form) {
-  UErrorCode error = U_ZERO_ERROR;
-  return icu::Normalizer2::getInstance(nullptr, form, UNORM2_COMPOSE, error)
-      ->normalize(icu::UnicodeString::fromUTF8(text), error);
 }
 
 }  // namespace
@@ -214,24 +206,6 @@ std::string Excerpt(std::string_view text) {
 
 bool DecodedCleanly(std::string_view text) {
   return text.find("\xEF\xBF\xBD") == std::string_view::npos;
-}
-
-std::string TidyName(std::string_view name) {
-  icu::UnicodeString text = Normalized(name, "nfc");
-  for (int i = 0; i < text.length(); ++i) {
-    // A line break stays, and is refused: it is the mark of a stray quote.
-    if (text[i] != u'\n' && u_isUWhiteSpace(text[i])) text.setCharAt(i, u' ');
-  }
-  std::string tidy;
-  absl::RemoveExtraAsciiWhitespace(&text.toUTF8String(tidy));
-  return tidy;
-}
-
-std::string FoldName(std::string_view name) {
-  std::string folded;
-  Normalized(name, "nfkc_cf").toUTF8String(folded);
-  if (folded.ends_with('.')) folded.pop_back();
-  return folded;
 }
 
 }  // namespace hearth::clients

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "base/spelling.h"
 
 struct archive;
 
@@ -105,11 +106,5 @@ std::string Excerpt(std::string_view text);
 
 // Whether all of the bytes behind it were valid in the input's encoding.
 bool DecodedCleanly(std::string_view text);
-
-// A name as it is stored: accents composed, and single spaces between its words.
-std::string TidyName(std::string_view name);
-
-// The same for all spellings of a name that differ in letter case, width or a closing full stop.
-std::string FoldName(std::string_view name);
 
 }  // namespace hearth::clients

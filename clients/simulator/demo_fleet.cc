@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/times.h"
+#include "clients/simulator/demo_people.h"
 #include "clients/simulator/feed.h"
 
 namespace hearth::clients {
@@ -88,6 +89,7 @@ absl::Status SendDemoHistory(const Client& client, absl::Time now) {
     resident.set_team(simulated.number <= kDemoResidents / 2 ? "North" : "South");
     RETURN_IF_ERROR(CreateResident(client, resident));
   }
+  RETURN_IF_ERROR(SetDemoPeople(client, fleet, now));
   RETURN_IF_ERROR(SetDemoLifeEvents(client, fleet));
   return SendFeed({fleet, {now - kDemoHistory, now}}, client, /*history=*/true).status();
 }

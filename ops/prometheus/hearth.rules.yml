@@ -65,6 +65,20 @@ groups:
         annotations:
           summary: Some alerts have no route, so nobody is told. Run `hearth routes list`.
 
+      - alert: HearthConfigFaulty
+        expr: hearth_config_last_reload_successful == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Hearth's config file is faulty. The old one is in force, and a restart would fail.
+
+      - alert: HearthRotaGap
+        expr: hearth_next_rota_gap_timestamp_seconds - time() < 2 * 86400
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A team has nobody on duty now, or within two days.
+
       # The trend counts only once the disk is 60% full: an import would otherwise set it off.
       - alert: HearthDiskFilling
         expr: |

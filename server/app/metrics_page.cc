@@ -7,6 +7,7 @@
 
 #include "alerting/behaviour/evaluate.h"
 #include "alerting/episodes/steps.h"
+#include "alerting/people/rota.h"
 #include "base/enums.h"
 #include "base/status_macros.h"
 #include "server/engine/monitor/triage.h"
@@ -24,12 +25,32 @@ void SetByEnum(prometheus::Family<prometheus::Gauge>& gauges, const char* label,
   }
 }
 
+void SetRotaGaps(prometheus::Registry& metrics, const alerting::Staffing& staffing,
+                 absl::Time now) {
+  int teams = 0;
+  absl::Time first = absl::InfiniteFuture();
+  for (const auto& [name, team] : staffing.teams) {
+    const std::vector<alerting::Spell> gaps = alerting::GapsAhead(team, now);
+    if (gaps.empty()) continue;
+    ++teams;
+    first = std::min(first, gaps.front().start);
+  }
+  Gauges(metrics, "hearth_rotas_with_gaps",
+         "Teams whose rota has nobody on duty at some time in the next 14 days.")
+      .Add({})
+      .Set(teams);
+  Gauges(metrics, "hearth_next_rota_gap_timestamp_seconds",
+         "When the first such gap starts, or now during one. +Inf if there is none.")
+      .Add({})
+      .Set(absl::ToDoubleSeconds(first - absl::UnixEpoch()));
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> MetricsPage(prometheus::Registry& metrics, absl::Time now,
                                         const Store& store, const Residents& residents,
-                                        const AlertBook& book, StatusBoard& board,
-                                        const std::filesystem::path& data_dir) {
+                                        const StaffBook& staff, const AlertBook& book,
+                                        StatusBoard& board, const std::filesystem::path& data_dir) {
   std::map<int, int> alerts;
   book.VisitCurrent([&](const AlertBook::Brief& brief) {
     alerts[brief.category] += alerting::IsActive(brief.state);
@@ -42,6 +63,8 @@ absl::StatusOr<std::string> MetricsPage(prometheus::Registry& metrics, absl::Tim
   for (const Triaged& resident : triage.residents) ++homes[resident.State()];
   SetByEnum(Gauges(metrics, "hearth_homes", "Homes in each triage state."), "state",
             *v1::CaseState_descriptor(), homes);
+
+  SetRotaGaps(metrics, *staff.Now(), now);
 
   auto& precision = Gauges(metrics, "hearth_detector_precision_ratio",
                            "Of a detector's alerts with an outcome, the share that were not false "

@@ -7,13 +7,14 @@
 #include "server/derived/status_board.h"
 #include "server/engine/metrics/metrics.h"
 #include "server/records/alert_book.h"
+#include "server/records/people/staff_book.h"
 
 namespace hearth::server {
 
 // Brings the gauges that describe the present state up to date, and writes out every metric.
 absl::StatusOr<std::string> MetricsPage(prometheus::Registry& metrics, absl::Time now,
                                         const Store& store, const Residents& residents,
-                                        const AlertBook& book, StatusBoard& board,
-                                        const std::filesystem::path& data_dir);
+                                        const StaffBook& staff, const AlertBook& book,
+                                        StatusBoard& board, const std::filesystem::path& data_dir);
 
 }  // namespace hearth::server

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <prometheus/registry.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 
@@ -14,6 +15,10 @@
 #include "server/api/http/http_server.h"
 #include "server/api/http/reply_routes.h"
 #include "server/api/http/session_routes.h"
+#include "server/api/people/contact_service.h"
+#include "server/api/people/set_up_service.h"
+#include "server/api/people/staff_service.h"
+#include "server/api/people/team_service.h"
 #include "server/api/routines/routine_service.h"
 #include "server/api/services/access_service.h"
 #include "server/api/services/alert_service.h"
@@ -66,6 +71,11 @@ absl::StatusOr<alerting::GeneralModels> LoadSafetyModels(std::span<const std::st
   return general;
 }
 
+absl::StatusOr<alerting::DeliveryConfig> ReadConfig(const Server::Options& options) {
+  if (options.config_file.empty()) return alerting::DeliveryConfig();
+  return LoadDeliveryConfig(options.config_file);
+}
+
 }  // namespace
 
 // Each part uses only those above it, so they stop in a safe order.
@@ -92,16 +102,20 @@ struct Server::Parts {
   }
 
   void AddServices() {
-    AddAccessService(api, tokens, sessions, residents);
+    AddAccessService(api, tokens, sessions, residents, directory);
     AddPrivacyService(api, *store, residents, details, events, imports, summaries, alerts, tokens,
                       audit, erasure);
-    AddResidentService(api, clock, residents, writer, desk);
+    AddResidentService(api, clock, residents, writer, desk, directory);
+    AddContactService(api, clock, residents, details);
+    AddStaffService(api, clock, residents, directory, staff);
+    AddTeamService(api, clock, residents, directory, staff, team_removal);
+    AddSetUpService(api, directory, residents, writer, details, tokens);
     AddEventService(api, residents, events, ingest);
     AddImportService(api, residents, events, imports, ingest);
     AddHistoryService(api, residents, summaries, alerts);
     AddRoutineService(api, residents, summaries, results);
     AddCohortService(api, residents, summaries, profiles, cohort_models);
-    AddAlertService(api, clock, residents, alerts, desk);
+    AddAlertService(api, clock, residents, alerts, desk, directory);
     AddFollowUpService(api, clock, residents, staff, alerts, desk);
     AddCaseloadService(api, clock, residents, alerts, board);
     AddSafetyService(api, residents, summaries, general);
@@ -128,6 +142,10 @@ struct Server::Parts {
   const std::unique_ptr<Store> store;
   alerting::DeliveryConfig config;  // The outbox takes it.
   prometheus::Registry metrics;
+  prometheus::Gauge& config_is_current =
+      Gauges(metrics, "hearth_config_last_reload_successful",
+             "0 while the config file was last found faulty and the old one is in force, else 1.")
+          .Add({}, 1);
   std::string admin_token;
   std::string own_url;              // Once it is served.
   alerting::GeneralModels general;  // Set before anything is monitored.
@@ -137,6 +155,7 @@ struct Server::Parts {
   Residents residents{*store};
   DetailsBook details{*store, residents};
   StaffBook staff{*store};
+  Directory directory{residents, tokens, staff};
   EventLog events{*store};
   ImportLog imports{*store};
   AlertBook alerts{clock, *store};
@@ -175,6 +194,7 @@ struct Server::Parts {
   // The API.
   Sessions sessions{clock, tokens};
   AuditedAccess access{residents, alerts, sessions, audit};
+  TeamRemoval team_removal{residents, directory, outbox, tokens, staff, writer};
   Api api{access, *store, metrics};
   std::unique_ptr<GrpcServer> grpc;
   std::unique_ptr<HttpServer> http;
@@ -196,10 +216,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Open(const Options& options, con
   RETURN_IF_ERROR(MakeDataFolder(options.data_dir));
   ASSIGN_OR_RETURN(std::unique_ptr<Store> store,
                    Store::Open(options.data_dir / "store", {.temporary = options.temporary}));
-  alerting::DeliveryConfig config;
-  if (!options.config_file.empty()) {
-    ASSIGN_OR_RETURN(config, LoadDeliveryConfig(options.config_file));
-  }
+  ASSIGN_OR_RETURN(alerting::DeliveryConfig config,
+                   options.config ? *options.config : ReadConfig(options));
   auto parts = std::make_unique<Parts>(options, clock, std::move(store), std::move(config));
   ASSIGN_OR_RETURN(parts->general, LoadSafetyModels(options.safety_models));
   RETURN_IF_ERROR(parts->Load());
@@ -231,7 +249,7 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
   const auto scrape = [&parts](const HttpRequest&) -> absl::StatusOr<HttpResponse> {
     ASSIGN_OR_RETURN(std::string page,
                      MetricsPage(parts.metrics, parts.clock.Now(), *parts.store, parts.residents,
-                                 parts.alerts, parts.board, parts.options.data_dir));
+                                 parts.staff, parts.alerts, parts.board, parts.options.data_dir));
     return HttpResponse{"text/plain; version=0.0.4; charset=utf-8", std::move(page)};
   };
   const HttpRoute health = {"/healthz",
@@ -275,6 +293,27 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
     return absl::OkStatus();
   });
   return listeners;
+}
+
+void Server::ReloadConfig() {
+  const std::filesystem::path& file = parts_->options.config_file;
+  if (file.empty()) {
+    spdlog::warn("There is no config file to read again; start Hearth with --config");
+    return;
+  }
+  absl::StatusOr<alerting::DeliveryConfig> config = ReadConfig(parts_->options);
+  const absl::Status status =
+      config.ok() ? parts_->PutInForce(*std::move(config)) : config.status();
+  if (status.ok()) {
+    spdlog::info("Read {} again", file.string());
+  } else {
+    spdlog::error("The old config stays in force: {}", std::string(status.message()));
+  }
+  parts_->config_is_current.Set(status.ok() ? 1 : 0);
+}
+
+std::shared_ptr<const alerting::DeliveryConfig> Server::config() const {
+  return parts_->outbox.config();
 }
 
 bool Server::NeedsReopening() const {

@@ -26,6 +26,10 @@ namespace prometheus {
 class Registry;
 }
 
+namespace hearth::alerting {
+struct DeliveryConfig;
+}
+
 namespace hearth::server {
 
 class AlertBook;
@@ -49,6 +53,8 @@ class Server {
     std::vector<std::string> safety_models;
     // If set, nothing is sent to the people in the records. This gets a line about each message.
     std::function<void(const std::string&)> pretend;
+    // In place of the file until it is reloaded: what was in force in the server before this one.
+    std::shared_ptr<const alerting::DeliveryConfig> config;
   };
 
   struct Listeners {
@@ -77,6 +83,11 @@ class Server {
 
   // Listens, monitors and delivers, until destroyed. Returns the listeners with their real ports.
   absl::StatusOr<Listeners> Serve(Listeners listeners, std::vector<HttpRoute> routes);
+
+  // Reads the config file again. If it is faulty the old one stays, and the log and a metric say
+  // so. For the thread that called Serve.
+  void ReloadConfig();
+  std::shared_ptr<const alerting::DeliveryConfig> config() const;
 
   // Whether the store has failed and its disk works again. Then destroy the server and open
   // another.

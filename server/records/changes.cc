@@ -70,9 +70,11 @@ void CompareLists(const std::string& path, const Message& before, const Message&
   std::map<std::string, std::array<const Message*, 2>> items;
   for (const size_t side : {0, 1}) {
     const Message& record = side == 0 ? before : after;
+    std::map<std::string, int> seen;
     for (int i = 0; i < view.FieldSize(record, &list); ++i) {
       const Message& item = view.GetRepeatedMessage(record, &list, i);
-      const std::string key = is_named ? FieldText(item, first) : std::to_string(i + 1);
+      std::string key = is_named ? FieldText(item, first) : std::to_string(i + 1);
+      if (const int nth = ++seen[key]; nth > 1) key += fmt::format(" #{}", nth);
       items.try_emplace(key, std::array{none, none}).first->second[side] = &item;
     }
   }
@@ -112,6 +114,10 @@ Changes ChangesBetween(const Message& before, const Message& after) {
   Changes changes;
   CompareRecords("", before, after, changes);
   return changes;
+}
+
+FieldChange ChangeOfSecret(std::string field, bool was_set, bool is_set) {
+  return {std::move(field), was_set ? "(set)" : "", is_set ? "(a new one)" : ""};
 }
 
 }  // namespace hearth::server

@@ -20,4 +20,7 @@ using Changes = std::vector<FieldChange>;
 Changes ChangesBetween(const google::protobuf::Message& before,
                        const google::protobuf::Message& after);
 
+// Says that a secret was set, replaced or removed, and no more.
+FieldChange ChangeOfSecret(std::string field, bool was_set, bool is_set);
+
 }  // namespace hearth::server

@@ -107,6 +107,11 @@ std::vector<HomePtr> Residents::ListFor(const v1::Token& caller, std::string_vie
   return homes;
 }
 
+std::map<std::string, int> Residents::CountByTeam() const {
+  const absl::ReaderMutexLock lock(&homes_mutex_);
+  return team_counts_;
+}
+
 absl::StatusOr<HomePtr> Residents::Create(v1::Resident resident) {
   resident.set_etag("1");
   RETURN_IF_ERROR(CheckResident(resident, {}));
@@ -147,7 +152,12 @@ absl::Status Residents::Save(const HomePtr& home, Batch& batch) {
 
 void Residents::Publish(const std::string& id, const HomePtr& home) {
   const absl::MutexLock lock(&homes_mutex_);
+  if (const auto old = homes_.find(id); old != homes_.end()) {
+    const std::string& team = old->second->resident.team();
+    if (--team_counts_[team] == 0) team_counts_.erase(team);
+  }
   if (home) {
+    ++team_counts_[home->resident.team()];
     homes_[id] = hashed_homes_[id] = home;
   } else {
     homes_.erase(id);

@@ -53,6 +53,9 @@ class Residents {
   std::vector<HomePtr> ListFor(const v1::Token& caller, std::string_view after = {},
                                size_t limit = SIZE_MAX) const;
 
+  // Those in no team are under "".
+  std::map<std::string, int> CountByTeam() const;
+
   // Rises with every change to any resident.
   uint64_t version() const { return version_; }
 
@@ -83,6 +86,7 @@ class Residents {
   std::map<std::string, HomePtr, std::less<>> homes_ ABSL_GUARDED_BY(homes_mutex_);
   absl::flat_hash_map<std::string, HomePtr> hashed_homes_
       ABSL_GUARDED_BY(homes_mutex_);  // The same, for Find.
+  std::map<std::string, int> team_counts_ ABSL_GUARDED_BY(homes_mutex_);
 };
 
 }  // namespace hearth::server

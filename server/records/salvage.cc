@@ -13,6 +13,7 @@
 #include "home/devices/placement.h"
 #include "server/records/alert_book.h"
 #include "server/records/event_block.h"
+#include "server/records/people/details_book.h"
 #include "server/records/stored_messages.h"
 #include "server/storage/backup.h"
 #include "server/storage/rocks_salvage.h"
@@ -34,7 +35,8 @@ std::string TextOfKey(std::string_view key, size_t prefix_size = 1) {
 struct Inventory {
   void Add(std::string_view key, std::string_view value) {
     const Table table{key.front()};
-    if (table == Table::kResident || table == Table::kEvents || table == Table::kProgress) {
+    if (table == Table::kResident || table == Table::kEvents || table == Table::kProgress ||
+        table == Table::kDetails) {
       residents.insert(TextOfKey(key));
     } else if (table == Table::kAlert) {
       alerts.try_emplace(Key::LastNumber(key));
@@ -77,6 +79,9 @@ DamageReport DescribeLosses(const Survey& survey, const Inventory& inventory) {
     if (survey.HasGapIn(Key(Table::kResident).Add(id))) {
       losses.push_back(id + ": the record, with sensors' rooms, settings and life events");
     }
+    if (survey.HasGapIn(DetailsKey(id))) {
+      losses.push_back(id + ": any address, phones, contacts, agreements and way in");
+    }
     const Key events = Key(Table::kEvents).Add(id);
     for (const Survey::Gap& gap : survey.gaps) {
       if (!gap.Touches(events)) continue;
@@ -98,6 +103,7 @@ DamageReport DescribeLosses(const Survey& survey, const Inventory& inventory) {
         {kOutbox,
          "messages that were still to be sent, or which relatives' routes need confirming"},
         {kImport, "the records of imports, without which those cannot be undone"},
+        {kStaff, "staff, teams or rotas"},
         {kDelivery, "records of who was told of an alert"},
         {kAudit, "entries of the audit trail"},
         {kMark, "whether an erasure was finished"},

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 
 #include "hearth/v1/access.pb.h"
 #include "hearth/v1/resident.pb.h"
@@ -13,10 +14,13 @@ inline bool SeesEveryone(const v1::Token& caller) {
   return caller.role() == v1::ROLE_ADMINISTRATOR || caller.all_teams();
 }
 
+inline bool SeesTeam(const v1::Token& caller, const std::string& team) {
+  return SeesEveryone(caller) || std::ranges::find(caller.teams(), team) != caller.teams().end();
+}
+
 inline bool Sees(const v1::Token& caller, const v1::Resident& resident) {
   if (caller.role() == v1::ROLE_DEVICE) return caller.resident() == resident.id();
-  return SeesEveryone(caller) ||
-         std::ranges::find(caller.teams(), resident.team()) != caller.teams().end();
+  return SeesTeam(caller, resident.team());
 }
 
 }  // namespace hearth::server

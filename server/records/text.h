@@ -18,6 +18,6 @@ absl::Status CheckLine(std::string_view what, std::string_view text);
 absl::Status CheckDevice(const v1::DeviceDescription& device);
 
 // At most 2,000 bytes, with line breaks and tabs allowed.
-absl::Status CheckNote(std::string_view text);
+absl::Status CheckNote(std::string_view text, std::string_view what = "the note");
 
 }  // namespace hearth::server

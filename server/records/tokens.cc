@@ -10,12 +10,12 @@
 #include "base/times.h"
 #include "server/records/secrets.h"
 #include "server/records/text.h"
+#include "server/records/validation.h"
 
 namespace hearth::server {
 namespace {
 
 constexpr char kAdminName[] = "admin";
-constexpr int kMostTeams = 100;
 constexpr int kShortestPassword = 12;
 
 absl::Status CheckToken(const v1::Token& token) {
@@ -35,9 +35,7 @@ absl::Status CheckToken(const v1::Token& token) {
     return absl::InvalidArgumentError(
         "a coordinator's or viewer's token has either teams or all teams, and no other does");
   }
-  if (token.teams_size() > kMostTeams) {
-    return absl::InvalidArgumentError(fmt::format("a token has at most {} teams", kMostTeams));
-  }
+  RETURN_IF_ERROR(CheckTeamCount(token.teams_size()));
   for (const std::string& team : token.teams()) {
     RETURN_IF_ERROR(CheckName("a team", team));
     if (team.empty()) return absl::InvalidArgumentError("a team needs a name");
@@ -154,6 +152,14 @@ absl::StatusOr<v1::Token> Tokens::SetTeams(const v1::SetTokenTeamsRequest& reque
   RETURN_IF_ERROR(CheckToken(token));
   RETURN_IF_ERROR(Save(*account));
   return token;
+}
+
+bool Tokens::HasDeviceOf(const std::string& resident) const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  return std::ranges::any_of(by_hash_, [&](const auto& each) {
+    return each.second.token().role() == v1::ROLE_DEVICE &&
+           each.second.token().resident() == resident;
+  });
 }
 
 absl::StatusOr<v1::Token> Tokens::Revoke(const std::string& name) {

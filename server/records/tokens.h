@@ -37,6 +37,7 @@ class Tokens {
   absl::StatusOr<v1::Token> Revoke(const std::string& name);
   // Up to `limit` tokens whose names come after `after`, in order.
   std::vector<v1::Token> List(const std::string& after = "", size_t limit = SIZE_MAX) const;
+  bool HasDeviceOf(const std::string& resident) const;
 
  private:
   absl::Status Save(Account account);

@@ -27,6 +27,11 @@ absl::Status CheckNewName(std::string_view what, const std::string& name, const 
   return name == stored ? absl::OkStatus() : CheckName(what, name, most);
 }
 
+absl::Status CheckTrimmed(const std::string& name) {
+  if (!name.starts_with(' ') && !name.ends_with(' ')) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format("\"{}\" starts or ends with a space", name));
+}
+
 absl::Status CheckSensors(const v1::Resident& resident, const v1::Resident& before) {
   RETURN_IF_ERROR(CheckSensorCount(resident.sensors_size()));
   std::set<std::string_view> names;
@@ -101,9 +106,7 @@ absl::Status CheckLifeEvent(const v1::LifeEvent& event) {
   }
   RETURN_IF_ERROR(CheckNote(event.note()));
   for (const auto* time : {&event.start_time(), &event.end_time(), &event.expected_return_time()}) {
-    constexpr int64_t kYear2200 = 7'258'118'400;
-    if (time->seconds() < 0 || time->seconds() > kYear2200 || time->nanos() < 0 ||
-        time->nanos() > 999'999'999) {
+    if (!IsPlausible(*time)) {
       return absl::InvalidArgumentError("a life event's times lie between 1970 and 2200");
     }
   }
@@ -142,11 +145,7 @@ absl::Status CheckLifeEvent(const v1::LifeEvent& event) {
             : "a care call needs a daily start and end, such as 08:30 and 09:00; overnight, at "
               "most 16 hours apart");
   }
-  if (std::ranges::any_of(event.weekdays(), [](int day) { return day < 1 || day > 7; }) ||
-      event.weekdays_size() > 7) {
-    return absl::InvalidArgumentError("weekdays run from 1 (Monday) to 7");
-  }
-  return absl::OkStatus();
+  return CheckWeekdays(event.weekdays());
 }
 
 absl::Status CheckConsents(const v1::Resident& resident) {
@@ -155,11 +154,7 @@ absl::Status CheckConsents(const v1::Resident& resident) {
         fmt::format("a resident has at most {} records of consent", kMostConsents));
   }
   for (const v1::Consent& consent : resident.consents()) {
-    if (consent.state() == v1::CONSENT_STATE_UNSPECIFIED ||
-        !v1::ConsentState_IsValid(consent.state())) {
-      return absl::InvalidArgumentError("consent is given, given by proxy, or withdrawn");
-    }
-    RETURN_IF_ERROR(CheckNote(consent.note()));
+    RETURN_IF_ERROR(CheckConsent(consent));
   }
   if (HasWithdrawnConsent(resident) && resident.monitoring() != v1::MONITORING_ENDED) {
     return absl::FailedPreconditionError("the resident has withdrawn consent to monitoring");
@@ -174,6 +169,40 @@ absl::Status CheckSensorCount(size_t count) {
   return absl::InvalidArgumentError(fmt::format("a home has at most {} sensors", kMostSensors));
 }
 
+absl::Status CheckTeamCount(int count) {
+  constexpr int kMostTeams = 100;
+  if (count <= kMostTeams) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format("give at most {} teams", kMostTeams));
+}
+
+absl::Status CheckNewTeam(const std::string& name) {
+  if (name.empty()) return absl::InvalidArgumentError("a team needs a name");
+  RETURN_IF_ERROR(CheckName("the team", name));
+  return CheckTrimmed(name);
+}
+
+absl::Status CheckConsent(const v1::Consent& consent) {
+  if (consent.state() == v1::CONSENT_STATE_UNSPECIFIED ||
+      !v1::ConsentState_IsValid(consent.state())) {
+    return absl::InvalidArgumentError("consent is given, given by proxy, or withdrawn");
+  }
+  return CheckNote(consent.note());
+}
+
+absl::Status CheckWeekdays(const google::protobuf::RepeatedField<int32_t>& weekdays) {
+  if (std::ranges::any_of(weekdays, [](int day) { return day < 1 || day > 7; }) ||
+      weekdays.size() > 7) {
+    return absl::InvalidArgumentError("weekdays run from 1 (Monday) to 7");
+  }
+  return absl::OkStatus();
+}
+
+bool IsPlausible(const google::protobuf::Timestamp& time) {
+  constexpr int64_t kYear2200 = 7'258'118'400;
+  return time.seconds() >= 0 && time.seconds() <= kYear2200 && time.nanos() >= 0 &&
+         time.nanos() <= 999'999'999;
+}
+
 absl::Status CheckResident(const v1::Resident& resident, const v1::Resident& before) {
   RETURN_IF_ERROR(CheckNewName("the resident's id", resident.id(), before.id(), 128));
   if (resident.id().empty() || resident.id().find('/') != std::string::npos) {
@@ -181,11 +210,8 @@ absl::Status CheckResident(const v1::Resident& resident, const v1::Resident& bef
   }
   RETURN_IF_ERROR(CheckNewName("the display name", resident.display_name(), before.display_name()));
   RETURN_IF_ERROR(CheckNewName("the team", resident.team(), before.team()));
-  for (const std::string* name : {&resident.id(), &resident.team()}) {
-    if (name->starts_with(' ') || name->ends_with(' ')) {
-      return absl::InvalidArgumentError(fmt::format("\"{}\" starts or ends with a space", *name));
-    }
-  }
+  RETURN_IF_ERROR(CheckTrimmed(resident.id()));
+  RETURN_IF_ERROR(CheckTrimmed(resident.team()));
   if (resident.monitoring() == v1::MONITORING_UNSPECIFIED ||
       !v1::Monitoring_IsValid(resident.monitoring())) {
     return absl::InvalidArgumentError("monitoring must be not started, on or ended");

@@ -77,6 +77,11 @@ class Service:
             self.add_home()
         wait_for(lambda: len(self.alerts()) >= residents, 120)
         self.alert = self.alerts()[0]
+        self.team = self.new_team()
+        server.run("staff", "add", "carer", "--team", self.team, "--email", "carer@example.org")
+        server.run("contacts", "way-in", ONE, "--set", input="By the side door.")
+        (self.folder / "residents.csv").write_text(
+            "id,phone\n" + "".join(f"{r},+447700900001\n" for r in self.ids))
         server.run("backup", "make", self.folder / "backup")
         self.wait_until_idle()
 
@@ -114,6 +119,22 @@ class Service:
         token = {"name": self.name(), "role": "ROLE_VIEWER", "allTeams": True}
         return self.server.call("CreateToken", {"token": token})["token"]["name"]
 
+    def new_team(self):
+        team = {"name": self.name(), "timezone": "UTC"}
+        return self.server.call("SetTeam", {"team": team})["name"]
+
+    def new_member(self):
+        return self.server.call("SetStaffMember", {"member": {"name": self.name()}})["name"]
+
+    def with_shift(self):
+        self.server.run("rota", "add", self.team, "carer", "08:00-20:00")
+        return self.team
+
+    def with_contact(self):
+        self.server.call("UpdateDetails", {"details": {
+            "resident": self.ids[0], "contacts": [{"name": "relative"}]}})
+        return self.ids[0]
+
     def new_life_event(self):
         request = {"resident": self.ids[0], "lifeEvent": {
             "kind": "LIFE_EVENT_KIND_INTERVENTION", "startTime": ago(days=9)}}
@@ -147,6 +168,15 @@ class Service:
                 "kind": "LIFE_EVENT_KIND_INTERVENTION", "startTime": ago(days=9)}},
             "DeleteLifeEvent": lambda: {"resident": self.ids[0],
                                         "lifeEvent": self.new_life_event()},
+            "UpdateDetails": lambda: {"details": {"resident": ONE, "note": self.name()}},
+            "RecordAgreement": lambda: {"resident": self.ids[0], "askFirst": True,
+                                        "consent": {"state": "CONSENT_STATE_GIVEN"}},
+            "SetWayIn": lambda: {"resident": ONE, "wayIn": self.name()},
+            "SetStaffMember": lambda: {"member": {"name": self.name()}},
+            "DeleteStaffMember": lambda: {"name": self.new_member()},
+            "GetRota": lambda: {"team": self.with_shift()},
+            "SetTeam": lambda: {"team": {"name": self.name(), "timezone": "UTC"}},
+            "DeleteTeam": lambda: {"name": self.new_team()},
             "RecordConsent": lambda: {"resident": self.ids[0],
                                       "consent": {"state": "CONSENT_STATE_GIVEN"}},
         }.get(method, lambda: {"resident": ONE} if "resident" in kind.DESCRIPTOR.fields_by_name
@@ -193,6 +223,24 @@ class Service:
             "residents set": lambda: [home, "--name", self.name()],
             "residents sensor": lambda: [home, self.name(), "--room", "Kitchen"],
             "residents check": lambda: [home, "DOOR_LEFT_OPEN", "30m"],
+            "residents import": lambda: [folder / "residents.csv"],
+            "config check": lambda: [folder / "hearth.toml"],
+            "contacts add": lambda: [home, self.name()],
+            "contacts set": lambda: [self.with_contact(), "relative", "--key", "yes"],
+            "contacts remove": lambda: [self.with_contact(), "relative"],
+            "contacts agreement": lambda: [home, "given", "--ask-first"],
+            "staff add": lambda: [self.name()],
+            "staff set": lambda: [self.new_member(), "--mobile", "+447700900001"],
+            "staff remove": lambda: [self.new_member()],
+            "teams add": lambda: [self.name(), "--timezone", "UTC"],
+            "teams set": lambda: [self.team, "--manager", "carer"],
+            "teams merge": lambda: [self.new_team(), self.team, "--yes"],
+            "teams remove": lambda: [self.new_team()],
+            "rota show": lambda: [self.team],
+            "rota add": lambda: [self.team, "carer", "20:00-08:00"],
+            "rota except": lambda: [self.team, "--off", "carer", "--from", ago(days=1)[:10],
+                                    "--until", ago(days=-1)[:10]],
+            "rota remove": lambda: [self.with_shift(), 1],
             "life add": lambda: [home, "intervention"],
             "life set": lambda: [home, self.new_life_event(), "--note", "New tablets."],
             "life end": lambda: [home, self.new_life_event()],

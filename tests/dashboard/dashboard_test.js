@@ -217,9 +217,9 @@ describe("the dashboard", () => {
     await field(page, "Note").fill(`Rang them. ${markup}`);
     await button(page, "Add the note").click();
     await sees(history, `Rang them. ${markup}`);
-    await field(page, "Assign to").fill("night shift");
+    await field(page, "Assign to").selectOption({ index: 1 });
     await button(page, "Assign").click();
-    await sees(page, "With night shift");
+    await sees(page, /With \w+ backup/);
     await button(page, "Snooze").click();
     await sees(page, "Snoozed until");
     await button(page, "Real").click();

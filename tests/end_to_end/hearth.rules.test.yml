@@ -53,6 +53,23 @@ tests:
         eval_time: 12m
         exp_samples: [{labels: '{alertname="HearthDown"}', value: 1}]
 
+  - name: a gap in a rota comes within two days, and then a reload fails
+    interval: 1m
+    input_series:
+      - {series: 'up{job="hearth"}', values: 1x40}
+      - {series: hearth_next_rota_gap_timestamp_seconds, values: 173400x24 +Inf}
+      - {series: hearth_config_last_reload_successful, values: 1x24 0x15}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 10m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 20m
+        exp_samples: [{labels: '{alertname="HearthRotaGap"}', value: 1}]
+      - expr: *firing
+        eval_time: 35m
+        exp_samples: [{labels: '{alertname="HearthConfigFaulty"}', value: 1}]
+
   - name: nothing scrapes the service
     promql_expr_test:
       - expr: *firing

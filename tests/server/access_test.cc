@@ -142,11 +142,13 @@ TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
   const std::string views =
       "GetCaller SetPassword GetResident ListResidents ListEvents ListCaseload GetAlert ListAlerts "
       "WatchAlerts GetDetectorPrecision GetDeliveryHealth ListDaySummaries GetBaseline "
+      "GetDetails ListStaff ListTeams GetRota ListAssignees "
       "ListDailyMeasures GetActivityMap ListSensorHealth CompareIntervention ListTemporalClusters "
       "GetRoutineMap CompareRoutines GetRoutineProfile ListCohortModels ListCohortMembers "
       "GetSimilarityMatrix ListSimilarResidents CompareCohortsWithGroups GetLearningStudy "
       "ListImports ListSafetyChecks PreviewSensitivity ListWaitingAlerts GetHandover ";
   const std::string edits =
+      "UpdateDetails RecordAgreement SetWayIn ShowWayIn SetStaffMember DeleteStaffMember SetTeam "
       "CreateResident UpdateResident SetLifeEvent DeleteLifeEvent RecordConsent WorkAlert "
       "UndoImport LogAttempt";
   const std::vector<std::pair<clients::Client, std::string>> roles = {

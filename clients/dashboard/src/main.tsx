@@ -15,6 +15,7 @@ import { CohortsPage } from "./pages/cohorts";
 import { SetUpPage } from "./set_up/set_up";
 import { SignInPage } from "./pages/sign_in";
 import { TodayPage } from "./pages/today";
+import { RotaPage } from "./people/rota_page";
 import { ResidentPage } from "./resident/resident";
 import "./styles/all.css";
 import { browserZone, formatIn } from "./text/times";
@@ -22,7 +23,13 @@ import { keepFocusInPlace } from "./ui/focus";
 import { Empty, Problem } from "./ui/layout";
 import { useRoute } from "./ui/route";
 
-const sections = { "": "Today", alerts: "Alerts", cohorts: "Cohorts", "set-up": "Set-up" };
+const sections = {
+  "": "Today",
+  alerts: "Alerts",
+  rota: "Rota",
+  cohorts: "Cohorts",
+  "set-up": "Set-up",
+};
 
 function Page({ section, id }: { section: string; id?: string }) {
   const [error] = useErrorBoundary() as [Error | undefined, unknown];
@@ -30,6 +37,7 @@ function Page({ section, id }: { section: string; id?: string }) {
   if (section === "") return <TodayPage />;
   if (section === "alerts") return id ? <AlertPage id={id} /> : <AlertsPage />;
   if (section === "residents" && id) return <ResidentPage id={id} />;
+  if (section === "rota") return <RotaPage />;
   if (section === "cohorts") return <CohortsPage />;
   if (section === "set-up") return <SetUpPage />;
   return (
@@ -51,8 +59,8 @@ function ConnectionLost() {
 
 function Frame({ caller }: { caller: Token }) {
   const [section = "", id] = useRoute().path;
-  // The tabs of Set-up are one page.
-  const page = section === "set-up" ? section : `${section}/${id}`;
+  // The tabs of Rota are one page, and so are those of Set-up.
+  const page = section === "rota" || section === "set-up" ? section : `${section}/${id}`;
   const main = useRef<HTMLElement>(null);
   const leaving = useAction();
   const firstPage = useRef(true);

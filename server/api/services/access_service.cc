@@ -1,26 +1,52 @@
 #include "server/api/services/access_service.h"
 
-namespace hearth::server {
+#include <algorithm>
 
-void AddAccessService(Api& api, Tokens& tokens, Sessions& sessions, const Residents& residents) {
+#include "server/records/validation.h"
+
+namespace hearth::server {
+namespace {
+
+// One that the token has already stays as it is, lest its holder come to see another team unasked.
+absl::Status SpellNewTeams(const Directory& directory, const Caller& caller,
+                           const v1::Token& before,
+                           google::protobuf::RepeatedPtrField<std::string>& teams) {
+  RETURN_IF_ERROR(CheckTeamCount(teams.size()));
+  for (std::string& team : teams) {
+    if (std::ranges::count(before.teams(), team) > 0) continue;
+    ASSIGN_OR_RETURN(team, directory.SpellTeam(caller, team));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddAccessService(Api& api, Tokens& tokens, Sessions& sessions, const Residents& residents,
+                      const Directory& directory) {
   api.Unary<v1::GetCallerRequest, v1::Token>([](const Caller& caller, auto&) { return caller; });
 
   api.Edit<v1::CreateTokenRequest, v1::CreateTokenResponse>(
-      [&](auto&, const auto& request, Changes& changes) -> absl::StatusOr<v1::CreateTokenResponse> {
+      [&](auto& caller, const auto& request,
+          Changes& changes) -> absl::StatusOr<v1::CreateTokenResponse> {
         const std::string& resident = request.token().resident();
         if (!resident.empty()) RETURN_IF_ERROR(residents.Find(resident).status());
-        ASSIGN_OR_RETURN(v1::CreateTokenResponse created, tokens.Create(request.token()));
+        v1::Token token = request.token();
+        RETURN_IF_ERROR(SpellNewTeams(directory, caller, v1::Token(), *token.mutable_teams()));
+        ASSIGN_OR_RETURN(v1::CreateTokenResponse created, tokens.Create(std::move(token)));
         changes = ChangesBetween(v1::Token(), created.token());
         return created;
       });
 
-  api.Edit<v1::SetTokenTeamsRequest, v1::Token>(
-      [&](auto&, const auto& request, Changes& changes) -> absl::StatusOr<v1::Token> {
-        const auto before = tokens.Find(request.name());
-        ASSIGN_OR_RETURN(v1::Token token, tokens.SetTeams(request));
-        if (before) changes = ChangesBetween(before->stored.token(), token);
-        return token;
-      });
+  api.Edit<v1::SetTokenTeamsRequest, v1::Token>([&](auto& caller, const auto& request,
+                                                    Changes& changes) -> absl::StatusOr<v1::Token> {
+    const auto before = tokens.Find(request.name());
+    v1::SetTokenTeamsRequest spelt = request;
+    RETURN_IF_ERROR(SpellNewTeams(directory, caller, before ? before->stored.token() : v1::Token(),
+                                  *spelt.mutable_teams()));
+    ASSIGN_OR_RETURN(v1::Token token, tokens.SetTeams(spelt));
+    if (before) changes = ChangesBetween(before->stored.token(), token);
+    return token;
+  });
 
   api.Edit<v1::RevokeTokenRequest, v1::Token>(
       [&](auto&, const auto& request, Changes& changes) -> absl::StatusOr<v1::Token> {
@@ -46,8 +72,8 @@ void AddAccessService(Api& api, Tokens& tokens, Sessions& sessions, const Reside
     }
     const auto before = tokens.Find(name);
     ASSIGN_OR_RETURN(v1::Token token, tokens.SetPassword(name, request.password()));
-    changes = {{"password", before && before->stored.token().has_password() ? "(set)" : "",
-                token.has_password() ? "(a new one)" : ""}};
+    changes = {ChangeOfSecret("password", before && before->stored.token().has_password(),
+                              token.has_password())};
     return token;
   });
 

@@ -133,10 +133,16 @@ absl::Status WatchAlerts(const Residents& residents, const AlertBook& alerts, co
 }
 
 absl::StatusOr<v1::Alert> WorkAlert(const Clock& clock, const Residents& residents,
-                                    const AlertBook& alerts, AlertDesk& desk, const Caller& caller,
-                                    const v1::WorkAlertRequest& request, Changes& changes) {
+                                    const AlertBook& alerts, AlertDesk& desk,
+                                    const Directory& directory, const Caller& caller,
+                                    v1::WorkAlertRequest request, Changes& changes) {
   RETURN_IF_ERROR(CheckNote(request.note()));
   RETURN_IF_ERROR(CheckName("the assignee", request.assign()));
+  if (request.has_assign()) {
+    ASSIGN_OR_RETURN(const v1::Alert alert, alerts.Get(request.alert()));
+    ASSIGN_OR_RETURN(*request.mutable_assign(),
+                     directory.SpellAssignee(caller, alert.resident(), request.assign()));
+  }
   v1::Alert before;
   const auto work = [&](v1::Alert& alert) {
     before = alert;
@@ -161,7 +167,7 @@ absl::StatusOr<v1::Alert> WorkAlert(const Clock& clock, const Residents& residen
 }  // namespace
 
 void AddAlertService(Api& api, const Clock& clock, const Residents& residents,
-                     const AlertBook& alerts, AlertDesk& desk) {
+                     const AlertBook& alerts, AlertDesk& desk, const Directory& directory) {
   api.Unary<v1::GetAlertRequest, v1::Alert>([&](auto& caller, auto& request) {
     return InFull(clock.Now(), residents, alerts, caller, alerts.Get(request.alert()));
   });
@@ -171,7 +177,7 @@ void AddAlertService(Api& api, const Clock& clock, const Residents& residents,
     return WatchAlerts(residents, alerts, caller, exchange);
   });
   api.Edit<v1::WorkAlertRequest, v1::Alert>([&](auto& caller, auto& request, Changes& changes) {
-    return WorkAlert(clock, residents, alerts, desk, caller, request, changes);
+    return WorkAlert(clock, residents, alerts, desk, directory, caller, request, changes);
   });
   api.Unary<v1::GetDetectorPrecisionRequest, v1::GetDetectorPrecisionResponse>(
       [&](auto& caller, auto&) {

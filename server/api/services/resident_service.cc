@@ -55,12 +55,13 @@ absl::Status CheckTeam(const Caller& caller, const v1::Resident& resident) {
 }
 
 absl::StatusOr<v1::Resident> CreateResident(absl::Time now, Residents& residents,
-                                            const Caller& caller, const v1::Resident& given,
-                                            Changes& changes) {
+                                            const Directory& directory, const Caller& caller,
+                                            v1::Resident given, Changes& changes) {
   if (!SeesEveryone(caller) && !given.id().empty()) {
     return absl::PermissionDeniedError(
         "only someone who sees every team may choose an id; leave it out, and Hearth makes one");
   }
+  ASSIGN_OR_RETURN(*given.mutable_team(), directory.SpellTeam(caller, given.team()));
   v1::Resident resident;
   resident.set_id(given.id().empty() ? fmt::format("r{:08x}", randombytes_random()) : given.id());
   if (caller.teams_size() == 1) resident.set_team(caller.teams(0));
@@ -97,10 +98,11 @@ absl::StatusOr<v1::Resident> EditResident(HomeWriter& writer, AlertDesk& desk,
 }
 
 absl::StatusOr<v1::Resident> UpdateResident(const Clock& clock, HomeWriter& writer, AlertDesk& desk,
-                                            const Caller& caller,
+                                            const Directory& directory, const Caller& caller,
                                             const v1::UpdateResidentRequest& request,
                                             Changes& changes) {
-  const v1::Resident& given = request.resident();
+  v1::Resident given = request.resident();
+  ASSIGN_OR_RETURN(*given.mutable_team(), directory.SpellTeam(caller, given.team()));
   const auto edit = [&](v1::Resident& resident) {
     if (!given.etag().empty() && given.etag() != resident.etag()) {
       return absl::AbortedError("the resident has changed since it was read; read it again");
@@ -237,11 +239,11 @@ absl::StatusOr<v1::ListSafetyChecksResponse> ListSafetyChecks(
 }  // namespace
 
 void AddResidentService(Api& api, const Clock& clock, Residents& residents, HomeWriter& writer,
-                        AlertDesk& desk) {
-  api.Edit<v1::CreateResidentRequest, v1::Resident>(
-      [&](auto& caller, auto& request, Changes& changes) {
-        return CreateResident(clock.Now(), residents, caller, request.resident(), changes);
-      });
+                        AlertDesk& desk, const Directory& directory) {
+  api.Edit<v1::CreateResidentRequest, v1::Resident>([&](auto& caller, auto& request,
+                                                        Changes& changes) {
+    return CreateResident(clock.Now(), residents, directory, caller, request.resident(), changes);
+  });
   api.Unary<v1::GetResidentRequest, v1::Resident>(
       [&](auto&, auto& request) { return ResidentOf(residents.Find(request.resident())); });
   api.Unary<v1::ListResidentsRequest, v1::ListResidentsResponse>(
@@ -250,7 +252,7 @@ void AddResidentService(Api& api, const Clock& clock, Residents& residents, Home
       [&](auto&, auto& request) { return ListSafetyChecks(residents, request); });
   api.Edit<v1::UpdateResidentRequest, v1::Resident>(
       [&](auto& caller, auto& request, Changes& changes) {
-        return UpdateResident(clock, writer, desk, caller, request, changes);
+        return UpdateResident(clock, writer, desk, directory, caller, request, changes);
       });
   api.Edit<v1::RecordConsentRequest, v1::Resident>(
       [&](auto& caller, auto& request, Changes& changes) {

@@ -91,6 +91,8 @@ type ListMethod =
   | "ListImports"
   | "ListResidents"
   | "ListRoutes"
+  | "ListStaff"
+  | "ListTeams"
   | "ListTokens";
 
 /** The pages of a list, up to `limit` of them. */
@@ -124,10 +126,14 @@ export async function* watchAlerts(cursor: string, signal: AbortSignal) {
   }
 }
 
-/** `options` are those of `hearth import`, without their dashes. */
-export async function upload(file: File, options: Record<string, string>) {
+/** `options` are those of `hearth import` or `hearth residents import`, without their dashes. */
+export async function upload<Report = ImportReport>(
+  file: File,
+  options: Record<string, string>,
+  path = "upload",
+) {
   const given = Object.entries(options).filter(([, value]) => value);
   const query = new URLSearchParams([["name", file.name], ...given]);
-  const response = await post(`upload?${query.toString()}`, file);
-  return (await response.json()) as ImportReport;
+  const response = await post(`${path}?${query.toString()}`, file);
+  return (await response.json()) as Report;
 }

@@ -8,21 +8,25 @@ import type { DeliveryService } from "../../generated/hearth/v1/delivery_pb";
 import type { EventService } from "../../generated/hearth/v1/event_pb";
 import type { HistoryService } from "../../generated/hearth/v1/history_pb";
 import type { ImportReportSchema, ImportService } from "../../generated/hearth/v1/import_pb";
+import type { ContactService, StaffService } from "../../generated/hearth/v1/people_pb";
 import type { ResidentService } from "../../generated/hearth/v1/resident_pb";
 import type { RoutineService } from "../../generated/hearth/v1/routine_pb";
 import type { SafetyService } from "../../generated/hearth/v1/safety_pb";
+import type { SheetReportSchema } from "../../generated/hearth/v1/set_up_pb";
 
 type Methods = typeof AccessService.method &
   typeof AlertService.method &
   typeof CaseloadService.method &
   typeof CohortService.method &
+  typeof ContactService.method &
   typeof DeliveryService.method &
   typeof EventService.method &
   typeof HistoryService.method &
   typeof ImportService.method &
   typeof ResidentService.method &
   typeof RoutineService.method &
-  typeof SafetyService.method;
+  typeof SafetyService.method &
+  typeof StaffService.method;
 
 // The server writes defaults out, so a field may be missing only where the proto gives it presence.
 // `Shape` is the generated message type, which knows that; `Json` is its JSON type, which does not.
@@ -56,6 +60,7 @@ export type Case = Answer<"ListCaseload">["cases"][number];
 export type CohortMember = Answer<"ListCohortMembers">["members"][number];
 export type CohortModel = Answer<"ListCohortModels">["models"][number];
 export type DaySummary = Answer<"ListDaySummaries">["days"][number];
+export type Details = Answer<"GetDetails">;
 export type Evidence = Alert["evidence"][number];
 export type Import = Answer<"ListImports">["imports"][number];
 export type ImportReport = Received<typeof ImportReportSchema>;
@@ -68,4 +73,9 @@ export type RoutineMap = Answer<"CompareRoutines">;
 export type RoutinePanel = Answer<"GetRoutineProfile">["panels"][number];
 export type RoutinePoint = RoutineMap["points"][number];
 export type Sensor = Resident["sensors"][number];
+export type SheetReport = Received<typeof SheetReportSchema>;
+export type Spell = Answer<"GetRota">["spells"][number];
+export type StaffMember = Answer<"SetStaffMember">;
+export type Team = Answer<"SetTeam">;
+export type TeamSummary = Answer<"ListTeams">["teams"][number];
 export type Token = Answer<"GetCaller">;

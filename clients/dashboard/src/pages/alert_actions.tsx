@@ -6,6 +6,7 @@ import { call } from "../api/client";
 import { useAction } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Alert, Question } from "../api/types";
+import { AssigneeField } from "../people/lists";
 import { isActive, standing } from "../ui/badges";
 import { useDraft } from "../ui/draft";
 import { Failure, Field, Options, valuesOf } from "../ui/forms";
@@ -59,7 +60,6 @@ function Control(props: {
 }
 
 function Assign({ alert, work, run }: Working) {
-  const { name } = useCaller();
   const { form, saving } = useDraft("assign");
   const assign = () => {
     const assign = valuesOf(form.current!)("assignee").trim();
@@ -67,9 +67,7 @@ function Assign({ alert, work, run }: Working) {
   };
   return (
     <form ref={form} class="with-button">
-      <Field label="Assign to">
-        <input name="assignee" defaultValue={alert.assignee || name} placeholder="Nobody" />
-      </Field>
+      <AssigneeField alert={alert} />
       <Control when={isActive(alert)} onClick={assign}>
         Assign
       </Control>

@@ -6,6 +6,7 @@ import { useCall, useIsOutOfDate, useQuery } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Answer, Case } from "../api/types";
 import { FortnightLegend } from "../charts/fortnight";
+import { RotaGaps } from "../people/rota_gaps";
 import { browserZone, formatIn } from "../text/times";
 import { count, formatNumber } from "../text/values";
 import { caseLooks, lastKnown, sentenceOf } from "../ui/badges";
@@ -263,6 +264,7 @@ export function TodayPage() {
         totalOf(whole) || team ? (
           <>
             <Heading caseload={whole} isOutOfDate={isOutOfDate} />
+            <RotaGaps team={team} />
             <Filters caseload={first} />
             {groupsOf(cases).map(({ key, cases }) => (
               <Group key={key} cases={cases} now={first.time!} isOutOfDate={isOutOfDate} />

@@ -1,4 +1,4 @@
-// The record of who agreed to monitoring.
+// The record of who agreed to monitoring, or to anything else.
 import { call } from "../api/client";
 import { useCaller } from "../api/session";
 import type { Resident } from "../api/types";
@@ -15,25 +15,22 @@ const consentWords: Partial<Record<State, string>> = {
   CONSENT_STATE_WITHDRAWN: "Withdrawn",
 };
 
-export function Consent({ resident }: { resident: Resident }) {
+interface RecordProps {
+  /** Tells it from the page's other records. */
+  id: string;
+  consents: Resident["consents"];
+  timezone: string;
+  onRecord: (consent: { state: State; note: string }) => Promise<unknown>;
+}
+
+export function ConsentRecord({ id, consents, timezone, onRecord }: RecordProps) {
   const { mayAct } = useCaller();
-  const record = async (values: Values) => {
-    const state = values("state") as State;
-    const warning = `Record that ${nameOf(resident)} has withdrawn? Monitoring ends, and the home’s events are refused.`;
-    if (state === "CONSENT_STATE_WITHDRAWN" && !confirm(warning))
-      throw new Error("Nothing was recorded.");
-    await call("RecordConsent", {
-      resident: resident.id,
-      consent: { state, note: values("note") },
-    });
-  };
+  const record = (values: Values) =>
+    onRecord({ state: values("state") as State, note: values("note") });
   return (
-    <Card
-      title="Consent"
-      hint={resident.consents.length ? "The newest entry holds." : "None has been recorded."}
-    >
+    <>
       {mayAct && (
-        <Form submit="Record consent" done="Recorded." clears onSubmit={record}>
+        <Form id={id} submit="Record consent" done="Recorded." clears onSubmit={record}>
           <div class="fields">
             <Field label="Consent is">
               <select name="state">
@@ -46,19 +43,41 @@ export function Consent({ resident }: { resident: Resident }) {
           </div>
         </Form>
       )}
-      {resident.consents.length > 0 && (
+      {consents.length > 0 && (
         <ul class="divided">
-          {[...resident.consents].reverse().map(({ state, note, time, author }) => (
+          {[...consents].reverse().map(({ state, note, time, author }) => (
             <li>
               <strong>{consentWords[state]}</strong>
               {note && `: ${note}`}
               <p class="hint">
-                {formatTime(time!, resident.timezone)} · recorded by {author}
+                {formatTime(time!, timezone)} · recorded by {author}
               </p>
             </li>
           ))}
         </ul>
       )}
+    </>
+  );
+}
+
+export function Consent({ resident }: { resident: Resident }) {
+  const record: RecordProps["onRecord"] = async (consent) => {
+    const warning = `Record that ${nameOf(resident)} has withdrawn? Monitoring ends, and the home’s events are refused.`;
+    if (consent.state === "CONSENT_STATE_WITHDRAWN" && !confirm(warning))
+      throw new Error("Nothing was recorded.");
+    await call("RecordConsent", { resident: resident.id, consent });
+  };
+  return (
+    <Card
+      title="Consent"
+      hint={resident.consents.length ? "The newest entry holds." : "None has been recorded."}
+    >
+      <ConsentRecord
+        id="consent"
+        consents={resident.consents}
+        timezone={resident.timezone}
+        onRecord={record}
+      />
     </Card>
   );
 }

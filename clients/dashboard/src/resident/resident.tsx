@@ -1,5 +1,6 @@
 // A resident's pages, under one heading.
 import { useCall } from "../api/query";
+import { ContactsTab } from "../people/contacts";
 import { nameOf } from "../text/values";
 import { Loaded, Tabs } from "../ui/layout";
 import { useRoute, useTitle } from "../ui/route";
@@ -15,6 +16,7 @@ import { TrendsTab } from "./trends";
 
 const tabs = [
   { name: "", label: "Overview", Tab: OverviewTab },
+  { name: "contacts", label: "Contacts", Tab: ContactsTab },
   { name: "day", label: "Day", Tab: DayTab },
   { name: "trends", label: "Trends", Tab: TrendsTab },
   { name: "routine", label: "Routine", Tab: RoutineTab },

@@ -1,5 +1,6 @@
 import { call } from "../api/client";
 import { useCaller } from "../api/session";
+import { Sheet } from "../people/sheet";
 import { Field, Form, type Values } from "../ui/forms";
 import { Card, Tabs } from "../ui/layout";
 import { detailsOf, ResidentFields } from "../ui/resident_fields";
@@ -41,6 +42,7 @@ export function SetUpPage() {
   const [, name = ""] = useRoute().path;
   const tabs = [
     { name: "", label: "Add a resident", Tab: AddResident, allowed: mayAct },
+    { name: "spreadsheet", label: "Add many", Tab: Sheet, allowed: isAdministrator },
     { name: "upload", label: "Upload a file", Tab: Upload, allowed: mayAct },
     { name: "messages", label: "Who is told", Tab: Messages, allowed: true },
     { name: "tokens", label: "People and hubs", Tab: Tokens, allowed: isAdministrator },

@@ -4,6 +4,7 @@ import { call, pages } from "../api/client";
 import { useAction, useCall, useQuery } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Answer, Token } from "../api/types";
+import { TeamBoxes } from "../people/lists";
 import { browserZone, formatIn } from "../text/times";
 import { Failure, Field, Form, Options, type Values } from "../ui/forms";
 import { Card, Loaded, Note, Table } from "../ui/layout";
@@ -19,25 +20,12 @@ const roles: Partial<Record<Token["role"], [name: string, may: string]>> = {
 const hasTeams = (role: Token["role"]) => role === "ROLE_COORDINATOR" || role === "ROLE_VIEWER";
 
 function TeamFields({ token }: { token?: Token }) {
-  const teams = useCall("ListCaseload", { pageSize: 1 }).data?.teams ?? [];
   return (
-    <fieldset class="tools">
-      <legend>Whose residents they see</legend>
-      {[...new Set([...teams, ...(token?.teams ?? [])])].map((team) => (
-        <label key={team} class="inline">
-          <input
-            type="checkbox"
-            name="teams"
-            value={team}
-            defaultChecked={token?.teams.includes(team)}
-          />{" "}
-          {team}
-        </label>
-      ))}
+    <TeamBoxes legend="Whose residents they see" initial={token?.teams}>
       <label class="inline">
         <input type="checkbox" name="allTeams" defaultChecked={token?.allTeams} /> Everyone’s
       </label>
-    </fieldset>
+    </TeamBoxes>
   );
 }
 

@@ -8,6 +8,15 @@ function asText(cell: string) {
   return /^\s*[=+\-@]|^[\t\r]/.test(cell) ? `'${cell}` : cell;
 }
 
+export function csvOf(rows: string[][]) {
+  return csvFile(rows.map((row) => row.map(asText)));
+}
+
+function csvFile(rows: string[][]) {
+  // Excel reads a file as UTF-8 only if it starts with the byte-order mark.
+  return `\ufeff${csvFormatRows(rows)}\n`;
+}
+
 /** A row for each day and a column for each measure. What was not observed is empty, never zero. */
 export function measuresCsv(
   resident: string,
@@ -25,6 +34,5 @@ export function measuresCsv(
     date,
     ...columns.map((column) => (column.has(date) ? String(+column.get(date)!.toFixed(3)) : "")),
   ]);
-  // Excel reads a file as UTF-8 only if it starts with the byte-order mark.
-  return `\ufeff${csvFormatRows([["resident", "date", ...headings], ...rows])}\n`;
+  return csvFile([["resident", "date", ...headings], ...rows]);
 }

@@ -16,6 +16,7 @@ export const browserZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const styles = {
   clock: { hour: "2-digit", minute: "2-digit", hourCycle: "h23" },
   day: { day: "numeric", month: "short" },
+  weekday: { weekday: "short", day: "numeric", month: "short" },
   month: { month: "short", year: "numeric" },
   date: { day: "numeric", month: "short", year: "numeric" },
   long: { weekday: "long", day: "numeric", month: "long", year: "numeric" },

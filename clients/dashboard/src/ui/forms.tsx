@@ -172,11 +172,19 @@ export function DateChooser({ label, value, onChange }: Omit<ChooserProps, "choi
 }
 
 /** With `none`, the zone may be left out, and starts that way. */
-export function ZoneField({ initial = browserZone, none }: { initial?: string; none?: string }) {
+export function ZoneField({
+  initial = browserZone,
+  none,
+  label = "The home’s time zone",
+}: {
+  initial?: string;
+  none?: string;
+  label?: string;
+}) {
   const zones = [...new Set([initial, "UTC", ...Intl.supportedValuesOf("timeZone")])].sort();
   const choices: Choices = zones.map((zone) => [zone, zone.replaceAll("_", " ")]);
   return (
-    <Field label="The home’s time zone">
+    <Field label={label}>
       <select name="timezone">
         <Options
           choices={none ? [["", none], ...choices] : choices}

@@ -1,24 +1,15 @@
-import { useCaller } from "../api/session";
 import type { Resident } from "../api/types";
-import { Field, Options, type Values, ZoneField } from "./forms";
+import { TeamField } from "../people/lists";
+import { Field, type Values, ZoneField } from "./forms";
 
 /** The details that are given when a resident is added, and can be changed later. */
 export function ResidentFields({ resident }: { resident?: Resident }) {
-  const { teams } = useCaller();
   return (
     <>
       <Field label="Name">
         <input name="displayName" required={!resident} defaultValue={resident?.displayName} />
       </Field>
-      <Field label="Care team">
-        {teams.length ? (
-          <select name="team">
-            <Options choices={teams.map((team) => [team, team])} initial={resident?.team} />
-          </select>
-        ) : (
-          <input name="team" defaultValue={resident?.team} />
-        )}
-      </Field>
+      <TeamField initial={resident?.team} />
       <ZoneField initial={resident?.timezone} />
     </>
   );
@@ -27,7 +18,7 @@ export function ResidentFields({ resident }: { resident?: Resident }) {
 export function detailsOf(values: Values) {
   return {
     displayName: values("displayName").trim(),
-    team: values("team").trim(),
+    team: values("team"),
     timezone: values("timezone"),
   };
 }

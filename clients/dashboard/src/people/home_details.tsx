@@ -1,0 +1,78 @@
+// A resident's own address, phones, standing note and way in.
+import { useState } from "preact/hooks";
+import { call } from "../api/client";
+import { useCaller } from "../api/session";
+import type { Details } from "../api/types";
+import { Field, Form, type Values } from "../ui/forms";
+import { Card } from "../ui/layout";
+import { PhoneLinks, PhonesField, phonesOf } from "./phones";
+import { WayIn } from "./way_in";
+
+export function HomeDetails({ details }: { details: Details }) {
+  const { mayAct } = useCaller();
+  // As they were when editing began, so that someone else's change is not overwritten.
+  const [edited, setEdited] = useState<Details>();
+  const { resident, address, phones, note } = details;
+  const save = async (values: Values) => {
+    await call("UpdateDetails", {
+      details: {
+        resident,
+        etag: edited?.etag,
+        address: values("address").trim(),
+        phones: phonesOf(values),
+        note: values("note").trim(),
+      },
+      updateMask: "address,phones,note",
+    });
+    setEdited(undefined);
+  };
+  return (
+    <Card
+      title="At home"
+      tools={
+        mayAct && !edited && <button onClick={() => setEdited(details)}>Edit the details</button>
+      }
+    >
+      {edited ? (
+        <Form submit="Save the details" onSubmit={save} onCancel={() => setEdited(undefined)}>
+          <Field label="Address">
+            <textarea name="address" rows={3} defaultValue={edited.address} />
+          </Field>
+          <PhonesField phones={edited.phones} />
+          <Field label="Standing note" hint="For anyone who rings or visits. Put no codes here.">
+            <textarea name="note" rows={3} defaultValue={edited.note} />
+          </Field>
+        </Form>
+      ) : (
+        <div class="stack tight">
+          <p class="as-typed">{address || <span class="hint">No address is recorded.</span>}</p>
+          <p class="tools">
+            <PhoneLinks phones={phones} />
+            {!phones.length && <span class="hint">No phone number is recorded.</span>}
+          </p>
+          {note && <p class="as-typed">{note}</p>}
+        </div>
+      )}
+    </Card>
+  );
+}
+
+export function WayInCard({ details: { resident, hasWayIn, etag } }: { details: Details }) {
+  const save = (values: Values) => call("SetWayIn", { resident, wayIn: values("wayIn").trim() });
+  return (
+    <Card
+      title="The way in"
+      hint={hasWayIn ? "It is never put in a message." : "None is recorded."}
+    >
+      {hasWayIn && <WayIn key={etag} resident={resident} />}
+      <details>
+        <summary>{hasWayIn ? "Change it" : "Record it"}</summary>
+        <Form submit="Save the way in" done="Saved." clears onSubmit={save}>
+          <Field label="Where the key is, and any code" hint="Leave it empty to remove it.">
+            <input name="wayIn" autocomplete="off" spellcheck={false} />
+          </Field>
+        </Form>
+      </details>
+    </Card>
+  );
+}
