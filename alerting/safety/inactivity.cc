@@ -16,10 +16,14 @@ constexpr double kGraceAfterOutage = 2;
 constexpr absl::Duration kLongestGraceAfterOutage = absl::Hours(8);
 // Nobody keeps moving in the bathroom for so long, whatever has been learned.
 constexpr absl::Duration kLongestStirringInBathroom = absl::Hours(2);
+// Nor does anybody stir in one room for so long by day, unless that is nearly their habit.
+constexpr absl::Duration kLongestStirringByDay = absl::Hours(6);
+constexpr double kMarginOverUsualStay = 1.5;
 // With no movement for this long, it is the silence that is told of, and not the stirring before.
 constexpr absl::Duration kStillAfter = absl::Hours(1);
 // Whoever has not been seen to rise by then is late, wherever they slept.
 constexpr double kLateRisingHour = 10;
+constexpr LimitRule kLatestRising{.quantile = 0.95, .margin = 2, .least = kLateRisingHour};
 // Later than this after a fixed rising time, the day is the business of the other checks.
 constexpr double kHoursToRaiseNotUp = 4;
 
@@ -37,7 +41,7 @@ Silence SinceWalk(const Situation& situation) {
 bool IsAsleep(const Situation& situation) {
   const double hour = HourOfDay(situation.clock);
   return situation.seen.in_bed &&
-         (hour >= kNightStartHour || hour < situation.state.habits.RisingHour());
+         (hour >= kNightStartHour || hour < situation.state.habits.rising_hour);
 }
 
 // Empty until the learned limit has passed.
@@ -46,6 +50,21 @@ std::optional<Worry> Overdue(const Situation& situation, const Silence& silence,
   if (length < kStillAfter || length == absl::InfiniteDuration()) return std::nullopt;
   const absl::Duration limit = IsAsleep(situation) ? kLongestNight : silence.Limit();
   return Worry::Past(situation.now, {seen, silence.since(), limit});
+}
+
+// The same for the time since a walk. Its limit may allow for an outing or a long sleep, which
+// hours of stirring rule out.
+std::optional<Worry> OverdueWalk(const Situation& situation, Seen seen) {
+  const Silence stay = SinceWalk(situation);
+  if (const std::optional<Worry> worry = Overdue(situation, stay, seen)) return worry;
+  const absl::Time since = std::max(stay.since(), situation.seen.in_room_since);
+  if (situation.now - since < kLongestStirringByDay || IsStill(situation) ||
+      kHoursOfNight.Between(situation.state.clock.Hours(since), situation.clock) > 0) {
+    return std::nullopt;
+  }
+  const absl::Duration usual = absl::Hours(situation.state.habits.walks.by_day.usual());
+  return Worry::Past(situation.now,
+                     {seen, since, std::max(kLongestStirringByDay, kMarginOverUsualStay * usual)});
 }
 
 bool OutageMayExplain(const Situation& situation, const Silence& silence) {
@@ -71,15 +90,26 @@ std::optional<Worry> NoMovement(const Situation& situation) {
                         {Seen::kNothing, silence.since(), std::min(*situation.fixed_limit, most)});
   } else {
     worry = Overdue(situation, silence, Seen::kNothing);
-    if (!worry && IsStill(situation))
-      worry = Overdue(situation, SinceWalk(situation), Seen::kNoWalk);
+    if (!worry && IsStill(situation)) worry = OverdueWalk(situation, Seen::kNoWalk);
   }
   return worry && OutageMayExplain(situation, silence) ? std::nullopt : worry;
 }
 
+// A late morning may be sleep, but not with hours of stirring.
+std::optional<Worry> StirringPastRising(const Situation& situation) {
+  const Habits& habits = situation.state.habits;
+  const double hour = HourOfDay(situation.clock);
+  const absl::Time walked = SinceWalk(situation).since();
+  if (IsStill(situation) || !habits.rising.IsLearned() ||
+      situation.now - walked < absl::Hours(hour - habits.rising_hour) ||
+      hour < habits.rising.Limit(kLatestRising)) {
+    return std::nullopt;
+  }
+  return Worry{Seen::kNotUp, walked, situation.now - walked};
+}
+
 std::optional<Worry> NotUp(const Situation& situation) {
   const double hour = HourOfDay(situation.clock);
-  const Silence stay = SinceWalk(situation);
   if (situation.seen.rising.MayHaveRisen(situation.now) || situation.seen.MayBeOut() ||
       !situation.known.SeesOutside(Place::kBedroom)) {
     return std::nullopt;
@@ -88,8 +118,11 @@ std::optional<Worry> NotUp(const Situation& situation) {
     const bool in_bedroom = situation.known.LastSensor()->place == Place::kBedroom;
     const bool is_morning =
         hour >= (in_bedroom ? kEarliestRisingHour : kLateRisingHour) && hour < kLatestRisingHour;
-    return is_morning ? Overdue(situation, stay, Seen::kNotUp) : std::nullopt;
+    if (!is_morning) return std::nullopt;
+    const std::optional<Worry> worry = OverdueWalk(situation, Seen::kNotUp);
+    return worry ? worry : StirringPastRising(situation);
   }
+  const Silence stay = SinceWalk(situation);
   const double hours_late = hour - absl::ToDoubleHours(*situation.fixed_limit);
   const absl::Time due = situation.now - absl::Hours(hours_late);
   // They may have been up while the home could not be seen. A walk since then has ended any alert.
@@ -116,7 +149,7 @@ std::optional<absl::Time> StayIn(const Situation& situation, Place place) {
 }
 
 std::optional<Worry> OverdueIn(const Situation& situation, Seen seen, absl::Time entered) {
-  if (!Overdue(situation, SinceWalk(situation), seen)) return std::nullopt;
+  if (!OverdueWalk(situation, seen)) return std::nullopt;
   return Worry{seen, entered, situation.now - entered};
 }
 
@@ -153,9 +186,9 @@ std::optional<Worry> Stirring(const Situation& situation) {
   if (IsStill(situation) || StayIn(learned, Place::kBathroom) || StayIn(learned, Place::kBedroom)) {
     return std::nullopt;
   }
-  const Silence stay = SinceWalk(situation);
-  if (!situation.fixed_limit) return Overdue(situation, stay, Seen::kNoWalk);
-  return Worry::Past(situation.now, {Seen::kNoWalk, stay.since(), *situation.fixed_limit});
+  if (!situation.fixed_limit) return OverdueWalk(situation, Seen::kNoWalk);
+  return Worry::Past(situation.now,
+                     {Seen::kNoWalk, SinceWalk(situation).since(), *situation.fixed_limit});
 }
 
 }  // namespace

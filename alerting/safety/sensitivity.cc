@@ -20,7 +20,6 @@ namespace {
 
 constexpr std::array kSensitivities = {v1::SENSITIVITY_LOW, v1::SENSITIVITY_NORMAL,
                                        v1::SENSITIVITY_HIGH};
-constexpr DailyHours kDayShift{.start = 7, .length = 15};
 constexpr absl::Duration kLatelyMoved = absl::Hours(14 * 24);
 
 absl::Duration LimitOf(const PastPause& past, const Habits& habits, Proof proof,
@@ -50,7 +49,7 @@ std::optional<absl::Duration> MedianDelay(std::span<const PastPause> silences, c
                                           v1::Sensitivity sensitivity, bool by_day) {
   std::vector<absl::Duration> delays;
   for (const PastPause& past : silences) {
-    if (silences.back().end() - past.end() > kLatelyMoved || past.pause.MayBeOut() ||
+    if (silences.back().end() - past.end() > kLatelyMoved || FollowsDoor(past.pause) ||
         kDayShift.Hold(past.clock) != by_day) {
       continue;
     }

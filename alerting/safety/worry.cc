@@ -148,6 +148,11 @@ const char* WhyWorryIsOver(const Situation& situation, const v1::Alert& alert) {
   const absl::Time proof =
       sees_walks ? situation.seen.since_walk.start : situation.seen.last_movement;
   if (proof < std::max(RaisedAt(alert), situation.now - kOldestProof)) return nullptr;
+  // A door alone does not show who came in, so a night of doors is one episode.
+  if (alert.kind() == kOutAtNight.kind && situation.seen.since_movement.MayBeOut() &&
+      kHoursOfNight.Hold(situation.state.clock.Hours(proof))) {
+    return nullptr;
+  }
   return sees_walks ? "They are up and about again." : "There is movement again.";
 }
 

@@ -15,10 +15,6 @@ namespace {
 // Once or twice may have been an emergency. This often is a habit, if it comes once a week or more.
 constexpr int kFewestTimesOfHabit = 3;
 constexpr int kDaysOfWeek = 7;
-// However regular someone is, they may rise this much later than usual.
-constexpr double kHoursOfLieIn = 1.5;
-// And someone who is always up in the night may for once sleep through it.
-constexpr DailyHours kBedtime{.start = 21, .length = 9};
 
 // The newest days of a history.
 struct HabitDays {
@@ -49,7 +45,7 @@ struct HabitDays {
 };
 
 PauseHabits LearnPauses(const HabitDays& days, Proof proof, std::span<const double> general,
-                        std::span<const PastPause> pauses) {
+                        std::span<const PastPause> pauses, double rising_hour) {
   std::vector<float> by_day = days.blank;
   std::vector<float> overnight = days.blank;
   for (const PastPause& past : pauses) {
@@ -60,7 +56,7 @@ PauseHabits LearnPauses(const HabitDays& days, Proof proof, std::span<const doub
   }
   // A night without a pause was spent elsewhere, or was not seen.
   std::ranges::replace(overnight, 0.0F, NAN);
-  return {{proof, general, pauses}, {days.first(), by_day}, {days.first(), overnight}};
+  return {{proof, general, pauses, rising_hour}, {days.first(), by_day}, {days.first(), overnight}};
 }
 
 NightHabit LearnNightHabit(const HabitDays& days, NightErrand errand,
@@ -137,31 +133,20 @@ std::vector<DailyFigure> LearnLongestOn(const HabitDays& days) {
 
 }  // namespace
 
-absl::Duration Habits::Limit(Proof proof, const Pause& pause, double clock,
-                             v1::Sensitivity sensitivity) const {
-  const absl::Duration limit = Of(proof).model.Limit(pause, clock, sensitivity);
-  const double due = clock + absl::ToDoubleHours(limit);
-  const double hours_early = HourOfDay(RisingHour() + kHoursOfLieIn - due);
-  const bool may_lie_in =
-      hours_early <= kHoursOfLieIn && kHoursOfNight.Between(clock, due) > 0 && !pause.MayBeOut();
-  const bool is_due_in_their_night = kHoursOfNight.Hold(due) || HourOfDay(due) < RisingHour();
-  const bool may_sleep_through =
-      pause.whence == Whence::kBedroom && kBedtime.Hold(clock) && is_due_in_their_night;
-  if (!may_lie_in && !may_sleep_through) return limit;
-  return std::min(limit + absl::Hours(hours_early), kLongestNight);
-}
-
 Habits LearnHabits(const Home& home, std::span<const Day> all, std::span<const double> general) {
   const HabitDays days(home, all);
   const auto [silences, stays] = PausesOf(days.home, days.days);
-  return {.movements = LearnPauses(days, Proof::kMovement, general, silences),
-          .walks = LearnPauses(days, Proof::kWalk, general, stays),
+  const DailyFigure rising = LearnRising(days);
+  const double rising_hour = std::max<double>(rising.usual(), kNightEndHour);
+  return {.movements = LearnPauses(days, Proof::kMovement, general, silences, rising_hour),
+          .walks = LearnPauses(days, Proof::kWalk, general, stays, rising_hour),
           .sees_walks = SeesWalks(days, stays),
           .nights = {LearnNightHabit(days, NightErrand::kOutInEvening, silences),
                      LearnNightHabit(days, NightErrand::kOutAtNight, silences),
                      LearnNightHabit(days, NightErrand::kOutOfBed, stays)},
           .about = LearnTimesAbout(days),
-          .rising = LearnRising(days),
+          .rising_hour = rising_hour,
+          .rising = rising,
           .longest_on = LearnLongestOn(days)};
 }
 

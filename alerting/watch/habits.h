@@ -1,7 +1,6 @@
 // What the checks learn from a resident's history.
 #pragma once
 
-#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -9,7 +8,6 @@
 #include "alerting/watch/night_errand.h"
 #include "alerting/watch/pause_model.h"
 #include "home/days/history.h"
-#include "home/interpreter/night.h"
 
 namespace hearth::alerting {
 
@@ -25,11 +23,10 @@ struct PauseHabits {
 
 struct Habits {
   const PauseHabits& Of(Proof proof) const { return proof == Proof::kWalk ? walks : movements; }
-  // The model's limit for a pause that began at `clock`, with time for a lie-in.
   absl::Duration Limit(Proof proof, const Pause& pause, double clock,
-                       v1::Sensitivity sensitivity) const;
-  // When their night is over, on the clock.
-  double RisingHour() const { return std::max<double>(rising.usual(), kNightEndHour); }
+                       v1::Sensitivity sensitivity) const {
+    return Of(proof).model.Limit(pause, clock, sensitivity);
+  }
 
   PauseHabits movements;
   PauseHabits walks;
@@ -38,6 +35,8 @@ struct Habits {
   NightHabits nights;
   // The slots in which there has been movement now and then, as there has in those on either side.
   SlotMask about;
+  // When their night is over, on the clock.
+  double rising_hour;
   DailyFigure rising;  // On the clock.
   // By sensor: the longest time from an activation to its end. Empty if it reports no ends.
   std::vector<DailyFigure> longest_on;

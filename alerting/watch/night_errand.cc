@@ -9,9 +9,9 @@ namespace {
 
 // Someone who left before the night is not late until 01:00.
 constexpr double kHoursOutFromEvening = 2;
-constexpr double kHoursOutAtNight = 0.75;
+constexpr double kHoursOutAtNight = 0.5;
 // Movement just after the door is usually someone who has locked up.
-constexpr double kHoursPerhapsOut = 1.75;
+constexpr double kHoursPerhapsOut = 1.5;
 constexpr double kPlainHoursOutOfBed = 1;
 constexpr double kMarginOverHabit = 1.2;
 
@@ -35,7 +35,11 @@ std::optional<NightWait> WaitWhenOut(const Pause& pause, double clock, const Nig
   std::optional<NightWait> wait = NightWaitOf(
       pause, clock,
       kHoursOfNight.Hold(clock) ? NightErrand::kOutAtNight : NightErrand::kOutInEvening);
-  if (wait) wait->hours = HoursAllowed(habits[static_cast<int>(wait->errand)], wait->hours);
+  if (!wait) return wait;
+  // Someone who goes out at any hour of the night may as well set out just before it.
+  for (const NightErrand errand : {wait->errand, NightErrand::kOutAtNight}) {
+    wait->hours = HoursAllowed(habits[static_cast<int>(errand)], wait->hours);
+  }
   return wait;
 }
 

@@ -11,7 +11,7 @@ namespace hearth::alerting {
 namespace {
 
 // Nine pauses in ten are short, and about this many of them teach as much as all.
-constexpr int kShortPausesKept = 400;
+constexpr int kShortPausesKept = 600;
 
 // A minute with movement.
 struct Moment {
@@ -26,7 +26,7 @@ struct Moment {
 struct PauseRun {
   void Add(const Moment& now, int last_unwatched_slot) {
     if (last.movement > 0) {
-      const bool is_short = now.second - last.second < step_seconds;
+      const bool is_short = now.second - last.second < int64_t{60} * kMinutesOfPauseStep;
       if (!is_short || ++short_pauses % short_together == 0) {
         pauses.push_back({.pause = Pause::Unpack(absl::FromUnixSeconds(last.second), last.pause),
                           .clock = last.clock,
@@ -39,7 +39,6 @@ struct PauseRun {
     last = now;
   }
 
-  const int64_t step_seconds = absl::ToInt64Seconds(kPauseStep);
   int short_together;
   int short_pauses = 0;
   Moment last{};

@@ -13,17 +13,25 @@ namespace hearth::alerting {
 namespace {
 
 // The hours by which an emergency may be found later, to spare one needless alert, if every minute
-// of movement were to end in one. docs/alert-quality.md has what each setting gives.
-constexpr double kPrice = 24'000;
+// of movement were to end in one.
+constexpr double kPrice = 8000;
 constexpr double kPriceStepOfSensitivity = 4;
-// Someone who stirs can perhaps call for help, and someone who is out is among people.
-constexpr double kPriceFactorOfWalks = 3;
-constexpr double kPriceFactorWhenOut = 4;
-// Keeps a very regular habit from making one late morning look impossible.
+// Someone who stirs can perhaps call for help.
+constexpr double kPriceFactorOfWalks = 6;
+// By day a door is most often an outing, on which they are among people.
+constexpr double kPriceFactorAfterDoor = 70;
+// What happens in the night would otherwise always wait for the morning.
+constexpr double kPriceFactorOfNight = 1.0 / 3;
+// But a needless alert is worse when it wakes someone.
+constexpr double kPriceFactorOfWaking = 1.2;
+
+// However regular a home is, this share of its pauses go as they would in any other.
+constexpr double kShareOutOfCharacter = 0.015;
+// No habit makes it sure that a pause will end, least of all in bed: someone who is up every night
+// may for once sleep through it, and lie in.
 constexpr double kHighestHazard = 1.5;
-// Of that of any other room at the same hour. Someone whose pauses in bed all last the night would
-// otherwise be taken to be asleep there at noon.
-constexpr double kLeastShareOfHazard = 0.4;
+constexpr double kHighestHazardInBed = 0.2;
+constexpr double kHoursOfLieIn = 1;
 
 // Where the way out of the bathroom is always seen, a plain limit can be shorter than the model's:
 // thrice the longest stay that began at these hours, once they have been watched for long enough.
@@ -43,7 +51,7 @@ struct Term {
   int first;
   int size;
   // How far one home's weight is expected to lie from the general one.
-  double spread = 0.3;
+  double spread = 0.2;
 };
 
 constexpr Term kSoon{"soon", 0, 1};
@@ -63,7 +71,7 @@ constexpr std::array kGeneralTerms = {
 // later, as far as they go.
 constexpr Term kSoonByOwnHour{"", kLaterByHourIn.end(), 12, 0.5};
 constexpr Term kLaterByOwnHour{"", kSoonByOwnHour.end(), 24, 1};
-constexpr Term kBySensor{"", kLaterByOwnHour.end(), 2 * 48, 0.6};
+constexpr Term kBySensor{"", kLaterByOwnHour.end(), 2 * 48, 0.3};
 
 // From `hearth safety fit` on 28 homes of the TIHM study. Places are in the order of Whence: out,
 // perhaps out, bedroom, bathroom, lounge, passage, elsewhere. Hours are evenly spaced from
@@ -71,25 +79,25 @@ constexpr Term kBySensor{"", kLaterByOwnHour.end(), 2 * 48, 0.6};
 // clang-format off
 constexpr std::array<double, kLaterByHourIn.end()> kBuiltInWeights = {
     // Most pauses end soon,
-    1.83,
+    1.82,
     // above all where people do not stay,
-    -0.2, 0.81, -0.35, 1.19, -0.66, 0.34, 0.7,
+    -0.16, 0.71, -0.35, 1.19, -0.64, 0.36, 0.71,
     // after a busy spell,
-    0.62,
+    0.65,
     // and by day.
-    -0.28, 0.69, 0.79, 0.63,
+    -0.27, 0.72, 0.77, 0.6,
     // One that has lasted is less likely to end,
-    -0.94,
+    -0.93,
     // wherever it began,
-    -0.53, 0.11, -0.28, -0.07, -0.02, -0.22, 0.07,
+    -0.52, 0.14, -0.28, -0.07, -0.02, -0.22, 0.05,
     // however busy they were,
-    0.24,
+    0.25,
     // and ever less as it goes on: when out, in the bedroom, and elsewhere.
-    -0.54, -0.4, -0.63,
+    -0.51, -0.39, -0.62,
     // People come home at most hours,
-    -0.49, 0.08, -0.29, 0.28,
+    -0.47, 0.13, -0.31, 0.27,
     // but get up in the morning.
-    -0.87, -1, -0.51, 0.99, 0.35, 0.06, 0.37, 0.08};
+    -0.87, -1, -0.55, 1.03, 0.35, 0.06, 0.37, 0.08};
 // clang-format on
 
 // Busyness is measured from that of an ordinary afternoon.
@@ -97,7 +105,7 @@ constexpr double kOrdinaryBusyness = 30;
 // Most steps are of the nights. So that learning is quick, up to this many are taken as one.
 constexpr int kMostStepsTogether = 4;
 
-double HoursOfSteps(double steps) { return steps * absl::ToDoubleHours(kPauseStep); }
+double HoursOfSteps(double steps) { return steps * kMinutesOfPauseStep / 60; }
 
 // Shares the hour between the two nearest weights, around the clock.
 void AddHour(const Term& term, double clock, analytics::Trials& row) {
@@ -129,6 +137,19 @@ analytics::Trials FeaturesOf(const Pause& pause, double step, double clock, size
   if (pause.sensor >= 0) row.Add(kBySensor.first + 2 * pause.sensor + (is_soon ? 0 : 1), 1);
   while (row.indexes[row.size - 1] >= weights) --row.size;
   return row;
+}
+
+double HazardOf(std::span<const double> weights, const Pause& pause, int step, double clock) {
+  return std::log1p(std::exp(FeaturesOf(pause, step, clock, weights.size()).LogOdds(weights)));
+}
+
+double PriceOf(Proof proof, const Pause& pause, double clock, v1::Sensitivity sensitivity) {
+  double price = kPrice;
+  if (sensitivity == v1::SENSITIVITY_LOW) price *= kPriceStepOfSensitivity;
+  if (sensitivity == v1::SENSITIVITY_HIGH) price /= kPriceStepOfSensitivity;
+  if (proof == Proof::kWalk) price *= kPriceFactorOfWalks;
+  if (!kDayShift.Hold(clock)) return price * kPriceFactorOfNight;
+  return FollowsDoor(pause) ? price * kPriceFactorAfterDoor : price;
 }
 
 void AddTrials(std::span<const PastPause> pauses, size_t weights,
@@ -191,12 +212,16 @@ std::vector<double> GeneralModels::For(std::string_view resident) const {
   return weights;
 }
 
-PauseModel::PauseModel(Proof proof, std::span<const double> general, std::span<const PastPause> own)
-    : proof_(proof) {
+PauseModel::PauseModel(Proof proof, std::span<const double> general, std::span<const PastPause> own,
+                       double rising_hour)
+    : proof_(proof),
+      in_bed_{.start = kNightStartHour,
+              .length = 24 - kNightStartHour + rising_hour + kHoursOfLieIn},
+      general_(general.begin(), general.end()) {
   int sensors = 0;
   for (const PastPause& past : own) sensors = std::max(sensors, past.pause.sensor + 1);
   const size_t count = kBySensor.first + std::min(2 * sensors, kBySensor.size);
-  analytics::Prior prior{.mean = {general.begin(), general.end()}};
+  analytics::Prior prior{.mean = general_};
   prior.mean.resize(count);
   for (const Term& term : kGeneralTerms) prior.spread.resize(term.end(), term.spread);
   for (const Term& term : {kSoonByOwnHour, kLaterByOwnHour, kBySensor}) {
@@ -216,33 +241,35 @@ PauseModel::PauseModel(Proof proof, std::span<const double> general, std::span<c
 }
 
 double PauseModel::Hazard(const Pause& pause, int step, double clock) const {
-  const auto hazard_of = [&](const Pause& any) {
-    return std::log1p(std::exp(FeaturesOf(any, step, clock, weights_.size()).LogOdds(weights_)));
-  };
-  const double hazard = hazard_of(pause);
+  const double hazard = HazardOf(weights_, pause, step, clock);
   if (step == 0) return hazard;
+  // That of any other room at the same hour. Someone whose pauses in bed all last the night would
+  // otherwise be taken to be asleep there at noon.
   const double least =
-      pause.MayBeOut() ? 0 : kLeastShareOfHazard * hazard_of({.busyness = pause.busyness});
-  return std::min(std::max(hazard, least), kHighestHazard);
+      pause.MayBeOut() ? 0 : HazardOf(weights_, {.busyness = pause.busyness}, step, clock);
+  const bool is_in_bed = pause.whence == Whence::kBedroom && in_bed_.Hold(clock);
+  return std::min(std::max(hazard, least), is_in_bed ? kHighestHazardInBed : kHighestHazard);
 }
 
 absl::Duration PauseModel::Limit(const Pause& pause, double clock,
                                  v1::Sensitivity sensitivity) const {
-  double price = kPrice;
-  if (sensitivity == v1::SENSITIVITY_LOW) price *= kPriceStepOfSensitivity;
-  if (sensitivity == v1::SENSITIVITY_HIGH) price /= kPriceStepOfSensitivity;
-  if (proof_ == Proof::kWalk) price *= kPriceFactorOfWalks;
-  if (pause.MayBeOut()) price *= kPriceFactorWhenOut;
-
+  const double price = PriceOf(proof_, pause, clock, sensitivity);
   // Later in the day, a door may be someone locking up before a long night.
   const absl::Duration most =
-      pause.MayBeOut() && HourOfDay(clock) < kLatestRisingHour ? kLongestOuting : kLongestNight;
+      FollowsDoor(pause) && HourOfDay(clock) < kLatestRisingHour ? kLongestOuting : kLongestNight;
   absl::Duration limit = most;
   double least_cost = INFINITY;
   double hazard = 0;
+  double general_hazard = 0;
   for (int steps = 1; steps * kPauseStep <= most && HoursOfSteps(steps) < least_cost; ++steps) {
-    hazard += Hazard(pause, steps - 1, clock + HoursOfSteps(steps - 0.5));
-    const double cost = HoursOfSteps(steps) + price * std::exp(-hazard);
+    const double hours = HoursOfSteps(steps);
+    const double middle = clock + HoursOfSteps(steps - 0.5);
+    hazard += Hazard(pause, steps - 1, middle);
+    general_hazard += HazardOf(general_, pause, steps - 1, middle);
+    const double chance =
+        std::lerp(std::exp(-hazard), std::exp(-general_hazard), kShareOutOfCharacter);
+    const double cost =
+        hours + price * chance * (kDayShift.Hold(clock + hours) ? 1 : kPriceFactorOfWaking);
     if (steps * kPauseStep < kShortestLimit || cost >= least_cost) continue;
     least_cost = cost;
     limit = steps * kPauseStep;

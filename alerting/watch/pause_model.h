@@ -9,18 +9,25 @@
 #include <vector>
 
 #include "hearth/v1/safety.pb.h"
+#include "home/interpreter/local_clock.h"
 #include "home/interpreter/night.h"
 #include "home/interpreter/pause.h"
 
 namespace hearth::alerting {
 
-inline constexpr absl::Duration kPauseStep = absl::Minutes(15);
+inline constexpr int kMinutesOfPauseStep = 15;
+inline constexpr absl::Duration kPauseStep = absl::Minutes(kMinutesOfPauseStep);
 // Outside the bathroom no learned limit is shorter: people read, nap and watch a film without
 // setting a sensor off.
 inline constexpr absl::Duration kShortestLimit = absl::Minutes(90);
 
 // A door and then silence is only probably an outing: a carer who leaves looks the same.
 inline constexpr absl::Duration kLongestOuting = absl::Hours(12);
+
+inline bool FollowsDoor(const Pause& pause) { return pause.after_door || pause.MayBeOut(); }
+
+// The hours at which a service has its day staff.
+inline constexpr DailyHours kDayShift{.start = 7, .length = 15};
 
 // What ends a pause.
 enum class Proof : uint8_t { kMovement, kWalk };
@@ -60,7 +67,9 @@ class GeneralModels {
 
 class PauseModel {
  public:
-  PauseModel(Proof proof, std::span<const double> general, std::span<const PastPause> own);
+  // `rising_hour` is when the resident's night is over, on the clock.
+  PauseModel(Proof proof, std::span<const double> general, std::span<const PastPause> own,
+             double rising_hour = kNightEndHour);
 
   // Minus the logarithm of the chance that the pause goes on through its `step`th kPauseStep, whose
   // middle is at `clock`.
@@ -71,6 +80,8 @@ class PauseModel {
 
  private:
   Proof proof_;
+  DailyHours in_bed_;
+  std::vector<double> general_;
   std::vector<double> weights_;
   absl::Duration bathroom_limit_ = absl::InfiniteDuration();
 };

@@ -41,7 +41,7 @@ double Silence::Elapsed(absl::Time from, absl::Time to) const {
                      .busyness = pause_.busyness,
                      .whence = pause_.MayBeOut() ? Whence::kOut : Whence::kElsewhere};
   const SlotMask awake =
-      SlotRange(SlotOfHours(state_.habits.RisingHour()), kNightStartHour * kSlotsPerHour);
+      SlotRange(SlotOfHours(state_.habits.rising_hour), kNightStartHour * kSlotsPerHour);
   return SumHazard(unseen, from, to, kShortestLimit / kPauseStep, awake);
 }
 

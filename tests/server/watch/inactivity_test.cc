@@ -47,6 +47,15 @@ TEST(Inactivity, ANightIsNotASilenceUntilTheMorning) {
   EXPECT_THAT(flat.RunUntil(At(20, 12)).All(), ElementsAre(RaisedBetween(At(20, 6), At(20, 10))));
 }
 
+TEST(Inactivity, ARegularResidentMayForOnceSleepThroughTheNightAndLieIn) {
+  for (const int day : {10, 40}) {
+    Flat flat(day + 2);
+    flat.Erase(At(day, 22, 31), At(day + 1, 8, 25));
+    flat.Walk(At(day + 1, 8, 25));
+    EXPECT_THAT(flat.RunUntil(At(day + 1, 12)).Kinds(), IsEmpty()) << day;
+  }
+}
+
 TEST(Inactivity, TheFirstDayIsWatchedWithACautiousLimit) {
   EXPECT_THAT(CollapsedAt(0, 11).RunUntil(At(0, 23)).OfKind("INACTIVITY"),
               ElementsAre(RaisedBetween(At(0, 15), At(0, 22))));
@@ -102,6 +111,13 @@ TEST(Inactivity, ADoorAllowsAnOutingButNoMoreThanTwelveHours) {
   *flat.Setting("INACTIVITY").mutable_limit() = ToProto(absl::Hours(30));
   EXPECT_THAT(flat.RunUntil(At(20, 22)).All(),
               ElementsAre(RaisedBetween(At(20, 21), At(20, 21, 5))));
+}
+
+TEST(Inactivity, SomeoneWhomThreeSensorsSawAfterTheDoorHasStayedIn) {
+  Flat flat = CollapsedAt(20, 11);
+  flat.Add(At(20, 10, 58), kFrontDoor);
+  flat.Walk(At(20, 10, 59));
+  EXPECT_THAT(flat.RunUntil(At(20, 22)).All(), ElementsAre(RaisedBetween(At(20, 12), At(20, 14))));
 }
 
 TEST(Inactivity, BeingToldAgainGivesTheWholeLength) {
@@ -196,12 +212,12 @@ TEST(Inactivity, ABaselineOfZerosAndThenOneEventRaisesNothing) {
 TEST(Inactivity, ALateEventCounts) {
   for (const bool arrives : {false, true}) {
     WatchedFlats fleet = CollapsedAt(20, 11).Alone();
-    fleet.RunUntil(At(20, 13));
+    fleet.RunUntil(At(20, 12, 25));
     if (arrives)
-      fleet.server().Send("simulated-1", {{"Kitchen", At(20, 12, 29)},
-                                          {"Bathroom", At(20, 12, 30)},
-                                          {"New lounge sensor", At(20, 12, 31)}});
-    fleet.RunUntil(At(20, 14));
+      fleet.server().Send("simulated-1", {{"Kitchen", At(20, 12, 19)},
+                                          {"Bathroom", At(20, 12, 20)},
+                                          {"New lounge sensor", At(20, 12, 21)}});
+    fleet.RunUntil(At(20, 13, 50));
     EXPECT_EQ(fleet.AlertsOf(0).All().empty(), arrives);
   }
 }

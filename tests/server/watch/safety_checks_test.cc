@@ -32,9 +32,9 @@ TEST(NotUp, ALateRiserIsLearned) {
   Flat flat(21);
   for (int day = 1; day < 20; ++day) Stir(flat, At(day, 5), At(day, 10, 30));
   Stir(flat, At(20, 5), At(20, 15));
-  const std::vector<v1::Alert> alerts = flat.RunUntil(At(20, 15)).All();
-  ASSERT_THAT(alerts, ElementsAre(RaisedBetween(At(1, 0), At(3, 0)), ::testing::_));
-  EXPECT_THAT(alerts.back(), RaisedBetween(At(20, 12), At(20, 14, 30)));
+  const AlertLog alerts = flat.RunUntil(At(20, 15));
+  ASSERT_THAT(alerts.Kinds(), ElementsAre("MORNING_INACTIVITY"));
+  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(20, 12), At(20, 13, 30)));
 }
 
 TEST(NotUp, AFixedLimitIsATimeOfDay) {
@@ -52,6 +52,16 @@ TEST(BedroomAllDay, WeeksInBedAreOneEpisodeAndNoDeadSensors) {
   ASSERT_THAT(alerts.Kinds(), ElementsAre("BEDROOM_ALL_DAY"));
   EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 13), At(14, 16)));
   EXPECT_THAT(alerts.All()[0], EndedBetween(At(44, 12), At(44, 13)));
+}
+
+TEST(BedroomAllDay, ADoorJustBeforeItBuysNoMoreThanSixHours) {
+  Flat flat(15);
+  Stir(flat, At(14, 12), At(14, 23));
+  flat.Erase(At(14, 11), At(14, 12, 10));
+  flat.Walk(At(14, 11));
+  flat.Add(At(14, 11, 1), kFrontDoor);
+  EXPECT_THAT(flat.RunUntil(At(14, 23)).OfKind("BEDROOM_ALL_DAY"),
+              ElementsAre(RaisedBetween(At(14, 13), At(14, 18, 30))));
 }
 
 TEST(BedroomAllDay, AHomeWithOnlyABedroomSensorCannotTell) {
@@ -116,7 +126,7 @@ TEST(LongBathroomStay, WhereTheWalkToBedIsUnseenMovementThereIsStillFound) {
   EXPECT_THAT(alerts.back(), RaisedBetween(At(20, 3), At(20, 3, 5)));
 }
 
-TEST(OutAtNight, IsRaisedWithinTheHourAfterTheDoorAndEndsOnTheReturn) {
+TEST(OutAtNight, IsRaisedHalfAnHourAfterTheDoorAndEndsOnTheReturn) {
   Flat flat(15);
   flat.Erase(At(14, 1), At(14, 6));
   flat.Add(At(14, 2), kFrontDoor);
@@ -124,7 +134,7 @@ TEST(OutAtNight, IsRaisedWithinTheHourAfterTheDoorAndEndsOnTheReturn) {
   flat.Add(At(14, 3, 2), kBed);
   const AlertLog alerts = flat.RunUntil(At(14, 9));
   ASSERT_THAT(alerts.Kinds(), ElementsAre("OUT_AT_NIGHT"));
-  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 2, 45), At(14, 2, 45)));
+  EXPECT_THAT(alerts.All()[0], RaisedBetween(At(14, 2, 30), At(14, 2, 30)));
   EXPECT_THAT(alerts.All()[0], EndedBetween(At(14, 3, 2), At(14, 3, 5)));
 }
 
@@ -132,9 +142,14 @@ TEST(OutAtNight, ANightOfDoorsIsOneEpisodeAndAHabitIsToldOnce) {
   Flat flat(30);
   for (int day = 10; day < 30; ++day) {
     flat.Erase(At(day, 0), At(day, 6));
-    for (const int hour : {1, 3, 5}) flat.Add(At(day, hour), kFrontDoor);
+    for (const int hour : {1, 3, 5}) {
+      for (const int minute : {0, 2}) flat.Add(At(day, hour, minute), kFrontDoor);
+    }
   }
   flat.Erase(At(29, 2), At(29, 6));
+  // The habit covers setting out a little before the night, too.
+  flat.Erase(At(24, 22, 59), At(25, 2));
+  for (const absl::Time time : {At(24, 22, 59), At(25, 1, 15)}) flat.Add(time, kFrontDoor);
   const AlertLog log = flat.RunUntil(At(29, 12));
   ASSERT_THAT(log.OfKind("NIGHT_OUT_HABIT"), ElementsAre(RaisedBetween(At(12, 6), At(12, 6))));
   EXPECT_THAT(log.OfKind("NIGHT_OUT_HABIT")[0].summary(), HasSubstr("waits about 2 h"));
@@ -158,7 +173,7 @@ TEST(OutAtNight, AHallwayThatFiresAfterTheDoorOnlyDelaysIt) {
   flat.Add(At(14, 5, 50), kFrontDoor);
   flat.Add(At(14, 5, 51), kFlatSensors);
   EXPECT_THAT(flat.RunUntil(At(14, 9)).OfKind("OUT_AT_NIGHT"),
-              ElementsAre(RaisedBetween(At(14, 7, 30), At(14, 7, 45))));
+              ElementsAre(RaisedBetween(At(14, 7, 20), At(14, 7, 25))));
 }
 
 // In bed from 22:31 to 07:00, but for `errand` from 01:00 on the last night.
@@ -203,7 +218,7 @@ TEST(OutAtNight, AFewNightsOutAreNoHabit) {
   }
   const std::vector<v1::Alert> alerts = flat.RunUntil(At(40, 9)).OfKind("OUT_AT_NIGHT");
   ASSERT_EQ(alerts.size(), 4);
-  EXPECT_THAT(alerts.back(), RaisedBetween(At(40, 2, 45), At(40, 2, 45)));
+  EXPECT_THAT(alerts.back(), RaisedBetween(At(40, 2, 30), At(40, 2, 30)));
 }
 
 TEST(OutAtNight, AnEveningOutIsNotLateUntilOne) {
