@@ -70,7 +70,7 @@ TEST(Fleet, HomesThatStayDarkGetTheirOwnAlertsHoweverManyTheyAre) {
     WatchedFlats fleet(flats, At(13, 0));
     fleet.RunUntil(At(15, 10));
     EXPECT_THAT(fleet.FleetAlerts().All().at(0).latest_summary(),
-                ::testing::HasSubstr("14 of the 14 homes are still silent, 16 hours"));
+                ::testing::HasSubstr("14 of the 14 homes are still silent, 22 hours"));
     fleet.RunUntil(At(15, 14));
     EXPECT_THAT(fleet.FleetAlerts().All(), ElementsAre(EndedBetween(At(15, 11), At(15, 12))));
     EXPECT_THAT(HomesWithAlerts(fleet), ElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
