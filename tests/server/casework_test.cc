@@ -445,6 +445,16 @@ TEST_F(Casework, ASilenceThatIsSnoozedOrClosedAsRealStaysAboveARoutineAlert) {
       "Closed as real, though it goes on: No movement for 71 minutes, since 12:00 on Mon 2 Mar.");
 }
 
+TEST_F(Casework, AWarningThatWasRealIsNotFineWhileItGoesOn) {
+  Raise(v1::ALERT_CATEGORY_SAFETY);
+  Must(Work("close: ALERT_OUTCOME_REAL"));
+  EXPECT_TRUE(Case().can_wait());
+  Must(Work("close: ALERT_OUTCOME_EXPECTED"));
+  Step("a", {.finding = {.category = v1::ALERT_CATEGORY_SAFETY, .kind = "NIGHT_OUT_HABIT"}});
+  Must(Work("close: ALERT_OUTCOME_REAL", 2));
+  EXPECT_EQ(Case().state(), v1::CASE_STATE_FINE);
+}
+
 TEST_F(Casework, ALengthThatGrowsIsGivenAsOfNow) {
   const auto raise = [&](const std::string& summary) {
     Step("a", {.finding = {.category = v1::ALERT_CATEGORY_EQUIPMENT,

@@ -89,7 +89,7 @@ std::string ReasonFor(const Triaged& resident, const v1::Alert& alert, absl::Tim
     case Standing::kNotEvaluated:
       return "The daily look at the routine has failed or is overdue. Tell whoever runs Hearth.";
     case Standing::kQuietenedAlert:
-    case Standing::kSnoozedAlert:
+    case Standing::kQuietenedLesserAlert:
       if (!alerting::IsActive(alert.state())) return ReasonWhenClosed(alert);
       return fmt::format("Snoozed until {}: {}", local(FromProto(alert.snoozed_until())),
                          alert.latest_summary());

@@ -105,7 +105,8 @@ absl::StatusOr<v1::Resident> UpdateResident(const Clock& clock, HomeWriter& writ
   ASSIGN_OR_RETURN(*given.mutable_team(), directory.SpellTeam(caller, given.team()));
   const auto edit = [&](v1::Resident& resident) {
     if (!given.etag().empty() && given.etag() != resident.etag()) {
-      return absl::AbortedError("the resident has changed since it was read; read it again");
+      return absl::AbortedError(
+          "the resident has been changed meanwhile, so nothing was saved; check, and try again");
     }
     RETURN_IF_ERROR(CopyFields(given, request.update_mask(), clock.Now(), resident));
     return CheckTeam(caller, resident);

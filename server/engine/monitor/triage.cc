@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "alerting/episodes/steps.h"
+#include "alerting/watch/check.h"
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "home/days/history.h"
@@ -24,17 +26,23 @@ constexpr int kMostFreshened = 2000;
 // Counting a home's days may mean summarising 12 weeks. The rest wait for the next triage.
 constexpr int kMostCounted = 10;
 
+// Such an alert lasts for weeks, and asks only to be known of.
+bool IsOfHabit(const Brief& alert) {
+  const std::string kind = absl::AsciiStrToUpper(alert.detector);
+  return kind == alerting::kNightOutHabit.kind || kind == alerting::kOutOfBedHabit.kind;
+}
+
 Standing StandingOfAlert(const Brief& alert) {
   const bool is_safety = alert.category == v1::ALERT_CATEGORY_SAFETY;
   const bool is_urgent = alert.severity == v1::ALERT_SEVERITY_URGENT;
   if (!alerting::IsActive(alert.state)) {
-    return is_safety && is_urgent && alert.outcome == v1::ALERT_OUTCOME_REAL
-               ? Standing::kQuietenedAlert
-               : Standing::kFine;
+    if (!is_safety || alert.outcome != v1::ALERT_OUTCOME_REAL) return Standing::kFine;
+    if (is_urgent) return Standing::kQuietenedAlert;
+    return IsOfHabit(alert) ? Standing::kFine : Standing::kQuietenedLesserAlert;
   }
   if (alert.category == v1::ALERT_CATEGORY_EQUIPMENT && is_urgent) return Standing::kUnseenAlert;
   if (alert.state == v1::ALERT_STATE_SNOOZED) {
-    return is_safety ? Standing::kQuietenedAlert : Standing::kSnoozedAlert;
+    return is_safety ? Standing::kQuietenedAlert : Standing::kQuietenedLesserAlert;
   }
   if (alert.is_alarm) return Standing::kAlarm;
   return is_safety ? Standing::kSafetyAlert : Standing::kLesserAlert;
@@ -108,7 +116,7 @@ v1::CaseState Triaged::State() const {
 }
 
 bool Triaged::CanWait() const {
-  return standing == Standing::kLesserAlert || standing == Standing::kSnoozedAlert;
+  return standing == Standing::kLesserAlert || standing == Standing::kQuietenedLesserAlert;
 }
 
 const Brief* Triaged::LeadingAlert() const {

@@ -22,7 +22,7 @@ enum class Standing {
   kNotEvaluated,
   kQuietenedAlert,  // A safety alert that is snoozed, or an urgent one closed as real that goes on.
   kLesserAlert,     // Of behaviour or equipment.
-  kSnoozedAlert,
+  kQuietenedLesserAlert,  // Any other that is snoozed, or a safety warning closed as real.
   kLearning,
   kAway,
   kFine,
