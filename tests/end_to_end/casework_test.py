@@ -49,6 +49,11 @@ class Casework(unittest.TestCase):
         self.assertEqual(self.snoozed_until(f"{soon:%Y-%m-%d %H:%M}"), soon)
         self.assertAlmostEqual(self.snoozed_until("4h") - datetime.now(timezone.utc),
                                timedelta(hours=4), delta=timedelta(minutes=5))
+        self.assertRegex(server.run("alerts", "show", 1).stdout,
+                         f"snoozed +admin +until {soon:%Y-%m-%d %H:%M}")
+        self.assertEqual(server.json("alerts", "wake", 1)["state"], "ALERT_STATE_OPEN")
+        self.assertIn("a person accepted", self.refusal("alerts", "unaccept", 1))
+        self.assertTrue(server.json("tokens", "teams", "other", "--all-teams")["allTeams"])
         self.assertIn("next 12 hours", self.refusal("alerts", "snooze", 1, "2d"))
         self.assertIn("write 45m", self.refusal("alerts", "snooze", 1, "30"))
         self.assertIn("only a behaviour alert", self.refusal("alerts", "accept", 1))
