@@ -3,7 +3,6 @@
 #include "clients/bridge/commands.h"
 #include "clients/commands/cohorts/commands.h"
 #include "clients/commands/delivery_commands.h"
-#include "clients/commands/people/commands.h"
 #include "clients/commands/routines/commands.h"
 #include "clients/dashboard/report.h"
 #include "clients/import/commands.h"

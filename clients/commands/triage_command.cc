@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/spelling.h"
 #include "base/times.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
@@ -51,7 +52,8 @@ absl::Status ShowTriage(const Invocation& invocation) {
   request.set_state(EnumArgument<v1::CaseState>(invocation.arguments, "--state"));
   ASSIGN_OR_RETURN(const auto caseload, FetchCaseload(*invocation.client, request));
   // An empty list would say that nobody needs attention.
-  if (!request.team().empty() && std::ranges::count(caseload.teams(), request.team()) == 0) {
+  if (!request.team().empty() &&
+      std::ranges::count(caseload.teams(), NameKey(request.team()), NameKey) == 0) {
     return absl::NotFoundError(fmt::format("no resident is in team \"{}\"; the teams are: {}",
                                            request.team(), fmt::join(caseload.teams(), ", ")));
   }

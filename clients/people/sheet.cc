@@ -151,10 +151,12 @@ class SheetReader {
   bool TakeHeader(Cells cells) {
     std::vector<std::optional<SheetColumn>> columns;
     for (const std::string_view cell : cells) columns.push_back(ColumnHeaded(cell));
-    if (std::ranges::count(columns, SheetColumn{SheetColumn::kId}) == 0 ||
+    const auto id = std::ranges::find(columns, SheetColumn{SheetColumn::kId});
+    if (id == columns.end() ||
         std::ranges::count_if(columns, [](auto& column) { return column.has_value(); }) < 2) {
       return false;
     }
+    id_key_ = ColumnKey(cells[id - columns.begin()]);
     columns_ = std::move(columns);
     headings_.assign(cells.begin(), cells.end());
     for (size_t i = 0; i < cells.size(); ++i) {
@@ -177,8 +179,10 @@ class SheetReader {
   }
 
   absl::Status TakeRow(const TableReader& table) {
-    // A header comes again in files that were joined.
-    if (TakeHeader(table.cells())) return absl::OkStatus();
+    // A header comes again in files that were joined. A row such as "resident-1,Team 2" would pass
+    // for one too, but for the exact heading of the ids.
+    if (std::ranges::count(table.cells(), id_key_, ColumnKey) > 0 && TakeHeader(table.cells()))
+      return absl::OkStatus();
     std::vector<std::string> cells(columns_.size());
     for (size_t i = 0; i < cells.size(); ++i) {
       ASSIGN_OR_RETURN(cells[i], TidyCell(table.cells(), i));
@@ -236,6 +240,7 @@ class SheetReader {
 
   std::vector<std::optional<SheetColumn>> columns_;
   std::vector<std::string> headings_;
+  std::string id_key_;
   std::map<std::string, size_t> places_;  // In sheet.residents, by id.
   std::string above_;                     // The last row's id.
 };

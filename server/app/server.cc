@@ -117,7 +117,7 @@ struct Server::Parts {
     AddCohortService(api, residents, summaries, profiles, cohort_models);
     AddAlertService(api, clock, residents, alerts, desk, directory);
     AddFollowUpService(api, clock, residents, staff, alerts, desk);
-    AddCaseloadService(api, clock, residents, alerts, board);
+    AddCaseloadService(api, clock, residents, alerts, board, directory);
     AddSafetyService(api, residents, summaries, general);
     AddDeliveryService(api, outbox, staff);
   }

@@ -13,7 +13,6 @@
 #include "home/devices/placement.h"
 #include "server/records/alert_book.h"
 #include "server/records/event_block.h"
-#include "server/records/people/details_book.h"
 #include "server/records/stored_messages.h"
 #include "server/storage/backup.h"
 #include "server/storage/rocks_salvage.h"
@@ -79,7 +78,7 @@ DamageReport DescribeLosses(const Survey& survey, const Inventory& inventory) {
     if (survey.HasGapIn(Key(Table::kResident).Add(id))) {
       losses.push_back(id + ": the record, with sensors' rooms, settings and life events");
     }
-    if (survey.HasGapIn(DetailsKey(id))) {
+    if (survey.HasGapIn(Key(Table::kDetails).Add(id))) {
       losses.push_back(id + ": any address, phones, contacts, agreements and way in");
     }
     const Key events = Key(Table::kEvents).Add(id);

@@ -64,6 +64,12 @@ class People(unittest.TestCase):
         self.assertEqual(self.contacts("flat-1")[1:],
                          [("Neighbour B", ["+447700900005"], True), ("C", [], False)])
 
+    def test_a_row_that_reads_like_a_header_is_a_resident(self):
+        self.take("id,team\nresident-1,Team 2\nteam,id\nTEAM 2,resident-2\n")
+        self.assertEqual([(each["resident"], each["team"])
+                          for each in self.server.json("triage", "--team", "team 2")["cases"]],
+                         [("resident-1", "Team 2"), ("resident-2", "Team 2")])
+
     def test_every_fault_of_a_spreadsheet_is_named_and_nothing_is_stored(self):
         refused = self.take(
             "id,name,phone,key holder,contact\na,A,07700 900001,,\nb,B,4.477E+11,,\n"

@@ -12,6 +12,7 @@
 #include "alerting/wording/phrases.h"
 #include "base/amounts.h"
 #include "base/enums.h"
+#include "base/spelling.h"
 #include "base/times.h"
 #include "home/days/history.h"
 #include "home/devices/roles.h"
@@ -155,7 +156,7 @@ bool PassesFilters(const Triaged& resident, const v1::ListCaseloadRequest& reque
                    const NameSearch& search) {
   const v1::Resident& person = resident.home->resident;
   const auto is_theirs = [&](const AlertBook::Brief& alert) {
-    return alerting::IsActive(alert.state) && alert.holder == request.assignee();
+    return alerting::IsActive(alert.state) && NameKey(alert.holder) == NameKey(request.assignee());
   };
   return (request.team().empty() || request.team() == person.team()) &&
          (request.resident().empty() || request.resident() == person.id()) &&
@@ -209,10 +210,13 @@ absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(absl::Time now, const Resi
 }  // namespace
 
 void AddCaseloadService(Api& api, const Clock& clock, const Residents& residents,
-                        const AlertBook& alerts, StatusBoard& board) {
-  api.Unary<v1::ListCaseloadRequest, v1::ListCaseloadResponse>([&](auto& caller, auto& request) {
-    return ListCaseload(clock.Now(), residents, alerts, board, caller, request);
-  });
+                        const AlertBook& alerts, StatusBoard& board, const Directory& directory) {
+  api.Unary<v1::ListCaseloadRequest, v1::ListCaseloadResponse>(
+      [&](auto& caller,
+          v1::ListCaseloadRequest request) -> absl::StatusOr<v1::ListCaseloadResponse> {
+        ASSIGN_OR_RETURN(*request.mutable_team(), directory.SpellTeam(caller, request.team()));
+        return ListCaseload(clock.Now(), residents, alerts, board, caller, request);
+      });
 }
 
 }  // namespace hearth::server

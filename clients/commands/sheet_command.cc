@@ -6,7 +6,8 @@
 #include "absl/strings/str_join.h"
 #include "base/private_file.h"
 #include "clients/cli/output.h"
-#include "clients/commands/people/commands.h"
+#include "clients/commands/commands.h"
+#include "clients/commands/given_options.h"
 #include "clients/import/export.h"
 #include "clients/people/sheet_job.h"
 

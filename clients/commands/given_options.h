@@ -1,18 +1,13 @@
-// The commands about how people are reached.
+// Between options and the fields of a record that a command edits.
 #pragma once
 
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include "clients/cli/command.h"
 #include "google/protobuf/repeated_field.h"
 
 namespace hearth::clients {
-
-Command SheetCommand();
-std::vector<Command> ContactCommands();
-std::vector<Command> StaffCommands();
-std::vector<Command> RotaCommands();
 
 using NameList = google::protobuf::RepeatedPtrField<std::string>;
 

@@ -3,7 +3,8 @@
 #include "base/spelling.h"
 #include "clients/cli/output.h"
 #include "clients/cli/secrets.h"
-#include "clients/commands/people/commands.h"
+#include "clients/commands/commands.h"
+#include "clients/commands/given_options.h"
 #include "hearth/v1/people.pb.h"
 
 namespace hearth::clients {

@@ -1,4 +1,4 @@
-#include "clients/commands/people/commands.h"
+#include "clients/commands/given_options.h"
 
 #include "absl/strings/str_join.h"
 

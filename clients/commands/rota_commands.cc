@@ -3,8 +3,9 @@
 #include "base/times.h"
 #include "base/weekdays.h"
 #include "clients/cli/output.h"
+#include "clients/commands/commands.h"
 #include "clients/commands/daily_times.h"
-#include "clients/commands/people/commands.h"
+#include "clients/commands/given_options.h"
 #include "clients/commands/residents_view.h"
 #include "hearth/v1/people.pb.h"
 
@@ -16,8 +17,9 @@ std::string RotaTime(const google::protobuf::Timestamp& time, const std::string&
   return absl::FormatTime("%a %F %R %Z", FromProto(time), ZoneNamed(timezone));
 }
 
-std::string SpanOf(const v1::Spell& spell, const std::string& timezone) {
-  return RotaTime(spell.start_time(), timezone) + " to " + RotaTime(spell.end_time(), timezone);
+// Of a spell or an exception.
+std::string SpanOf(const auto& span, const std::string& timezone) {
+  return RotaTime(span.start_time(), timezone) + " to " + RotaTime(span.end_time(), timezone);
 }
 
 absl::Status ListTeams(const Invocation& invocation) {
@@ -65,9 +67,7 @@ void PrintEntries(const v1::Team& team) {
                     exception.on().empty()    ? exception.off() + " is off"
                     : exception.off().empty() ? exception.on() + " as well"
                                               : exception.on() + " for " + exception.off(),
-                    RotaTime(exception.start_time(), team.timezone()) + " to " +
-                        RotaTime(exception.end_time(), team.timezone()),
-                    exception.note()});
+                    SpanOf(exception, team.timezone()), exception.note()});
   }
   fmt::print("\n{}", rows.empty() ? "It has no rota.\n" : "");
   if (!rows.empty()) PrintTable({"Entry", "Who", "When", "Note"}, rows);

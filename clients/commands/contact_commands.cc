@@ -5,7 +5,8 @@
 #include "base/times.h"
 #include "clients/cli/output.h"
 #include "clients/cli/secrets.h"
-#include "clients/commands/people/commands.h"
+#include "clients/commands/commands.h"
+#include "clients/commands/given_options.h"
 #include "clients/commands/residents_view.h"
 #include "hearth/v1/people.pb.h"
 
