@@ -83,6 +83,34 @@ describe("what is typed", () => {
     assert.equal((await call("GetResident", { resident: "both" })).timezone, "Europe/Paris");
   });
 
+  it("is saved after a colleague has changed the same resident's contacts", async (test) => {
+    await team.addResident("kin");
+    const page = await team.open(test, "day", "residents/kin/contacts");
+    await button(page, "Add a contact").click();
+    await field(page, "Name").fill("Mine");
+    const details = { resident: "kin", contacts: [{ name: "Theirs" }] };
+    await call("UpdateDetails", { details, updateMask: "contacts" });
+    await team.raiseAlarm("more news");
+    await sees(page, "1. Theirs");
+    await button(page, "Save the contact").click();
+    await sees(page, "2. Mine");
+  });
+
+  it("keeps an assignee, and a button under the pointer, as a colleague deals with an alarm", async (test) => {
+    const alert = await team.raiseAlarm("shared");
+    const page = await team.open(test, "day", `alerts/${alert}`);
+    const assignee = page.getByRole("textbox", { name: "Assign to" });
+    await assignee.fill("Half");
+    await call("WorkAlert", { alert, assign: "night" });
+    await sees(page, "With night");
+    assert.equal(await assignee.inputValue(), "Half");
+    await button(page, "Assign").hover();
+    const before = await button(page, "Assign").boundingBox();
+    await call("WorkAlert", { alert, close: "ALERT_OUTCOME_REAL" });
+    await sees(page, "Closed: real");
+    assert.ok(Math.abs((await button(page, "Assign").boundingBox()).y - before.y) < 2);
+  });
+
   it("records a life event once, and leaves a colleague's end of it standing", async (test) => {
     await team.addResident("trips");
     const page = await team.open(test, "day", "residents/trips/set-up");

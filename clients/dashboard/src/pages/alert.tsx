@@ -17,6 +17,7 @@ import {
 import { count, formatRange, formatValue, inWords, nameOf, splitSentence } from "../text/values";
 import { residentsById } from "../ui/alert_list";
 import { AlertBadge, endingOf, isAlarm, originOf, sentenceOf, standing } from "../ui/badges";
+import { useSteadyControls } from "../ui/focus";
 import { History } from "../ui/history";
 import { Card, Fact, Facts, Loaded, Note } from "../ui/layout";
 import { link, residentLink, useTitle } from "../ui/route";
@@ -228,6 +229,7 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
   const [first, rest] = splitSentence(sentenceOf(alert));
   const lede = originOf(alert) || rest;
   const { mayAct } = useCaller();
+  const controls = useSteadyControls();
   useTitle(`Alert: ${who}`);
   return (
     <>
@@ -271,7 +273,7 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
             </details>
           )}
         </div>
-        <aside aria-label="Actions">
+        <aside ref={controls} aria-label="Actions">
           {mayAct ? (
             <AlertActions alert={alert} />
           ) : (

@@ -18,8 +18,7 @@ function saveContacts({ resident, etag }: Details, contacts: GivenContacts) {
 }
 
 function ContactForm(props: { details: Details; contact?: Contact; onClose: () => void }) {
-  // As they were when editing began, so that someone else's change is not overwritten.
-  const [{ details, contact, onClose }] = useState(props);
+  const { details, contact, onClose } = props;
   const save = async (values: Values) => {
     const given = {
       id: contact?.id,
@@ -35,7 +34,12 @@ function ContactForm(props: { details: Details; contact?: Contact; onClose: () =
     onClose();
   };
   return (
-    <Form submit="Save the contact" onSubmit={save} onCancel={onClose}>
+    <Form
+      id={`contact ${contact?.id ?? "to add"}`}
+      submit="Save the contact"
+      onSubmit={save}
+      onCancel={onClose}
+    >
       <div class="fields">
         <Field label="Name" hint={contact && "For another person, add a new contact."}>
           <input name="name" required defaultValue={contact?.name} />

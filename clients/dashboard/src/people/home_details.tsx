@@ -10,37 +10,41 @@ import { WayIn } from "./way_in";
 
 export function HomeDetails({ details }: { details: Details }) {
   const { mayAct } = useCaller();
-  // As they were when editing began, so that someone else's change is not overwritten.
-  const [edited, setEdited] = useState<Details>();
-  const { resident, address, phones, note } = details;
+  const [isEditing, setEditing] = useState(false);
+  const { resident, etag, address, phones, note } = details;
   const save = async (values: Values) => {
     await call("UpdateDetails", {
       details: {
         resident,
-        etag: edited?.etag,
+        etag,
         address: values("address").trim(),
         phones: phonesOf(values),
         note: values("note").trim(),
       },
       updateMask: "address,phones,note",
     });
-    setEdited(undefined);
+    setEditing(false);
   };
   return (
     <Card
       title="At home"
       tools={
-        mayAct && !edited && <button onClick={() => setEdited(details)}>Edit the details</button>
+        mayAct && !isEditing && <button onClick={() => setEditing(true)}>Edit the details</button>
       }
     >
-      {edited ? (
-        <Form submit="Save the details" onSubmit={save} onCancel={() => setEdited(undefined)}>
+      {isEditing ? (
+        <Form
+          id="at home"
+          submit="Save the details"
+          onSubmit={save}
+          onCancel={() => setEditing(false)}
+        >
           <Field label="Address">
-            <textarea name="address" rows={3} defaultValue={edited.address} />
+            <textarea name="address" rows={3} defaultValue={address} />
           </Field>
-          <PhonesField phones={edited.phones} />
+          <PhonesField phones={phones} />
           <Field label="Standing note" hint="For anyone who rings or visits. Put no codes here.">
-            <textarea name="note" rows={3} defaultValue={edited.note} />
+            <textarea name="note" rows={3} defaultValue={note} />
           </Field>
         </Form>
       ) : (

@@ -27,7 +27,7 @@ function MemberForm({ member, onClose }: { member?: StaffMember; onClose: () => 
     onClose();
   };
   return (
-    <Form submit="Save" onSubmit={save} onCancel={onClose}>
+    <Form id={`staff ${member?.name ?? ""}`} submit="Save" onSubmit={save} onCancel={onClose}>
       <div class="fields">
         {!member && (
           <Field label="Name" hint="If they sign in, the name of their token.">
@@ -78,7 +78,10 @@ export function Staff() {
     <>
       {edited && (
         <Card key={edited.member?.name} title={edited.member?.name ?? "A new member of staff"}>
-          <MemberForm member={edited.member} onClose={() => setEdited(undefined)} />
+          <MemberForm
+            member={query.data?.find(({ name }) => name === edited.member?.name) ?? edited.member}
+            onClose={() => setEdited(undefined)}
+          />
         </Card>
       )}
       <Card
