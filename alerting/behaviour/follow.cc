@@ -97,7 +97,7 @@ std::optional<EpisodeStep> EndByTime(const History& history, const Episode& epis
         history.home->DateOf(start) - history.days.front().date >
             DayOfDate(history, episode.alert->evidence(0).baseline_start_date(), episode.changed)) {
       return episode.End(v1::ALERT_ENTRY_KIND_ENDED,
-                         "The resident has moved home, and the baseline starts again.");
+                         "The resident has moved home, and Hearth learns their routine again.");
     }
   }
   if (episode.reference_end <= 0) {

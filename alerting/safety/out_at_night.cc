@@ -5,6 +5,7 @@
 #include <array>
 
 #include "alerting/safety/worry.h"
+#include "alerting/wording/check_names.h"
 #include "alerting/wording/phrases.h"
 
 namespace hearth::alerting {
@@ -76,9 +77,9 @@ void FindRiskyHabit(const Situation& situation, std::vector<Finding>& findings) 
       fmt::format(
           "On {} recent nights {}. Hearth now takes this for a habit, and waits about {} in "
           "the night before it raises an alert. Decide whether the habit is safe. If it is "
-          "not, give the check {} a fixed limit.",
+          "not, give the safety check “{}” a fixed limit.",
           habit.nights, kRisk.seen, SayLength(absl::Hours(HoursAllowed(habit, 0))),
-          kRisk.check.kind),
+          NameOfCheck(kRisk.check.kind).title),
       {.measure = "Longest such time in a night",
        .value = habit.usual_hours,
        .limit = habit.usual_hours,

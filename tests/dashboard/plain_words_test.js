@@ -11,7 +11,7 @@ import { hearth, isReady } from "./harness.js";
 import { amend, go, sees, visit } from "./visitor.js";
 
 const jargon =
-  /\bUMAP|t-SNE|\bblob|\bcluster|\bactivation|Sammon|Silhouette|\bDunn\b|k-means|trustworthiness|\bmatrix|\binactivity|\bunspecified|\bundefined|\bNaN\b|\[object/i;
+  /\bUMAP|t-SNE|\bblob|\bcluster|\bactivation|Sammon|Silhouette|\bDunn\b|k-means|trustworthiness|\bmatrix|\bbaseline|\binactivity|\bunspecified|\bundefined|\bNaN\b|\[object/i;
 const constant = /\b[A-Z]+(_[A-Z]+)+\b|\b[a-z]+(_[a-z]+)+\b/;
 
 /** Runs in the page: all that can be read or heard on it, whether or not it is unfolded. */

@@ -189,7 +189,7 @@ absl::StatusOr<v1::Resident> SetLifeEvent(const Clock& clock, HomeWriter& writer
   ASSIGN_OR_RETURN(v1::Resident resident, StoreEdit(writer, request.resident(), edit, changes));
   if (has_moved) {
     RETURN_IF_ERROR(desk.EndEpisodes(resident, v1::ALERT_CATEGORY_BEHAVIOUR,
-                                     "The resident moved, and the baseline starts again."));
+                                     "The resident moved, and Hearth learns their routine again."));
   }
   return resident;
 }

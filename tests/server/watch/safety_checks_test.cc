@@ -153,6 +153,8 @@ TEST(OutAtNight, ANightOfDoorsIsOneEpisodeAndAHabitIsToldOnce) {
   const AlertLog log = flat.RunUntil(At(29, 12));
   ASSERT_THAT(log.OfKind("NIGHT_OUT_HABIT"), ElementsAre(RaisedBetween(At(12, 6), At(12, 6))));
   EXPECT_THAT(log.OfKind("NIGHT_OUT_HABIT")[0].summary(), HasSubstr("waits about 2 h"));
+  EXPECT_THAT(log.OfKind("NIGHT_OUT_HABIT")[0].summary(),
+              HasSubstr("“Out at night, and not back”"));
   const std::vector<v1::Alert> alerts = log.OfKind("OUT_AT_NIGHT");
   ASSERT_THAT(alerts, ::testing::SizeIs(4));
   EXPECT_THAT(alerts.front(), EndedBetween(At(10, 7), At(10, 8)));
