@@ -132,7 +132,8 @@ export function TrendChart({ label, unit, usual, days, first, last, divide }: Tr
       y: valueAxis(unit, 4, plotted(days, usual ? [usual.low, usual.high] : [])),
       marks: [
         usual && usualBand(usual.low, usual.high),
-        dots
+        // A line would leave out a day that has no neighbour, as one weekday's measure has none.
+        dots || days.length <= mostDots
           ? Plot.dot(days, {
               ...at,
               r: values.length > 30 ? 1.8 : 2.6,
