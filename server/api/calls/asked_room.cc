@@ -22,7 +22,7 @@ std::vector<std::string> RoomsOfHome(const Home& home) {
 absl::StatusOr<std::string> RoomAskedFor(const Home& home, std::string_view asked) {
   RETURN_IF_ERROR(CheckLine("the room", asked));
   const std::vector<std::string> rooms = RoomsOfHome(home);
-  const std::string wanted(asked);
+  std::string wanted(asked);
   if (wanted.empty() || std::ranges::binary_search(rooms, wanted)) return wanted;
   for (const std::string& room : rooms) {
     if (absl::EqualsIgnoreCase(room, wanted)) return room;
