@@ -70,6 +70,9 @@ describe("the dashboard", () => {
 
   it("tells having no route from a route that fails", async (test) => {
     const page = await visit(test, browser, signInLink);
+    await sees(page, "Only urgent alerts are sent");
+    await amend(page, "GetDeliveryHealth", { reachesStaff: false });
+    await page.reload();
     await sees(page, "Alerts show here only");
     await amend(page, "GetDeliveryHealth", { routes: 1 });
     await page.reload();

@@ -9,6 +9,8 @@ import { useShared } from "./api/shared_value";
 import { followSession, signOut } from "./api/sign_in";
 import type { Token } from "./api/types";
 import { Patterns } from "./charts/chart";
+import { Alarm } from "./follow_up/alarm";
+import { HandoverPage } from "./follow_up/handover";
 import { AlertPage } from "./pages/alert";
 import { AlertsPage } from "./pages/alerts";
 import { CohortsPage } from "./pages/cohorts";
@@ -27,6 +29,7 @@ const sections = {
   "": "Today",
   alerts: "Alerts",
   rota: "Rota",
+  handover: "Handover",
   cohorts: "Cohorts",
   "set-up": "Set-up",
 };
@@ -38,6 +41,7 @@ function Page({ section, id }: { section: string; id?: string }) {
   if (section === "alerts") return id ? <AlertPage id={id} /> : <AlertsPage />;
   if (section === "residents" && id) return <ResidentPage id={id} />;
   if (section === "rota") return <RotaPage />;
+  if (section === "handover") return <HandoverPage />;
   if (section === "cohorts") return <CohortsPage />;
   if (section === "set-up") return <SetUpPage />;
   return (
@@ -98,6 +102,7 @@ function Frame({ caller }: { caller: Token }) {
         </div>
       </header>
       <ConnectionLost />
+      <Alarm />
       <main ref={main} class="stack" tabIndex={-1}>
         {leaving.error && <Problem>{`You are still signed in. ${leaving.error.message}`}</Problem>}
         <Page key={page} section={section} id={id} />

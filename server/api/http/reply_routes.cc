@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_split.h"
 #include "base/markup.h"
 #include "base/status_macros.h"
 #include "server/engine/channels/twilio.h"
@@ -69,14 +68,13 @@ absl::StatusOr<HttpResponse> AnswerTwilio(Replies& replies, Outbox& outbox,
       !IsSignedByTwilio(*outbox.config(), request.path, form, request.signature)) {
     return absl::PermissionDeniedError("this is not signed by Twilio, for the config's public_url");
   }
-  const std::vector<std::string> parts =
-      absl::StrSplit(request.path.substr(kTwilioPath.size()), '/');
-  if (parts.size() != 3) return absl::NotFoundError("there is no such message");
+  const std::optional<Callback> about = CallbackAt(request.path);
+  if (!about) return absl::NotFoundError("there is no such message");
   Replies::Speech speech;
-  if (const auto digits = form.find("Digits"); parts[0] == "key" && digits != form.end()) {
-    ASSIGN_OR_RETURN(speech, replies.PressKey(parts[1], parts[2], digits->second[0]));
+  if (const auto digits = form.find("Digits"); about->is_of_key && digits != form.end()) {
+    ASSIGN_OR_RETURN(speech, replies.PressKey(about->alert, about->id, digits->second[0]));
   } else if (const std::optional<std::string> miss = MissIn(form)) {
-    RETURN_IF_ERROR(outbox.NoteMiss(parts[1], parts[2], *miss));
+    RETURN_IF_ERROR(outbox.NoteMiss(about->alert, about->id, *miss));
   }
   return HttpResponse{"text/xml; charset=utf-8", TwimlSaying(speech.words, speech.asks_again)};
 }

@@ -156,8 +156,12 @@ void AddDeliveryService(Api& api, Outbox& outbox, const StaffBook& staff) {
         // The details name other teams' people.
         v1::DeliveryHealth told;
         told.set_routes(health.routes());
+        told.set_reaches_staff(health.reaches_staff());
+        const bool is_urgent_only = health.routes() == 0 && health.reaches_staff();
+        if (is_urgent_only) told.add_problems("Only urgent alerts are sent to anyone.");
         // A route that names nobody keeps no alert from anyone.
-        if (health.problems_size() > (health.routes_with_unknown_names() > 0 ? 1 : 0)) {
+        if (health.problems_size() >
+            (is_urgent_only || health.routes_with_unknown_names() > 0 ? 1 : 0)) {
           told.add_problems("Some alerts are not being sent to anyone. Tell whoever runs Hearth.");
         }
         return told;

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "alerting/episodes/casework.h"
 #include "alerting/episodes/follow_up.h"
@@ -71,12 +73,22 @@ class Caseload {
   const std::string team_;
 };
 
+// Active alerts by severity, and those about safety first. Otherwise the latest comes first.
+void SortWorstFirst(std::vector<AlertBook::Brief>& briefs) {
+  std::ranges::sort(briefs, std::greater(), [](const AlertBook::Brief& brief) {
+    const bool is_active = alerting::IsActive(brief.state);
+    return std::tuple(is_active ? brief.severity : v1::ALERT_SEVERITY_UNSPECIFIED,
+                      is_active && brief.category == v1::ALERT_CATEGORY_SAFETY, brief.changed_at);
+  });
+}
+
 absl::StatusOr<v1::ListWaitingAlertsResponse> ListWaiting(const AlertBook& alerts,
                                                           const Caseload& caseload) {
   std::vector<AlertBook::Brief> waiting;
   alerts.VisitCurrent([&](const AlertBook::Brief& brief) {
     if (brief.WaitsForSomeone()) waiting.push_back(brief);
   });
+  SortWorstFirst(waiting);
   v1::ListWaitingAlertsResponse response;
   for (const AlertBook::Brief& brief : waiting) {
     ASSIGN_OR_RETURN(std::optional<v1::AlertOfHome> item, caseload.Read(brief));
@@ -116,10 +128,7 @@ absl::Status AddAlerts(const AlertBook& alerts, const Caseload& caseload, v1::Ha
     if (alerting::IsActive(brief.state) || brief.changed_at >= start) briefs.push_back(brief);
     return true;
   });
-  std::ranges::sort(briefs, std::greater(), [](const AlertBook::Brief& brief) {
-    return std::pair(alerting::IsActive(brief.state) ? static_cast<int>(brief.severity) : -1,
-                     brief.changed_at);
-  });
+  SortWorstFirst(briefs);
   Page page(2 * kMostHandedOver);
   for (const AlertBook::Brief& brief : briefs) {
     auto& list =

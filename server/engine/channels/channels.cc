@@ -46,7 +46,8 @@ std::string TakeUrl(const Envelope& envelope) {
 }
 
 Transfer ForPhone(const Envelope& envelope, PhoneMessage message) {
-  if (!envelope.alert.empty()) message.reference = envelope.alert + "/" + envelope.id;
+  message.alert = envelope.alert;
+  message.id = envelope.id;
   return ComposeForPhone(envelope.config, envelope.to, message);
 }
 

@@ -91,10 +91,13 @@ std::string WithPortToggled(std::string url) {
 Transfer ComposeForPhone(const alerting::DeliveryConfig& config, const alerting::Recipient& to,
                          const PhoneMessage& message) {
   const auto url_for = [&](std::string_view what) {
-    return fmt::format("{}{}{}/{}", config.public_url, kTwilioPath, what, message.reference);
+    // A letter's holds a resident's id, which may be any text, and the URL must come back
+    // unchanged.
+    return fmt::format("{}{}{}/{}/{}", config.public_url, kTwilioPath, what,
+                       absl::BytesToHexString(message.alert), message.id);
   };
   Form form = {{"To", to.phone}, {"From", config.phone_from}};
-  if (!message.reference.empty()) form.emplace("StatusCallback", url_for("status"));
+  if (!message.alert.empty()) form.emplace("StatusCallback", url_for("status"));
   if (to.channel == alerting::Channel::kVoice) {
     form.emplace("Twiml", CallScript(message, url_for("key")));
     form.emplace("Timeout", std::to_string(kRingSeconds));
@@ -129,6 +132,13 @@ Form ParseForm(std::string_view body) {
     form.emplace(decode(parts.first), decode(parts.second));
   }
   return form;
+}
+
+std::optional<Callback> CallbackAt(std::string_view path) {
+  const std::vector<std::string> parts =
+      absl::StrSplit(std::string(path.substr(kTwilioPath.size())), '/');
+  if (parts.size() != 3) return std::nullopt;
+  return Callback{parts[0] == "key", absl::HexStringToBytes(parts[1]), parts[2]};
 }
 
 bool IsSignedByTwilio(const alerting::DeliveryConfig& config, std::string_view path,

@@ -10,7 +10,7 @@
 
 namespace hearth::server {
 
-// Under the public URL. After it come "key" or "status", the alert and the message's id.
+// Under the public URL.
 inline constexpr std::string_view kTwilioPath = "/hooks/twilio/";
 
 // One of the answers of MissIn. It is no miss for a call that asked for no key.
@@ -24,8 +24,9 @@ struct PhoneMessage {
   std::string words;
   // Never cut. For a text, a link. For a call, what to press.
   std::string ending;
-  // As "7/msg_…". Without one, Twilio makes no callback.
-  std::string reference;
+  // As in OutboxMessage. Without an alert, Twilio makes no callback.
+  std::string alert;
+  std::string id;
   // Whether a call waits for a key.
   bool asks = false;
   // How long a text may wait in Twilio's queue.
@@ -41,6 +42,14 @@ std::string TwimlSaying(std::string_view words, bool asks);
 
 // The fields of a callback's body.
 Form ParseForm(std::string_view body);
+
+struct Callback {
+  bool is_of_key = false;  // Or else of the status.
+  std::string alert;
+  std::string id;
+};
+// What a path that starts with kTwilioPath is about. Nothing if Hearth gave out none like it.
+std::optional<Callback> CallbackAt(std::string_view path);
 
 // Whether `signature` is Twilio's, for a POST of `form` to `path` under the public URL.
 bool IsSignedByTwilio(const alerting::DeliveryConfig& config, std::string_view path,

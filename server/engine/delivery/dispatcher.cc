@@ -288,6 +288,7 @@ void Dispatcher::ReportBacklogs() {
   DeliveryHealth::Backlogs backlogs;
   for (const auto& [alert, messages] : queue_.by_alert()) {
     for (const auto& [id, queued] : messages) {
+      if (queued.to == nullptr) continue;  // The next round cancels it.
       const v1::DeliveryState state = queued.message.delivery().state();
       if (state == v1::DELIVERY_STATE_WAITING) ++backlogs[queued.to].waiting;
       if (state == v1::DELIVERY_STATE_RETRYING) ++backlogs[queued.to].retrying;

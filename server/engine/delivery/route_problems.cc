@@ -104,15 +104,15 @@ void AddRouteProblems(const alerting::DeliveryConfig& config, const Residents& r
       alerting::UnroutedResidents(config, {unstaffed.begin(), unstaffed.end()});
   health.set_routes(static_cast<int>(config.routes.size()));
   health.set_unrouted_residents(static_cast<int>(unrouted.size()));
+  health.set_reaches_staff(unstaffed.size() < homes.size());
   if (config.routes.empty()) {
-    const bool has_staff = unstaffed.size() < homes.size();
     health.add_problems(fmt::format(
         "No route is set up, so nobody is told about alerts{}. Give `hearth serve` a --config file "
         "with one.",
-        has_staff ? " that are not urgent" : ""));
-    if (!has_staff) return;
+        health.reaches_staff() ? " that are not urgent" : ""));
   }
   AddUnreachableStaff(config, staffing, health);
+  if (config.routes.empty() && !health.reaches_staff()) return;
   if (health.unrouted_alerts() > 0 && !config.routes.empty()) {
     health.add_problems(fmt::format("No route matches {} of the open alerts, so nobody was told.",
                                     health.unrouted_alerts()));

@@ -157,6 +157,8 @@ TEST_F(ChainTest, NeitherAGapNorSomeoneWhoCannotBeReachedHoldsItUp) {
   RaiseUrgent();
   EXPECT_THAT(calls_, ElementsAre("20:00 103", "20:00 104"));
   EXPECT_EQ(Health().unrouted_alerts(), 0);
+  EXPECT_TRUE(Health().reaches_staff());
+  EXPECT_THAT(Health().problems(), Contains(HasSubstr("not reaching \"backup\"")));
 }
 
 TEST_F(ChainTest, ACallThatTimedOutIsNotPlacedAgainForItsStep) {

@@ -134,9 +134,21 @@ TEST_F(LettersTest, TheLongestWordsFitTwilioAndStayText) {
               ElementsAre(AllOf(SizeIs(testing::Le(1600)), testing::EndsWith("/link"))));
 }
 
+TEST_F(LettersTest, ACallbacksUrlHoldsAnyResidentsId) {
+  const DeliveryConfig config = ConfigWith({}, kTwilio);
+  const std::string letters = LettersOf("Zoë's flat #1?");
+  const std::string url = FieldOf(
+      ComposeForPhone(config, {.channel = Channel::kVoice}, {.alert = letters, .id = "msg_1"}),
+      "StatusCallback");
+  EXPECT_THAT(url, testing::MatchesRegex("[a-z0-9_:/.]+"));
+  EXPECT_EQ(CallbackAt(url.substr(config.public_url.size())).value_or(Callback()).alert, letters);
+}
+
 TEST_F(LettersTest, OneThatTheConfigCannotSendIsRefused) {
   EXPECT_TRUE(absl::IsFailedPrecondition(service_->outbox.Post(Question("ntfy"))));
+  down_["call 123"] = {.error = "no connection", .fault = Fault::kServer};
   Post(Question());
+  Pass();
   Restart({});
   Pass();
   EXPECT_EQ(Posted().state(), v1::DELIVERY_STATE_CANCELLED);

@@ -14,13 +14,30 @@ const gatherMs = 500;
 export const revision = new SharedValue(0);
 /** When the server was last heard from, while it cannot be reached. */
 export const lostSince = new SharedValue<Date | undefined>(undefined);
+/** Goes up at once when an alert may have changed, also while the tab is hidden. */
+export const alertChanges = new SharedValue(0);
+
+// The one hidden tab that has a stream tells the others what it hears.
+const hiddenTabs = new BroadcastChannel("live");
+hiddenTabs.onmessage = ({ data: lost }: MessageEvent<Date | undefined>) => {
+  if (!document.hidden) return;
+  lostSince.set(lost);
+  alertChanges.set(alertChanges.value + 1);
+};
+
+function spreadNews() {
+  alertChanges.set(alertChanges.value + 1);
+  if (document.hidden) hiddenTabs.postMessage(lostSince.value);
+}
 
 export function refresh() {
+  if (document.hidden) return;
   revision.set(revision.value + 1);
 }
 
 let gathering: number | undefined;
 function refreshSoon() {
+  spreadNews();
   gathering ??= window.setTimeout(() => {
     gathering = undefined;
     refresh();
@@ -51,35 +68,39 @@ async function watchUntilBroken(stop: AbortSignal, onHeard: () => void) {
 
 async function watch(stop: AbortSignal) {
   let heard = new Date();
-  const poll = setInterval(refresh, pollMs);
+  const poll = setInterval(refreshSoon, pollMs);
   stop.addEventListener("abort", () => clearInterval(poll));
   while (!stop.aborted) {
     let connected = false;
     const end = await watchUntilBroken(stop, () => {
       heard = new Date();
+      lostSince.set(undefined);
       // This picks up whatever changed between the page's own query and the stream's start.
       if (!connected) refreshSoon();
       connected = true;
-      lostSince.set(undefined);
     });
     if (stop.aborted) return;
     // The server is there, but the session or its teams have changed.
     if (connected && (end === "UNAUTHENTICATED" || end === "UNAVAILABLE")) continue;
     lostSince.set(lostSince.value ?? heard);
+    if (document.hidden) hiddenTabs.postMessage(lostSince.value);
     await new Promise((resolve) => setTimeout(resolve, retryMs));
   }
 }
 
 /**
- * Follows the server until the returned function is called. A hidden tab lets go of its stream,
- * because a browser allows only six connections to one host.
+ * Follows the server until the returned function is called. Hidden tabs share one stream, because a
+ * browser allows only six connections to one host. Holding the lock also keeps that tab awake.
  */
 export function stayLive() {
   let watching = new AbortController();
   const follow = () => {
     watching.abort();
     watching = new AbortController();
-    if (!document.hidden) void watch(watching.signal);
+    const { signal } = watching;
+    if (!document.hidden) return void watch(signal);
+    // It fails only by being given up.
+    navigator.locks.request("stream", { signal }, () => watch(signal)).catch(() => {});
   };
   follow();
   document.addEventListener("visibilitychange", follow);

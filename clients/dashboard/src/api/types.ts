@@ -6,6 +6,7 @@ import type { CaseloadService } from "../../generated/hearth/v1/caseload_pb";
 import type { CohortService } from "../../generated/hearth/v1/cohort_pb";
 import type { DeliveryService } from "../../generated/hearth/v1/delivery_pb";
 import type { EventService } from "../../generated/hearth/v1/event_pb";
+import type { FollowUpService } from "../../generated/hearth/v1/follow_up_pb";
 import type { HistoryService } from "../../generated/hearth/v1/history_pb";
 import type { ImportReportSchema, ImportService } from "../../generated/hearth/v1/import_pb";
 import type { ContactService, StaffService } from "../../generated/hearth/v1/people_pb";
@@ -21,6 +22,7 @@ type Methods = typeof AccessService.method &
   typeof ContactService.method &
   typeof DeliveryService.method &
   typeof EventService.method &
+  typeof FollowUpService.method &
   typeof HistoryService.method &
   typeof ImportService.method &
   typeof ResidentService.method &

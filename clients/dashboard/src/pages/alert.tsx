@@ -5,6 +5,7 @@ import { useQuery } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Alert, Evidence, Resident } from "../api/types";
 import { EvidenceChart } from "../charts/trend";
+import { WhomToRing } from "../follow_up/whom_to_ring";
 import { spanShowing } from "../resident/choosers";
 import {
   browserZone,
@@ -95,6 +96,8 @@ const deliveryTones: Record<string, string> = {
   DELIVERY_STATE_DELIVERED: "teal",
   DELIVERY_STATE_RETRYING: "ember",
   DELIVERY_STATE_REFUSED: "ember",
+  DELIVERY_STATE_NOT_REACHED: "ember",
+  DELIVERY_STATE_UNCERTAIN: "amber",
 };
 /** Retries say much the same each time. */
 const mostAttempts = 3;
@@ -253,6 +256,7 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
             .join(" · ")}
         </p>
       </header>
+      {resident && <WhomToRing alert={alert} name={who} zone={zone} />}
       {alert.caveat && <Note>{alert.caveat}</Note>}
       <div class="columns alert-columns">
         <div class="stack">

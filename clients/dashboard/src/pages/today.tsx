@@ -84,10 +84,15 @@ function Heading({ caseload, isOutOfDate }: { caseload: Caseload; isOutOfDate: b
 function DeliveryProblems() {
   const health = useCall("GetDeliveryHealth", {}, { live: true }).data;
   if (!health?.problems.length) return null;
+  const { routes, reachesStaff, problems } = health;
+  const fails = routes > 0 || problems.length > 1;
+  const choice = reachesStaff
+    ? "Only urgent alerts are sent"
+    : "Alerts show here only: none are sent";
   return (
-    <a class={health.routes ? "badge ember" : "badge grey"} href={link(["set-up", "messages"])}>
+    <a class={fails ? "badge ember" : "badge grey"} href={link(["set-up", "messages"])}>
       <BellOff />
-      {health.routes ? "Some alerts are reaching nobody" : "Alerts show here only: none are sent"}
+      {fails ? "Some alerts are reaching nobody" : choice}
     </a>
   );
 }

@@ -87,8 +87,8 @@ export function Messages() {
   return (
     <>
       <Loaded query={query}>
-        {({ routes, problems }) =>
-          !routes ? (
+        {({ routes, reachesStaff, problems }) =>
+          !routes && !reachesStaff ? (
             <Note>
               No emails or other messages are set up, so nobody hears of an alert until they open
               Hearth.

@@ -38,8 +38,15 @@ export function useRoute() {
   return { path, parameters, change };
 }
 
+const pageTitle = new SharedValue("");
+/** Goes before the page's own title. */
+export const titleWarning = new SharedValue("");
+for (const part of [pageTitle, titleWarning]) {
+  part.listeners.add(() => {
+    document.title = [titleWarning.value, pageTitle.value, "Hearth"].filter(Boolean).join(" · ");
+  });
+}
+
 export function useTitle(title: string) {
-  useEffect(() => {
-    document.title = `${title} · Hearth`;
-  }, [title]);
+  useEffect(() => pageTitle.set(title), [title]);
 }

@@ -1,0 +1,152 @@
+// While an urgent alert waits for someone, the dashboard sounds, notifies and changes its title.
+import { BellRing, Siren, VolumeX } from "lucide-preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { lostSince } from "../api/live";
+import { session } from "../api/session";
+import { SharedValue, useShared } from "../api/shared_value";
+import { count, inWords } from "../text/values";
+import { link, titleWarning } from "../ui/route";
+import { allowSound, canSound, chime } from "./chime";
+import { followWaiting, newsOf, waiting, whoIn, type AlertOfHome } from "./waiting";
+
+/** The rest are counted. */
+const mostNamed = 3;
+const mostNotifications = 5;
+
+/** The news that this browser makes no more sound about. */
+const silenced = new SharedValue<string[]>([]);
+const silencing = new BroadcastChannel("silenced");
+silencing.onmessage = ({ data }: MessageEvent<string[]>) => silenced.set(data);
+
+const permission = () => ("Notification" in window ? Notification.permission : "denied");
+
+function troubleIn({ alert }: AlertOfHome) {
+  return alert?.kind === "INACTIVITY" ? "no movement" : inWords(alert?.kind ?? "").toLowerCase();
+}
+
+function notify(title: string, body: string, tag: string, address: string) {
+  if (permission() !== "granted") return;
+  try {
+    const shown = new Notification(title, { body, tag, requireInteraction: true });
+    shown.onclick = () => {
+      focus();
+      location.hash = address;
+    };
+    return shown;
+  } catch {
+    // Phones allow only a service worker to notify. They have texts, calls and ntfy.
+  }
+}
+
+/** A locked screen shows it, so it names nobody. */
+function notifyOf(item: AlertOfHome) {
+  const { id } = item.alert!;
+  return notify(
+    `Urgent: ${troubleIn(item)}`,
+    `Nobody has taken alert ${id} yet.`,
+    newsOf(item),
+    link(["alerts", id]),
+  );
+}
+
+/** Outside any component, because a hidden tab puts off its drawing. */
+function raiseAlarms() {
+  const shown = new Map<string, Notification | undefined>();
+  let stopSound: (() => void) | undefined;
+  const update = () => {
+    const { alerts, total } = waiting.value;
+    const news = alerts.map(newsOf);
+    titleWarning.set(lostSince.value ? "Not connected" : total ? `(${total}) Urgent` : "");
+    if (news.some((each) => !silenced.value.includes(each))) {
+      stopSound ??= chime();
+    } else {
+      stopSound?.();
+      stopSound = undefined;
+    }
+    for (const [key, notification] of shown) {
+      if (news.includes(key)) continue;
+      notification?.close();
+      shown.delete(key);
+    }
+    for (const item of permission() === "granted" ? alerts.slice(0, mostNotifications) : []) {
+      if (!shown.has(newsOf(item))) shown.set(newsOf(item), notifyOf(item));
+    }
+  };
+  const sources = [waiting, silenced, lostSince];
+  for (const source of sources) source.listeners.add(update);
+  const stopFollowing = followWaiting();
+  const stop = new AbortController();
+  for (const type of ["click", "keydown"]) addEventListener(type, allowSound, stop);
+  allowSound();
+  return () => {
+    stop.abort();
+    stopFollowing();
+    for (const source of sources) source.listeners.delete(update);
+    titleWarning.set("");
+    if (session.value?.problem) {
+      notify(
+        "Hearth has signed you out",
+        "It raises no alarm here until you sign in.",
+        "session",
+        location.hash,
+      );
+    }
+  };
+}
+
+/** Shown until the browser lets the page both sound and notify. */
+function TurnOn() {
+  const sounds = useShared(canSound);
+  const [notifies, setNotifies] = useState(permission);
+  if (sounds && notifies !== "default") return null;
+  const turnOn = async () => {
+    if (permission() === "default") setNotifies(await Notification.requestPermission());
+  };
+  return (
+    <p class="alarm-off">
+      {sounds ? "This browser shows no notification" : "This tab makes no sound"} for an urgent
+      alert yet.{" "}
+      <button class="plain" onClick={() => void turnOn()}>
+        <BellRing /> Turn it on
+      </button>
+    </p>
+  );
+}
+
+export function Alarm() {
+  useLayoutEffect(raiseAlarms, []);
+  const { alerts, total } = useShared(waiting);
+  const quiet = useShared(silenced);
+  const news = alerts.map(newsOf);
+  const silence = () => {
+    silenced.set(news);
+    silencing.postMessage(news);
+  };
+  return (
+    <section aria-label="Alarm">
+      <div aria-live="assertive">
+        {total > 0 && (
+          <div class="alarm">
+            <p>
+              <strong>
+                <Siren /> {count(total, "urgent alert waits", "urgent alerts wait")} for someone
+              </strong>
+              {alerts.slice(0, mostNamed).map((item) => (
+                <a key={item.alert!.id} href={link(["alerts", item.alert!.id])}>
+                  {whoIn(item)}: {troubleIn(item)}
+                </a>
+              ))}
+              {total > mostNamed && <a href="#/">and {total - mostNamed} more</a>}
+            </p>
+            {news.some((each) => !quiet.includes(each)) && (
+              <button onClick={silence}>
+                <VolumeX /> Silence
+              </button>
+            )}
+          </div>
+        )}
+      </div>{" "}
+      <TurnOn />
+    </section>
+  );
+}
