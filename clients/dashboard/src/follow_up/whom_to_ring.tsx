@@ -1,5 +1,6 @@
 // The top of an alert's page: whom to ring, where to go, and one tap for what came of it.
 import { KeyRound, MapPin, Phone } from "lucide-preact";
+import { useRef } from "preact/hooks";
 import { call } from "../api/client";
 import { useAction, useCall } from "../api/query";
 import { useCaller } from "../api/session";
@@ -61,6 +62,7 @@ function Phones({ phones }: { phones: string[] }) {
 export function WhomToRing({ alert, name, zone }: { alert: Alert; name: string; zone: string }) {
   const query = useCall("GetDetails", { resident: alert.resident });
   const { mayAct } = useCaller();
+  const isOpen = useRef(false);
   const attempts = alert.history.filter(({ kind }) => kind === "ALERT_ENTRY_KIND_ATTEMPT");
   const card = (
     <Loaded query={query}>
@@ -124,7 +126,10 @@ export function WhomToRing({ alert, name, zone }: { alert: Alert; name: string; 
   );
   const isPressing =
     alert.category === "ALERT_CATEGORY_SAFETY" || alert.severity === "ALERT_SEVERITY_URGENT";
-  return isPressing && isActive(alert) ? (
+  const goesOn = alert.outcome === "ALERT_OUTCOME_REAL" && !alert.endedAt;
+  // It must not fold under someone who is ringing when a colleague closes the alert.
+  isOpen.current ||= isPressing && (isActive(alert) || goesOn);
+  return isOpen.current ? (
     <>
       {card}
       {tried}
