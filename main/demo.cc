@@ -5,6 +5,7 @@
 #include "absl/synchronization/notification.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
+#include "clients/simulator/demo_family.h"
 #include "clients/simulator/demo_fleet.h"
 #include "main/local_server.h"
 #include "main/serve.h"
@@ -18,12 +19,20 @@ absl::Status LiveThePast(const std::filesystem::path& data_dir, absl::Time now) 
   ASSIGN_OR_RETURN(const auto server, server::Server::Open({.data_dir = data_dir}, clock));
   RETURN_IF_ERROR(clients::SendDemoHistory({server->Channel(), server->admin_token()}, now));
   clients::ProgressBar bar("Watching 18 simulated weeks");
-  return server->Run({.until = now, .progress = [&](double done) { bar.Set(done); }}, clock);
+  return server->Run({.until = now,
+                      .progress = [&](double done) { bar.Set(done); },
+                      .answers = clients::AnswersInDemo},
+                     clock);
 }
 
 void Welcome(const Service& service, const std::filesystem::path& data_dir) {
   fmt::print("\nThese residents are simulated.\n\n");
   clients::PrintCaseload({service.server.Channel(), service.server.admin_token()}).IgnoreError();
+  const absl::StatusOr<std::string> key =
+      clients::JoinDemoFamily(service.server.Channel(), service.server.admin_token(), absl::Now());
+  fmt::print(
+      "\nWhat a relative sees:\n  {}\n",
+      key.ok() ? service.dashboard_url + "family.html#key=" + *key : key.status().ToString());
   fmt::print(
       "\nOpen the dashboard:\n  {}#token={}\n\n"
       "Or, in another terminal:\n  export HEARTH_SERVER={} HEARTH_TOKEN_FILE={}\n"

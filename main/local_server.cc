@@ -26,8 +26,9 @@ class LocalServer : public clients::LocalService {
   clients::Client client() const override { return {server_->Channel(), server_->admin_token()}; }
 
   absl::Status Run(const Replay& replay) override {
-    return server_->Run({replay.until, replay.detectors_off, replay.progress, replay.safety_models},
-                        clock_);
+    return server_->Run(
+        {replay.until, replay.detectors_off, replay.progress, replay.safety_models, replay.answers},
+        clock_);
   }
 
  private:

@@ -48,6 +48,9 @@ absl::Status RunSalvage(const clients::Invocation& invocation) {
         "A revocation may be lost, so every token is revoked. No hub is heard until it has a new "
         "one.\n");
   }
+  if (report.relatives_in_doubt) {
+    fmt::print("A withdrawal of consent may be lost, so any relatives must be invited again.\n");
+  }
   const SystemClock clock;
   RETURN_IF_ERROR(server::Server::Open({.data_dir = to}, clock).status());
   fmt::print("Start Hearth with --data-dir {}. The administrator's token is in {}.\n", to.string(),

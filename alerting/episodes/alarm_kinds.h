@@ -51,8 +51,12 @@ inline constexpr AlarmKind kAlarmKinds[] = {
      .advice = "Call now: a tap may be running, and the floor may be slippery."},
 };
 
+// The resident's own answer when they were asked, which counts as their call button would.
+inline constexpr std::string_view kHelpRequested = "HELP_REQUESTED";
+
 inline bool IsAlarmKind(std::string_view kind) {
-  return std::ranges::find(kAlarmKinds, kind, &AlarmKind::kind) != std::end(kAlarmKinds);
+  return kind == kHelpRequested ||
+         std::ranges::find(kAlarmKinds, kind, &AlarmKind::kind) != std::end(kAlarmKinds);
 }
 
 }  // namespace hearth::alerting

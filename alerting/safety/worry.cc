@@ -114,19 +114,35 @@ Usual UsualFor(const Situation& situation, const Worry& worry) {
   return usual;
 }
 
+// An answer restarts the clock. A night's limit would be far too long from the morning on, so it is
+// also held to that of a pause that begins then, in the same place.
+absl::Time AnswerHoldsUntil(const Situation& situation, const Worry& worry) {
+  const WatchState& state = situation.state;
+  if (state.answered < worry.since || state.answered > situation.now) return absl::InfinitePast();
+  const bool by_walks = !IsSilence(worry.seen) && state.habits.sees_walks;
+  Pause pause = situation.seen.since_movement;
+  pause.start = state.answered;
+  return state.answered +
+         std::min(worry.limit,
+                  state.habits.Limit(by_walks ? Proof::kWalk : Proof::kMovement, pause,
+                                     state.clock.Hours(pause.start),
+                                     state.home().resident.alert_settings().sensitivity()));
+}
+
+}  // namespace
+
 bool IsWorry(std::string_view kind) {
   return std::ranges::any_of(kWatchChecks, [&](const WatchCheck* check) {
     return check->kind == kind && check->why_over == WhyWorryIsOver;
   });
 }
 
-}  // namespace
-
 void RaiseWorry(const Situation& situation, const Worry& worry, std::vector<Finding>& findings) {
   const Home& home = situation.state.home();
   const absl::Duration length = situation.now - worry.since;
   if (std::ranges::any_of(situation.ongoing, IsWorry, &v1::Alert::kind) ||
       std::ranges::any_of(findings, IsWorry, &Finding::kind) ||
+      situation.now < AnswerHoldsUntil(situation, worry) ||
       (length < kLongestNight && situation.now < ExcusedUntil(home, worry.since))) {
     return;
   }

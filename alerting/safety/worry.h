@@ -23,7 +23,11 @@ struct Worry {
   absl::Duration limit;
 };
 
-// Adds its finding, unless an alert stands for it already or a recorded habit explains it.
+// Whether alerts of this kind come from a worry.
+bool IsWorry(std::string_view kind);
+
+// Adds its finding, unless an alert stands for it already, a recorded habit explains it, or the
+// resident has lately answered that they are all right.
 void RaiseWorry(const Situation& situation, const Worry& worry, std::vector<Finding>& findings);
 const char* WhyWorryIsOver(const Situation& situation, const v1::Alert& alert);
 std::optional<Finding> RetellWorry(const Situation& situation, const v1::Alert& alert);

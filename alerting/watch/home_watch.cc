@@ -140,6 +140,8 @@ const WatchState& HomeWatch::state() const { return state_->home; }
 
 void HomeWatch::Observe(const Event& event) { state_->home.interpreter.Observe(event); }
 
+void HomeWatch::NoteAnswer(absl::Time time) { state_->home.answered = time; }
+
 void HomeWatch::Forget() {
   if (std::optional<Interpreter> before =
           Interpreter::Resume(state_->shared_home, state_->morning)) {

@@ -37,6 +37,8 @@ class HomeWatch {
   void Observe(const Event& event);
   // Goes back to the history's end, so that events can be fed again with a late one among them.
   void Forget();
+  // See WatchState::answered.
+  void NoteAnswer(absl::Time time);
 
   // `ongoing` are the resident's safety and equipment alerts that have not ended.
   std::vector<EpisodeStep> Check(absl::Time now, const FleetView& fleet,

@@ -21,6 +21,8 @@ struct WatchState {
   Interpreter interpreter;
   LocalClock clock;
   Habits habits;
+  // When they last answered that they were all right. That is no movement.
+  absl::Time answered = absl::InfinitePast();
   // By Proof, the pause whose limit was last worked out. Every check of a long pause asks for it.
   mutable std::array<std::pair<Pause, absl::Duration>, 2> limits;
 };

@@ -96,6 +96,10 @@ std::string FirstSentence(const std::string& summary) {
   return summary;
 }
 
+std::string ShownName(const v1::Resident& resident) {
+  return resident.display_name().empty() ? resident.id() : resident.display_name();
+}
+
 std::string SaySensor(const v1::Sensor& sensor) {
   if (absl::StrContains(sensor.name(), sensor.room())) return fmt::format("\"{}\"", sensor.name());
   return fmt::format("\"{}\" ({})", sensor.name(), sensor.room());

@@ -20,6 +20,8 @@ std::string SayLength(absl::Duration length);
 std::string SayLasting(std::string_view what, const Home& home, absl::Time since, absl::Time now);
 // Makes the length in an alert's latest summary that of `now`, if its episode lasts.
 void BringUpToDate(absl::Time now, v1::Alert& alert);
+// Their id, if they have no other name.
+std::string ShownName(const v1::Resident& resident);
 // The name in quotes, and the room unless the name says it.
 std::string SaySensor(const v1::Sensor& sensor);
 

@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "alerting/episodes/alarm_kinds.h"
+#include "alerting/wording/phrases.h"
 #include "base/amounts.h"
 #include "base/enums.h"
 #include "base/times.h"
@@ -35,10 +36,6 @@ class Paragraphs {
  private:
   std::vector<std::string> paragraphs_;
 };
-
-std::string ShownName(const v1::Resident& resident) {
-  return resident.display_name().empty() ? resident.id() : resident.display_name();
-}
 
 std::string Capitalised(std::string text) {
   if (!text.empty()) text[0] = absl::ascii_toupper(text[0]);

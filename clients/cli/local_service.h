@@ -20,6 +20,8 @@ class LocalService {
     std::set<std::string> detectors_off;
     std::function<void(double fraction)> progress;
     std::vector<std::string> safety_models;  // Files.
+    // Whether a resident who has agreed to be asked first answers, each time that they are asked.
+    std::function<bool(const std::string& resident)> answers;
   };
 
   virtual ~LocalService() = default;

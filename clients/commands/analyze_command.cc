@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <random>
 
 #include "absl/time/clock.h"
 #include "base/amounts.h"
@@ -12,6 +13,7 @@
 #include "clients/dashboard/report.h"
 #include "clients/import/import.h"
 #include "hearth/v1/analysis.pb.h"
+#include "hearth/v1/people.pb.h"
 #include "home/devices/roles.h"
 
 namespace hearth::clients {
@@ -118,8 +120,47 @@ void PrintAnalysis(const Client& client, const v1::Analysis& analysis,
   }
 }
 
+// Residents who have all agreed to be asked first, and who answer by chance.
+class SupposedAnswers {
+ public:
+  absl::Status Agree(const Client& client, const v1::ListResidentsResponse& all, int percent) {
+    percent_ = percent;
+    for (const v1::Resident& resident : all.residents()) {
+      v1::RecordAgreementRequest request;
+      request.set_resident(resident.id());
+      request.set_ask_first(true);
+      request.mutable_consent()->set_state(v1::CONSENT_STATE_GIVEN);
+      RETURN_IF_ERROR(client.Call<v1::Details>(request).status());
+    }
+    return absl::OkStatus();
+  }
+
+  bool Draw() {
+    const bool answers = static_cast<int>(dice_() % 100) < percent_;
+    ++asked_;
+    answered_ += answers ? 1 : 0;
+    return answers;
+  }
+
+  void Print() const {
+    fmt::print(stderr, "Residents would have been asked {}; {} of those are taken as answered.\n",
+               FormatCount(asked_, "time"), answered_);
+  }
+
+ private:
+  // The same files give the same alerts.
+  std::mt19937 dice_;  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  int percent_ = 0;
+  int asked_ = 0;
+  int answered_ = 0;
+};
+
 absl::Status Analyze(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
+  const int answered = arguments.Integer("--ask-first");
+  if (answered < 0 || answered > 100) {
+    return absl::InvalidArgumentError("--ask-first takes a percentage, from 0 to 100");
+  }
   ASSIGN_OR_RETURN(const auto service, invocation.start_local_service());
   const Client client = service->client();
   ASSIGN_OR_RETURN(const Imported imported, ImportFiles(client, arguments.List("FILE"), arguments));
@@ -128,14 +169,18 @@ absl::Status Analyze(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const absl::Time until, arguments.Has("--until")
                                                ? ReadUntil(arguments.Text("--until"), all)
                                                : *imported.last_event);
+  SupposedAnswers answers;
+  if (arguments.Has("--ask-first")) RETURN_IF_ERROR(answers.Agree(client, all, answered));
   {
     ProgressBar bar("Replaying");
     const std::vector<std::string> off = arguments.List("--without");
     RETURN_IF_ERROR(service->Run({until,
                                   {off.begin(), off.end()},
                                   [&](double done) { bar.Set(done); },
-                                  arguments.List("--safety-model")}));
+                                  arguments.List("--safety-model"),
+                                  [&](const std::string&) { return answers.Draw(); }}));
   }
+  if (arguments.Has("--ask-first")) answers.Print();
 
   v1::Analysis analysis;
   *analysis.mutable_until() = ToProto(until);
@@ -175,6 +220,9 @@ Command AnalyzeCommand() {
        {"--safety-model",
         "Files from `hearth safety fit`; each home starts from the first that was not fitted on it",
         Option::kList},
+       {"--ask-first",
+        "Suppose that residents are asked first, and answer this percentage of times",
+        Option::kInteger},
        {"--report", "Also write a printable care review to this HTML file"},
        {"--json", "Print JSON, for programs", Option::kFlag}});
   return {"analyze", "Replay files of events, and show the alerts that they would have raised",

@@ -1,6 +1,7 @@
 // The commands about residents, their history and their alerts.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "clients/cli/command.h"
@@ -20,11 +21,15 @@ std::vector<Command> ContactCommands();
 std::vector<Command> StaffCommands();
 std::vector<Command> RotaCommands();
 std::vector<Command> SafetyCommands();
+std::vector<Command> FamilyCommands();
 std::vector<Command> LifeEventCommands();
 std::vector<Command> HistoryCommands();
 std::vector<Command> TokenCommands();
 std::vector<Command> ImportCommands();
 std::vector<Command> PrivacyCommands();
+
+// The id of the contact whom the arguments RESIDENT and CONTACT name.
+absl::StatusOr<std::string> IdOfContact(const Invocation& invocation);
 
 // What `hearth triage` prints.
 absl::Status PrintCaseload(const Client& client);

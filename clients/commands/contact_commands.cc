@@ -177,6 +177,12 @@ std::vector<Option> ContactOptions(bool is_new) {
 
 }  // namespace
 
+absl::StatusOr<std::string> IdOfContact(const Invocation& invocation) {
+  ASSIGN_OR_RETURN(const v1::Details details, FetchDetails(invocation));
+  ASSIGN_OR_RETURN(const int place, PlaceOfContact(details, invocation.arguments.Text("CONTACT")));
+  return details.contacts(place).id();
+}
+
 std::vector<Command> ContactCommands() {
   return {
       {"contacts show",

@@ -1,4 +1,5 @@
-// Bundles the dashboard and the report, and writes them as the C++ source named by the argument.
+// Bundles the dashboard, the family's page and the report, and writes them as the C++ source named
+// by the argument.
 import { Buffer } from "node:buffer";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, extname } from "node:path";
@@ -47,9 +48,9 @@ function licences({ outputs }) {
     .join("\n\n");
 }
 
-function indexPage({ outputFiles }) {
-  return readFileSync(`${source}/index.html`, "utf8").replace(
-    /dashboard(\.\w+)(?=")/g,
+function servedPage(template, { outputFiles }) {
+  return readFileSync(`${source}/${template}`, "utf8").replace(
+    /\w+(\.css|\.js)(?=")/g,
     (_, extension) => basename(outputFiles.find((file) => file.path.endsWith(extension)).path),
   );
 }
@@ -76,13 +77,22 @@ function cppEntry([name, contents, hashed = false]) {
   return `{"${name}", {"${contentTypes[extname(name)]}", ${cppBytes(contents)}, ${cppBytes(gzipped)}, ${hashed}}},`;
 }
 
-const [dashboard, report] = await Promise.all([
+const [dashboard, family, report] = await Promise.all([
   bundle("dashboard", "main.tsx", "file"),
+  bundle("family", "family/main.tsx", "file"),
   bundle("report", "report/main.tsx", "dataurl"),
 ]);
+// The two pages share their fonts.
+const served = new Map(
+  [...dashboard.outputFiles, ...family.outputFiles].map((file) => [
+    basename(file.path),
+    file.contents,
+  ]),
+);
 const files = [
-  ...dashboard.outputFiles.map((file) => [`/${basename(file.path)}`, file.contents, true]),
-  ["/index.html", indexPage(dashboard)],
+  ...[...served].map(([name, contents]) => [`/${name}`, contents, true]),
+  ["/index.html", servedPage("index.html", dashboard)],
+  ["/family.html", servedPage("family/family.html", family)],
   ["/icon.svg", readFileSync(`${source}/icon.svg`)],
   ["/licences.txt", licences(dashboard.metafile)],
   // Without a slash it is at no URL: it is only a template.

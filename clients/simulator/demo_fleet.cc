@@ -94,6 +94,12 @@ absl::Status SendDemoHistory(const Client& client, absl::Time now) {
   return SendFeed({fleet, {now - kDemoHistory, now}}, client, /*history=*/true).status();
 }
 
+bool AnswersInDemo(const std::string& resident) {
+  return resident != SimulatedResident{.seed = kDemoSeed, .number = kCollapsedResident}.Id();
+}
+
+std::string DemoFamilysResident() { return SimulatedResident{.seed = kDemoSeed, .number = 1}.Id(); }
+
 absl::Status SendDemoEvents(const Client& client, absl::Time history_end, absl::Time from,
                             absl::Time to) {
   ASSIGN_OR_RETURN(const std::vector<SimulatedResident> fleet, DemoFleet(history_end));

@@ -10,6 +10,8 @@
 #include "base/private_file.h"
 #include "base/repeat.h"
 #include "server/api/access/audited_access.h"
+#include "server/api/family/family_service.h"
+#include "server/api/family/relative_service.h"
 #include "server/api/grpc/grpc_server.h"
 #include "server/api/http/hook_route.h"
 #include "server/api/http/http_server.h"
@@ -22,6 +24,7 @@
 #include "server/api/routines/routine_service.h"
 #include "server/api/services/access_service.h"
 #include "server/api/services/alert_service.h"
+#include "server/api/services/asking_service.h"
 #include "server/api/services/caseload_service.h"
 #include "server/api/services/cohort_service.h"
 #include "server/api/services/delivery_service.h"
@@ -119,6 +122,9 @@ struct Server::Parts {
     AddFollowUpService(api, clock, residents, staff, alerts, desk);
     AddCaseloadService(api, clock, residents, alerts, board, directory);
     AddSafetyService(api, residents, summaries, general);
+    AddAskingService(api, residents, questioner);
+    AddFamilyService(api, residents, families, family_views, plans, mornings);
+    AddRelativeService(api, residents, families, family_views, plans, outbox);
     AddDeliveryService(api, outbox, staff);
   }
 
@@ -154,6 +160,7 @@ struct Server::Parts {
   Tokens tokens{clock, *store};
   Residents residents{*store};
   DetailsBook details{*store, residents};
+  FamilyBook families{clock, *store, residents, details};
   StaffBook staff{*store};
   Directory directory{residents, tokens, staff};
   EventLog events{*store};
@@ -182,18 +189,23 @@ struct Server::Parts {
                 options.pretend ? PretendSender(options.pretend) : Send};
   AlertDesk desk{clock, *store, alerts, outbox};
   Replies replies{clock, *store, alerts, audit, desk, outbox};
+  Questioner questioner{clock, *store, residents, details, alerts, desk, outbox};
   DailyEvaluations evaluations{clock, *store, residents, summaries, alerts, desk, board, metrics};
-  SafetyRounds rounds{residents, events, summaries, alerts, desk, board, general, metrics};
+  SafetyRounds rounds{residents,  events, summaries, alerts, desk,
+                      questioner, board,  general,   metrics};
   HubChecks hubs{residents, tokens, alerts, desk};
   ClockJumps jumps{clock};
   TimeMender mender{residents, alerts, writer, desk, board, rounds};
   Monitor monitor{jumps, residents, alerts, desk, board, evaluations, rounds, hubs, mender};
   Ingest ingest{jumps, residents, imports, writer, desk, board, rounds, metrics};
   Erasure erasure{*store, residents, events, imports, tokens, audit, kept, board, desk};
+  FamilyViews family_views{clock, alerts, summaries, board};
+  Plans plans{clock, families, writer};
+  MorningMessages mornings{clock, residents, details, families, family_views, outbox};
 
   // The API.
   Sessions sessions{clock, tokens};
-  AuditedAccess access{residents, alerts, sessions, audit};
+  AuditedAccess access{residents, alerts, sessions, families, audit};
   TeamRemoval team_removal{residents, directory, outbox, tokens, staff, writer};
   Api api{access, *store, metrics};
   std::unique_ptr<GrpcServer> grpc;
@@ -203,6 +215,7 @@ struct Server::Parts {
   std::jthread check_thread;
   std::jthread retention_thread;
   std::jthread cohort_thread;
+  std::jthread morning_thread;
 };
 
 Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
@@ -244,6 +257,8 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
   Parts& parts = *parts_;
   // Before anything can change an alert, so that no change goes untold.
   parts.desk.StartNotifying();
+  parts.replies.OnLetterKey(
+      [&parts](const v1::Letter& call, char key) { return parts.questioner.TakeKey(call, key); });
   parts.monitor.Start();
 
   const auto scrape = [&parts](const HttpRequest&) -> absl::StatusOr<HttpResponse> {
@@ -288,6 +303,8 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
                               [&parts](const auto& stop) { return parts.store->Check(stop); });
   parts.retention_thread = Repeat("Deleting old data", std::chrono::hours(6),
                                   [&parts](const auto&) { return parts.ApplyRetention(); });
+  parts.morning_thread = Repeat("Sending morning messages", std::chrono::seconds(1),
+                                [&parts](const auto&) { return parts.mornings.SendDue(); });
   parts.cohort_thread = Repeat("Fitting cohorts", std::chrono::minutes(10), [&parts](const auto&) {
     parts.cohort_models.FitAhead();
     return absl::OkStatus();
@@ -324,10 +341,14 @@ absl::Status Server::Run(const Replay& replay, SimulatedClock& clock) {
   if (!replay.safety_models.empty()) {
     ASSIGN_OR_RETURN(parts_->general, LoadSafetyModels(replay.safety_models));
   }
+  parts_->questioner.Simulate(replay.answers);
   return parts_->monitor.Run(replay, clock, parts_->events, parts_->writer);
 }
 
-absl::Status Server::Step() { return parts_->monitor.Step(); }
+absl::Status Server::Step() {
+  RETURN_IF_ERROR(parts_->monitor.Step());
+  return parts_->mornings.SendDue();
+}
 
 absl::Status Server::ApplyRetention() { return parts_->ApplyRetention(); }
 

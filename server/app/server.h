@@ -93,7 +93,7 @@ class Server {
   // another.
   bool NeedsReopening() const;
 
-  // These two notify nobody. `clock` is the one that the server was opened with.
+  // These two send nothing. `clock` is the one that the server was opened with.
   absl::Status Run(const Replay& replay, SimulatedClock& clock);
   // Does everything that is due at the clock's time.
   absl::Status Step();

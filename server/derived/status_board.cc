@@ -75,6 +75,7 @@ absl::Status StatusBoard::Read(const std::string& resident, bool history_has_cha
   {
     const absl::MutexLock lock(&mutex_);
     status.trouble = statuses_[resident].trouble;
+    status.last_checked = statuses_[resident].last_checked;
     statuses_[resident] = status;
   }
   v1::Progress progress;
@@ -130,9 +131,11 @@ void StatusBoard::NoteDamage(const std::string& resident) {
 Trouble StatusBoard::NoteCheck(const std::string& resident, const absl::Status& outcome,
                                absl::Time now) {
   const absl::MutexLock lock(&mutex_);
-  Trouble& trouble = statuses_[resident].trouble;
+  ResidentStatus& status = statuses_[resident];
+  Trouble& trouble = status.trouble;
   if (absl::IsDataLoss(outcome)) trouble.is_damaged = true;
   if (outcome.ok()) {
+    status.last_checked = now;
     trouble.failing_since.reset();
   } else {
     trouble.failing_since = std::min(now, trouble.failing_since.value_or(now));

@@ -24,6 +24,8 @@ struct Trouble {
 
 struct ResidentStatus {
   Trouble trouble;
+  // When the safety checks last ran to their end, since the server started.
+  absl::Time last_checked = absl::InfinitePast();
   absl::Time last_event = absl::InfinitePast();
   // What the interpreter last said, and the resident's etag then. That is empty until it has
   // spoken.

@@ -67,6 +67,8 @@ DamageReport DescribeLosses(const Survey& survey, const Inventory& inventory) {
   DamageReport report = {
       .faults = survey.faults,
       .tokens_in_doubt = survey.has_unknown_losses || survey.HasGapIn(Key(Table::kToken))};
+  report.relatives_in_doubt = survey.has_unknown_losses || survey.HasGapIn(Key(Table::kFamily)) ||
+                              survey.HasGapIn(Key(Table::kDetails));
   std::vector<std::string>& losses = report.losses;
   if (survey.has_unknown_losses) {
     losses.emplace_back(
@@ -215,6 +217,7 @@ absl::StatusOr<DamageReport> SalvageStore(const std::filesystem::path& directory
     };
     ASSIGN_OR_RETURN(report, SurveyStore(directory, scratch, inventory, copy));
     if (report.tokens_in_doubt) batch.DeleteAll(Key(Table::kToken));
+    if (report.relatives_in_doubt) batch.DeleteAll(Key(Table::kFamily));
     RETURN_IF_ERROR(store.Write(batch));
     RETURN_IF_ERROR(Migrate(store, Migrations()));
     if (report.losses.empty()) return absl::OkStatus();

@@ -15,6 +15,8 @@ struct DamageReport {
   std::vector<std::string> losses;  // Of records, in a person's words.
   // A revocation may be among the losses, so a salvage leaves out every token.
   bool tokens_in_doubt = false;
+  // The same for the end of a relative's access, or of the consent that it rests on.
+  bool relatives_in_doubt = false;
 };
 
 absl::StatusOr<DamageReport> VerifyStore(const std::filesystem::path& directory,

@@ -19,7 +19,7 @@ inline bool SeesTeam(const v1::Token& caller, const std::string& team) {
 }
 
 inline bool Sees(const v1::Token& caller, const v1::Resident& resident) {
-  if (caller.role() == v1::ROLE_DEVICE) return caller.resident() == resident.id();
+  if (!caller.resident().empty()) return caller.resident() == resident.id();
   return SeesTeam(caller, resident.team());
 }
 

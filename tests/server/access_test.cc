@@ -3,9 +3,11 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "google/protobuf/descriptor.pb.h"
+#include "hearth/v1/family.pb.h"
 #include "hearth/v1/privacy.pb.h"
 #include "server/api/access/quotas.h"
 #include "server/api/calls/declarations.h"
+#include "server/records/people/details_book.h"
 #include "server/records/stored_messages.h"
 #include "tests/server/simulated_fleet.h"
 
@@ -88,6 +90,21 @@ clients::Client ClientWith(TestServer& server, const std::string& token) {
   return {server.server().Channel(), created.secret()};
 }
 
+// A contact of resident "a" who has just been invited, or else has accepted.
+clients::Client RelativeOf(TestServer& server, const std::string& contact, bool has_accepted) {
+  Must(server.server().details().Edit("a", [&](v1::Details& details) {
+    *details.add_contacts() = Parse<v1::Contact>(
+        "family_view { state: CONSENT_STATE_GIVEN } name: 'Simulated' id: '" + contact + "'");
+    return absl::OkStatus();
+  }));
+  const auto invited = Must(server.Call<v1::InviteRelativeResponse, v1::InviteRelativeRequest>(
+      "resident: 'a' contact: '" + contact + "'"));
+  clients::Client client(server.server().Channel(), invited.invitation());
+  if (!has_accepted) return client;
+  return {server.server().Channel(),
+          Must(client.Call<v1::AcceptInvitationResponse>(v1::AcceptInvitationRequest())).key()};
+}
+
 // Checks UpdateResident as it would be after an edit of resident.proto.
 absl::Status CheckEdited(const std::function<void(google::protobuf::FileDescriptorProto&)>& edit) {
   google::protobuf::FileDescriptorProto file;
@@ -138,8 +155,9 @@ TEST(Access, NothingUndeclaredIsServed) {
 TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
   TestServer server;
   server.AddResident("a");
-  const std::string ingests = "IngestEvents StreamEvents ";
+  const std::string ingests = "IngestEvents StreamEvents AnswerQuestion ";
   const std::string views =
+      "ListQuestions ListRelatives PreviewFamilyView ListPlans "
       "GetCaller SetPassword GetResident ListResidents ListEvents ListCaseload GetAlert ListAlerts "
       "WatchAlerts GetDetectorPrecision GetDeliveryHealth ListDaySummaries GetBaseline "
       "GetDetails ListStaff ListTeams GetRota ListAssignees "
@@ -148,6 +166,7 @@ TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
       "GetSimilarityMatrix ListSimilarResidents CompareCohortsWithGroups GetLearningStudy "
       "ListImports ListSafetyChecks PreviewSensitivity ListWaitingAlerts GetHandover ";
   const std::string edits =
+      "InviteRelative RemoveRelative DecidePlan "
       "UpdateDetails RecordAgreement SetWayIn ShowWayIn SetStaffMember DeleteStaffMember SetTeam "
       "CreateResident UpdateResident SetLifeEvent DeleteLifeEvent RecordConsent WorkAlert "
       "UndoImport LogAttempt";
@@ -168,6 +187,17 @@ TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
       const std::set<std::string> allowed = absl::StrSplit(names, ' ');
       EXPECT_EQ(absl::IsPermissionDenied(Ask(client, *method, *request).status),
                 !allowed.contains(method->name()));
+    }
+    // New ones each time, since accepting and leaving use them up.
+    const bool is_for_family = method->service()->name() == "FamilyService";
+    for (const bool has_accepted : {false, true}) {
+      const absl::Status status =
+          Ask(RelativeOf(server, method->name() + (has_accepted ? "+" : ""), has_accepted), *method,
+              *request)
+              .status;
+      EXPECT_EQ(absl::IsPermissionDenied(status),
+                !is_for_family || has_accepted == (method->name() == "AcceptInvitation"));
+      EXPECT_FALSE(absl::IsUnauthenticated(status));
     }
     const absl::Status as_admin = Ask(server.client(), *method, *request).status;
     EXPECT_FALSE(absl::IsPermissionDenied(as_admin) || absl::IsUnimplemented(as_admin)) << as_admin;

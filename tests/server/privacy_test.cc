@@ -11,7 +11,9 @@
 #include "hearth/v1/privacy.pb.h"
 #include "server/engine/delivery/letters.h"
 #include "server/engine/privacy/retention.h"
+#include "server/records/family/family_book.h"
 #include "server/records/stored_messages.h"
+#include "server/records/stored_questions.h"
 #include "tests/server/simulated_fleet.h"
 
 namespace hearth::testing {
@@ -188,6 +190,10 @@ TEST(Privacy, AnExportHoldsEverythingAndAnErasureLeavesNothing) {
                    .ok());
   Must(server.Call<v1::Resident, v1::UpdateResidentRequest>("resident { id: '" + gone +
                                                             "' display_name: 'private words' }"));
+  server::Batch of_family;
+  of_family.Put(server::FamilyKey(gone), Parse<v1::Family>("plans { note: 'private words' }"));
+  of_family.Put(server::QuestionsKey(gone), Parse<v1::Questions>("questions { id: 'one' }"));
+  Must(server.server().store().Write(of_family));
   Must(server.Call<v1::IngestEventsResponse, v1::IngestEventsRequest>(
       naming + "history: true import_label { id: 'one' name: 'private words' } events { time { " +
       "seconds: " + std::to_string(absl::ToUnixSeconds(server.now()) - 3600) +

@@ -15,6 +15,7 @@
 #include <string>
 #include <vector>
 
+#include "base/private_file.h"
 #include "base/times.h"
 #include "clients/cli/client.h"
 #include "hearth/v1/alert.pb.h"
@@ -51,9 +52,16 @@ class TestServer {
   void Restart(int keep_days = 0) {
     client_.reset();
     server_.reset();
-    server_ =
-        Must(server::Server::Open({.data_dir = folder_.path(), .keep_days = keep_days}, clock_));
+    server_ = Must(server::Server::Open(
+        {.data_dir = folder_.path(), .config_file = config_file_, .keep_days = keep_days}, clock_));
     client_.emplace(server_->Channel(), server_->admin_token());
+  }
+
+  // Restarts with this config file.
+  void Configure(const std::string& toml) {
+    config_file_ = folder_.path() / "hearth.toml";
+    Must(WritePrivateFile(config_file_, toml));
+    Restart();
   }
 
   server::Server& server() { return *server_; }
@@ -111,6 +119,7 @@ class TestServer {
 
  private:
   TestFolder folder_;
+  std::filesystem::path config_file_;
   SimulatedClock clock_;
   std::unique_ptr<server::Server> server_;
   std::optional<clients::Client> client_;

@@ -17,8 +17,12 @@ namespace {
 
 AuditTrail::Visit VisitBy(const Caller& caller, const google::protobuf::MethodDescriptor& method) {
   // A device's token is often named after the home, and erasure must be able to find that name.
-  if (caller.role() == v1::ROLE_DEVICE) {
-    return {"a device", method.name(), {caller.resident()}, caller.name()};
+  // The same goes for a relative's.
+  if (!caller.resident().empty()) {
+    return {caller.role() == v1::ROLE_DEVICE ? "a device" : "a relative",
+            method.name(),
+            {caller.resident()},
+            caller.name()};
   }
   return {caller.name(), method.name()};
 }
@@ -37,7 +41,9 @@ class AuditedAccess::AuditedPermit : public Permit {
                 std::string_view token, Caller caller)
       : access_(access),
         method_(method),
-        permission_(PermissionFor(method)),
+        only_reads_(PermissionFor(method) == v1::PERMISSION_VIEW ||
+                    method.options().idempotency_level() ==
+                        google::protobuf::MethodOptions::NO_SIDE_EFFECTS),
         token_(token),
         caller_(std::move(caller)),
         visit_(VisitBy(caller_, method)) {}
@@ -67,7 +73,7 @@ class AuditedAccess::AuditedPermit : public Permit {
     absl::Status status = CheckMentions(request);
     was_refused_ = !status.ok();
     // Before the change, so that its write takes the entry to the disk with it.
-    if (status.ok() && permission_ != v1::PERMISSION_VIEW) entry_ = access_.audit_.Record(visit_);
+    if (status.ok() && !only_reads_) entry_ = access_.audit_.Record(visit_);
     return status;
   }
 
@@ -98,6 +104,10 @@ class AuditedAccess::AuditedPermit : public Permit {
   // What lies outside the caseload gets the same answer as what does not exist.
   absl::Status CheckMentions(const google::protobuf::Message& request) {
     Mentions mentions = MentionsIn(request);
+    // Whoever is bound to one home need not name it.
+    if (!caller_.resident().empty() && mentions.residents.empty() && mentions.alerts.empty()) {
+      return absl::OkStatus();
+    }
     visit_.residents = std::move(mentions.residents);
     visit_.subject =
         (absl::StrJoin(mentions.alerts, " ") + absl::StrJoin(mentions.tokens, " ")).substr(0, 200);
@@ -132,7 +142,7 @@ class AuditedAccess::AuditedPermit : public Permit {
 
   AuditedAccess& access_;
   const google::protobuf::MethodDescriptor& method_;
-  const v1::Permission permission_;
+  const bool only_reads_;
   const std::string token_;
   const Caller caller_;
   AuditTrail::Visit visit_;
@@ -150,6 +160,12 @@ absl::StatusOr<std::unique_ptr<Permit>> AuditedAccess::Admit(
     audit_.RecordOnce(std::move(refused));
     return absl::PermissionDeniedError(fmt::format(
         "a {} may not call {}", EnumWord(v1::Role_descriptor(), caller.role()), method.name()));
+  }
+  if (caller.role() == v1::ROLE_RELATIVE &&
+      caller.is_invitation() != (PermissionFor(method) == v1::PERMISSION_JOIN)) {
+    return absl::PermissionDeniedError(caller.is_invitation()
+                                           ? "accept the invitation first"
+                                           : "this is a key, and not an invitation");
   }
   RETURN_IF_ERROR(quotas_.Enter(caller));
   return std::make_unique<AuditedPermit>(*this, method, token, std::move(caller));

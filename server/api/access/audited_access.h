@@ -7,6 +7,7 @@
 #include "server/api/calls/api.h"
 #include "server/records/alert_book.h"
 #include "server/records/audit_trail.h"
+#include "server/records/family/family_book.h"
 #include "server/records/residents.h"
 
 namespace hearth::server {
@@ -14,11 +15,16 @@ namespace hearth::server {
 class AuditedAccess : public AccessCheck {
  public:
   AuditedAccess(const Residents& residents, const AlertBook& alerts, const Sessions& sessions,
-                AuditTrail& audit)
-      : residents_(residents), alerts_(alerts), sessions_(sessions), audit_(audit) {}
+                const FamilyBook& families, AuditTrail& audit)
+      : residents_(residents),
+        alerts_(alerts),
+        sessions_(sessions),
+        families_(families),
+        audit_(audit) {}
 
   absl::StatusOr<Caller> Authenticate(std::string_view token) const override {
-    return sessions_.Authenticate(token);
+    return FamilyBook::IsFamilySecret(token) ? families_.Authenticate(token)
+                                             : sessions_.Authenticate(token);
   }
   absl::StatusOr<std::unique_ptr<Permit>> Admit(const google::protobuf::MethodDescriptor& method,
                                                 std::string_view token) override;
@@ -29,6 +35,7 @@ class AuditedAccess : public AccessCheck {
   const Residents& residents_;
   const AlertBook& alerts_;
   const Sessions& sessions_;
+  const FamilyBook& families_;
   AuditTrail& audit_;
   Quotas quotas_;
 };

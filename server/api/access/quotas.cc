@@ -16,6 +16,7 @@ struct Quota {
 Quota QuotaOf(v1::Role role) {
   return role == v1::ROLE_ADMINISTRATOR ? Quota{100'000, 2048}
          : role == v1::ROLE_DEVICE      ? Quota{200, 8}
+         : role == v1::ROLE_RELATIVE    ? Quota{10, 8}
                                         : Quota{500, 64};
 }
 

@@ -74,6 +74,9 @@ bool Holds(v1::Role role, v1::Permission permission) {
       return edits;
     case v1::PERMISSION_ADMINISTER:
       return role == v1::ROLE_ADMINISTRATOR;
+    case v1::PERMISSION_FAMILY:
+    case v1::PERMISSION_JOIN:
+      return role == v1::ROLE_ADMINISTRATOR || role == v1::ROLE_RELATIVE;
     default:
       return false;
   }

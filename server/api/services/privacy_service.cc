@@ -2,7 +2,9 @@
 
 #include "server/api/services/event_service.h"
 #include "server/api/services/page.h"
+#include "server/records/family/family_book.h"
 #include "server/records/stored_messages.h"
+#include "server/records/stored_questions.h"
 #include "server/storage/backup.h"
 
 namespace hearth::server {
@@ -51,6 +53,10 @@ class ResidentExport {
     }
     RETURN_IF_ERROR(SendAlerts(alerts));
     RETURN_IF_ERROR(SendLetters(store));
+    ASSIGN_OR_RETURN(*record_.mutable_family(), StoredFamilyWithoutHashes(store, id_));
+    if (record_.family().ByteSizeLong() > 0) RETURN_IF_ERROR(Send());
+    ASSIGN_OR_RETURN(*record_.mutable_questions(), StoredQuestions(store, id_));
+    if (!record_.questions().questions().empty()) RETURN_IF_ERROR(Send());
     RETURN_IF_ERROR(SendAuditEntries(audit));
     RETURN_IF_ERROR(SendDays(summaries));
     return SendEvents(residents, events);

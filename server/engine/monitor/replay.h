@@ -16,6 +16,8 @@ struct Replay {
   std::function<void(double fraction)> progress;
   // As in Server::Options.
   std::vector<std::string> safety_models;
+  // As in Questioner::Simulate. Without it, nobody is asked.
+  std::function<bool(const std::string& resident)> answers;
 };
 
 }  // namespace hearth::server

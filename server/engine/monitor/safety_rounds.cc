@@ -1,9 +1,11 @@
 #include "server/engine/monitor/safety_rounds.h"
 
+#include <spdlog/spdlog.h>
 #include <tbb/parallel_for_each.h>
 
 #include <algorithm>
 
+#include "alerting/asking/asking.h"
 #include "alerting/watch/watch_state.h"
 #include "base/catch_exceptions.h"
 #include "base/status_macros.h"
@@ -35,13 +37,14 @@ void AdvanceTogether(std::span<WatchKeeper* const> homes, absl::Time now) {
 
 SafetyRounds::SafetyRounds(const Residents& residents, const EventLog& events,
                            DaySummaries& summaries, const AlertBook& alerts, AlertDesk& desk,
-                           StatusBoard& board, const alerting::GeneralModels& general,
-                           prometheus::Registry& metrics)
+                           Questioner& questioner, StatusBoard& board,
+                           const alerting::GeneralModels& general, prometheus::Registry& metrics)
     : residents_(residents),
       events_(events),
       summaries_(summaries),
       alerts_(alerts),
       desk_(desk),
+      questioner_(questioner),
       board_(board),
       unchecked_(alerts, desk, board),
       general_(general),
@@ -132,8 +135,38 @@ absl::Status SafetyRounds::Account(const WatchKeeper& home, absl::Status outcome
 
 absl::Status SafetyRounds::CheckHome(WatchKeeper& home, absl::Time now) {
   board_.NoteState(home.watch()->state().interpreter);
-  ASSIGN_OR_RETURN(const auto steps, home.Check(now, fleet_));
-  return steps.empty() ? absl::OkStatus() : desk_.Report(&home.home()->resident, steps);
+  ASSIGN_OR_RETURN(auto steps, home.Check(now, fleet_));
+  // Answers are read only when they could matter. Any that cannot be read hold nothing back.
+  if (std::ranges::any_of(steps, alerting::RaisesWorry)) {
+    const v1::Questions asked = questioner_.QuestionsTo(*home.home()).value_or(v1::Questions());
+    if (home.NoteAnswer(alerting::LastAllRight(asked, now))) {
+      ASSIGN_OR_RETURN(steps, home.Check(now, fleet_));
+    }
+    alerting::TellOfAsking(asked, steps);
+  }
+  if (!steps.empty()) return desk_.Report(&home.home()->resident, steps);
+  // The alert comes whether or not they can be asked, so this is no failure of the checks.
+  if (const absl::Status asked = AskAhead(home, now); !asked.ok()) {
+    spdlog::error("A resident could not be asked first: {}",
+                  absl::StatusCodeToString(asked.code()));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SafetyRounds::AskAhead(WatchKeeper& home, absl::Time now) {
+  const alerting::WatchState& state = home.watch()->state();
+  if (!alerting::IsTimeToAsk(state, now)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const bool can_ask, questioner_.CanAsk(state.home().resident.id()));
+  if (!can_ask) return absl::OkStatus();
+  auto steps = home.Foresee(now + alerting::kAskAhead, fleet_);
+  if (std::ranges::none_of(steps, alerting::RaisesWorry)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const v1::Questions asked, questioner_.QuestionsTo(state.home()));
+  if (home.NoteAnswer(alerting::LastAllRight(asked, now))) {
+    steps = home.Foresee(now + alerting::kAskAhead, fleet_);
+  }
+  const auto worry = std::ranges::find_if(steps, alerting::RaisesWorry);
+  if (worry == steps.end()) return absl::OkStatus();
+  return questioner_.Ask(state.home(), worry->finding, state.known().resident.MayBeOut());
 }
 
 absl::Status SafetyRounds::CheckFleet(absl::Time minute,

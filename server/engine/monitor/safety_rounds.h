@@ -10,6 +10,7 @@
 #include "server/derived/home_writer.h"
 #include "server/derived/status_board.h"
 #include "server/engine/alerts/alert_desk.h"
+#include "server/engine/asking/questioner.h"
 #include "server/engine/monitor/unchecked_homes.h"
 #include "server/engine/monitor/watch_keeper.h"
 
@@ -23,7 +24,7 @@ namespace hearth::server {
 class SafetyRounds {
  public:
   SafetyRounds(const Residents& residents, const EventLog& events, DaySummaries& summaries,
-               const AlertBook& alerts, AlertDesk& desk, StatusBoard& board,
+               const AlertBook& alerts, AlertDesk& desk, Questioner& questioner, StatusBoard& board,
                const alerting::GeneralModels& general, prometheus::Registry& metrics);
 
   void NoteEvents(const Arrival& arrival);
@@ -55,6 +56,7 @@ class SafetyRounds {
   // Returns `outcome`, once those who must know of it do.
   absl::Status Account(const WatchKeeper& home, absl::Status outcome, absl::Time now);
   absl::Status CheckHome(WatchKeeper& home, absl::Time now);
+  absl::Status AskAhead(WatchKeeper& home, absl::Time now);
   absl::Status CheckFleet(absl::Time minute, std::span<const alerting::HomeWatch* const> watches);
 
   const Residents& residents_;
@@ -62,6 +64,7 @@ class SafetyRounds {
   DaySummaries& summaries_;
   const AlertBook& alerts_;
   AlertDesk& desk_;
+  Questioner& questioner_;
   StatusBoard& board_;
   UncheckedHomes unchecked_;
   const alerting::GeneralModels& general_;

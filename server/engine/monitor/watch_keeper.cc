@@ -39,6 +39,12 @@ bool WatchKeeper::NoteEvents(absl::Time earliest) {
   return true;
 }
 
+bool WatchKeeper::NoteAnswer(absl::Time time) {
+  if (watch_->state().answered == time) return false;
+  watch_->NoteAnswer(time);
+  return true;
+}
+
 absl::Status WatchKeeper::Learn(absl::Time now) {
   absl::CivilDay date = home_->DateOf(now);
   if (now < home_->MorningOf(date)) --date;

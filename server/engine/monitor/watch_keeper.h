@@ -47,6 +47,12 @@ class WatchKeeper {
   // Runs the checks. The caller reports the steps before the next.
   absl::StatusOr<std::vector<alerting::EpisodeStep>> Check(absl::Time now,
                                                            const alerting::FleetView& fleet);
+  // Follows a check that had no steps: those of a check at `time`, if nothing happens until then.
+  std::vector<alerting::EpisodeStep> Foresee(absl::Time time, const alerting::FleetView& fleet) {
+    return watch_->Check(time, fleet, ongoing_);
+  }
+  // Follows Advance, and returns whether the watch did not know of this answer.
+  bool NoteAnswer(absl::Time time);
 
  private:
   absl::Status Learn(absl::Time now);

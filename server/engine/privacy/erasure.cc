@@ -3,7 +3,9 @@
 #include "absl/cleanup/cleanup.h"
 #include "base/status_macros.h"
 #include "server/derived/cohorts/cohorts.h"
+#include "server/records/family/family_book.h"
 #include "server/records/people/details_book.h"
+#include "server/records/stored_questions.h"
 
 namespace hearth::server {
 namespace {
@@ -57,6 +59,8 @@ absl::StatusOr<v1::EraseResidentResponse> Erasure::Erase(const std::string& id) 
     erased.set_days(days);
     RETURN_IF_ERROR(imports_.StageDeletion(id, absl::InfiniteFuture(), batch));
     DetailsBook::StageErasure(id, batch);
+    batch.Delete(FamilyKey(id));
+    batch.Delete(QuestionsKey(id));
     batch.Delete(ProgressKey(id));
     batch.Delete(NightProfileKey(id));
     RETURN_IF_ERROR(audit_.StageErasure(id, batch));
@@ -69,7 +73,8 @@ absl::StatusOr<v1::EraseResidentResponse> Erasure::Erase(const std::string& id) 
 
   std::vector<Key> prefixes = {NightProfileKey(id)};
   using enum Table;
-  for (const Table table : {kResident, kDetails, kEvents, kImport, kProgress, kDay, kAsOf}) {
+  for (const Table table :
+       {kResident, kDetails, kFamily, kQuestions, kEvents, kImport, kProgress, kDay, kAsOf}) {
     prefixes.push_back(Key(table).Add(id));
   }
   for (const Table table : {kToken, kAlert, kOutbox, kDelivery, kAudit, kRoster, kMark}) {

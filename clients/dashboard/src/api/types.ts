@@ -2,10 +2,12 @@
 import type { DescMessage, Message, MessageJsonType, MessageShape } from "@bufbuild/protobuf";
 import type { AccessService } from "../../generated/hearth/v1/access_pb";
 import type { AlertService } from "../../generated/hearth/v1/alert_pb";
+import type { AskingService } from "../../generated/hearth/v1/asking_pb";
 import type { CaseloadService } from "../../generated/hearth/v1/caseload_pb";
 import type { CohortService } from "../../generated/hearth/v1/cohort_pb";
 import type { DeliveryService } from "../../generated/hearth/v1/delivery_pb";
 import type { EventService } from "../../generated/hearth/v1/event_pb";
+import type { FamilyService, RelativeService } from "../../generated/hearth/v1/family_pb";
 import type { FollowUpService } from "../../generated/hearth/v1/follow_up_pb";
 import type { HistoryService } from "../../generated/hearth/v1/history_pb";
 import type { ImportReportSchema, ImportService } from "../../generated/hearth/v1/import_pb";
@@ -17,14 +19,17 @@ import type { SheetReportSchema } from "../../generated/hearth/v1/set_up_pb";
 
 type Methods = typeof AccessService.method &
   typeof AlertService.method &
+  typeof AskingService.method &
   typeof CaseloadService.method &
   typeof CohortService.method &
   typeof ContactService.method &
   typeof DeliveryService.method &
   typeof EventService.method &
+  typeof FamilyService.method &
   typeof FollowUpService.method &
   typeof HistoryService.method &
   typeof ImportService.method &
+  typeof RelativeService.method &
   typeof ResidentService.method &
   typeof RoutineService.method &
   typeof SafetyService.method &

@@ -6,6 +6,7 @@ import { useCall, useIsOutOfDate, useQuery } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Answer, Case } from "../api/types";
 import { FortnightLegend } from "../charts/fortnight";
+import { ToldPlans } from "../family/told_plans";
 import { RotaGaps } from "../people/rota_gaps";
 import { browserZone, formatIn } from "../text/times";
 import { count, formatNumber } from "../text/values";
@@ -283,6 +284,7 @@ export function TodayPage() {
             {more && (
               <button onClick={() => setShownPages(shownPages + 1)}>Show more residents</button>
             )}
+            <ToldPlans />
           </>
         ) : (
           <>

@@ -1,5 +1,6 @@
 // A resident's pages, under one heading.
 import { useCall } from "../api/query";
+import { FamilyTab } from "../family/family_tab";
 import { ContactsTab } from "../people/contacts";
 import { nameOf } from "../text/values";
 import { Loaded, Tabs } from "../ui/layout";
@@ -22,6 +23,7 @@ const tabs = [
   { name: "routine", label: "Routine", Tab: RoutineTab },
   { name: "interventions", label: "Before and after", Tab: InterventionsTab },
   { name: "sensors", label: "Sensors", Tab: SensorsTab },
+  { name: "family", label: "Family", Tab: FamilyTab },
   { name: "report", label: "Report", Tab: ReportTab },
   { name: "set-up", label: "Set-up", Tab: SetUpTab },
 ] as const;

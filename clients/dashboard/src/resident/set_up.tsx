@@ -9,6 +9,7 @@ import { Card, Loaded, Note, Table } from "../ui/layout";
 import { detailsOf, ResidentFields } from "../ui/resident_fields";
 import { Consent } from "./consent";
 import { LifeEvents } from "./life_events";
+import { Questions } from "./questions";
 import { uploadLink } from "./no_events";
 import { SafetyCheckFields, safetySettingsOf } from "./safety_checks";
 
@@ -110,6 +111,7 @@ export function SetUpTab({ resident }: { resident: Resident }) {
     <>
       <LifeEvents resident={resident} />
       <Consent resident={resident} />
+      <Questions resident={resident} />
       {mayAct ? (
         <>
           <Card

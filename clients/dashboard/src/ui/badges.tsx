@@ -51,6 +51,7 @@ export function isActive({ state }: Alert) {
 
 const alarmKinds = [
   "CALL_BUTTON_PRESSED",
+  "HELP_REQUESTED",
   "FALL_DETECTED",
   "SMOKE_ALARM",
   "CARBON_MONOXIDE_ALARM",
