@@ -15,8 +15,9 @@ inline constexpr std::string_view kChangedSensorKind = "SENSOR_CHANGED";
 // The equipment finding that explains a shift, if there is one.
 std::optional<Finding> BlameSensors(const History& history, const Shift& shift);
 
-// Whether a new rise in a room should wait for the interpreter's word on the room's sensor.
-bool MayFireByItself(const History& history, const Shift& shift, const std::string& room);
+// Whether a new shift should wait some days, since the room's sensor may be firing by itself or
+// have been swapped.
+bool MayBeTheSensor(const History& history, const Shift& shift, const std::string& room);
 
 // Ends such an episode when the sensor is as it was, or has stayed as it is for two weeks.
 std::optional<EpisodeStep> FollowSensors(const History& history, const Episode& episode);

@@ -151,7 +151,7 @@ std::vector<EpisodeStep> EvaluateBehaviour(const Evaluation& evaluation) {
     for (EpisodeStep& step : StepsOf(history, change)) {
       const bool is_new = change.episode == nullptr;
       if (is_new && !step.finding.rooms.empty() &&
-          MayFireByItself(history, change.signs.front().shift, step.finding.rooms.front())) {
+          MayBeTheSensor(history, change.signs.front().shift, step.finding.rooms.front())) {
         continue;
       }
       if (is_new && step.finding.evidence.front().provisional()) {
