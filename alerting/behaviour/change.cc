@@ -80,7 +80,7 @@ float ConcernOf(const Change& change) {
   if (scope.quantity == kDayPhase) return kConcern;
   if (IsMoreBathroom(change)) {
     if (scope.hours.IsWithin(kNightHours)) return at_night;
-    return all_day && scope.quantity == v1::QUANTITY_VISITS ? kConcern : 1;
+    return all_day && scope.quantity == v1::QUANTITY_VISITS ? kGreatConcern : 1;
   }
   if (scope.room == "Kitchen" && !rises) return kConcern;
   if (IsAboutOutings(change) && !rises && all_day) return kConcern;

@@ -13,7 +13,7 @@ namespace {
 
 // In standard errors. It spends the budget of needless alerts: see docs/alert-quality.md.
 constexpr double kThreshold = 5.7;
-// Less is not plain to a carer, however sure it is.
+// Of the larger level. Less is not plain to a carer, however sure it is.
 constexpr float kLeastShare = 0.25F;
 // There are more short spans than long ones for chance to favour, and a routine that only slips by
 // an hour empties one. So evidence is multiplied by 1 + this × ln(hours / 8).
@@ -159,7 +159,8 @@ class Scanner {
       change.rises = errors > 0;
       const float move = change.rises ? recent - usual : usual - recent;
       if (!(change.rises ? signal.may_rise : signal.may_fall) ||
-          move < std::max(signal.least_change, IsTiming(change) ? 0 : kLeastShare * usual)) {
+          move < std::max(signal.least_change,
+                          IsTiming(change) ? 0 : kLeastShare * std::max(usual, recent))) {
         continue;
       }
       const analytics::Window& window = windows[at / spans.size()];

@@ -303,6 +303,8 @@ Signals ReadSignals(const History& history, int days) {
   if (axes.empty()) axes.push_back(&uses.emplace_back(reader.UseOf(-1)));
 
   for (int room = 0; room < rooms; ++room) {
+    // A hallway is only the way between rooms, which the whole home's signals have.
+    if (history.rooms[room] == "Hallway") continue;
     Hourly elsewhere = up;
     if (shows_being_up(room)) AddTimes(uses[room].slots, -1, elsewhere);
     signals.groups.push_back(

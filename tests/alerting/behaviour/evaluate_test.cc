@@ -55,6 +55,13 @@ TEST(Behaviour, NightBathroomVisitsAreRaisedOnTheSecondMorning) {
   EXPECT_EQ(alerts[0].evidence(0).change_date(), FormatDate(kFirstMonday + kOnset));
 }
 
+TEST(Behaviour, MoreBathroomVisitsByDayAreRaisedWithinThreeDays) {
+  const auto life = From(kOnset, [](DayHabits& day) { day.more_bathroom_visits = 6; });
+  const auto alerts = LivedHome(life).LiveUntil(kOnset + 3);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("MORE_ROOM_USE"));
+  EXPECT_THAT(alerts[0].summary(), testing::StartsWith("Bathroom visits"));
+}
+
 TEST(Behaviour, OneBadNightIsNoChange) {
   const auto wild = [](DayHabits& habits) { habits.night_trips = 9; };
   EXPECT_THAT(KindsOf(LivedHome(From(kOnset, wild, kOnset + 1)).LiveUntil(kOnset + 10)), IsEmpty());
@@ -302,7 +309,7 @@ void DullKitchen(DayHabits& habits) { habits.kitchen_sensitivity = 0.4; }
 
 TEST(ChangedSensors, AreEquipmentAndAreLearnedAnew) {
   const std::vector<std::pair<std::function<void(DayHabits&)>, std::string>> faults = {
-      {DullKitchen, "the kitchen's sensor now fires every"},
+      {DullKitchen, "while the rest of the home is as it was"},
       {[](DayHabits& day) { day.kitchen_and_bathroom_swapped = true; }, "swapped"},
       {[](DayHabits& day) { day.bathroom_sensor_in_lounge = true; },
        "The bathroom's sensor now fires together with the lounge's"}};
@@ -313,6 +320,26 @@ TEST(ChangedSensors, AreEquipmentAndAreLearnedAnew) {
     EXPECT_THAT(alerts[0].summary(), HasSubstr(words));
     EXPECT_THAT(DaysOf(alerts[0], v1::ALERT_ENTRY_KIND_ACCEPTED), testing::SizeIs(1)) << words;
   }
+}
+
+TEST(ChangedSensors, TheFridgeTellsADullSensorFromLessCooking) {
+  const auto kinds_after = [](const std::function<void(DayHabits&)>& change) {
+    const auto life = [&](int day, DayHabits& habits) {
+      habits.has_fridge_sensor = true;
+      if (day >= kOnset) change(habits);
+    };
+    return KindsOf(LivedHome(life).LiveUntil(kOnset + 12));
+  };
+  EXPECT_THAT(kinds_after(DullKitchen), ElementsAre("SENSOR_CHANGED"));
+  EXPECT_THAT(kinds_after([](DayHabits& day) { day.lunch_minutes = day.dinner_minutes = 4; }),
+              ElementsAre(testing::AnyOf("LESS_ROOM_USE", "ROUTINE_CHANGE")));
+}
+
+TEST(ChangedSensors, AreNotBlamedWhenEveryRoomIsQuieter) {
+  const auto life = From(kOnset, [](DayHabits& day) { day.vigour = 0.4; });
+  const auto alerts = LivedHome(life).LiveUntil(kOnset + 12);
+  ASSERT_FALSE(alerts.empty());
+  EXPECT_THAT(KindsOf(alerts), testing::Not(testing::Contains("SENSOR_CHANGED")));
 }
 
 TEST(ChangedSensors, EndWhenMended) {

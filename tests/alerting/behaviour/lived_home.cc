@@ -13,7 +13,7 @@
 namespace hearth::alerting {
 namespace {
 
-enum LivedSensor : uint16_t { kBedroom, kBathroom, kKitchen, kLounge, kFrontDoor };
+enum LivedSensor : uint16_t { kBedroom, kBathroom, kKitchen, kLounge, kFrontDoor, kFridge };
 
 }  // namespace
 
@@ -36,7 +36,8 @@ std::vector<int> DaysOf(const v1::Alert& alert, v1::AlertEntryKind kind) {
 
 LivedHome::LivedHome(Life life, uint32_t seed)
     : life_(std::move(life)), seed_(seed), home_(std::make_shared<Home>()) {
-  for (const char* name : {"Bedroom", "Bathroom", "Kitchen", "Lounge", "Front Door"}) {
+  for (const char* name :
+       {"Bedroom", "Bathroom", "Kitchen", "Lounge", "Front Door", "Fridge Door"}) {
     v1::Sensor& sensor = *home_->resident.add_sensors();
     sensor.set_name(name);
     CompleteSensor(sensor);
@@ -55,7 +56,11 @@ void LivedHome::Live(int day) {
 void LivedHome::Live(int day, const DayHabits& habits, uint32_t seed) {
   std::mt19937 random(1000 * seed + day);
   const auto uniform = [&] { return 1.0 * random() / std::mt19937::max(); };
+  int in_kitchen = 0;
   const auto fire = [&](LivedSensor sensor, double hour) {
+    if (sensor == kKitchen && habits.has_fridge_sensor && ++in_kitchen % 3 == 0) {
+      events_.push_back({TimeOnDay(day, hour + habits.hours_later), kFridge});
+    }
     if (sensor == kLounge && !habits.lounge_sensor_works) return;
     if (sensor == kKitchen && habits.kitchen_sensitivity < 1 &&
         uniform() > habits.kitchen_sensitivity)
@@ -77,6 +82,10 @@ void LivedHome::Live(int day, const DayHabits& habits, uint32_t seed) {
 
   for (int minute = 0; habits.night_snack_hour > 0 && minute < 30; minute += 2) {
     fire(kKitchen, habits.night_snack_hour + minute / 60.0);
+  }
+
+  for (int visit = 0; visit < habits.more_bathroom_visits; ++visit) {
+    fire(kBathroom, 13.75 + 1.25 * visit);
   }
 
   std::vector<bool> still(48);

@@ -33,6 +33,10 @@ struct DayHabits {
   bool has_guest = false;
   // The share of movements in the kitchen that its sensor sees.
   double kitchen_sensitivity = 1;
+  // The fridge is opened with every third movement in the kitchen, and has a sensor.
+  bool has_fridge_sensor = false;
+  // Short visits, spread over the afternoon and evening.
+  int more_bathroom_visits = 0;
   bool kitchen_and_bathroom_swapped = false;
   bool bathroom_sensor_in_lounge = false;
   // When they go to the kitchen for half an hour in the night, or 0.

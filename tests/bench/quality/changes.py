@@ -52,14 +52,20 @@ def snacks(after: Record, before: Record, dice: Random) -> Record:
 
 
 def bathroom_by_day(after: Record, before: Record, dice: Random) -> Record:
-    """Six more short visits to the bathroom each day, at times when someone is about."""
+    """Six more short visits to the bathroom each day, at times when someone is about. Each is
+    clear of the others, or it would only make one of them longer."""
     own = [v for v in visits_to(before, ("Bathroom",)) if v[-1][0] - v[0][0] < 5 * MINUTE]
     added: Record = []
     for _, day in days_of(after):
-        about = [time for time, _ in day if 7 <= hour_of(time) < 22]
-        for start in dice.sample(about, min(6, len(about))):
-            visit = dice.choice(own)
-            added += [(start + 15 + time - visit[0][0], place) for time, place in visit]
+        taken = [time for time, place in day if place == "Bathroom"]
+        for _ in range(6):
+            free = [time for time, _ in day if 7 <= hour_of(time) < 22
+                    and not any(-6 * MINUTE < other - time < 11 * MINUTE for other in taken)]
+            if free:
+                start, visit = dice.choice(free), dice.choice(own)
+                times = [start + 15 + time - visit[0][0] for time, _ in visit]
+                taken += times
+                added += [(time, "Bathroom") for time in times]
     return after + added
 
 

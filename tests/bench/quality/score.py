@@ -2,9 +2,9 @@
 
     score.py [--seed N] [--only KIND] HEARTH FILE ...
 
-Each file is a CSV of one home with a header, whose `location` column names a room or a door and
-whose `date-time` or `time` column is in UTC. Give homes that took no part in tuning. A change is
-found if it brings a new behaviour alert within 14 days.
+Each file is a CSV of one home with a header, whose `location` or `location_name` column names a
+room or a door and whose `date-time`, `time` or `date` column is in UTC. Give homes that took no
+part in tuning. A change is found if it brings a new behaviour alert within 14 days.
 """
 import argparse
 import csv
@@ -27,8 +27,9 @@ def unix_seconds(text: str) -> int:
 
 def read_record(path: Path) -> Record:
     with path.open() as file:
-        return sorted((unix_seconds(row.get("date-time") or row["time"]),
-                       row["location"].replace("-", " ").title()) for row in csv.DictReader(file))
+        return sorted((unix_seconds(row.get("date-time") or row.get("time") or row["date"]),
+                       (row.get("location") or row["location_name"]).replace("-", " ").title())
+                      for row in csv.DictReader(file))
 
 
 def alerts_of(hearth: Path, record: Record) -> list[tuple[int, str]]:
