@@ -51,6 +51,13 @@ def snacks(after: Record, before: Record, dice: Random) -> Record:
     return cut_short(after, KITCHEN, 3 * MINUTE)
 
 
+def cold_food(after: Record, before: Record, dice: Random) -> Record:
+    """The same, but the fridge is opened as often as ever."""
+    opened = [(visit[0][0] + (time - visit[0][0]) % (3 * MINUTE), place)
+              for visit in visits_to(after, KITCHEN) for time, place in visit if place != "Kitchen"]
+    return [f for f in snacks(after, before, dice) if f[1] != "Fridge Door"] + opened
+
+
 def bathroom_by_day(after: Record, before: Record, dice: Random) -> Record:
     """Six more short visits to the bathroom each day, at times when someone is about. Each is
     clear of the others, or it would only make one of them longer."""
@@ -203,6 +210,7 @@ class Kind(NamedTuple):
 
 KINDS = [
     Kind(snacks, "Kitchen"),
+    Kind(cold_food, "Fridge Door"),
     Kind(bathroom_by_day, "Bathroom"),
     Kind(stays_in, "Front Door"),
     Kind(a_little_less, "Kitchen"),
