@@ -99,8 +99,9 @@ bool MayBeTheSensor(const History& history, const Shift& shift, const std::strin
   const int today = static_cast<int>(history.days.size()) - 1;
   if (room < 0 || today - shift.first > kDaysToBeSure) return false;
   const Period before = PeriodOf(history, shift.first - kDaysOfSensorBaseline, shift.first);
-  if (CrossedWith(history, before, PeriodOf(history, shift.first, today), room,
-                  Sureness::kPossibly)) {
+  const Period now = PeriodOf(history, shift.first, today);
+  if (CrossedWith(history, before, now, room, Sureness::kPossibly) ||
+      (now.rooms[room].days < kFewestDays && HasNewPace(before, now, room))) {
     return true;
   }
   const auto has_more = [&](int day, const SlotMask& within) {

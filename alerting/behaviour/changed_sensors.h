@@ -15,8 +15,8 @@ inline constexpr std::string_view kChangedSensorKind = "SENSOR_CHANGED";
 // The equipment finding that explains a shift, if there is one.
 std::optional<Finding> BlameSensors(const History& history, const Shift& shift);
 
-// Whether a new shift should wait some days, since the room's sensor may be firing by itself or
-// have been swapped.
+// Whether a new shift should wait some days, since the room's sensor may be dull, swapped or firing
+// by itself.
 bool MayBeTheSensor(const History& history, const Shift& shift, const std::string& room);
 
 // Ends such an episode when the sensor is as it was, or has stayed as it is for two weeks.

@@ -14,7 +14,7 @@
 namespace hearth::alerting {
 namespace {
 
-// Less is not worth a call: this share of what is usual, and these amounts a day.
+// Less is not worth a call: this share of the larger level, and these amounts a day.
 constexpr double kLeastPlainShare = 0.2;
 constexpr double kLeastCountMove = 0.9;
 constexpr double kLeastMinutesMove = 10;
@@ -59,7 +59,8 @@ double PlainSize(const History& history, const Shift& shift, const Measure& meas
                            ? 0.1
                        : measure.unit == "minutes" ? kLeastMinutesMove
                                                    : kLeastCountMove;
-  return levels.steady_move / std::max(kLeastPlainShare * levels.usual, least);
+  return levels.steady_move /
+         std::max(kLeastPlainShare * std::max(levels.usual, levels.recent), least);
 }
 
 std::vector<Measure> PlainMeasures(const History& history, const Scope& scope) {

@@ -53,7 +53,7 @@ struct UsualLine {
   explicit UsualLine(const BaselineSums& sums) {
     const Packet days = sums.days.max(2);
     const Packet each = days.inverse();
-    level = sums.x * each;
+    const Packet level = sums.x * each;
     const Packet context = sums.c * each;
     const Packet covariance = sums.xc * each - level * context;
     slope = (covariance / (sums.cc * each - context.square() + 0.1F)).max(0);
@@ -64,14 +64,13 @@ struct UsualLine {
                      .rsqrt();
   }
 
-  Packet level, slope, intercept, per_spread;
+  Packet slope, intercept, per_spread;
 };
 
 struct DayScores {
   Packet days = Packet::Zero();
   Packet sum = Packet::Zero();
   Packet amounts = Packet::Zero();
-  Packet values = Packet::Zero();
 
   Packet Mean() const { return sum / days.max(1); }
 };
@@ -87,7 +86,6 @@ DayScores ScoreDays(std::span<const SteadiedDay> days, int step, const UsualLine
         day.seen * (residual * usual.per_spread - offset).min(kMostSpreads).max(-kMostSpreads);
     scores.days += day.seen;
     scores.amounts += day.amount;
-    scores.values += day.value;
   }
   return scores;
 }
@@ -123,13 +121,8 @@ std::vector<LaneShifts> MeasureShifts(const DailyLanes& series, Steadying steady
     }
     const Packet offset = before.Mean();
     const DayScores recent = ScoreDays(between(first, end), step, usual, offset);
-    const Packet days_now = recent.days.max(1);
     Packet mean = recent.Mean();
-    if (step == 1) {
-      // The context may explain a shift away, and may not make one out of days that are as usual.
-      const Packet own = (recent.values / days_now - usual.level) * usual.per_spread;
-      mean = mean.min(own.max(0)).max(own.min(0));
-    } else {
+    if (step > 1) {
       const DayScores week = ScoreDays(between(first, end), 1, usual);
       const DayScores own = ScoreDays(between(first, end), step, usual);
       const Packet others = (week.sum - own.sum) / (week.days - own.days).max(1);
@@ -139,6 +132,7 @@ std::vector<LaneShifts> MeasureShifts(const DailyLanes& series, Steadying steady
         ScoreDays(between(std::max(first, end - kNewestDays), end), step, usual, offset).sum;
     const int spanned = (end - 1 - first) / step + 1;
     const auto fewest_recent = static_cast<float>(std::max(2, (spanned + 1) / 2));
+    const Packet days_now = recent.days.max(1);
     const Packet days_before = before.days.max(1);
     const Packet errors = mean * (days_now * days_before / (days_now + days_before)).sqrt() *
                           baseline.days / (baseline.days + kUnsureDays);

@@ -49,16 +49,15 @@ TEST(Shifts, AreMeasuredInEachLaneAlone) {
   EXPECT_FLOAT_EQ(shifts.usual[1], shifts.usual[0]);
 }
 
-TEST(Shifts, AreExplainedAwayByTheContextAndNeverMadeByIt) {
+TEST(Shifts, AreExplainedAwayByTheContext) {
   Series series;
   for (int day = kLastWeek.first; day < kDays; ++day) {
-    series.amounts[day] = {25, 52, 25, 0};
-    series.context[day] = {46, 40, 100, 0};
+    series.amounts[day] = {25, 25, 0, 0};
+    series.context[day] = {46, 100, 0, 0};
   }
   const LaneShifts shifts = series.Measure();
   EXPECT_NEAR(shifts.errors[0], 0, 2);
-  EXPECT_NEAR(shifts.errors[1], 0, 2);
-  EXPECT_LT(shifts.errors[2], -6);
+  EXPECT_LT(shifts.errors[1], -6);
 }
 
 }  // namespace
