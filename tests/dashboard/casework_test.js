@@ -105,6 +105,24 @@ describe("casework", () => {
     await sees(page, "1 message has been delivered");
   });
 
+  it("confirms a guest from the day on which the sensors first saw them", async (test) => {
+    const isOpen = (alert) => isRoutine(alert) && alert.state !== "ALERT_STATE_CLOSED";
+    const { id, resident } = await alertOf(isOpen);
+    const { changeDate } = (await call("GetAlert", { alert: id })).evidence[0];
+    const page = await team.open(test, "day", `alerts/${id}`);
+    await amend(page, "GetAlert", { kind: "POSSIBLE_GUEST" });
+    await page.reload();
+    assert.equal(await field(page, "First day").inputValue(), changeDate);
+    await field(page, "Last day").fill(changeDate);
+    await button(page, "Mark visitors").click();
+    await sees(page, "Closed: real");
+    const { kind, startTime, endTime } = (await call("GetResident", { resident })).lifeEvents.at(
+      -1,
+    );
+    assert.equal(kind, "LIFE_EVENT_KIND_VISITORS");
+    assert.equal(Math.round((new Date(endTime) - new Date(startTime)) / 86_400_000), 1);
+  });
+
   it("calls nobody fine once the server has gone", async (test) => {
     const page = await team.open(test, "day");
     await page.getByRole("region", { name: "Fine", exact: true }).waitFor();

@@ -24,6 +24,7 @@ import { Card, Fact, Facts, Loaded, Note } from "../ui/layout";
 import { link, residentLink, useTitle } from "../ui/route";
 import { Standing } from "../ui/standing";
 import { AlertActions } from "./alert_actions";
+import { GuestOffer } from "./guest_offer";
 
 function EvidenceCard({
   evidence,
@@ -187,10 +188,7 @@ function ResidentNow({ alert, resident: { id, timezone } }: { alert: Alert; resi
       ],
     alert.category === "ALERT_CATEGORY_EQUIPMENT" && ["Sensors", residentLink(id, "sensors")],
     ["The alert’s day", residentLink(id, "day", { date: dateOf(alert.raisedAt!, timezone) })],
-    mayAct && [
-      alert.kind === "POSSIBLE_GUEST" ? "Mark visitors" : "Mark as away",
-      residentLink(id, "set-up"),
-    ],
+    mayAct && ["Mark as away", residentLink(id, "set-up")],
   ];
   return (
     <Card title="The resident now">
@@ -261,6 +259,9 @@ function AlertView({ alert, resident }: { alert: Alert; resident?: Resident }) {
       <div class="columns alert-columns">
         <div class="stack">
           {isAlarm(alert) && <AlarmCard alert={alert} />}
+          {mayAct && alert.kind === "POSSIBLE_GUEST" && alert.state !== "ALERT_STATE_CLOSED" && (
+            <GuestOffer alert={alert} zone={zone} />
+          )}
           {alert.homes.length > 0 ? (
             <Homes homes={alert.homes} />
           ) : (
