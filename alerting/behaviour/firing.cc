@@ -17,6 +17,8 @@ constexpr double kFewerFirings = 0.7;
 // Within a visit it fires again this much less often, or waits this much longer to.
 constexpr double kFewerRepeats = 0.55;
 constexpr double kSlowerPace = 1.15;
+// A wait of over this many seconds can hardly grow, since a longer one would start another visit.
+constexpr double kLongWait = 100;
 // Any other figure has fallen if it is this share of what it was.
 constexpr double kFallen = 0.8;
 // Another model of sensor waits this much less.
@@ -155,8 +157,8 @@ bool HasNewPace(const Period& before, const Period& now, size_t room) {
   }
   // Fewer visits leave each as it was, and shorter ones leave their number and the sensor's pace.
   const double expected = is.visits * RepeatsOf(was) / was.visits;
-  const bool is_sparser =
-      RepeatsOf(is) <= kFewerRepeats * expected && Ratio(was, is, &Firing::visits) <= kFallen;
+  const bool is_sparser = WaitOf(was) > kLongWait && RepeatsOf(is) <= kFewerRepeats * expected &&
+                          Ratio(was, is, &Firing::visits) <= kFallen;
   const bool is_slower = slowing >= kSlowerPace + 1 / std::sqrt(RepeatsOf(is));
   return expected >= kFewestRepeats && (is_sparser || is_slower) && IsQuieterAllDay(was, is);
 }
