@@ -156,9 +156,11 @@ bool HasNewPace(const Period& before, const Period& now, size_t room) {
            Ratio(was, is, &Firing::seconds) >= firings;
   }
   // Fewer visits leave each as it was, and shorter ones leave their number and the sensor's pace.
+  // A dull sensor misses short visits altogether, and breaks long ones up.
+  const double visits = Ratio(was, is, &Firing::visits);
   const double expected = is.visits * RepeatsOf(was) / was.visits;
   const bool is_sparser = WaitOf(was) > kLongWait && RepeatsOf(is) <= kFewerRepeats * expected &&
-                          Ratio(was, is, &Firing::visits) <= kFallen;
+                          (visits <= kFallen || visits * kFewerFirings >= 1);
   const bool is_slower = slowing >= kSlowerPace + 1 / std::sqrt(RepeatsOf(is));
   return expected >= kFewestRepeats && (is_sparser || is_slower) && IsQuieterAllDay(was, is);
 }

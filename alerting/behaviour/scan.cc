@@ -19,7 +19,7 @@ constexpr float kLeastShare = 0.25F;
 // an hour empties one. So evidence is multiplied by 1 + this × ln(hours / 8).
 constexpr double kWeightOfLength = 0.06;
 // The most that those weights and ConcernOf can multiply it by.
-constexpr double kMostWeight = 1.45;
+constexpr double kMostWeight = 1.55;
 
 constexpr std::array kRecentDays = {13, 10, 7, 5, 4, 3, 2};
 constexpr std::array kRecentWeeks = {5, 4, 3};
