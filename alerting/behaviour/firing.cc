@@ -66,7 +66,6 @@ Firing FiringOf(const History& history, std::span<const Day* const> days, size_t
   }
   Firing firing;
   for (const Day* day : days) {
-    if (day->rooms[room].observed != day->observed) continue;
     const v1::RoomDay& use = *day->rooms[room].day;
     ++firing.days;
     double openings = 0;
@@ -119,7 +118,9 @@ Period PeriodOf(const History& history, int first, int end) {
     if (history.days[day].IsObserved()) period.days.push_back(&history.days[day]);
   }
   for (size_t room = 0; room < history.rooms.size(); ++room) {
-    period.rooms.push_back(FiringOf(history, period.days, room));
+    std::vector<const Day*> seen = period.days;
+    std::erase_if(seen, [&](const Day* day) { return day->rooms[room].observed != day->observed; });
+    period.rooms.push_back(FiringOf(history, seen, room));
   }
   return period;
 }
@@ -179,17 +180,16 @@ std::optional<size_t> MovedTo(const History& history, const Period& before, cons
 
 std::optional<size_t> CrossedWith(const History& history, const Period& before, const Period& now,
                                   size_t room, Sureness sureness) {
-  const auto apart = [&](size_t is, size_t was) { return Apart(now.rooms[is], before.rooms[was]); };
+  if (now.rooms[room].days == 0 || before.rooms[room].days == 0) return std::nullopt;
+  const auto apart = [&](const Firing& is, size_t was) { return Apart(is, before.rooms[was]); };
   double share = sureness == Sureness::kSurely ? kCrossed : kMayBeCrossed;
   std::optional<size_t> nearest;
   for (size_t other = 0; other < history.rooms.size(); ++other) {
-    if (!ArePair(history, room, other) ||
-        std::min({now.rooms[room].days, now.rooms[other].days, before.rooms[room].days,
-                  before.rooms[other].days}) == 0) {
-      continue;
-    }
-    const double left = std::max(apart(room, other), apart(other, room)) /
-                        std::min(apart(room, room), apart(other, other));
+    if (!ArePair(history, room, other) || before.rooms[other].days == 0) continue;
+    // Of every day, since the interpreter may have taken it for a sensor that fires by itself.
+    const Firing there = FiringOf(history, now.days, other);
+    const double left = std::max(apart(now.rooms[room], other), apart(there, room)) /
+                        std::min(apart(now.rooms[room], room), apart(there, other));
     if (left < share) {
       share = left;
       nearest = other;
