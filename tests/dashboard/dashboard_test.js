@@ -220,7 +220,7 @@ describe("the dashboard", () => {
     await field(page, "Note").fill(`Rang them. ${markup}`);
     await button(page, "Add the note").click();
     await sees(history, `Rang them. ${markup}`);
-    await field(page, "Assign to").selectOption({ index: 1 });
+    await field(page, "Assign to").selectOption(`${changed.team} backup (simulated)`);
     await button(page, "Assign").click();
     await sees(page, /With \w+ backup/);
     await button(page, "Snooze").click();

@@ -4,7 +4,6 @@ import { Check } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { call } from "../api/client";
 import { useAction } from "../api/query";
-import { useCaller } from "../api/session";
 import type { Alert, Question } from "../api/types";
 import { AssigneeField } from "../people/lists";
 import { isActive, standing } from "../ui/badges";

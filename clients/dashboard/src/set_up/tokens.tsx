@@ -1,7 +1,7 @@
 // Tokens for the people who sign in, and for the hubs that send events.
 import { useState } from "preact/hooks";
 import { call, pages } from "../api/client";
-import { useAction, useCall, useQuery } from "../api/query";
+import { useAction, useQuery } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Answer, Token } from "../api/types";
 import { TeamBoxes } from "../people/lists";
