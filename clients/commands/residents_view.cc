@@ -6,6 +6,7 @@
 
 #include "absl/time/clock.h"
 #include "base/times.h"
+#include "base/weekdays.h"
 #include "clients/cli/output.h"
 #include "hearth/v1/history.pb.h"
 #include "home/devices/roles.h"
@@ -39,10 +40,10 @@ void PrintLifeEvents(const v1::Resident& resident) {
   for (const v1::LifeEvent& event : resident.life_events()) {
     std::string note = event.note();
     if (!event.daily_start().empty()) {
+      std::vector<std::string> days;
+      for (const int day : event.weekdays()) days.push_back(WeekdayName(day));
       note = fmt::format("{}-{} {} {}", event.daily_start(), event.daily_end(),
-                         event.weekdays().empty()
-                             ? "every day"
-                             : fmt::format("on weekdays {}", fmt::join(event.weekdays(), ",")),
+                         days.empty() ? "every day" : fmt::format("on {}", fmt::join(days, ", ")),
                          note);
     }
     rows.push_back({event.id(), EnumWord(v1::LifeEventKind_descriptor(), event.kind()),
