@@ -100,6 +100,7 @@ describe("people in the dashboard", () => {
       await sees(page, `Every day, ${start} to ${end}`);
     };
     await addShift("08:00", "20:00");
+    await sees(page.locator(".duty-days dd").first(), /^Now to /);
     await assertFits(page);
     await go(page, "");
     // By the team's clocks, and not the browser's.

@@ -134,6 +134,15 @@ export async function upload<Report = ImportReport>(
 ) {
   const given = Object.entries(options).filter(([, value]) => value);
   const query = new URLSearchParams([["name", file.name], ...given]);
+  // A browser will not send a file that was saved again, and makes that look like a lost connection.
+  await file
+    .slice(0, 1)
+    .arrayBuffer()
+    .catch(() => {
+      throw new Error(
+        `${file.name} has been changed or moved since you chose it. Choose it again.`,
+      );
+    });
   const response = await post(`${path}?${query.toString()}`, file);
   return (await response.json()) as Report;
 }

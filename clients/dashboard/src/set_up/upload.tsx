@@ -39,21 +39,10 @@ function withFieldNames(advice: string) {
     );
 }
 
-async function send({ file, options }: Choice) {
-  try {
-    return await upload(file, options);
-  } catch (error) {
-    // A browser will not send a file that was saved again, and makes that look like a lost connection.
-    await file
-      .slice(0, 1)
-      .arrayBuffer()
-      .catch(() => {
-        throw new Error(
-          `${file.name} has been changed or moved since you chose it. Choose it again.`,
-        );
-      });
-    throw new Error(withFieldNames((error as Error).message), { cause: error });
-  }
+function send({ file, options }: Choice) {
+  return upload(file, options).catch((error: Error) => {
+    throw new Error(withFieldNames(error.message));
+  });
 }
 
 function Imported({ report }: { report: ImportReport }) {
