@@ -11,7 +11,22 @@ foreach(proto IN LISTS protos)
     DEPENDS ${proto})
   list(APPEND messages ${stem}.pb.cc)
   list(APPEND stubs ${stem}.grpc.pb.cc)
+  file(STRINGS ${proto} declared REGEX "^service ")
+  list(TRANSFORM declared REPLACE "^service ([A-Za-z]+).*" "\\1::Service")
+  list(APPEND services ${declared})
+  string(REPLACE ".proto" ".grpc.pb.h" stub_header ${proto})
+  string(APPEND includes "#include \"${stub_header}\"\n")
 endforeach()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${protos})
+list(JOIN services ", " services)
+file(CONFIGURE OUTPUT ${generated_dir}/hearth/v1/services.h CONTENT [[
+#pragma once
+#include <tuple>
+${includes}
+namespace hearth::v1 {
+using AllServices = std::tuple<${services}>;
+}
+]])
 add_custom_target(hearth_generated DEPENDS ${messages})
 
 add_library(hearth_proto STATIC ${messages})

@@ -18,12 +18,6 @@ bool Situation::IsOngoing(std::string_view kind, std::string_view subject) const
          });
 }
 
-bool Situation::IsOngoingFrom(std::string_view kind, absl::Time time) const {
-  return std::ranges::any_of(ongoing, [&](const v1::Alert& alert) {
-    return alert.kind() == kind && RaisedAt(alert) > time;
-  });
-}
-
 const SensorState* Situation::FindSensor(std::string_view name) const {
   const auto sensor = std::ranges::find_if(
       known.sensors, [&](const SensorState& each) { return each.device->name() == name; });

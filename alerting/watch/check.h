@@ -17,8 +17,6 @@ namespace hearth::alerting {
 struct Situation {
   // Whether an alert of this kind has not ended, or is being raised by an earlier check.
   bool IsOngoing(std::string_view kind, std::string_view subject = {}) const;
-  // Whether one that was raised after `time` has not ended.
-  bool IsOngoingFrom(std::string_view kind, absl::Time time) const;
   // Null for a name that the home does not have.
   const SensorState* FindSensor(std::string_view name) const;
   // Whether a pet or another person is on record, whose movement looks like the resident's.

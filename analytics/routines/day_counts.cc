@@ -60,22 +60,6 @@ Comparison CompareDays(const RoomDays& room, DayList baseline, DayList recent) {
   return comparison;
 }
 
-std::pair<RoomDays, Comparison> OnlyCompared(const RoomDays& room, Comparison comparison) {
-  RoomDays part{.sensors = room.sensors};
-  for (DayList* side : {&comparison.baseline, &comparison.recent}) {
-    for (size_t& index : *side) {
-      const RoomDays::Day& day = room.days[std::exchange(index, part.days.size())];
-      const size_t begin = part.clusters.size();
-      for (size_t cluster = day.begin; cluster < day.end; ++cluster) {
-        part.clusters.push_back(room.clusters[cluster]);
-        std::ranges::copy(room.ActivationsOf(cluster), std::back_inserter(part.activations));
-      }
-      part.days.push_back({begin, part.clusters.size(), day.observed});
-    }
-  }
-  return {std::move(part), std::move(comparison)};
-}
-
 double RateRatio(double a, double b) { return a == b ? 1 : std::min(a, b) / std::max(a, b); }
 
 CountShift MeasureShift(std::vector<int> baseline, std::vector<int> recent) {

@@ -20,9 +20,6 @@ struct Comparison {
 
 Comparison CompareDays(const RoomDays& room, DayList baseline, DayList recent);
 
-// The days of a comparison alone, and the same comparison within them.
-std::pair<RoomDays, Comparison> OnlyCompared(const RoomDays& room, Comparison comparison);
-
 struct CountShift {
   std::vector<int> baseline;  // A count for each day of the comparison.
   std::vector<int> recent;

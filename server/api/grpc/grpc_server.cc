@@ -10,18 +10,7 @@
 #include "base/grpc_log.h"
 #include "base/keepalive.h"
 #include "base/private_file.h"
-#include "hearth/v1/access.grpc.pb.h"
-#include "hearth/v1/alert.grpc.pb.h"
-#include "hearth/v1/caseload.grpc.pb.h"
-#include "hearth/v1/cohort.grpc.pb.h"
-#include "hearth/v1/delivery.grpc.pb.h"
-#include "hearth/v1/event.grpc.pb.h"
-#include "hearth/v1/history.grpc.pb.h"
-#include "hearth/v1/import.grpc.pb.h"
-#include "hearth/v1/privacy.grpc.pb.h"
-#include "hearth/v1/resident.grpc.pb.h"
-#include "hearth/v1/routine.grpc.pb.h"
-#include "hearth/v1/safety.grpc.pb.h"
+#include "hearth/v1/services.h"
 #include "server/api/calls/request_size.h"
 #include "server/api/grpc/grpc_calls.h"
 #include "server/records/secrets.h"
@@ -30,13 +19,6 @@ namespace hearth::server {
 namespace {
 
 using google::protobuf::Message;
-
-using GeneratedServices =
-    std::tuple<v1::AccessService::Service, v1::AlertService::Service, v1::CaseloadService::Service,
-               v1::CohortService::Service, v1::DeliveryService::Service, v1::EventService::Service,
-               v1::HistoryService::Service, v1::ImportService::Service, v1::PrivacyService::Service,
-               v1::ResidentService::Service, v1::RoutineService::Service,
-               v1::SafetyService::Service>;
 
 // Reflection is gRPC's own service, outside the API's access check. For a caller without a token,
 // this puts the refusal in place of each answer.
@@ -99,7 +81,7 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsFor(const Li
 }  // namespace
 
 struct GrpcServer::Parts {
-  GeneratedServices listed;
+  v1::AllServices listed;
   grpc::AsyncGenericService service;
   std::unique_ptr<grpc::ServerCompletionQueue> queue;
   std::unique_ptr<grpc::Server> server;
