@@ -20,6 +20,8 @@ constexpr absl::Duration kLatelyStopped = absl::Hours(14 * 24);
 // Where sensors lie far apart, most firings have no walk beside them. So the other rooms must show
 // walks in this share of their stays, for a sensor to be judged at all.
 constexpr double kShareOfWalks = 0.6;
+// With no better past to compare it with, it must miss this many times as many walks as they do.
+constexpr double kTimesAsWalkless = 3;
 // The share of hours with a stray firing, in the least tidy of ordinary sensors.
 constexpr float kUsualStrayShare = 0.2F;
 constexpr int kStaysToKnowOfWalks = 48;
@@ -33,6 +35,15 @@ double ShareOfWalksElsewhere(const HomeState& home, const SensorState& sensor) {
     without += std::popcount(other.straying.stays_without);
   }
   return with + without < kStaysToKnowOfWalks ? 0 : 1.0 * with / (with + without);
+}
+
+bool StandsOut(const HomeState& home, const SensorState& sensor) {
+  const double elsewhere = ShareOfWalksElsewhere(home, sensor);
+  const Straying& straying = sensor.straying;
+  const int stays = std::popcount(straying.stays_with_walk | straying.stays_without);
+  return elsewhere >= kShareOfWalks &&
+         (straying.StraysMore() ||
+          std::popcount(straying.stays_without) >= kTimesAsWalkless * (1 - elsewhere) * stays);
 }
 
 // The longest that a sensor in daily use has been silent, of those that stopped lately.
@@ -86,8 +97,7 @@ void Judge(SensorState& sensor, absl::Time time, HomeState& home, Journal* journ
     straying.since = time;
   } else if (LongestSilence(home) >= kHasStopped) {
     straying = {.since = time};
-  } else if (LongestSilence(home) < kMayHaveStopped &&
-             ShareOfWalksElsewhere(home, sensor) >= kShareOfWalks) {
+  } else if (LongestSilence(home) < kMayHaveStopped && StandsOut(home, sensor)) {
     straying.found = true;
     straying.since =
         std::min(straying.since, straying.StraysMore() ? time : time - kWeekOfStraying);
