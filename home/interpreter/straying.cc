@@ -99,8 +99,8 @@ void Judge(SensorState& sensor, absl::Time time, HomeState& home, Journal* journ
     straying = {.since = time};
   } else if (LongestSilence(home) < kMayHaveStopped && StandsOut(home, sensor)) {
     straying.found = true;
-    straying.since =
-        std::min(straying.since, straying.StraysMore() ? time : time - kWeekOfStraying);
+    const absl::Time week_ago = std::max(time - kWeekOfStraying, sensor.first_activation);
+    straying.since = std::min(straying.since, straying.StraysMore() ? time : week_ago);
     // What it was like before is no measure of it, if it has been so from the start.
     if (!straying.StraysMore())
       straying.usual_share = std::min(straying.usual_share, kUsualStrayShare);

@@ -9,7 +9,7 @@ import { useShared } from "./api/shared_value";
 import { followSession, signOut } from "./api/sign_in";
 import type { Token } from "./api/types";
 import { Patterns } from "./charts/chart";
-import { Alarm } from "./follow_up/alarm";
+import { Alarm, TurnAlarmOn } from "./follow_up/alarm";
 import { HandoverPage } from "./follow_up/handover";
 import { AlertPage } from "./pages/alert";
 import { AlertsPage } from "./pages/alerts";
@@ -102,7 +102,7 @@ function Frame({ caller }: { caller: Token }) {
         </div>
       </header>
       <ConnectionLost />
-      <Alarm />
+      <TurnAlarmOn />
       <main ref={main} class="stack" tabIndex={-1}>
         {leaving.error && <Problem>{`You are still signed in. ${leaving.error.message}`}</Problem>}
         <Page key={page} section={section} id={id} />
@@ -111,6 +111,7 @@ function Frame({ caller }: { caller: Token }) {
         Hearth describes movement in the home. It does not diagnose.{" "}
         <a href="licences.txt">Licences</a>
       </footer>
+      <Alarm />
       <Patterns />
     </>
   );

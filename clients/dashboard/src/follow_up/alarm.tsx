@@ -95,7 +95,7 @@ function raiseAlarms() {
 }
 
 /** Shown until the browser lets the page both sound and notify. */
-function TurnOn() {
+export function TurnAlarmOn() {
   const sounds = useShared(canSound);
   const [notifies, setNotifies] = useState(permission);
   if (sounds && notifies !== "default") return null;
@@ -103,16 +103,17 @@ function TurnOn() {
     if (permission() === "default") setNotifies(await Notification.requestPermission());
   };
   return (
-    <p class="alarm-off">
+    <section class="alarm-off" aria-label="Sound and notifications">
       {sounds ? "This browser shows no notification" : "This tab makes no sound"} for an urgent
       alert yet.{" "}
       <button class="plain" onClick={() => void turnOn()}>
         <BellRing /> Turn it on
       </button>
-    </p>
+    </section>
   );
 }
 
+/** At the foot of the window, so that no button moves when it comes or goes. */
 export function Alarm() {
   useLayoutEffect(raiseAlarms, []);
   const { alerts, total } = useShared(waiting);
@@ -123,7 +124,7 @@ export function Alarm() {
     silencing.postMessage(news);
   };
   return (
-    <section aria-label="Alarm">
+    <section class="alarm-place" aria-label="Alarm">
       <div aria-live="assertive">
         {total > 0 && (
           <div class="alarm">
@@ -145,8 +146,7 @@ export function Alarm() {
             )}
           </div>
         )}
-      </div>{" "}
-      <TurnOn />
+      </div>
     </section>
   );
 }
