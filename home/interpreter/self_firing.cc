@@ -44,15 +44,16 @@ constexpr int kHoursToKnowStraying = 4 * 16;
 // About a day of straying. Half of it must be gone before the sensor is believed again.
 constexpr float kEvidenceOfStraying = 18;
 constexpr int kHoursOfStrayMemory = 4 * 7 * 24;
-// To be doubted, and to stay so, a sensor must have had a stay without a walk in so many of the
-// week's 56 three-hour watches, and in so many of its latest 64 stays. A bedroom's has such stays
-// at night alone. Someone who dozes in the lounge has them at all hours, but far more often walks.
-struct WalklessWeek {
-  int watches;
-  int stays;
+// What a week must hold for a sensor to be doubted, and to stay so.
+struct StrayWeek {
+  // The days on which it strayed, in each of the day's three-hour watches. A room where walks go
+  // unseen strays only while it is in use.
+  int days_of_each_watch;
+  // Of its latest 64. Someone who dozes in the lounge strays there at all hours, but also walks.
+  int stays_without_walk;
 };
-constexpr WalklessWeek kToBeDoubted = {.watches = 30, .stays = 16};
-constexpr WalklessWeek kToStayDoubted = {.watches = 24, .stays = 12};
+constexpr StrayWeek kToBeDoubted = {.days_of_each_watch = 3, .stays_without_walk = 16};
+constexpr StrayWeek kToStayDoubted = {.days_of_each_watch = 1, .stays_without_walk = 12};
 constexpr absl::Duration kWatch = absl::Hours(3);
 
 uint64_t WatchesUpTo(absl::Time now, const Straying& straying) {
@@ -181,6 +182,12 @@ absl::Time Clockwork::LastOtherFiring() const {
   return absl::InfinitePast();
 }
 
+void Straying::Stray(absl::Time time) {
+  strayed_this_hour = true;
+  stray_watches = WatchesUpTo(time, *this) | 1;
+  last_stray = time;
+}
+
 void Straying::EndHour(absl::Time end) {
   const float usual = std::max(usual_share, kLeastStrayShare);
   evidence += strayed_this_hour ? std::log(1 + (1 - usual) * kAddedStrayShare / usual)
@@ -198,9 +205,6 @@ void Straying::EndStay(absl::Time end, bool had_walk) {
   if (since == absl::InfinitePast()) since = end;
   stays_with_walk = stays_with_walk << 1 | (had_walk ? 1 : 0);
   stays_without = stays_without << 1 | (had_walk ? 0 : 1);
-  if (had_walk) return;
-  stray_watches = WatchesUpTo(end, *this) | 1;
-  last_stray = end;
 }
 
 bool Straying::StraysMore() const {
@@ -208,9 +212,16 @@ bool Straying::StraysMore() const {
 }
 
 bool Straying::StraysAroundTheClock(absl::Time now) const {
-  const WalklessWeek least = found ? kToStayDoubted : kToBeDoubted;
-  return std::popcount(stays_without) >= least.stays &&
-         std::popcount(WatchesUpTo(now, *this)) >= least.watches;
+  constexpr uint64_t kSameWatchOfEachDay = 0x0101'0101'0101'0101;
+  const StrayWeek least = found ? kToStayDoubted : kToBeDoubted;
+  if (std::popcount(stays_without) < least.stays_without_walk) return false;
+  const uint64_t watches = WatchesUpTo(now, *this);
+  for (int watch = 0; watch < absl::Hours(24) / kWatch; ++watch) {
+    if (std::popcount(watches >> watch & kSameWatchOfEachDay) < least.days_of_each_watch) {
+      return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace hearth

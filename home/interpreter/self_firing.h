@@ -44,9 +44,11 @@ inline constexpr absl::Duration kWeekOfStraying = absl::Hours(7 * 24);
 
 // Firing where the resident has not walked to. Only the firings that follow a walk are believed.
 struct Straying {
+  // Takes a firing that no walk led to or from.
+  void Stray(absl::Time time);
   // Takes each hour in which the resident was known to be about.
   void EndHour(absl::Time end);
-  // Takes each stay of firings in the sensor's room that the sensor began, at its last firing.
+  // Takes each stay of firings in the sensor's room that the sensor began.
   void EndStay(absl::Time end, bool had_walk);
   // Whether it has lately strayed far more than it used to.
   bool StraysMore() const;
@@ -55,7 +57,6 @@ struct Straying {
 
   bool found = false;
   absl::Time since = absl::InfinitePast();  // When the evidence began to mount.
-  // Whether it has had a firing that no walk led to or from.
   bool strayed_this_hour = false;
   // The log-likelihood ratio of the hours since then, as in a CUSUM chart.
   float evidence = 0;
@@ -65,7 +66,7 @@ struct Straying {
   // One bit for each of the latest stays, newest lowest.
   uint64_t stays_with_walk = 0;
   uint64_t stays_without = 0;
-  // One bit for each three hours up to `last_stray`, set if a stay without a walk ended in them.
+  // One bit for each three hours up to `last_stray`, set if it strayed in them.
   uint64_t stray_watches = 0;
   absl::Time last_stray = absl::UnixEpoch();
 };

@@ -68,13 +68,13 @@ void FollowStay(int index, absl::Time time, bool is_about, HomeState& home) {
     Straying& before = home.sensors[stay.last_sensor].straying;
     if (!stay.walked_in && !is_walk && !before.strayed_this_hour &&
         stay.stray_hours < kMostStrayHoursOfStay) {
-      before.strayed_this_hour = true;
+      before.Stray(stay.last_firing);
       ++stay.stray_hours;
     }
   }
   if (changes_room) {
     if (stay.first_sensor >= 0 && is_about) {
-      home.sensors[stay.first_sensor].straying.EndStay(stay.last_firing, stay.walked_in || is_walk);
+      home.sensors[stay.first_sensor].straying.EndStay(time, stay.walked_in || is_walk);
     }
     stay.first_sensor = index;
     stay.walked_in = is_walk || room == stay.room_of_last_walk;

@@ -142,6 +142,17 @@ TEST(Interpreter, ASensorThatHasFiredAtRandomFromTheStartIsFoundAtAnyPace) {
   }
 }
 
+TEST(Interpreter, ARoomWhoseWalksGoUnseenIsNotBlamedWhileItIsStillAtNight) {
+  WalkedHome walked(20);
+  const uint16_t study = walked.AddSensor("Study");
+  for (int day = 0; day < 20; ++day) {
+    for (absl::Time time = On(day, 7); time < On(day, 22); time += walked.UpTo(70)) {
+      walked.events.push_back({time, study});
+    }
+  }
+  EXPECT_FALSE(walked.At(On(19, 12)).sensors[study].straying.found);
+}
+
 TEST(Interpreter, NoSensorIsBlamedForWalksThatADeadOneMissedOrForComingBack) {
   WalkedHome walked(50);
   std::erase_if(walked.events, [](const Event& event) {
