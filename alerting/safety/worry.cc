@@ -165,7 +165,11 @@ const char* WhyWorryIsOver(const Situation& situation, const v1::Alert& alert) {
       sees_walks ? situation.seen.since_walk.start : situation.seen.last_movement;
   if (proof < std::max(RaisedAt(alert), situation.now - kOldestProof)) return nullptr;
   // A door alone does not show who came in, so a night of doors is one episode.
-  if (alert.kind() == kOutAtNight.kind && situation.seen.since_movement.MayBeOut() &&
+  const auto saw_them_indoors = [&](const SensorState& sensor) {
+    return !sensor.outside_door && sensor.last_movement >= RaisedAt(alert);
+  };
+  if (alert.kind() == kOutAtNight.kind &&
+      std::ranges::none_of(situation.known.sensors, saw_them_indoors) &&
       kHoursOfNight.Hold(situation.state.clock.Hours(proof))) {
     return nullptr;
   }

@@ -166,6 +166,17 @@ TEST(OutAtNight, ANightOfDoorsIsOneEpisodeAndAHabitIsToldOnce) {
               ::testing::ElementsAreArray(std::vector<std::string>(6, "OUT_AT_NIGHT")));
 }
 
+TEST(OutAtNight, LeavingAfterAWalkIndoorsIsANewAlert) {
+  Flat flat(15);
+  flat.Erase(At(14, 1));
+  flat.Add(At(14, 1), kFrontDoor);
+  flat.Walk(At(14, 3));
+  flat.Add(At(14, 3) + absl::Seconds(40), kFrontDoor);
+  EXPECT_THAT(flat.RunUntil(At(14, 5)).All(),
+              ElementsAre(EndedBetween(At(14, 3), At(14, 3, 5)),
+                          RaisedBetween(At(14, 3, 30), At(14, 3, 35))));
+}
+
 TEST(OutAtNight, AHallwayThatFiresAfterTheDoorOnlyDelaysIt) {
   Flat flat(15);
   v1::Sensor& hall = *flat.home.resident.add_sensors();
