@@ -120,7 +120,7 @@ absl::StatusOr<v1::DeleteTeamResponse> TeamRemoval::Run(const Caller& caller,
   ASSIGN_OR_RETURN(std::string into, directory_.SpellTeam(caller, request.merge_into()));
   if (into == team) into = request.merge_into();  // It is to be spelt another way.
   if (into == team) return absl::InvalidArgumentError("a team cannot be merged into itself");
-  const v1::DeleteTeamResponse moving = WhatMoves(team, into);
+  v1::DeleteTeamResponse moving = WhatMoves(team, into);
   if (!into.empty()) {
     if (!directory_.TeamsOf(caller).contains(into)) RETURN_IF_ERROR(CheckNewTeam(into));
     RETURN_IF_ERROR(CheckRoutes(team, into));
