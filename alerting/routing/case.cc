@@ -58,8 +58,8 @@ bool Answers(v1::AlertEntryKind kind) {
 
 bool IsStandDown(const v1::Alert& alert, int entry) {
   if (!IsPressing(alert) || !Finishes(alert, entry)) return false;
-  while (--entry >= 0 && !IsNews(alert.history(entry).kind())) {
-    if (Finishes(alert, entry)) return false;
+  for (int before = entry - 1; before >= 0 && !IsNews(alert.history(before).kind()); --before) {
+    if (Finishes(alert, before)) return false;
   }
   return true;
 }

@@ -12,6 +12,7 @@ import phonenumbers
 rows = []
 for region in sorted(phonenumbers.SUPPORTED_REGIONS):
     plan = phonenumbers.PhoneMetadata.metadata_for_region(region)
+    assert plan is not None and plan.general_desc is not None
     cells = [
         region,
         str(plan.country_code),
