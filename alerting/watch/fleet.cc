@@ -11,6 +11,7 @@
 #include "alerting/watch/home_watch.h"
 #include "alerting/watch/silence.h"
 #include "alerting/wording/phrases.h"
+#include "base/times.h"
 
 namespace hearth::alerting {
 namespace {
