@@ -66,13 +66,13 @@ export async function assertAccessible(page) {
     const runOnly = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
     // Anywhere but at the end of the page, the alarm lies over whatever is scrolled under it.
     const { scrollY } = globalThis;
-    scrollTo(0, document.documentElement.scrollHeight);
+    globalThis.scrollTo(0, document.documentElement.scrollHeight);
     // A chart is one labelled image, and its thousands of marks would only slow axe down.
     const { violations } = await globalThis.axe.run(
       { exclude: [".chart > svg"] },
       { runOnly, resultTypes: ["violations"], preload: false },
     );
-    scrollTo(0, scrollY);
+    globalThis.scrollTo(0, scrollY);
     return violations.map(({ help, nodes }) => `${help}: ${nodes[0].html}`);
   });
   assert.deepEqual(faults, [], page.url());

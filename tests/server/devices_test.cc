@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "hearth/v1/access.pb.h"
 #include "hearth/v1/caseload.pb.h"
 #include "hearth/v1/history.pb.h"
 #include "home/devices/event_limits.h"
