@@ -32,4 +32,4 @@ add_custom_command(
   COMMAND ${HEARTH_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/records/people/dial_plans.py ${dial_plans}
   DEPENDS records/people/dial_plans.py)
 add_custom_target(hearth_dial_plans DEPENDS ${dial_plans})
-add_dependencies(hearth_records hearth_dial_plans)
+add_dependencies(hearth_generated hearth_dial_plans)  # clang-tidy needs it too, before any build.
