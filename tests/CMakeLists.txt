@@ -52,7 +52,7 @@ foreach(script IN LISTS scripts)
   set_tests_properties(
     end_to_end.${name}
     PROPERTIES TIMEOUT 600 ENVIRONMENT "HEARTH=$<TARGET_FILE:hearth>;HEARTH_DATA=${HEARTH_DATA}"
-               SKIP_REGULAR_EXPRESSION "Ran 0 tests")
+               SKIP_REGULAR_EXPRESSION "Ran 0 tests" FIXTURES_REQUIRED node_modules)
 endforeach()
 
 # The dashboard's tests drive it in Debian's Chromium.
