@@ -2,6 +2,7 @@
 
 #include "base/times.h"
 #include "clients/cli/output.h"
+#include "clients/commands/about_resident.h"
 #include "clients/commands/commands.h"
 #include "clients/commands/residents_view.h"
 #include "hearth/v1/asking.pb.h"
@@ -9,13 +10,6 @@
 
 namespace hearth::clients {
 namespace {
-
-template <typename Request>
-Request AboutResident(const Invocation& invocation) {
-  Request request;
-  request.set_resident(invocation.arguments.Text("RESIDENT"));
-  return request;
-}
 
 absl::Status InviteRelative(const Invocation& invocation) {
   auto request = AboutResident<v1::InviteRelativeRequest>(invocation);

@@ -5,19 +5,13 @@
 #include "base/amounts.h"
 #include "base/times.h"
 #include "clients/cli/output.h"
+#include "clients/commands/about_resident.h"
 #include "clients/commands/commands.h"
 #include "clients/commands/residents_view.h"
 #include "hearth/v1/history.pb.h"
 
 namespace hearth::clients {
 namespace {
-
-template <typename Request>
-Request AboutResident(const Invocation& invocation) {
-  Request request;
-  request.set_resident(invocation.arguments.Text("RESIDENT"));
-  return request;
-}
 
 absl::Status ShowDays(const Invocation& invocation) {
   auto request = AboutResident<v1::ListDaySummariesRequest>(invocation);

@@ -126,13 +126,12 @@ void CountMoves(const HomeState& state, const DayClock& clock, std::span<const R
 void AddTimeInBed(const Interpreter& interpreter, const DayClock& clock,
                   std::span<const Report> reports, absl::Time known_until,
                   v1::DaySummary& summary) {
-  constexpr absl::Duration kSlot = absl::Minutes(kMinutesPerSlot);
   absl::Time from = clock.start();
   const auto pass = [&](absl::Time until, bool in_bed) {
     until = std::min(until, clock.end());
     while (in_bed && from < until) {
-      const absl::Time to =
-          std::min(until, clock.start() + absl::Floor(from - clock.start(), kSlot) + kSlot);
+      const absl::Time to = std::min(
+          until, clock.start() + absl::Floor(from - clock.start(), kSlotLength) + kSlotLength);
       summary.mutable_slot_bed_seconds()->Resize(kSlotsPerDay, 0);
       (*summary.mutable_slot_bed_seconds())[clock.Slot(from)] +=
           static_cast<uint32_t>(absl::ToUnixSeconds(to) - absl::ToUnixSeconds(from));
