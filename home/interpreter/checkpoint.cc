@@ -1,5 +1,6 @@
 // A checkpoint is every number of the state, in the order of its fields. So a new field is kept
 // without a word here, and needs only a new version of the derived data.
+#include <algorithm>
 #include <bit>
 #include <boost/pfr/core.hpp>
 #include <ranges>
@@ -11,10 +12,18 @@
 namespace hearth {
 namespace {
 
-// Calls `visit` with each number, time and duration in `value`.
+// No list of a state is longer, so a damaged length cannot take all memory.
+constexpr size_t kLongestList = 1 << 20;
+
+// Calls `visit` with each number, time and duration in `value`, and each length that may vary.
 template <typename T, typename Visit>
 void ForEachLeaf(T& value, Visit& visit) {
   if constexpr (std::ranges::range<T>) {
+    if constexpr (requires { value.capacity(); }) {
+      size_t size = value.size();
+      visit(size);
+      if constexpr (!std::is_const_v<T>) value.resize(std::min(size, kLongestList));
+    }
     for (auto& element : value) ForEachLeaf(element, visit);
   } else if constexpr (std::is_aggregate_v<std::remove_const_t<T>>) {
     boost::pfr::for_each_field(value, [&](auto& field) { ForEachLeaf(field, visit); });
@@ -27,11 +36,12 @@ void ForEachLeaf(T& value, Visit& visit) {
 template <typename State, typename Visit>
 void ForEachNumber(State& state, int sensors, Visit visit) {
   using Memory = std::conditional_t<std::is_const_v<State>, const SensorMemory, SensorMemory>;
-  auto& [contact, resident, states, day, stay] = state;
+  auto& [contact, resident, states, day, stay, plan] = state;
   ForEachLeaf(contact, visit);
   ForEachLeaf(resident, visit);
   ForEachLeaf(day, visit);
   ForEachLeaf(stay, visit);
+  ForEachLeaf(plan, visit);
   for (int i = 0; i < sensors; ++i) ForEachLeaf(static_cast<Memory&>(states[i]), visit);
 }
 

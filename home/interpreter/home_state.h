@@ -6,6 +6,7 @@
 
 #include "home/interpreter/company.h"
 #include "home/interpreter/contact.h"
+#include "home/interpreter/plan_state.h"
 #include "home/interpreter/sensor_state.h"
 #include "home/interpreter/whereabouts.h"
 
@@ -54,6 +55,7 @@ struct HomeState {
   std::vector<SensorState> sensors;  // In the order of Resident.sensors.
   DayCount day;
   Stay stay;
+  CarePlanState plan;
 };
 
 }  // namespace hearth

@@ -53,6 +53,8 @@ class Interpreter {
   std::shared_ptr<const Home> home_;
   HomeState state_;
   std::vector<int> beds_;  // Places in HomeState::sensors.
+  // No care call or expectation begins before this. It is never, in a home that has none.
+  absl::Time next_occurrence_ = absl::InfinitePast();
 };
 
 }  // namespace hearth

@@ -26,6 +26,8 @@ struct Usage {
   bool IsDaily() const { return days > 0 && 10 * DaysUsed() >= 9 * days; }
   // The chance that it goes unused for a day.
   double ChanceUnused() const;
+  // The same for a day on which no carer comes.
+  double ChanceUnusedAlone() const;
   // Its mean movements a day.
   double Weight() const;
 
@@ -35,6 +37,9 @@ struct Usage {
   int unused_run = 0;
   float movements_when_used = 0;
   int movements_today = 0;
+  // Those of `used` on which it fired only around care calls, and today's movements around them.
+  uint64_t used_only_in_calls = 0;
+  int movements_in_calls_today = 0;
 };
 
 // The part that is kept in a checkpoint.
@@ -52,8 +57,9 @@ struct SensorMemory {
   // The last activation that is believed to be a person's, and the last of those that was not lone.
   absl::Time last_movement = absl::InfinitePast();
   absl::Time last_busy_movement = absl::InfinitePast();
-  // Whereabouts::up_slots at the last activation.
+  // Whereabouts::up_slots and CarePlanState::attended_days at the last activation.
   int up_slots = 0;
+  int attended_days = 0;
   Pulse pulse;
   Usage usage;
   UsualCount movements_alone;
