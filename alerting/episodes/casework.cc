@@ -37,6 +37,9 @@ class Action {
 
   absl::Status Take() {
     RETURN_IF_ERROR(CheckNothingUnseen());
+    if (request_.reason() != v1::OUTCOME_REASON_UNSPECIFIED && !request_.has_close()) {
+      return absl::InvalidArgumentError("a reason goes with closing");
+    }
     switch (request_.action_case()) {
       case v1::WorkAlertRequest::kAcknowledge:
         return Acknowledge();
@@ -119,14 +122,20 @@ class Action {
     if (outcome == v1::ALERT_OUTCOME_UNSPECIFIED || !v1::AlertOutcome_IsValid(outcome)) {
       return absl::InvalidArgumentError("close with an outcome: real, expected or false alarm");
     }
+    const v1::OutcomeReason reason = request_.reason();
+    if (!v1::OutcomeReason_IsValid(reason)) return absl::InvalidArgumentError("unknown reason");
+    const bool has_reason = reason != v1::OUTCOME_REASON_UNSPECIFIED;
     if (alert_.state() == v1::ALERT_STATE_CLOSED) {
-      if (alert_.outcome() == outcome) return absl::OkStatus();
+      if (alert_.outcome() == outcome && (!has_reason || alert_.outcome_reason() == reason)) {
+        return absl::OkStatus();
+      }
       RETURN_IF_ERROR(CheckNotUndoing(v1::ALERT_ENTRY_KIND_CLOSED, "closed"));
     }
     MarkClosed(outcome);
-    Record(v1::ALERT_ENTRY_KIND_CLOSED, outcome == v1::ALERT_OUTCOME_REAL       ? "real"
-                                        : outcome == v1::ALERT_OUTCOME_EXPECTED ? "expected"
-                                                                                : "false alarm");
+    alert_.set_outcome_reason(reason);
+    Record(v1::ALERT_ENTRY_KIND_CLOSED,
+           EnumWord(v1::AlertOutcome_descriptor(), outcome) +
+               (has_reason ? ": " + EnumWord(v1::OutcomeReason_descriptor(), reason) : ""));
     if (IsAlarmKind(alert_.kind()) && !alert_.has_ended_at()) {
       // Whoever was asked to act hears that it is over, and the next press is a new alert.
       *alert_.mutable_ended_at() = ToProto(now_);
@@ -158,6 +167,7 @@ class Action {
     }
     alert_.set_state(v1::ALERT_STATE_ACKNOWLEDGED);
     alert_.clear_outcome();
+    alert_.clear_outcome_reason();
     alert_.clear_ended_at();
     Record(v1::ALERT_ENTRY_KIND_REOPENED, "It is not the new normal after all.");
     return absl::OkStatus();
@@ -256,6 +266,27 @@ std::string WhoHas(const v1::Alert& alert) {
   if (!alert.assignee().empty() || alert.state() == v1::ALERT_STATE_OPEN) return alert.assignee();
   return LastAuthorOf(alert, {v1::ALERT_ENTRY_KIND_ACKNOWLEDGED, v1::ALERT_ENTRY_KIND_SNOOZED,
                               v1::ALERT_ENTRY_KIND_REOPENED});
+}
+
+Response ResponseTo(const v1::Alert& alert) {
+  Response response;
+  for (const v1::AlertEntry& entry : alert.history()) {
+    if (entry.author().empty()) continue;
+    const absl::Time time = FromProto(entry.time());
+    switch (entry.kind()) {
+      case v1::ALERT_ENTRY_KIND_CLOSED:
+      case v1::ALERT_ENTRY_KIND_ACCEPTED:
+        response.closed_at = std::min(response.closed_at, time);
+        [[fallthrough]];
+      case v1::ALERT_ENTRY_KIND_ACKNOWLEDGED:
+      case v1::ALERT_ENTRY_KIND_SNOOZED:
+        response.acknowledged_at = std::min(response.acknowledged_at, time);
+        break;
+      default:
+        break;
+    }
+  }
+  return response;
 }
 
 }  // namespace hearth::alerting

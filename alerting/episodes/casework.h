@@ -28,4 +28,13 @@ void WakeIfDue(absl::Time now, v1::Alert& alert);
 // The assignee, or else whoever acknowledged or snoozed the alert since it was last opened.
 std::string WhoHas(const v1::Alert& alert);
 
+// When people first dealt with an alert. What has not happened is infinitely far ahead.
+struct Response {
+  // Or snoozed, closed or accepted, which nobody does without having seen it.
+  absl::Time acknowledged_at = absl::InfiniteFuture();
+  // Or accepted.
+  absl::Time closed_at = absl::InfiniteFuture();
+};
+Response ResponseTo(const v1::Alert& alert);
+
 }  // namespace hearth::alerting

@@ -21,6 +21,7 @@ void Announce(const Finding& finding, v1::Alert& alert) {
   alert.clear_snoozed_until();
   // "False alarm" must not stand on an alert that has come back. The history keeps it.
   alert.clear_outcome();
+  alert.clear_outcome_reason();
   alert.set_severity(std::max(alert.severity(), finding.severity));
   alert.set_latest_summary(finding.summary);
   if (!finding.evidence.empty()) alert.set_strength(finding.evidence.front().strength());

@@ -70,16 +70,21 @@ void AlertBook::NoteWritten(const v1::Alert& alert) {
   if (is_new) by_resident_[alert.resident()].push_back(&brief);
   by_revision_.erase(brief.revision);
   snoozed_.erase({brief.snoozed_until, number});
+  const alerting::Response response = alerting::ResponseTo(alert);
   brief = {.number = number,
            .revision = std::stoull(alert.etag()),
            .resident = alert.resident(),
+           .kind = alert.kind(),
            .detector = alert.evidence().empty() ? alert.kind() : alert.evidence(0).detector(),
            .is_alarm = alerting::IsAlarmKind(alert.kind()),
            .category = alert.category(),
            .severity = alert.severity(),
            .state = alert.state(),
            .outcome = alert.outcome(),
+           .outcome_reason = alert.outcome_reason(),
            .raised_at = FromProto(alert.raised_at()),
+           .acknowledged_at = response.acknowledged_at,
+           .closed_at = response.closed_at,
            .ended_at = alert.has_ended_at() ? FromProto(alert.ended_at()) : absl::InfiniteFuture(),
            .snoozed_until = FromProto(alert.snoozed_until()),
            .holder = alerting::WhoHas(alert),

@@ -40,13 +40,18 @@ class AlertBook {
     uint64_t number = 0;  // The id. Numbers rise with time.
     uint64_t revision = 0;
     std::string resident;
+    std::string kind;
     std::string detector;
     bool is_alarm = false;
     v1::AlertCategory category;
     v1::AlertSeverity severity;
     v1::AlertState state;
     v1::AlertOutcome outcome;
+    v1::OutcomeReason outcome_reason;
     absl::Time raised_at;
+    // As in alerting::Response.
+    absl::Time acknowledged_at;
+    absl::Time closed_at;
     absl::Time ended_at;  // Infinitely far ahead while the episode lasts.
     absl::Time snoozed_until;
     std::string holder;  // See alerting::WhoHas.

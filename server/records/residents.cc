@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <mutex>
 
 #include "base/status_macros.h"
@@ -109,7 +110,21 @@ std::vector<HomePtr> Residents::ListFor(const v1::Token& caller, std::string_vie
 
 std::map<std::string, int> Residents::CountByTeam() const {
   const absl::ReaderMutexLock lock(&homes_mutex_);
-  return team_counts_;
+  std::map<std::string, int> teams;
+  for (const auto& [team, zones] : counts_) {
+    for (const auto& [zone, count] : zones) teams[team] += count;
+  }
+  return teams;
+}
+
+std::map<std::string, std::string> Residents::CommonestZones() const {
+  const absl::ReaderMutexLock lock(&homes_mutex_);
+  std::map<std::string, std::string> commonest;
+  for (const auto& [team, zones] : counts_) {
+    commonest[team] =
+        std::ranges::max_element(zones, {}, [](const auto& zone) { return zone.second; })->first;
+  }
+  return commonest;
 }
 
 absl::StatusOr<HomePtr> Residents::Create(v1::Resident resident) {
@@ -153,11 +168,13 @@ absl::Status Residents::Save(const HomePtr& home, Batch& batch) {
 void Residents::Publish(const std::string& id, const HomePtr& home) {
   const absl::MutexLock lock(&homes_mutex_);
   if (const auto old = homes_.find(id); old != homes_.end()) {
-    const std::string& team = old->second->resident.team();
-    if (--team_counts_[team] == 0) team_counts_.erase(team);
+    const v1::Resident& was = old->second->resident;
+    auto& zones = counts_[was.team()];
+    if (--zones[was.timezone()] == 0) zones.erase(was.timezone());
+    if (zones.empty()) counts_.erase(was.team());
   }
   if (home) {
-    ++team_counts_[home->resident.team()];
+    ++counts_[home->resident.team()][home->resident.timezone()];
     homes_[id] = hashed_homes_[id] = home;
   } else {
     homes_.erase(id);

@@ -55,6 +55,8 @@ class Residents {
 
   // Those in no team are under "".
   std::map<std::string, int> CountByTeam() const;
+  // Of each team, the zone that most of its residents are in.
+  std::map<std::string, std::string> CommonestZones() const;
 
   // Rises with every change to any resident.
   uint64_t version() const { return version_; }
@@ -86,7 +88,8 @@ class Residents {
   std::map<std::string, HomePtr, std::less<>> homes_ ABSL_GUARDED_BY(homes_mutex_);
   absl::flat_hash_map<std::string, HomePtr> hashed_homes_
       ABSL_GUARDED_BY(homes_mutex_);  // The same, for Find.
-  std::map<std::string, int> team_counts_ ABSL_GUARDED_BY(homes_mutex_);
+  // Residents by team, and then by zone. No count is zero.
+  std::map<std::string, std::map<std::string, int>> counts_ ABSL_GUARDED_BY(homes_mutex_);
 };
 
 }  // namespace hearth::server

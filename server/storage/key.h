@@ -32,6 +32,7 @@ enum class Table : char {
   kRoster = 'w',
   // Derived from the records. Any capital letter is.
   kDay = 'D',
+  kOutages = 'O',
   kAsOf = 'A',
   kCohort = 'C',
 };

@@ -4,10 +4,10 @@
 #include <chrono>
 
 #include "alerting/episodes/casework.h"
-#include "alerting/episodes/steps.h"
 #include "alerting/safety/habit_offer.h"
 #include "base/times.h"
 #include "server/api/services/page.h"
+#include "server/records/alert_filter.h"
 #include "server/records/alert_scope.h"
 #include "server/records/scope.h"
 #include "server/records/text.h"
@@ -18,18 +18,6 @@ namespace {
 // How often an idle watch looks whether its caller has gone, and tells them that it is alive.
 constexpr absl::Duration kWatchPoll = absl::Milliseconds(250);
 constexpr std::chrono::seconds kWatchKeepAlive(15);
-
-absl::Status CheckFilter(const Residents& residents, const std::string& resident) {
-  return resident.empty() ? absl::OkStatus() : residents.Find(resident).status();
-}
-
-bool MaySee(const Residents& residents, const AlertBook& alerts, const Caller& caller,
-            const AlertBook::Brief& brief) {
-  if (SeesEveryone(caller)) return true;
-  if (!brief.resident.empty()) return residents.FindFor(caller, brief.resident).ok();
-  const absl::StatusOr<v1::Alert> alert = alerts.Get(std::to_string(brief.number));
-  return alert.ok() && Concerns(caller, residents, *alert);
-}
 
 bool IsMonitored(const Residents& residents, const v1::Alert& alert) {
   const auto home = residents.Find(alert.resident());
@@ -60,21 +48,18 @@ absl::StatusOr<v1::Alert> InFull(absl::Time now, const Residents& residents,
 }
 
 absl::StatusOr<v1::ListAlertsResponse> ListAlerts(const Residents& residents,
-                                                  const AlertBook& alerts, const Caller& caller,
-                                                  const v1::ListAlertsRequest& request) {
-  RETURN_IF_ERROR(CheckFilter(residents, request.resident()));
+                                                  const AlertBook& alerts,
+                                                  const Directory& directory, const Caller& caller,
+                                                  v1::ListAlertsRequest request) {
+  if (!request.team().empty()) {
+    ASSIGN_OR_RETURN(*request.mutable_team(), directory.KnownTeam(caller, request.team()));
+  }
+  ASSIGN_OR_RETURN(const auto filter, AlertFilter::For(residents, alerts, caller, request));
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   ASSIGN_OR_RETURN(const uint64_t from, ParsePosition(request.page_token(), UINT64_MAX));
   std::vector<uint64_t> numbers;
   const uint64_t revision = alerts.VisitBriefs([&](const AlertBook::Brief& brief) {
-    if (brief.number <= from &&
-        (request.resident().empty() || brief.resident == request.resident()) &&
-        (!request.active_only() || alerting::IsActive(brief.state)) &&
-        (request.category() == v1::ALERT_CATEGORY_UNSPECIFIED ||
-         request.category() == brief.category) &&
-        MaySee(residents, alerts, caller, brief)) {
-      numbers.push_back(brief.number);
-    }
+    if (brief.number <= from && filter.Passes(brief)) numbers.push_back(brief.number);
     return std::ssize(numbers) <= size;
   });
 
@@ -97,7 +82,9 @@ absl::Status WatchAlerts(const Residents& residents, const AlertBook& alerts, co
                          Exchange& exchange) {
   v1::WatchAlertsRequest request;
   RETURN_IF_ERROR(exchange.Read(request).status());
-  RETURN_IF_ERROR(CheckFilter(residents, request.resident()));
+  v1::ListAlertsRequest watched;
+  watched.set_resident(request.resident());
+  ASSIGN_OR_RETURN(const auto filter, AlertFilter::For(residents, alerts, caller, watched));
   ASSIGN_OR_RETURN(uint64_t cursor, ParsePosition(request.cursor(), 0));
   if (cursor > alerts.revision()) {
     return absl::OutOfRangeError("the cursor is ahead of this store; watch again without one");
@@ -109,8 +96,7 @@ absl::Status WatchAlerts(const Residents& residents, const AlertBook& alerts, co
         alerts.ChangedAfter(cursor, 100, caught_up ? kWatchPoll : absl::ZeroDuration());
     for (const AlertBook::Brief& brief : changed) {
       cursor = brief.revision;
-      if (!request.resident().empty() && brief.resident != request.resident()) continue;
-      if (!MaySee(residents, alerts, caller, brief)) continue;
+      if (!filter.Passes(brief)) continue;
       absl::StatusOr<v1::Alert> alert = alerts.Get(std::to_string(brief.number));
       if (absl::IsNotFound(alert.status())) continue;  // Just erased.
       v1::WatchAlertsResponse response;
@@ -171,8 +157,9 @@ void AddAlertService(Api& api, const Clock& clock, const Residents& residents,
   api.Unary<v1::GetAlertRequest, v1::Alert>([&](auto& caller, auto& request) {
     return InFull(clock.Now(), residents, alerts, caller, alerts.Get(request.alert()));
   });
-  api.Unary<v1::ListAlertsRequest, v1::ListAlertsResponse>(
-      [&](auto& caller, auto& request) { return ListAlerts(residents, alerts, caller, request); });
+  api.Unary<v1::ListAlertsRequest, v1::ListAlertsResponse>([&](auto& caller, auto& request) {
+    return ListAlerts(residents, alerts, directory, caller, request);
+  });
   api.Add(*v1::WatchAlertsRequest::descriptor(), [&](const Caller& caller, Exchange& exchange) {
     return WatchAlerts(residents, alerts, caller, exchange);
   });
@@ -180,9 +167,9 @@ void AddAlertService(Api& api, const Clock& clock, const Residents& residents,
     return WorkAlert(clock, residents, alerts, desk, directory, caller, request, changes);
   });
   api.Unary<v1::GetDetectorPrecisionRequest, v1::GetDetectorPrecisionResponse>(
-      [&](auto& caller, auto&) {
-        return alerts.CountOutcomes(
-            [&](auto& brief) { return MaySee(residents, alerts, caller, brief); });
+      [&](auto& caller, auto&) -> absl::StatusOr<v1::GetDetectorPrecisionResponse> {
+        ASSIGN_OR_RETURN(const auto filter, AlertFilter::For(residents, alerts, caller, {}));
+        return alerts.CountOutcomes([&](auto& brief) { return filter.Passes(brief); });
       });
 }
 

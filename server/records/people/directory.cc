@@ -67,15 +67,7 @@ absl::StatusOr<std::string> Directory::SpellTeam(const v1::Token& caller,
 }
 
 std::map<std::string, std::string> Directory::TeamZones() const {
-  std::map<std::string, std::map<std::string, int>> homes;
-  for (const HomePtr& home : residents_.List()) {
-    ++homes[home->resident.team()][home->resident.timezone()];
-  }
-  std::map<std::string, std::string> zones;
-  for (const auto& [team, counts] : homes) {
-    zones[team] =
-        std::ranges::max_element(counts, {}, [](auto& zone) { return zone.second; })->first;
-  }
+  std::map<std::string, std::string> zones = residents_.CommonestZones();
   const auto staffing = staff_.Now();
   for (const auto& [team, record] : staffing->teams) zones[team] = record.timezone();
   return zones;
