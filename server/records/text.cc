@@ -29,8 +29,8 @@ absl::Status CheckName(std::string_view what, std::string_view text, size_t most
   return CheckText(what, text, most, HasControlCharacter(text.substr(0, most)));
 }
 
-absl::Status CheckNote(std::string_view text, std::string_view what) {
-  return CheckText(what, text, 2000, std::ranges::any_of(text, [](char c) {
+absl::Status CheckNote(std::string_view text, std::string_view what, size_t most) {
+  return CheckText(what, text, most, std::ranges::any_of(text, [](char c) {
                      return absl::ascii_iscntrl(c) && c != '\n' && c != '\r' && c != '\t';
                    }));
 }

@@ -17,7 +17,8 @@ absl::Status CheckLine(std::string_view what, std::string_view text);
 
 absl::Status CheckDevice(const v1::DeviceDescription& device);
 
-// At most 2,000 bytes, with line breaks and tabs allowed.
-absl::Status CheckNote(std::string_view text, std::string_view what = "the note");
+// At most `most` bytes, with line breaks and tabs allowed.
+absl::Status CheckNote(std::string_view text, std::string_view what = "the note",
+                       size_t most = 2000);
 
 }  // namespace hearth::server
