@@ -12,7 +12,7 @@ target_link_libraries(
 target_link_libraries(
   hearth_records
   PUBLIC hearth_storage hearth_alerting
-  PRIVATE ICU::i18n ICU::uc PkgConfig::sodium)
+  PRIVATE ICU::i18n ICU::uc PkgConfig::oath PkgConfig::sodium)
 target_link_libraries(hearth_derived PUBLIC hearth_records absl::node_hash_map)
 target_link_libraries(
   hearth_engine
@@ -23,7 +23,8 @@ target_link_libraries(
   hearth_api
   PUBLIC hearth_engine
   PRIVATE hearth_stubs gRPC::grpc++_reflection ICU::i18n ICU::uc nlohmann_json::nlohmann_json
-          PkgConfig::httplib PkgConfig::sodium spdlog::spdlog)
+          ${CJOSE_LIBRARY} OpenSSL::SSL PkgConfig::httplib PkgConfig::qrcodegen PkgConfig::sodium
+          spdlog::spdlog)
 target_link_libraries(hearth_app PUBLIC hearth_api PRIVATE gRPC::grpc++)
 
 set(dial_plans ${PROJECT_BINARY_DIR}/generated/dial_plans.inc)

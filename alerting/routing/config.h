@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -116,6 +117,8 @@ struct ChainWaits {
   absl::Duration round = absl::Minutes(10);
 };
 
+struct OpenIdProvider;
+
 struct DeliveryConfig {
   // These two have no final slash, and may be empty. Phones and Twilio reach Hearth at the second.
   std::string dashboard_url;
@@ -127,6 +130,7 @@ struct DeliveryConfig {
   ChainWaits chain;
   std::map<std::string, Recipient, std::less<>> recipients;
   std::map<std::string, Route, std::less<>> routes;
+  std::shared_ptr<const OpenIdProvider> openid;  // Null if nobody signs in that way.
 
   bool Supports(Channel channel) const { return servers.contains(channel); }
 };

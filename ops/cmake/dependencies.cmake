@@ -22,7 +22,10 @@ find_package(TBB CONFIG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(mosquitto REQUIRED IMPORTED_TARGET libmosquitto)
+pkg_check_modules(oath REQUIRED IMPORTED_TARGET liboath)
+pkg_check_modules(qrcodegen REQUIRED IMPORTED_TARGET qrcodegencpp)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+find_library(CJOSE_LIBRARY cjose REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # Summaries and gRPC make many small allocations, on one thread and freed on another, which glibc's

@@ -16,6 +16,7 @@ namespace hearth::server {
 enum class Table : char {
   // Records.
   kToken = 't',
+  kSession = 'n',
   kResident = 'r',
   kDetails = 'd',
   kStaff = 's',

@@ -41,9 +41,7 @@ class AuditedAccess::AuditedPermit : public Permit {
                 std::string_view token, Caller caller)
       : access_(access),
         method_(method),
-        only_reads_(PermissionFor(method) == v1::PERMISSION_VIEW ||
-                    method.options().idempotency_level() ==
-                        google::protobuf::MethodOptions::NO_SIDE_EFFECTS),
+        only_reads_(OnlyReads(method)),
         token_(token),
         caller_(std::move(caller)),
         visit_(VisitBy(caller_, method)) {}

@@ -93,6 +93,7 @@ class Api {
              std::string_view token);
     // Unless this is OK, only End may follow.
     const absl::Status& admission() const { return permit_.status(); }
+    const Caller& caller() const { return (*permit_)->caller(); }
     // Runs the handler on this thread, to its end.
     absl::Status Run(Exchange& exchange);
     // Or, for a method of AddWrite, takes one request and leaves the sync to the transport.

@@ -62,11 +62,17 @@ v1::Permission PermissionFor(const google::protobuf::MethodDescriptor& method) {
   return method.options().GetExtension(v1::permission);
 }
 
+bool OnlyReads(const google::protobuf::MethodDescriptor& method) {
+  return PermissionFor(method) == v1::PERMISSION_VIEW ||
+         method.options().idempotency_level() == google::protobuf::MethodOptions::NO_SIDE_EFFECTS;
+}
+
 bool Holds(v1::Role role, v1::Permission permission) {
   const bool edits = role == v1::ROLE_ADMINISTRATOR || role == v1::ROLE_COORDINATOR;
   switch (permission) {
     case v1::PERMISSION_VIEW:
     case v1::PERMISSION_OWN_ACCOUNT:
+    case v1::PERMISSION_SIGN_IN:
       return edits || role == v1::ROLE_VIEWER;
     case v1::PERMISSION_INGEST:
       return edits || role == v1::ROLE_DEVICE;

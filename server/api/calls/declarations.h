@@ -12,6 +12,7 @@
 namespace hearth::server {
 
 v1::Permission PermissionFor(const google::protobuf::MethodDescriptor& method);
+bool OnlyReads(const google::protobuf::MethodDescriptor& method);
 bool Holds(v1::Role role, v1::Permission permission);
 
 // Fails unless the method declares its permission, and all text in its request what it names.

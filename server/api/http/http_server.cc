@@ -299,7 +299,7 @@ class HttpServer::Engine {
   absl::StatusOr<std::string> CallOnce(const MethodDescriptor& method, const std::string& token,
                                        std::string_view body, const std::string& key) {
     const auto call = [&] { return Call(method, token, body); };
-    if (key.empty() || PermissionFor(method) == v1::PERMISSION_VIEW) return call();
+    if (key.empty() || OnlyReads(method)) return call();
     ASSIGN_OR_RETURN(const Caller caller, api_->Authenticate(token));
     // With the whole token in it, an answer is repeated only to someone who may still have it.
     return repeated_.Once(HashOfSecret(fmt::format("{}\n{}\n{}\n{}", key, method.name(),
