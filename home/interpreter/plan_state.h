@@ -19,12 +19,15 @@ struct Occurrence {
   absl::Time start = absl::InfinitePast();
   absl::Time end = absl::InfinitePast();
   // For a call: how long it should last, and the times at which a carer's arrival belongs to it.
+  // For an expectation those are its own hours.
   absl::Duration planned_length;
   absl::Time earliest = absl::InfinitePast();
   absl::Time latest = absl::InfinitePast();
   // Whether the home, or one of the sensors that it needs, was out of view for a part of its hours.
   bool had_outage = false;
   bool had_fault = false;
+  // For a call: whether an outing took in its start.
+  bool was_out = false;
 
   v1::Verdict verdict = v1::VERDICT_PENDING;
   std::string evidence;
