@@ -8,7 +8,7 @@ endforeach()
 target_link_libraries(
   hearth_storage
   PUBLIC hearth_base hearth_proto
-  PRIVATE hearth_home PkgConfig::sodium RocksDB::rocksdb-shared spdlog::spdlog)
+  PRIVATE hearth_home PkgConfig::pq PkgConfig::sodium RocksDB::rocksdb-shared spdlog::spdlog)
 target_link_libraries(
   hearth_records
   PUBLIC hearth_storage hearth_alerting

@@ -55,6 +55,10 @@ class Server {
     std::function<void(const std::string&)> pretend;
     // In place of the file until it is reloaded: what was in force in the server before this one.
     std::shared_ptr<const alerting::DeliveryConfig> config;
+    // In place of the store in `data_dir`: one in a database, which this node has the lease of.
+    std::shared_ptr<Store> shared_store;
+    // Served with the server's own.
+    const prometheus::Registry* more_metrics = nullptr;
   };
 
   struct Listeners {

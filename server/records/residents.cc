@@ -52,6 +52,15 @@ absl::Status Residents::Load() {
   return absl::IsDataLoss(status) ? LoadByRoster() : status;
 }
 
+absl::StatusOr<HomePtr> Residents::LoadOne(const std::string& id) {
+  v1::Resident resident;
+  ASSIGN_OR_RETURN(const bool found, store_.Get(Key(Table::kResident).Add(id), resident));
+  if (!found) return UnknownResident(id);
+  ASSIGN_OR_RETURN(HomePtr home, MakeHome(std::move(resident)));
+  Publish(id, home);
+  return home;
+}
+
 absl::Status Residents::LoadByRoster() {
   const auto each = [&](std::string_view, std::string_view value) -> absl::StatusOr<bool> {
     v1::Resident entry;
@@ -137,6 +146,8 @@ absl::StatusOr<HomePtr> Residents::Create(v1::Resident resident) {
         fmt::format("there is a resident \"{}\" already", home->resident.id()));
   }
   Batch batch;
+  // Another node may not have learned yet that someone who had this id was erased.
+  batch.Outdate({.resident = home->resident.id()});
   RETURN_IF_ERROR(Save(home, batch));
   return home;
 }
@@ -152,6 +163,7 @@ absl::Status Residents::Erase(const std::string& id,
   Batch batch;
   batch.Delete(Key(Table::kResident).Add(id));
   batch.Delete(RosterOfResidents().Add(id));
+  batch.Outdate({.resident = id, .is_erasure = true});
   absl::Status status = commit(batch);
   if (!status.ok()) Publish(id, home);
   return status;

@@ -41,6 +41,8 @@ class Residents {
  public:
   explicit Residents(Store& store) : store_(store) {}
   absl::Status Load();
+  // In its place, to work on one resident alone.
+  absl::StatusOr<HomePtr> LoadOne(const std::string& id);
 
   absl::StatusOr<HomePtr> Find(std::string_view id) const;
   // To a caller who may not see them, a resident is as unknown as one who does not exist.

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "google/protobuf/message_lite.h"
 #include "server/storage/key.h"
 
@@ -19,6 +20,16 @@ class Batch {
     Kind kind;
     std::string key;
     std::string value;
+  };
+  // Nodes that share a record each keep their own derived data, which a batch's deletions do not
+  // reach. This tells the others what the batch makes untrue. An embedded store has no use for it.
+  struct Outdating {
+    std::string resident;
+    // In the words of server/derived. Empty for all that is derived from the resident.
+    std::string what;
+    // Before this time none of it can have been kept.
+    absl::Time kept_from = absl::InfinitePast();
+    bool is_erasure = false;
   };
 
   void Put(const Key& key, std::string value) { Put(key.bytes(), std::move(value)); }
@@ -41,11 +52,15 @@ class Batch {
   }
   void Delete(std::string_view key) { changes_.push_back({Change::kDelete, std::string(key), ""}); }
 
-  bool empty() const { return changes_.empty(); }
+  void Outdate(Outdating outdating) { outdatings_.push_back(std::move(outdating)); }
+
+  bool empty() const { return changes_.empty() && outdatings_.empty(); }
   const std::vector<Change>& changes() const { return changes_; }
+  const std::vector<Outdating>& outdatings() const { return outdatings_; }
 
  private:
   std::vector<Change> changes_;
+  std::vector<Outdating> outdatings_;
 };
 
 }  // namespace hearth::server

@@ -39,6 +39,8 @@ enum class Table : char {
 };
 
 constexpr bool IsDerived(Table table) { return table >= Table{'A'} && table <= Table{'Z'}; }
+// Whether a node makes the table again by itself. Backups and a shared database hold the others.
+constexpr bool IsRecomputed(Table table) { return IsDerived(table) && table != Table::kCohort; }
 
 class Key {
  public:

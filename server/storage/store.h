@@ -23,7 +23,7 @@ namespace hearth::server {
 
 enum class Durability {
   kSynced,    // On disk when Write returns.
-  kUnsynced,  // Outlasts a crash of the process, but a power cut only after a later sync.
+  kUnsynced,  // Read back at once, but sure to outlast a crash only after a later sync.
 };
 
 // The keys that start with `prefix`.
@@ -62,7 +62,8 @@ class Store {
   // Returns whether the key exists.
   absl::StatusOr<bool> Get(const Key& key, google::protobuf::MessageLite& message) const;
 
-  // Visits a consistent view of the range in order, while the visitor returns true.
+  // Visits a consistent view of the range in order, while the visitor returns true. Only within one
+  // resident's events may the days that are visited later show writes that were made meanwhile.
   using Visitor = std::function<absl::StatusOr<bool>(std::string_view key, std::string_view value)>;
   virtual absl::Status Scan(const Range& range, const Visitor& visit) const = 0;
 
@@ -82,6 +83,10 @@ class Store {
   virtual absl::Status health() const = 0;
   // Whether the disk now takes as much as opening the store again would write.
   virtual bool DiskWorks() const = 0;
+
+  // OK while it is certain that no other node has taken the record over. Otherwise nothing may be
+  // sent or answered. It may come right again, unless `health` has failed too.
+  virtual absl::Status lease() const { return absl::OkStatus(); }
 
   // The first damage that was met. Keys that it does not touch can still be read and written.
   virtual absl::Status damage() const = 0;
