@@ -69,8 +69,9 @@ absl::StatusOr<int> SendOrSetAside(const Client& client, const Clock& clock,
   const int count = request.events_size();
   const int described = request.sensors_size();
   if (count + described == 0) return 0;
-  *request.mutable_send_time() = ToProto(clock.Now());
-  absl::Status sent = client.Call<v1::IngestEventsResponse>(request).status();
+  v1::IngestEventsResponse response;
+  absl::Status sent =
+      client.Call(request, response, [&] { *request.mutable_send_time() = ToProto(clock.Now()); });
   if (sent.ok()) return count;
   if (!absl::IsInvalidArgument(sent)) return sent;
   if (count + described == 1) {

@@ -4,6 +4,9 @@
 //   ASSIGN_OR_RETURN(const auto resident, client.Call<v1::Resident>(request));
 //
 // The request's type names the method. Thread-safe, and cheap to copy.
+//
+// With several addresses, a call goes to the active node and waits out a takeover. It is made again
+// only if its method just reads or is declared idempotent.
 #pragma once
 
 #include <functional>
@@ -20,10 +23,13 @@ class Channel;
 
 namespace hearth::clients {
 
+class Nodes;
+
 class Client {
  public:
-  // Connects on the first call. `address` is HOST:PORT, or https://HOST:PORT for TLS.
-  Client(const std::string& address, std::string token);
+  // Connects on the first call. `addresses` has commas between them, and each is HOST:PORT, or
+  // https://HOST:PORT for TLS.
+  Client(const std::string& addresses, std::string token);
   Client(std::shared_ptr<grpc::Channel> channel, std::string token);
 
   template <typename Response>
@@ -32,8 +38,9 @@ class Client {
     RETURN_IF_ERROR(Call(request, response));
     return response;
   }
-  absl::Status Call(const google::protobuf::Message& request,
-                    google::protobuf::Message& response) const;
+  // `before_sending` can bring the request up to date for each attempt.
+  absl::Status Call(const google::protobuf::Message& request, google::protobuf::Message& response,
+                    const std::function<void()>& before_sending = {}) const;
 
   // Calls `visit` with each page of a list.
   template <typename Response, typename Request, typename Visit>
@@ -56,13 +63,13 @@ class Client {
     return all;
   }
 
-  // Reads each message of a stream into `response`, while `next` returns true.
+  // Reads each message of a stream into `response`, while `next` returns true. A stream that
+  // is lost, with its node or its connection, ends as UNAVAILABLE.
   absl::Status Watch(const google::protobuf::Message& request, google::protobuf::Message& response,
                      const std::function<bool()>& next) const;
 
  private:
-  std::string address_;
-  std::shared_ptr<grpc::Channel> channel_;
+  std::shared_ptr<const Nodes> nodes_;
   std::string token_;
 };
 

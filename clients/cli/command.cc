@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "base/private_file.h"
 
 namespace hearth::clients {
@@ -13,6 +16,20 @@ namespace {
 std::string OptionOrVariable(const Arguments& arguments, const char* option, const char* variable) {
   const char* value = std::getenv(variable);
   return arguments.Has(option) || value == nullptr ? arguments.Text(option) : value;
+}
+
+// One forgotten "https://" would send the token in plain text on the day of a takeover.
+absl::Status CheckAddresses(const std::string& addresses) {
+  std::set<bool> have_tls;
+  for (absl::string_view address : absl::StrSplit(addresses, ',')) {
+    address = absl::StripAsciiWhitespace(address);
+    if (address.empty() && !addresses.empty()) {
+      return absl::InvalidArgumentError("one of the server's addresses is empty: " + addresses);
+    }
+    have_tls.insert(absl::StartsWith(address, "https://"));
+  }
+  if (have_tls.size() == 1) return absl::OkStatus();
+  return absl::InvalidArgumentError("put https:// before every address, or none: " + addresses);
 }
 
 }  // namespace
@@ -36,13 +53,15 @@ int Arguments::Integer(std::string_view name) const {
 }
 
 std::vector<Option> ServerOptions() {
-  return {
-      {"--server", "HOST:PORT, or https://HOST:PORT (default: $HEARTH_SERVER, or 127.0.0.1:7420)"},
-      {"--token-file", "File that holds a token (default: $HEARTH_TOKEN_FILE)"}};
+  return {{"--server",
+           "HOST:PORT or https://HOST:PORT, or several with commas between (default: "
+           "$HEARTH_SERVER, or 127.0.0.1:7420)"},
+          {"--token-file", "File that holds a token (default: $HEARTH_TOKEN_FILE)"}};
 }
 
 absl::StatusOr<Client> Connect(const Arguments& arguments) {
   const std::string address = OptionOrVariable(arguments, "--server", "HEARTH_SERVER");
+  RETURN_IF_ERROR(CheckAddresses(address));
   const std::string token_file = OptionOrVariable(arguments, "--token-file", "HEARTH_TOKEN_FILE");
   if (token_file.empty()) {
     return absl::InvalidArgumentError(

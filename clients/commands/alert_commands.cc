@@ -147,7 +147,7 @@ absl::Status WatchAlerts(const Invocation& invocation) {
   };
   while (true) {
     absl::Status status = invocation.client->Watch(v1::WatchAlertsRequest(request), change, print);
-    if (!absl::IsUnavailable(status) && !absl::IsCancelled(status)) return status;
+    if (!absl::IsUnavailable(status)) return status;
     if (std::exchange(connected, false))
       fmt::print(stderr, "The connection is lost; trying again.\n");
     absl::SleepFor(absl::Seconds(1));

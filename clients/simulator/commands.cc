@@ -165,7 +165,8 @@ std::vector<Command> SimulatorCommands() {
   for (Option& option : ServerOptions()) {
     // Simulated residents reach a server only when the user names it.
     if (option.name == "--server")
-      option = {"--server", "Send to this HOST:PORT, and write no CSV"};
+      option = {"--server",
+                "Send to this HOST:PORT, or several with commas between, and write no CSV"};
     options.push_back(std::move(option));
   }
   return {{.name = "simulate",
