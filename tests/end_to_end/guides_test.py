@@ -82,7 +82,7 @@ class HubsGuideTest(unittest.TestCase):
             '"Kitchen Motion" --room': f'"{sensor}" --room', "127.0.0.1:7421": web,
         }, HEARTH_SERVER=grpc)
         config, serve, add, bridge, rooms, alert = commands(
-            "hubs.md", "From a hub to a first test alert")
+            "connecting.md", "From a hub to a first test alert")
         terminal.run(config)
         terminal.leave_running(serve, "Hearth is ready")
         terminal.run(add)
