@@ -72,7 +72,7 @@ History ResidentAlone(History history, const Episodes& episodes, std::vector<Epi
   return Comparable(std::move(history));
 }
 
-std::vector<Sign> FindSigns(const History& history, const Evaluation& evaluation,
+std::vector<Sign> FindSigns(History& history, const Evaluation& evaluation,
                             std::span<const Episode> episodes) {
   const double scale = ThresholdScale(history);
   std::vector<Sign> signs;
@@ -84,6 +84,7 @@ std::vector<Sign> FindSigns(const History& history, const Evaluation& evaluation
                            IsOfForm(shift.change) && std::ranges::none_of(episodes, is_known);
     const bool may_explain = ExplainsOthers(shift.change);
     if ((shift.strength < 1 && !needs_map && !may_explain) || !Ground(history, shift)) continue;
+    if (needs_map && !evaluation.add_detail(history)) continue;
     std::optional<std::string> blobs = needs_map ? ChangeInBlobs(history, shift) : "";
     if (!blobs) continue;
     if (needs_map) shift.strength = 1;

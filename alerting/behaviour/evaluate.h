@@ -1,6 +1,7 @@
 // A resident's daily evaluation: find what has changed, and fit it to episodes.
 #pragma once
 
+#include <functional>
 #include <set>
 #include <span>
 #include <string>
@@ -18,6 +19,9 @@ struct Evaluation {
   // The resident's alerts of every category that last, or ended within the history. Oldest first.
   std::span<const v1::Alert> episodes;
   const std::set<std::string>& detectors_off;
+  // Gives the days of a copy of the history their detail, which few evaluations need, and returns
+  // whether it could. By default they have it.
+  std::function<bool(History&)> add_detail = [](History&) { return true; };
 };
 
 // The names that Evidence.detector and Evaluation::detectors_off use.

@@ -58,30 +58,30 @@ double SharedSlots(const Period& period, size_t a, size_t b) {
 }
 
 Firing FiringOf(const History& history, std::span<const Day* const> days, size_t room) {
-  std::set<std::string_view> doors;
-  for (const v1::Sensor& sensor : history.home->resident.sensors()) {
-    if (sensor.kind() == v1::SENSOR_KIND_CONTACT && sensor.room() == history.rooms[room]) {
-      doors.insert(sensor.name());
+  std::set<int> doors;
+  const auto& sensors = history.home->resident.sensors();
+  for (int i = 0; i < sensors.size(); ++i) {
+    if (sensors[i].kind() == v1::SENSOR_KIND_CONTACT && sensors[i].room() == history.rooms[room]) {
+      doors.insert(i);
     }
   }
   Firing firing;
   for (const Day* day : days) {
-    const v1::RoomDay& use = *day->rooms[room].day;
+    const RoomDay& use = *day->rooms[room].day;
     ++firing.days;
     double openings = 0;
-    for (const v1::SensorDay& sensor : day->summary->sensors()) {
-      if (doors.contains(sensor.sensor())) openings += sensor.activations();
+    for (const SensorDay& sensor : day->summary->sensors) {
+      if (doors.contains(sensor.sensor)) openings += sensor.activations;
     }
-    const double firings = std::max(use.activations() - openings, 0.0);
+    const double firings = std::max(use.activations - openings, 0.0);
     firing.openings += openings;
     firing.firings += firings;
     // A summary does not say at which times the doors were opened.
-    const double share = firings / std::max<double>(use.activations(), 1);
-    for (int slot = 0; slot < kSlotsPerDay; ++slot) {
-      firing.visits += use.slot_visits(slot);
-      firing.seconds += use.slot_seconds(slot);
-      firing.by_time[slot * firing.by_time.size() / kSlotsPerDay] +=
-          share * use.slot_activations(slot);
+    const double share = firings / std::max<double>(use.activations, 1);
+    for (const RoomSlot& in : use.slots) {
+      firing.visits += in.visits;
+      firing.seconds += in.seconds;
+      firing.by_time[in.slot * firing.by_time.size() / kSlotsPerDay] += share * in.activations;
     }
   }
   return firing;

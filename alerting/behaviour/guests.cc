@@ -28,7 +28,7 @@ struct GuestStay {
 std::vector<GuestStay> StaysIn(const History& history) {
   std::vector<GuestStay> stays;
   for (int day = 0; day < std::ssize(history.days); ++day) {
-    if (!history.days[day].summary->likely_company() || !history.days[day].IsObserved()) continue;
+    if (!history.days[day].summary->likely_company || !history.days[day].IsObserved()) continue;
     if (stays.empty() || day - stays.back().last > kDaysToHaveLeft) stays.push_back({.first = day});
     stays.back().last = day;
     ++stays.back().days;

@@ -219,11 +219,11 @@ SignalGroup RoomSignals(const SignalReader& reader, const std::string& room, con
 void AddDoors(const History& history, const SignalReader& reader, std::vector<SignalGroup>& all) {
   if (history.days.size() < 2) return;
   const auto newest = std::span(history.days).last(std::min(kDaysKeptOut / 2, history.days.size()));
-  for (const v1::Sensor& sensor : history.home->resident.sensors()) {
+  for (int index = 0; index < history.home->resident.sensors_size(); ++index) {
+    const v1::Sensor& sensor = history.home->resident.sensors(index);
     const auto fired = [&](const Day& day) {
-      return std::ranges::any_of(day.summary->sensors(), [&](const v1::SensorDay& on) {
-        return on.activations() > 0 && on.sensor() == sensor.name();
-      });
+      const SensorDay* const on = day.summary->FindSensor(index);
+      return on != nullptr && on->activations > 0;
     };
     if (sensor.kind() != v1::SENSOR_KIND_CONTACT || std::ranges::none_of(newest, fired)) continue;
     SignalGroup& uses = all.emplace_back(reader.OnceADay(

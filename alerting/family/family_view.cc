@@ -50,15 +50,15 @@ std::string SayTeam(const Oversight& oversight) {
 }
 
 std::string SayCaveats(const Home& home, const History& week, absl::Time now) {
-  const auto is_lasting_fault = [](const v1::BlindSpell& spell) {
-    return !spell.room().empty() && !spell.has_end_time();
+  const auto is_lasting_fault = [](const BlindSpell& blind) {
+    return !blind.room.empty() && blind.spell.end == absl::InfiniteFuture();
   };
   std::string text;
   if (!CaveatAt(home.resident, now).empty() || IsCarerThere(home, now)) {
     text += " The movement may be somebody else's, or a pet's.";
   }
   if (!week.days.empty() &&
-      std::ranges::any_of(week.days.back().summary->blind_spells(), is_lasting_fault)) {
+      std::ranges::any_of(week.days.back().summary->blind_spells, is_lasting_fault)) {
     text += " Part of the home cannot be seen.";
   }
   if (std::ranges::any_of(home.resident.alert_settings().safety(), &v1::SafetySetting::off)) {

@@ -79,7 +79,7 @@ v1::PreviewSensitivityResponse PreviewSensitivity(const History& history,
   std::array<std::set<std::ptrdiff_t>, kSensitivities.size()> alerts;
   const size_t first = days.size() - std::min<size_t>(days.size(), kHabitDays);
   for (size_t day = first; day < days.size(); ++day) {
-    if (days[day].summary->activations() == 0) continue;
+    if (days[day].summary->activations == 0) continue;
     response.set_days(response.days() + 1);
     const Habits habits = LearnHabits(home, days.first(day), general);
     for (const Proof proof : {Proof::kMovement, Proof::kWalk}) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "absl/time/civil_time.h"
@@ -34,6 +35,10 @@ class DailyFigure {
   std::vector<DatedValue> Days() const;
   bool IsLearned() const;
   double usual() const { return Quantile(0.5); }
+
+  static auto Fields(auto& self) {
+    return std::tie(self.first_, self.observed_days_, self.minutes_);
+  }
 
  private:
   double Quantile(double share) const;

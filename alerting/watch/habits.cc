@@ -2,11 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <string_view>
 
 #include "alerting/watch/past_pauses.h"
-#include "base/times.h"
 #include "home/interpreter/local_clock.h"
 
 namespace hearth::alerting {
@@ -106,28 +103,27 @@ SlotMask LearnTimesAbout(const HabitDays& days) {
 DailyFigure LearnRising(const HabitDays& days) {
   std::vector<float> rising(days.size(), NAN);
   for (int day = 0; day < days.size(); ++day) {
-    const v1::DaySummary& summary = *days.days[day].summary;
-    if (!days.IsObserved(day) || !summary.has_rising_time()) continue;
-    const int slot = SlotOf(absl::ToCivilSecond(FromProto(summary.rising_time()), days.home.zone));
+    const absl::Time rose = days.days[day].summary->rising;
+    if (!days.IsObserved(day) || rose == absl::InfinitePast()) continue;
+    const int slot = SlotOf(absl::ToCivilSecond(rose, days.home.zone));
     rising[day] = static_cast<float>(slot) / kSlotsPerHour;
   }
   return {days.first(), rising};
 }
 
 std::vector<DailyFigure> LearnLongestOn(const HabitDays& days) {
-  std::map<std::string_view, std::vector<float>> by_name;
+  std::vector<std::vector<float>> by_sensor(days.home.resident.sensors_size());
   for (int day = 0; day < days.size(); ++day) {
-    for (const v1::SensorDay& sensor : days.days[day].summary->sensors()) {
-      if (sensor.ends() == 0) continue;
-      std::vector<float>& hours = by_name[sensor.sensor()];
+    for (const SensorDay& sensor : days.days[day].summary->sensors) {
+      if (sensor.ends == 0 || sensor.sensor >= by_sensor.size()) continue;
+      std::vector<float>& hours = by_sensor[sensor.sensor];
       if (hours.empty()) hours = days.blank;
-      hours[day] += static_cast<float>(sensor.longest_on_seconds()) / 3600;
+      hours[day] += static_cast<float>(sensor.longest_on_seconds) / 3600;
     }
   }
   std::vector<DailyFigure> figures;
-  for (const v1::Sensor& sensor : days.home.resident.sensors()) {
-    figures.emplace_back(days.first(), by_name[sensor.name()]);
-  }
+  figures.reserve(by_sensor.size());
+  for (const std::vector<float>& hours : by_sensor) figures.emplace_back(days.first(), hours);
   return figures;
 }
 

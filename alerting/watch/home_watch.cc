@@ -112,10 +112,8 @@ void NoteOutages(const FleetView& fleet, Situation& situation) {
 }  // namespace
 
 struct HomeWatch::State {
-  State(const History& history, Interpreter present, const GeneralModels& general)
-      : home(history, std::move(present), general),
-        shared_home(history.home),
-        morning(home.interpreter.Checkpoint()) {
+  State(Habits habits, Interpreter present, absl::Time morning)
+      : home(std::move(habits), std::move(present), morning) {
     for (const v1::SafetySetting& setting : home.home().resident.alert_settings().safety()) {
       const size_t index = IndexOfCheck(setting.kind());
       if (index == kCheckCount || !CanBeSet(*kWatchChecks[index])) continue;
@@ -125,14 +123,11 @@ struct HomeWatch::State {
   }
 
   WatchState home;
-  std::shared_ptr<const Home> shared_home;
-  // The interpreter before any event was observed. A fleet holds many, and this is the small form.
-  std::string morning;
   std::array<CheckSetting, kCheckCount> settings;
 };
 
-HomeWatch::HomeWatch(const History& history, Interpreter present, const GeneralModels& general)
-    : state_(std::make_unique<State>(history, std::move(present), general)) {}
+HomeWatch::HomeWatch(Habits habits, Interpreter present, absl::Time morning)
+    : state_(std::make_unique<State>(std::move(habits), std::move(present), morning)) {}
 
 HomeWatch::~HomeWatch() = default;
 
@@ -141,13 +136,6 @@ const WatchState& HomeWatch::state() const { return state_->home; }
 void HomeWatch::Observe(const Event& event) { state_->home.interpreter.Observe(event); }
 
 void HomeWatch::NoteAnswer(absl::Time time) { state_->home.answered = time; }
-
-void HomeWatch::Forget() {
-  if (std::optional<Interpreter> before =
-          Interpreter::Resume(state_->shared_home, state_->morning)) {
-    state_->home.interpreter = *std::move(before);
-  }
-}
 
 std::vector<EpisodeStep> HomeWatch::Check(absl::Time now, const FleetView& fleet,
                                           std::span<const v1::Alert> ongoing) {

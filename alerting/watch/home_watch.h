@@ -8,8 +8,7 @@
 #include <vector>
 
 #include "alerting/episodes/finding.h"
-#include "alerting/watch/pause_model.h"
-#include "home/days/history.h"
+#include "alerting/watch/habits.h"
 #include "home/interpreter/interpreter.h"
 
 namespace hearth::alerting {
@@ -28,15 +27,12 @@ struct FleetView {
 // One home. Made anew every morning and whenever the resident is edited. Not thread-safe.
 class HomeWatch {
  public:
-  // Learns what is usual. The history may be empty, and need not outlive the watch. `present` has
-  // seen the events up to its end.
-  HomeWatch(const History& history, Interpreter present, const GeneralModels& general = {});
+  // `present` has seen the events before `morning`.
+  HomeWatch(Habits habits, Interpreter present, absl::Time morning);
   ~HomeWatch();
 
   // Takes events in time order.
   void Observe(const Event& event);
-  // Goes back to the history's end, so that events can be fed again with a late one among them.
-  void Forget();
   // See WatchState::answered.
   void NoteAnswer(absl::Time time);
 

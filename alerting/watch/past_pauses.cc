@@ -53,7 +53,7 @@ SlotMask WatchedSlots(const Home& home, const Day& day) {
 
 PastPauses PausesOf(const Home& home, std::span<const Day> days) {
   int movements = 0;
-  for (const Day& day : days) movements += day.summary->pauses_size();
+  for (const Day& day : days) movements += static_cast<int>(day.detail->pauses.size());
   PauseRun silences{.short_together = 1 + movements / kShortPausesKept};
   PauseRun stays = silences;
   Moment now{};
@@ -70,11 +70,11 @@ PastPauses PausesOf(const Home& home, std::span<const Day> days) {
       }
     };
     now.second = absl::ToUnixSeconds(start);
-    for (int i = 0; i < day.summary->pauses_size(); ++i) {
-      now.second += int64_t{60} * day.summary->pause_minutes(i);
+    for (size_t i = 0; i < day.detail->pauses.size(); ++i) {
+      now.second += int64_t{60} * day.detail->pause_minutes[i];
       const absl::Time time = absl::FromUnixSeconds(now.second);
       now.clock = clock.Hours(time);
-      now.pause = day.summary->pauses(i);
+      now.pause = day.detail->pauses[i];
       ++now.movement;
       watch_until(SlotOfHours(now.clock));
       silences.Add(now, last_unwatched_slot);

@@ -6,6 +6,7 @@
 
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "hearth/v1/safety.pb.h"
@@ -67,6 +68,7 @@ class GeneralModels {
 
 class PauseModel {
  public:
+  PauseModel() = default;
   // `rising_hour` is when the resident's night is over, on the clock.
   PauseModel(Proof proof, std::span<const double> general, std::span<const PastPause> own,
              double rising_hour = kNightEndHour);
@@ -78,9 +80,13 @@ class PauseModel {
   // or kLongestOuting. `clock` is that of its start.
   absl::Duration Limit(const Pause& pause, double clock, v1::Sensitivity sensitivity) const;
 
+  static auto Fields(auto& self) {
+    return std::tie(self.proof_, self.in_bed_, self.general_, self.weights_, self.bathroom_limit_);
+  }
+
  private:
-  Proof proof_;
-  DailyHours in_bed_;
+  Proof proof_ = Proof::kMovement;
+  DailyHours in_bed_ = {};
   std::vector<double> general_;
   std::vector<double> weights_;
   absl::Duration bathroom_limit_ = absl::InfiniteDuration();

@@ -13,10 +13,10 @@ constexpr absl::Duration kClockReach = absl::Hours(48);
 
 }  // namespace
 
-WatchState::WatchState(const History& history, Interpreter present, const GeneralModels& general)
+WatchState::WatchState(Habits learned, Interpreter present, absl::Time morning)
     : interpreter(std::move(present)),
-      clock(history.home->zone, history.now - kClockReach),
-      habits(LearnHabits(home(), history.days, general.For(home().resident.id()))) {}
+      clock(home().zone, morning - kClockReach),
+      habits(std::move(learned)) {}
 
 absl::Time WatchState::ExpectedSince(absl::Time now) const {
   const v1::Resident& resident = home().resident;

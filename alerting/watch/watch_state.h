@@ -11,7 +11,7 @@
 namespace hearth::alerting {
 
 struct WatchState {
-  WatchState(const History& history, Interpreter present, const GeneralModels& general);
+  WatchState(Habits learned, Interpreter present, absl::Time morning);
 
   const Home& home() const { return interpreter.home(); }
   const HomeState& known() const { return interpreter.state(); }

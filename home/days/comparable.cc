@@ -74,10 +74,12 @@ absl::Time LatestMove(const History& history) {
 }
 
 absl::CivilDay SensorsChangedOn(const History& history, std::string_view room) {
-  const auto& rooms = history.days.back().summary->known_rooms();
-  const auto known = std::ranges::find(rooms, room, &v1::KnownRoom::room);
-  if (known == rooms.end() || !known->has_same_since_time()) return absl::CivilDay::min();
-  return history.home->DateOf(FromProto(known->same_since_time()));
+  const std::vector<RoomDay>& rooms = history.days.back().summary->rooms;
+  const auto known = std::ranges::find(rooms, room, &RoomDay::room);
+  if (known == rooms.end() || known->same_since == absl::InfinitePast()) {
+    return absl::CivilDay::min();
+  }
+  return history.home->DateOf(known->same_since);
 }
 
 bool IsUnseenNow(const History& history, size_t room) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "analytics/cohorts/busyness.h"
-#include "base/times.h"
 #include "home/interpreter/life_events.h"
 
 namespace hearth {
@@ -13,47 +11,26 @@ namespace {
 // Leaves room for four care calls and a night that was not seen.
 constexpr size_t kSlotsOfObservedDay = 2 * kSlotsPerDay / 3;
 
-const v1::RoomDay& SilentRoomDay() {
-  static const v1::RoomDay* const silent = [] {
-    auto* day = new v1::RoomDay;
-    day->mutable_slot_activations()->Resize(kSlotsPerDay, 0);
-    day->mutable_slot_visits()->Resize(kSlotsPerDay, 0);
-    day->mutable_slot_seconds()->Resize(kSlotsPerDay, 0);
-    day->mutable_busyness()->Resize(analytics::kTimesOfDay, 0);
-    for (int time = 0; time < analytics::kTimesOfDay; ++time) {
-      day->add_time_between_events(static_cast<float>(analytics::TimeBetweenEvents({}, time)));
-    }
-    WriteSlots({}, *day->mutable_active_slots());
-    return day;
-  }();
-  return *silent;
-}
-
-std::vector<std::string> RoomNames(
-    const std::vector<std::shared_ptr<const v1::DaySummary>>& summaries) {
+std::vector<std::string> RoomNames(std::span<const SummarizedDay> days) {
   std::vector<std::string> names;
-  for (const auto& summary : summaries) {
-    for (const v1::KnownRoom& room : summary->known_rooms()) {
-      if (std::ranges::find(names, room.room()) == names.end()) names.push_back(room.room());
+  for (const SummarizedDay& day : days) {
+    if (std::ranges::equal(day.summary->rooms, names, {}, &RoomDay::room)) continue;
+    for (const RoomDay& room : day.summary->rooms) {
+      const auto place = std::ranges::lower_bound(names, room.room);
+      if (place == names.end() || *place != room.room) names.insert(place, room.room);
     }
   }
-  std::ranges::sort(names);
   return names;
 }
 
-// The summary's lists and `names` are all sorted.
+// The summary's rooms are among `names`, and both are sorted.
 void ViewRooms(const std::vector<std::string>& names, Day& day) {
   day.rooms.assign(names.size(), RoomView{.day = &SilentRoomDay()});
+  const bool has_all = day.summary->rooms.size() == names.size();
   size_t index = 0;
-  auto seen = day.summary->rooms().begin();
-  for (const v1::KnownRoom& known : day.summary->known_rooms()) {
-    while (names[index] != known.room()) ++index;
-    RoomView& view = day.rooms[index++];
-    view.observed = day.observed;
-    view.major = known.major();
-    if (seen == day.summary->rooms().end() || seen->room() != known.room()) continue;
-    view.day = &*seen++;
-    view.active = ReadSlots(view.day->active_slots());
+  for (const RoomDay& room : day.summary->rooms) {
+    while (!has_all && names[index] != room.room) ++index;
+    day.rooms[index++] = {&room, day.observed, room.active, room.major};
   }
 }
 
@@ -89,14 +66,11 @@ void MaskBlindSpells(History& history) {
   const std::span<Day> days = history.days;
   for (std::ptrdiff_t known = 0; known < std::ssize(days); ++known) {
     const std::ptrdiff_t oldest = known - kHindsightDays;
-    for (const v1::BlindSpell& blind : days[known].summary->blind_spells()) {
-      const Spell spell = {
-          blind.has_start_time() ? FromProto(blind.start_time()) : absl::InfinitePast(),
-          blind.has_end_time() ? FromProto(blind.end_time()) : absl::InfiniteFuture()};
-      const bool is_last_word = blind.has_end_time() || known + 1 == std::ssize(days);
+    for (const auto& [name, spell] : days[known].summary->blind_spells) {
+      const bool is_last_word = spell.end < absl::InfiniteFuture() || known + 1 == std::ssize(days);
       const std::ptrdiff_t end = (is_last_word ? known : oldest) + 1;
       if (end <= 0) continue;
-      const int room = history.FindRoom(blind.room());
+      const int room = history.FindRoom(name);
       for (Day& day :
            DaysOf(home, days.first(end).subspan(std::max<std::ptrdiff_t>(oldest, 0)), spell)) {
         const SlotMask seen = ~SlotsWithin(home, day.date, spell);
@@ -104,7 +78,7 @@ void MaskBlindSpells(History& history) {
           day.rooms[room].observed &= seen;
           day.rooms[room].active &= seen;
         }
-        if (!blind.room().empty()) continue;
+        if (!name.empty()) continue;
         day.observed &= seen;
         day.in_view &= seen;
         for (RoomView& view : day.rooms) view.observed &= seen;
@@ -138,33 +112,37 @@ SlotMask SlotsTouching(const Home& home, absl::CivilDay date, Spell spell) {
 }
 
 void ViewWholeHome(std::span<const std::string> rooms, Day& day) {
-  const v1::DaySummary& summary = *day.summary;
-  HomeView& whole = day.whole = {.observed = day.observed, .out = ReadSlots(summary.out_slots())};
-  if (summary.has_outside_door()) whole.out_observed = day.observed;
+  const DaySummary& summary = *day.summary;
+  HomeView& whole = day.whole = {.observed = day.observed, .out = summary.out};
+  if (summary.has_outside_door) whole.out_observed = day.observed;
   SlotMask in_a_room;
   for (size_t room = 0; room < rooms.size(); ++room) {
+    const std::string_view name = rooms[room];
     const RoomView& view = day.rooms[room];
-    in_a_room |= ReadSlots(view.day->active_slots());
-    if (view.major || (rooms[room] == "Entrance" && view.observed.any())) {
+    in_a_room |= view.day->active;
+    if (view.major || (name == "Entrance" && view.observed.any())) {
       whole.out_observed &= view.observed;
     }
     if (!view.counted) continue;
     if (view.major) whole.observed &= view.observed;
     whole.active |= view.active;
-    if (rooms[room] != "Bedroom") whole.up |= view.active;
+    if (name != "Bedroom") whole.up |= view.active;
   }
-  const SlotMask without_room = ReadSlots(summary.active_slots()) & ~in_a_room;
+  const SlotMask without_room = summary.active & ~in_a_room;
   whole.active |= without_room;
   whole.up |= without_room;
 }
 
 History AssembleHistory(std::shared_ptr<const Home> home, absl::CivilDay first,
-                        std::vector<std::shared_ptr<const v1::DaySummary>> summaries,
-                        absl::Time now) {
+                        std::vector<SummarizedDay> summaries, absl::Time now) {
   History history{.home = std::move(home), .now = now, .rooms = RoomNames(summaries)};
   history.days.reserve(summaries.size());
-  for (auto& summary : summaries)
-    history.days.push_back({first++, std::move(summary), ~SlotMask()});
+  for (auto& [summary, detail] : summaries) {
+    history.days.push_back({.date = first++,
+                            .summary = std::move(summary),
+                            .observed = ~SlotMask(),
+                            .detail = std::move(detail)});
+  }
   const Spell unknown = {now, absl::InfiniteFuture()};
   for (Day& day : DaysOf(*history.home, history.days, unknown)) {
     day.observed = ~SlotsTouching(*history.home, day.date, unknown);

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "hearth/v1/day.pb.h"
+#include "home/days/summary.h"
 #include "home/devices/home.h"
 #include "home/interpreter/journal.h"
 #include "home/interpreter/slots.h"
@@ -27,13 +27,12 @@ inline constexpr int kEvaluatedDays = 28 + 2 * kBaselineDays;
 inline constexpr int kHindsightDays = 8;
 
 struct RoomView {
-  // Never null, and every per-slot and per-time-of-day list is full length, also for a silent room.
-  const v1::RoomDay* day = nullptr;
+  const RoomDay* day = nullptr;  // Never null, also for a room that was not yet known.
   // Day::observed, less the time when the room's sensors were at fault or not yet installed.
   SlotMask observed;
   // The slots with an activation, observed or not, unless its sensors were at fault.
   SlotMask active;
-  // As in KnownRoom.
+  // As in RoomSight.
   bool major = false;
   // Whether Day::whole takes it in.
   bool counted = true;
@@ -53,7 +52,7 @@ struct HomeView {
 
 struct Day {
   absl::CivilDay date;
-  std::shared_ptr<const v1::DaySummary> summary;
+  std::shared_ptr<const DaySummary> summary;
   // Clear for outages, away periods, visitors, care calls, the time before the first event, and
   // time that has not yet passed.
   SlotMask observed;
@@ -61,6 +60,8 @@ struct Day {
   HomeView whole;
   // Clear only where nothing could be seen: `observed`, with the life events put back.
   SlotMask in_view;
+  // Null only in the history of a daily evaluation, until that asks for it.
+  std::shared_ptr<const DayDetail> detail;
 
   // Whether enough of the day was observed for it to count as a day: two thirds.
   bool IsObserved() const;
@@ -88,8 +89,7 @@ struct History {
 // `summaries` are of consecutive dates from `first`. A day's view depends on its own summary and on
 // those of the next kHindsightDays, and on no others.
 History AssembleHistory(std::shared_ptr<const Home> home, absl::CivilDay first,
-                        std::vector<std::shared_ptr<const v1::DaySummary>> summaries,
-                        absl::Time now);
+                        std::vector<SummarizedDay> summaries, absl::Time now);
 
 // Keeps the days from `first` to `last`.
 void Narrow(absl::CivilDay first, absl::CivilDay last, History& history);

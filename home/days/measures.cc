@@ -119,10 +119,11 @@ double TotalOf(const History& history, std::ptrdiff_t day, v1::Quantity quantity
   return sum * (hours.Length() * kSlotsPerHour / static_cast<double>(observed));
 }
 
-double UsesOf(const Day& day, const std::string& sensor) {
-  const auto& sensors = day.summary->sensors();
-  const auto found = std::ranges::find(sensors, sensor, &v1::SensorDay::sensor);
-  return found == sensors.end() ? 0 : found->activations();
+double UsesOf(const Home& home, const Day& day, const std::string& name) {
+  const auto& sensors = home.resident.sensors();
+  const SensorDay* const found = day.summary->FindSensor(
+      static_cast<int>(std::ranges::find(sensors, name, &v1::Sensor::name) - sensors.begin()));
+  return found == nullptr ? 0 : found->activations;
 }
 
 double ValueOn(const History& history, std::ptrdiff_t day, const Scope& scope, int room) {
@@ -145,9 +146,9 @@ double ValueOn(const History& history, std::ptrdiff_t day, const Scope& scope, i
     case v1::QUANTITY_SLEEP_BREAKS:
       return SleepOf(history, day).breaks;
     case v1::QUANTITY_LONGEST_STAY:
-      return room_is_seen() ? on.rooms[room].day->longest_day_stay_seconds() / 60.0 : NAN;
+      return room_is_seen() ? on.rooms[room].day->longest_day_stay_seconds / 60.0 : NAN;
     case v1::QUANTITY_SENSOR_USES:
-      return room_is_seen() ? UsesOf(on, scope.sensor) : NAN;
+      return room_is_seen() ? UsesOf(*history.home, on, scope.sensor) : NAN;
     case v1::QUANTITY_VISIT_LENGTH: {
       const double visits = total(v1::QUANTITY_VISITS);
       return visits > 0 ? total(v1::QUANTITY_MINUTES) / visits : NAN;
@@ -159,7 +160,7 @@ double ValueOn(const History& history, std::ptrdiff_t day, const Scope& scope, i
 
 bool CanBeSeen(const History& history, const Scope& scope) {
   if (scope.quantity == v1::QUANTITY_OUTINGS || scope.quantity == v1::QUANTITY_TIME_OUT) {
-    return !history.days.empty() && history.days.back().summary->has_outside_door();
+    return !history.days.empty() && history.days.back().summary->has_outside_door;
   }
   return scope.room.empty() || history.FindRoom(scope.room) >= 0;
 }

@@ -26,8 +26,8 @@ SlotMask FromEvening(const SlotMask& day, const SlotMask& next) {
 
 SlotMask SlotsInBed(const Day& day) {
   SlotMask in_bed;
-  const auto& seconds = day.summary->slot_bed_seconds();
-  for (int slot = 0; slot < seconds.size(); ++slot)
+  const auto& seconds = day.summary->bed_seconds;
+  for (size_t slot = 0; slot < seconds.size(); ++slot)
     in_bed[slot] = seconds[slot] >= kSecondsOfSlotInBed;
   return in_bed;
 }
@@ -50,7 +50,7 @@ Sleep SleepInBed(const Day& eve, const Day& next, const SlotMask& in_bed, int fi
   double seconds = 0;
   // They lay down during the slot before the first whole one.
   for (int slot = first - 1; slot <= end; ++slot) {
-    const auto& of_day = (slot < kMidnight ? eve : next).summary->slot_bed_seconds();
+    const auto& of_day = (slot < kMidnight ? eve : next).summary->bed_seconds;
     if (!of_day.empty()) seconds += of_day[(kEvening + slot) % kSlotsPerDay];
   }
   while (end > first && !in_bed[end - 1]) --end;
@@ -139,10 +139,9 @@ double BedTime(const History& history, std::ptrdiff_t day) {
 
 double RisingTime(const History& history, std::ptrdiff_t day) {
   const Day& on = history.days[day];
-  if (!on.summary->has_rising_time()) return NAN;
+  if (on.summary->rising == absl::InfinitePast()) return NAN;
   const int slot = AfterGoingBackToBed(
-      on.whole,
-      SlotOf(absl::ToCivilSecond(FromProto(on.summary->rising_time()), history.home->zone)));
+      on.whole, SlotOf(absl::ToCivilSecond(on.summary->rising, history.home->zone)));
   // They may have been up earlier, unseen.
   if ((SlotRange(kEarliestRisingHour * kSlotsPerHour, slot + 1) & ~on.whole.observed).any()) {
     return NAN;

@@ -10,15 +10,9 @@ namespace {
 
 constexpr float kMinutesPerSecond = 1.0F / 60;
 
-void AddCounts(const google::protobuf::RepeatedField<uint32_t>& counts, float each,
-               SlotAmounts& sum) {
-  if (counts.size() != kSlotsPerDay) return;
-  // A copy that cannot overlap the sum, so that the loop is vectorised.
-  std::array<int32_t, kSlotsPerDay> of_slot;
-  std::copy_n(counts.data(), kSlotsPerDay, of_slot.begin());
-  for (size_t slot = 0; slot < sum.amounts.size(); ++slot) {
-    sum.amounts[slot] += each * static_cast<float>(of_slot[slot]);
-  }
+template <typename Slot, typename Count>
+void AddCounts(const std::vector<Slot>& slots, Count Slot::* count, float each, SlotAmounts& sum) {
+  for (const Slot& slot : slots) sum.amounts[slot.slot] += each * static_cast<float>(slot.*count);
 }
 
 SlotAmounts EachOf(const SlotMask& slots, float amount, const SlotMask& observed) {
@@ -28,13 +22,17 @@ SlotAmounts EachOf(const SlotMask& slots, float amount, const SlotMask& observed
   return each;
 }
 
-// `counts` reads a list that a DaySummary and a RoomDay both have.
-SlotAmounts InRoomOrHome(const Day& day, int room, float each, auto counts) {
+SlotAmounts InRoomOrHome(const Day& day, int room, float each, uint16_t RoomSlot::* in_room,
+                         uint16_t HomeSlot::* in_home) {
   SlotAmounts sum{.observed = room < 0 ? day.whole.observed : day.rooms[room].observed};
-  AddCounts(room < 0 ? counts(*day.summary) : counts(*day.rooms[room].day), each, sum);
+  if (room >= 0) {
+    AddCounts(day.rooms[room].day->slots, in_room, each, sum);
+    return sum;
+  }
+  AddCounts(day.summary->slots, in_home, each, sum);
   for (const RoomView& view : day.rooms) {
-    if (room >= 0 || view.counted) continue;
-    AddCounts(counts(*view.day), -each, sum);
+    if (view.counted) continue;
+    AddCounts(view.day->slots, in_room, -each, sum);
     for (float& amount : sum.amounts) amount = std::max(amount, 0.0F);
   }
   return sum;
@@ -56,7 +54,7 @@ SlotAmounts TimeWithCompany(const History& history, const Day& day) {
   }
   together &= ~SlotsTouching(home, day.date, {history.now, absl::InfiniteFuture()});
   SlotMask in_one_room;
-  for (size_t room = 0; day.summary->likely_company() && room < day.rooms.size(); ++room) {
+  for (size_t room = 0; day.summary->likely_company && room < day.rooms.size(); ++room) {
     if (IsPassedThrough(history.rooms[room])) continue;
     together |= in_one_room & day.rooms[room].active;
     in_one_room |= day.rooms[room].active;
@@ -70,22 +68,20 @@ SlotAmounts AllAmounts(const History& history, const Day& day, const Day* before
   SlotAmounts sum;
   switch (quantity) {
     case v1::QUANTITY_MINUTES:
-      return InRoomOrHome(day, room, kMinutesPerSecond,
-                          [](const auto& in) -> auto& { return in.slot_seconds(); });
+      return InRoomOrHome(day, room, kMinutesPerSecond, &RoomSlot::seconds, &HomeSlot::seconds);
     case v1::QUANTITY_ACTIVATIONS:
-      return InRoomOrHome(day, room, 1,
-                          [](const auto& in) -> auto& { return in.slot_activations(); });
+      return InRoomOrHome(day, room, 1, &RoomSlot::activations, &HomeSlot::activations);
     case v1::QUANTITY_VISITS:
       if (room < 0) return sum;
       sum.observed = day.rooms[room].observed;
-      AddCounts(day.rooms[room].day->slot_visits(), 1, sum);
+      AddCounts(day.rooms[room].day->slots, &RoomSlot::visits, 1, sum);
       return sum;
     case v1::QUANTITY_ROOM_CHANGES:
       sum.observed = whole.observed;
       for (const RoomView& view : day.rooms) {
         if (view.major) sum.observed &= view.observed;
       }
-      AddCounts(day.summary->slot_room_changes(), 1, sum);
+      AddCounts(day.summary->slots, &HomeSlot::room_changes, 1, sum);
       return sum;
     case v1::QUANTITY_TIME_OUT:
       return EachOf(whole.out, kMinutesPerSlot, whole.out_observed);

@@ -7,7 +7,7 @@
 //   }
 #pragma once
 
-#include "hearth/v1/day.pb.h"
+#include "home/days/summary.h"
 #include "home/interpreter/interpreter.h"
 
 namespace hearth {
@@ -31,7 +31,7 @@ class Summarizer {
     interpreter_.Observe(event, event.time >= reading_start_ ? &journal_ : nullptr);
   }
   // Moves on to the next date. Nothing from `known_until` on has been observed.
-  v1::DaySummary EndDay(absl::Time known_until = absl::InfiniteFuture());
+  SummarizedDay EndDay(absl::Time known_until = absl::InfiniteFuture());
 
   const Interpreter& interpreter() const { return interpreter_; }
 

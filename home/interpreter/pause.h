@@ -24,7 +24,7 @@ struct Pause {
 
   bool MayBeOut() const { return whence <= Whence::kPerhapsOut; }
 
-  // All but its start, as in DaySummary.pauses.
+  // All but its start, as in DayDetail::pauses.
   uint32_t Pack() const {
     return static_cast<uint32_t>(sensor) << 12 | static_cast<uint32_t>(busyness) << 6 |
            (after_door ? 32 : 0) | static_cast<uint32_t>(whence) << 2 | (out_of_bed ? 2 : 0) |

@@ -7,7 +7,6 @@
 
 #include "absl/time/civil_time.h"
 #include "absl/time/time.h"
-#include "google/protobuf/repeated_field.h"
 
 namespace hearth {
 
@@ -35,19 +34,6 @@ inline SlotMask SlotRange(int64_t first, int64_t end) {
 
 inline SlotMask HourRange(int first, int end) {
   return SlotRange(first * kSlotsPerHour, end * kSlotsPerHour);
-}
-
-// Reads a set of slots as a DaySummary stores it.
-inline SlotMask ReadSlots(const google::protobuf::RepeatedField<uint64_t>& words) {
-  if (words.size() != 3) return {};
-  return SlotMask(words[0]) | SlotMask(words[1]) << 64 | SlotMask(words[2]) << 128;
-}
-
-inline void WriteSlots(const SlotMask& slots, google::protobuf::RepeatedField<uint64_t>& words) {
-  words.Clear();
-  for (size_t shift = 0; shift < kSlotsPerDay; shift += 64) {
-    words.Add((slots >> shift & SlotMask(UINT64_MAX)).to_ullong());
-  }
 }
 
 }  // namespace hearth

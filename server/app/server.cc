@@ -173,6 +173,7 @@ struct Server::Parts {
   HomeWriter writer{clock, *store, residents, events, kept};
   DaySummaries summaries{clock, *store, residents, events, kept};
   KeptResults results{clock, *store, residents, summaries, kept};
+  KeptHabits habits{*store, residents, summaries, kept, general};
   Profiles profiles{clock, events, summaries, results};
   CohortModelCache cohort_models{clock, residents, profiles};
   StatusBoard board{clock, *store, residents, events, summaries};
@@ -191,8 +192,7 @@ struct Server::Parts {
   Replies replies{clock, *store, alerts, audit, desk, outbox};
   Questioner questioner{clock, *store, residents, details, alerts, desk, outbox};
   DailyEvaluations evaluations{clock, *store, residents, summaries, alerts, desk, board, metrics};
-  SafetyRounds rounds{residents,  events, summaries, alerts, desk,
-                      questioner, board,  general,   metrics};
+  SafetyRounds rounds{residents, events, habits, alerts, desk, questioner, board, metrics};
   HubChecks hubs{residents, tokens, alerts, desk};
   ClockJumps jumps{clock};
   TimeMender mender{residents, alerts, writer, desk, board, rounds};

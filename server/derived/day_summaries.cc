@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/flat_bytes.h"
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "home/days/comparable.h"
@@ -14,7 +15,6 @@
 namespace hearth::server {
 namespace {
 
-constexpr size_t kParsedBytesPerByte = 4;
 constexpr absl::Duration kInstant = absl::Milliseconds(1);
 
 // A day's summary starts from the checkpoint of two days before, and the two newest days are
@@ -22,15 +22,38 @@ constexpr absl::Duration kInstant = absl::Milliseconds(1);
 constexpr int kNewestCheckpoints = 3;
 bool IsKeptForGood(absl::CivilDay date) { return absl::GetWeekday(date) == absl::Weekday::monday; }
 
-// The interpreter as that date's summary left it. It lies beside the summary, and goes with it.
+// The interpreter as that date's summary left it. It lies beside the detail, and goes with it.
 Key CheckpointKey(const std::string& resident, absl::CivilDay date) {
-  return Key(Table::kDay).Add(resident).Add(date).Add("checkpoint");
+  return Key(Table::kDayDetail).Add(resident).Add(date).Add("checkpoint");
 }
 
-// The date of a summary's or a checkpoint's key, and whether it is a checkpoint's.
-std::pair<absl::CivilDay, bool> ReadDayKey(const Key& days, std::string_view key) {
-  const size_t size = days.bytes().size() + sizeof(uint64_t);
-  return {Key::LastDate(key.substr(0, size)), key.size() > size};
+// Fills in one part of those `days` that lack it, as far as it is kept. They start at `first`.
+template <typename Part>
+absl::Status LoadPart(const Store& store, const Key& prefix, absl::CivilDay first,
+                      std::span<SummarizedDay> days,
+                      std::shared_ptr<const Part> SummarizedDay::* part) {
+  const auto gap = std::ranges::find_if(days, [&](const auto& day) { return !(day.*part); });
+  if (gap == days.end()) return absl::OkStatus();
+  const Key start = Key(prefix).Add(first + (gap - days.begin()));
+  const uint64_t first_number = Key::LastNumber(start.bytes()) - (gap - days.begin());
+  const auto load = [&](std::string_view key, std::string_view value) {
+    if (key.size() != start.bytes().size()) return true;  // A checkpoint.
+    const uint64_t index = Key::LastNumber(key) - first_number;
+    if (index < days.size() && !(days[index].*part)) {
+      auto read = std::make_shared<Part>();
+      if (Unflatten(value, *read)) days[index].*part = std::move(read);
+    }
+    return index + 1 < days.size();
+  };
+  return store.Scan({prefix, start}, load);
+}
+
+// Summaries name sensors by their places, and one may have been added while they were read.
+absl::StatusOr<std::shared_ptr<const Home>> WithAllSensors(const Residents& residents,
+                                                           std::shared_ptr<const Home> home) {
+  ASSIGN_OR_RETURN(const HomePtr current, residents.Find(home->resident.id()));
+  if (current->resident.sensors_size() > home->resident.sensors_size()) return current;
+  return home;
 }
 
 absl::Status CheckLength(int days) {
@@ -97,20 +120,35 @@ absl::StatusOr<History> DaySummaries::AsOf(const HomePtr& home, absl::CivilDay l
 
 absl::StatusOr<History> DaySummaries::ForEvaluation(const HomePtr& home, absl::CivilDay date) {
   const absl::Time morning = home->MorningOf(date);
-  ASSIGN_OR_RETURN(History history, Read(home, date, kEvaluatedDays, morning, morning));
+  ASSIGN_OR_RETURN(History history,
+                   Read(home, date, kEvaluatedDays, morning, morning, Depth::kSummary));
   return Comparable(std::move(history));
+}
+
+absl::Status DaySummaries::AddDetail(History& history, int count) {
+  const auto days = std::span(history.days).last(std::min<size_t>(history.days.size(), count));
+  if (std::ranges::all_of(days, [](const Day& day) { return day.detail != nullptr; })) {
+    return absl::OkStatus();
+  }
+  std::vector<SummarizedDay> read(days.size());
+  read.back() = {days.back().summary, days.back().detail};  // Today's is never kept.
+  const std::string id = history.home->resident.id();
+  RETURN_IF_ERROR(Fill(id, days.front().date, history.now, Depth::kDetail, read));
+  for (size_t i = 0; i < days.size(); ++i) days[i].detail = std::move(read[i].detail);
+  ASSIGN_OR_RETURN(history.home, WithAllSensors(residents_, history.home));
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::pair<Interpreter, absl::Time>> DaySummaries::Resume(const HomePtr& home,
                                                                         absl::Time time) const {
   std::pair<Interpreter, absl::Time> resumed = {Interpreter(home), absl::UnixEpoch()};
-  const Key days = Key(Table::kDay).Add(home->resident.id());
+  const Key days = Key(Table::kDayDetail).Add(home->resident.id());
+  const size_t dated = days.bytes().size() + sizeof(uint64_t);
   const auto take = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
-    const auto [date, is_checkpoint] = ReadDayKey(days, key);
     std::optional<Interpreter> found =
-        is_checkpoint ? Interpreter::Resume(home, value) : std::nullopt;
+        key.size() > dated ? Interpreter::Resume(home, value) : std::nullopt;
     if (!found) return true;
-    resumed = {*std::move(found), home->MorningOf(date + 1)};
+    resumed = {*std::move(found), home->MorningOf(Key::LastDate(key.substr(0, dated)) + 1)};
     return false;
   };
   const Key latest = CheckpointKey(home->resident.id(), LastFinalDate(*home, time));
@@ -132,55 +170,64 @@ absl::StatusOr<Interpreter> DaySummaries::InterpreterAt(const HomePtr& home,
 }
 
 absl::StatusOr<History> DaySummaries::Read(const HomePtr& home, absl::CivilDay last, int count,
-                                           absl::Time known_until, absl::Time observed_until) {
+                                           absl::Time known_until, absl::Time observed_until,
+                                           Depth depth) {
   const std::string& id = home->resident.id();
   ASSIGN_OR_RETURN(const auto earliest, events_.First(id));
   const absl::CivilDay first = earliest && earliest->time < known_until
                                    ? std::max(last - (count - 1), home->DateOf(earliest->time))
                                    : last + 1;
-  std::vector<SummaryPtr> summaries(std::max<int64_t>(last - first + 1, 0));
-  RETURN_IF_ERROR(Fill(id, first, known_until, summaries));
-  return AssembleHistory(home, first, std::move(summaries), observed_until);
+  std::vector<SummarizedDay> days(std::max<int64_t>(last - first + 1, 0));
+  RETURN_IF_ERROR(Fill(id, first, known_until, depth, days));
+  ASSIGN_OR_RETURN(auto whole, WithAllSensors(residents_, home));
+  return AssembleHistory(std::move(whole), first, std::move(days), observed_until);
 }
 
 absl::Status DaySummaries::Fill(const std::string& resident, absl::CivilDay first,
-                                absl::Time known_until, std::span<SummaryPtr> summaries) {
+                                absl::Time known_until, Depth depth,
+                                std::span<SummarizedDay> days) {
   const uint64_t generation = kept_.Generation(resident);
   ASSIGN_OR_RETURN(const HomePtr home, residents_.Find(resident));
-  const std::span<SummaryPtr> finals = summaries.first(
-      std::clamp<int64_t>(LastFinalDate(*home, known_until) - first + 1, 0, std::ssize(summaries)));
-  const auto first_gap = [&](size_t from) -> size_t {
-    return std::ranges::find(summaries.subspan(from), nullptr) - summaries.begin();
+  const std::span<SummarizedDay> finals = days.first(
+      std::clamp<int64_t>(LastFinalDate(*home, known_until) - first + 1, 0, std::ssize(days)));
+  const auto is_there = [&](const SummarizedDay& day) {
+    return day.summary && (day.detail || depth == Depth::kSummary);
   };
 
   kept_.cache().Get(resident, first, finals);
-  const size_t uncached = std::min(first_gap(0), finals.size());
-  const Key days = Key(Table::kDay).Add(resident);
-  if (uncached < finals.size()) {
-    const auto load = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
-      const auto [date, is_checkpoint] = ReadDayKey(days, key);
-      const size_t index = date - first;
-      if (index >= finals.size() || is_checkpoint || finals[index]) return index < finals.size();
-      // A summary has hundreds of small parts, which an arena makes and frees at once.
-      google::protobuf::ArenaOptions sizes;
-      sizes.start_block_size = kParsedBytesPerByte * value.size();
-      const auto arena = std::make_shared<google::protobuf::Arena>(sizes);
-      auto* summary = google::protobuf::Arena::CreateMessage<v1::DaySummary>(arena.get());
-      RETURN_IF_ERROR(ParseStored(value, *summary));
-      finals[index] = SummaryPtr(arena, summary);
-      return true;
-    };
-    RETURN_IF_ERROR(store_.Scan({days, Key(days).Add(first + uncached)}, load));
+  const auto uncached = std::ranges::find_if_not(finals, is_there);
+  RETURN_IF_ERROR(
+      LoadPart(store_, Key(Table::kDay).Add(resident), first, finals, &SummarizedDay::summary));
+  if (depth == Depth::kDetail) {
+    RETURN_IF_ERROR(LoadPart(store_, Key(Table::kDayDetail).Add(resident), first, finals,
+                             &SummarizedDay::detail));
   }
-
   Batch batch;
-  const absl::CivilDay last_final = first + (std::ssize(finals) - 1);
-  const auto end_day = [&](Summarizer& summarizer) {
+  for (auto gap = days.begin();
+       (gap = std::find_if_not(gap, days.end(), is_there)) != days.end();) {
+    RETURN_IF_ERROR(Summarize(home, first + (gap - days.begin()), known_until,
+                              {gap, std::find_if(gap, days.end(), is_there)}, batch));
+  }
+  kept_.Keep(resident, generation, first + (std::ssize(finals) - 1), batch,
+             std::span(uncached, finals.end()));
+  return absl::OkStatus();
+}
+
+// Makes `days`, which start at `first`, from the events, and adds those that are over to `batch`.
+absl::Status DaySummaries::Summarize(const HomePtr& home, absl::CivilDay first,
+                                     absl::Time known_until, std::span<SummarizedDay> days,
+                                     Batch& batch) const {
+  const std::string& resident = home->resident.id();
+  const absl::CivilDay past = first + std::ssize(days);
+  const absl::CivilDay last_final = LastFinalDate(*home, known_until);
+  ASSIGN_OR_RETURN(auto resumed, Resume(home, home->StartOf(first) - kSummaryLead));
+  Summarizer summarizer(std::move(resumed.first), first);
+  const auto end_day = [&] {
     const absl::CivilDay date = summarizer.date();
-    const SummaryPtr& summary = summaries[date - first] =
-        std::make_shared<v1::DaySummary>(summarizer.EndDay(known_until));
+    const SummarizedDay& day = days[date - first] = summarizer.EndDay(known_until);
     if (date > last_final) return;
-    batch.Put(Key(days).Add(date), *summary);
+    batch.Put(Key(Table::kDay).Add(resident).Add(date), Flatten(*day.summary));
+    batch.Put(Key(Table::kDayDetail).Add(resident).Add(date), Flatten(*day.detail));
     const bool is_newest = date > last_final - kNewestCheckpoints;
     if (is_newest || IsKeptForGood(date)) {
       batch.Put(CheckpointKey(resident, date), summarizer.interpreter().Checkpoint());
@@ -189,25 +236,16 @@ absl::Status DaySummaries::Fill(const std::string& resident, absl::CivilDay firs
       batch.Delete(CheckpointKey(resident, date - kNewestCheckpoints));
     }
   };
-  for (size_t gap = first_gap(uncached); gap < summaries.size(); gap = first_gap(gap)) {
-    const absl::CivilDay from = first + static_cast<int64_t>(gap);
-    const absl::CivilDay past =
-        first +
-        (std::ranges::find_if(summaries.subspan(gap), [](auto& s) { return s != nullptr; }) -
-         summaries.begin());
-    ASSIGN_OR_RETURN(auto resumed, Resume(home, home->StartOf(from) - kSummaryLead));
-    Summarizer summarizer(std::move(resumed.first), from);
-    const absl::Time end = std::min(home->MorningOf(past), known_until);
-    RETURN_IF_ERROR(events_.Visit(resident, resumed.second, end, [&](auto some) {
-      for (const StoredEvent& event : some) {
-        while (event.time() >= summarizer.reading_end()) end_day(summarizer);
-        summarizer.Observe(event.ForDetectors());
-      }
-      return true;
-    }));
-    while (summarizer.date() < past) end_day(summarizer);
-  }
-  kept_.Keep(resident, generation, last_final, batch, finals.subspan(uncached));
+  const absl::Time end = std::min(home->MorningOf(past), known_until);
+  RETURN_IF_ERROR(events_.Visit(resident, resumed.second, end, [&](auto some) {
+    for (const StoredEvent& stored : some) {
+      const Event event = stored.ForDetectors();
+      while (event.time >= summarizer.reading_end()) end_day();
+      summarizer.Observe(event);
+    }
+    return true;
+  }));
+  while (summarizer.date() < past) end_day();
   return absl::OkStatus();
 }
 

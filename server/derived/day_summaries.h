@@ -41,8 +41,10 @@ class DaySummaries {
   absl::StatusOr<History> Lived(const HomePtr& home, absl::CivilDay last, int count);
   // The same days as they were known the morning after, made Comparable, to learn from.
   absl::StatusOr<History> AsOf(const HomePtr& home, absl::CivilDay last, int count = kBaselineDays);
-  // What the daily evaluation of `date` learns from: nothing from its 06:00 on.
+  // What the daily evaluation of `date` learns from: nothing from its 06:00 on, and no detail.
   absl::StatusOr<History> ForEvaluation(const HomePtr& home, absl::CivilDay date);
+  // Gives the newest `count` days of such a history their detail.
+  absl::Status AddDetail(History& history, int count);
 
   // An interpreter that has seen the events before `time`.
   absl::StatusOr<Interpreter> InterpreterAt(const HomePtr& home, absl::Time time) const;
@@ -51,11 +53,16 @@ class DaySummaries {
   absl::StatusOr<absl::Time> ObservedUntil(const Home& home, absl::CivilDay last) const;
 
  private:
+  enum class Depth : uint8_t { kSummary, kDetail };
+
   absl::Time KnownUntil(const Home& home, absl::CivilDay last) const;
   absl::StatusOr<History> Read(const HomePtr& home, absl::CivilDay last, int count,
-                               absl::Time known_until, absl::Time observed_until);
+                               absl::Time known_until, absl::Time observed_until,
+                               Depth depth = Depth::kDetail);
   absl::Status Fill(const std::string& resident, absl::CivilDay first, absl::Time known_until,
-                    std::span<SummaryPtr> summaries);
+                    Depth depth, std::span<SummarizedDay> days);
+  absl::Status Summarize(const HomePtr& home, absl::CivilDay first, absl::Time known_until,
+                         std::span<SummarizedDay> days, Batch& batch) const;
   // From the latest checkpoint that is not after `time`. Also gives the time to go on from.
   absl::StatusOr<std::pair<Interpreter, absl::Time>> Resume(const HomePtr& home,
                                                             absl::Time time) const;

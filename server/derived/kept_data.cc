@@ -18,7 +18,7 @@ uint64_t KeptData::Generation(const std::string& resident) {
 }
 
 void KeptData::Keep(const std::string& resident, uint64_t generation, absl::CivilDay last,
-                    const Batch& batch, std::span<const SummaryPtr> summaries) {
+                    const Batch& batch, std::span<const SummarizedDay> summaries) {
   Ledger& ledger = LedgerOf(resident);
   const absl::MutexLock lock(&ledger.mutex);
   if (ledger.generation != generation) return;
@@ -53,6 +53,7 @@ absl::Status KeptData::StageDrop(const std::string& resident, const Outdated& ou
   };
   if (!outdated.summaries.empty()) cache_.Forget(resident);
   RETURN_IF_ERROR(drop(Table::kDay, outdated.summaries));
+  RETURN_IF_ERROR(drop(Table::kDayDetail, outdated.summaries));
   return drop(Table::kAsOf, outdated.results);
 }
 

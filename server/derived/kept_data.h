@@ -37,7 +37,7 @@ class KeptData {
   // Writes `batch`, which holds nothing after `last`, and caches `summaries`, which end there.
   // Does neither if the generation has passed.
   void Keep(const std::string& resident, uint64_t generation, absl::CivilDay last,
-            const Batch& batch, std::span<const SummaryPtr> summaries = {});
+            const Batch& batch, std::span<const SummarizedDay> summaries = {});
 
   // For writers. A ledger lasts as long as this object.
   Ledger& LedgerOf(const std::string& resident);

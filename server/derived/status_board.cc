@@ -38,7 +38,7 @@ void NoteRecentDays(const History& history, v1::Progress& progress) {
   progress.mutable_recent_activations()->Resize(
       static_cast<int>(kRecentDays - newest(kRecentDays).size()), -1);
   for (const Day& day : newest(kRecentDays)) {
-    progress.add_recent_activations(day.IsObserved() ? day.summary->movements() : -1);
+    progress.add_recent_activations(day.IsObserved() ? day.summary->movements : -1);
   }
 }
 

@@ -7,7 +7,7 @@
 namespace hearth::server {
 namespace {
 
-// A caseload and a little more. At about 15 KB a day the cache stays near 200 MB.
+// A caseload and a little more. At about 6 KB a day with its detail, the cache stays below 80 MB.
 constexpr size_t kCachedResidents = 64;
 constexpr size_t kCachedDays = kEvaluatedDays + 7;
 
@@ -25,7 +25,7 @@ SummaryCache::Entry& SummaryCache::Touch(const std::string& resident) {
 }
 
 void SummaryCache::Get(const std::string& resident, absl::CivilDay first,
-                       std::span<SummaryPtr> summaries) {
+                       std::span<SummarizedDay> summaries) {
   const absl::CivilDay past = first + std::ssize(summaries);
   const absl::MutexLock lock(&mutex_);
   const auto& days = Touch(resident).days;
@@ -35,10 +35,10 @@ void SummaryCache::Get(const std::string& resident, absl::CivilDay first,
 }
 
 void SummaryCache::Put(const std::string& resident, absl::CivilDay first,
-                       std::span<const SummaryPtr> summaries) {
+                       std::span<const SummarizedDay> summaries) {
   const absl::MutexLock lock(&mutex_);
   auto& days = Touch(resident).days;
-  for (const SummaryPtr& summary : summaries) days[first++] = summary;
+  for (const SummarizedDay& summary : summaries) days[first++] = summary;
   while (days.size() > kCachedDays) days.erase(days.begin());
 }
 

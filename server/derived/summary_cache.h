@@ -3,31 +3,28 @@
 
 #include <list>
 #include <map>
-#include <memory>
 #include <span>
 #include <string>
 
 #include "absl/synchronization/mutex.h"
 #include "absl/time/civil_time.h"
-#include "hearth/v1/day.pb.h"
+#include "home/days/summary.h"
 
 namespace hearth::server {
-
-using SummaryPtr = std::shared_ptr<const v1::DaySummary>;
 
 // Spans hold consecutive dates from `first`.
 class SummaryCache {
  public:
   // Fills in those that it has.
-  void Get(const std::string& resident, absl::CivilDay first, std::span<SummaryPtr> summaries);
+  void Get(const std::string& resident, absl::CivilDay first, std::span<SummarizedDay> summaries);
   void Put(const std::string& resident, absl::CivilDay first,
-           std::span<const SummaryPtr> summaries);
+           std::span<const SummarizedDay> summaries);
   void Forget(const std::string& resident);
 
  private:
   struct Entry {
     std::string resident;
-    std::map<absl::CivilDay, SummaryPtr> days;
+    std::map<absl::CivilDay, SummarizedDay> days;
   };
   // Moves the resident's entry to the front, and makes it if there is none.
   Entry& Touch(const std::string& resident) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);

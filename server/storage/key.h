@@ -33,6 +33,7 @@ enum class Table : char {
   kRoster = 'w',
   // Derived from the records. Any capital letter is.
   kDay = 'D',
+  kDayDetail = 'E',
   kOutages = 'O',
   kAsOf = 'A',
   kCohort = 'C',

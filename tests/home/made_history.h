@@ -14,10 +14,8 @@ namespace hearth {
 inline History HistoryOf(const std::shared_ptr<const Home>& home, absl::CivilDay first,
                          std::span<const Event> events, absl::Time now) {
   Summarizer days(Interpreter(home), first);
-  std::vector<std::shared_ptr<const v1::DaySummary>> summaries;
-  const auto end_day = [&] {
-    summaries.push_back(std::make_shared<v1::DaySummary>(days.EndDay(now)));
-  };
+  std::vector<SummarizedDay> summaries;
+  const auto end_day = [&] { summaries.push_back(days.EndDay(now)); };
   for (const Event& event : events) {
     if (event.time >= now) break;
     while (event.time >= days.reading_end()) end_day();

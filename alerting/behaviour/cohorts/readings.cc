@@ -18,7 +18,7 @@ bool IsSeen(const History& history, int room) {
   for (const Day& day : history.days) {
     if (day.rooms[room].observed.none()) continue;
     ++observed;
-    used += day.rooms[room].day->activations() > 0 ? 1 : 0;
+    used += day.rooms[room].day->activations > 0 ? 1 : 0;
   }
   return used >= kLeastShareOfDaysUsed * observed;
 }
@@ -49,8 +49,8 @@ analytics::DayReadings ReadingsOfDay(const History& history, size_t day, const R
 analytics::Reading ReadingOf(const History& history, size_t day, size_t room, int time_of_day) {
   const RoomView& today = history.days[day].rooms[room];
   const RoomView* eve = day > 0 ? &history.days[day - 1].rooms[room] : nullptr;
-  analytics::Reading reading{static_cast<double>(today.day->busyness(time_of_day)),
-                             today.day->time_between_events(time_of_day)};
+  analytics::Reading reading{static_cast<double>(today.day->busyness[time_of_day]),
+                             today.day->time_between_events[time_of_day]};
   if (today.observed.all() && eve != nullptr && eve->observed.all()) return reading;
 
   const int first = analytics::kTimeOfDayBounds[time_of_day] * kSlotsPerHour;
@@ -62,7 +62,9 @@ analytics::Reading ReadingOf(const History& history, size_t day, size_t room, in
     const int clock = (slot + kSlotsPerDay) % kSlotsPerDay;
     if (view == nullptr || !view->observed[clock]) continue;
     ++seen;
-    activations += view->day->slot_activations(clock);
+    if (!view->day->active[clock]) continue;
+    activations +=
+        std::ranges::lower_bound(view->day->slots, clock, {}, &RoomSlot::slot)->activations;
   }
   if (2 * seen < slots) return {};
   reading.busyness = activations * slots / seen;

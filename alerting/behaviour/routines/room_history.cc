@@ -3,14 +3,6 @@
 #include <algorithm>
 
 namespace hearth::alerting {
-namespace {
-
-float SecondsLong(const v1::TemporalCluster& cluster) {
-  return static_cast<float>(cluster.end_time().seconds() - cluster.start_time().seconds()) +
-         static_cast<float>(cluster.end_time().nanos() - cluster.start_time().nanos()) * 1e-9f;
-}
-
-}  // namespace
 
 bool DateSpan::Holds(absl::CivilDay date) const {
   return date >= first && date <= last && (weekday == 0 || WeekdayNumber(date) == weekday);
@@ -29,17 +21,24 @@ RoomHistory ReadRoom(const History& history, size_t room,
                      const std::function<bool(absl::CivilDay)>& is_wanted) {
   RoomHistory result{.name = history.rooms[room]};
   std::vector<std::string>& sensors = result.sensors;
-  std::vector<const RoomView*> views;
+  const auto name_of = [&](uint16_t sensor) -> const std::string& {
+    return history.home->resident.sensors(sensor).name();
+  };
+  const RoomClusters none;
+  std::vector<std::pair<const RoomView*, const RoomClusters*>> views;
   size_t most_clusters = 0;
   for (const Day& day : history.days) {
     const RoomView& view = day.rooms[room];
     if (!is_wanted(day.date) || !Day{.observed = view.observed}.IsObserved()) continue;
     result.dates.push_back(day.date);
-    views.push_back(&view);
-    most_clusters += view.day->clusters_size();
-    for (const std::string& sensor : view.day->sensors()) {
-      const auto place = std::ranges::lower_bound(sensors, sensor);
-      if (place == sensors.end() || *place != sensor) sensors.insert(place, sensor);
+    const RoomClusters* found = day.detail->ClustersIn(result.name);
+    if (found == nullptr) found = &none;
+    views.emplace_back(&view, found);
+    most_clusters += found->clusters.size();
+    for (const uint16_t sensor : found->sensors) {
+      const auto place = std::ranges::lower_bound(sensors, name_of(sensor));
+      if (place == sensors.end() || *place != name_of(sensor))
+        sensors.insert(place, name_of(sensor));
     }
   }
 
@@ -49,19 +48,21 @@ RoomHistory ReadRoom(const History& history, size_t room,
   days.activations.resize(most_clusters * days.sensors);
   result.sources.reserve(most_clusters);
   std::vector<size_t> columns;
-  for (const RoomView* view : views) {
+  for (const auto& [view, found] : views) {
     columns.clear();
-    for (const std::string& sensor : view->day->sensors()) {
-      columns.push_back(std::ranges::lower_bound(sensors, sensor) - sensors.begin());
+    for (const uint16_t sensor : found->sensors) {
+      columns.push_back(std::ranges::lower_bound(sensors, name_of(sensor)) - sensors.begin());
     }
     const size_t begin = days.clusters.size();
-    for (const v1::TemporalCluster& cluster : view->day->clusters()) {
-      const analytics::ClusterTraits traits{static_cast<int>(cluster.start_minute()),
-                                            SecondsLong(cluster), cluster.variance()};
+    for (size_t index = 0; index < found->clusters.size(); ++index) {
+      const Cluster& cluster = found->clusters[index];
+      const int64_t millis = absl::ToUnixMillis(cluster.end) - absl::ToUnixMillis(cluster.start);
+      const analytics::ClusterTraits traits{cluster.start_minute, static_cast<float>(millis) / 1000,
+                                            cluster.variance};
       if (!view->observed[traits.slot()]) continue;
-      for (int i = 0; i < cluster.sensor_activations_size(); ++i) {
+      for (size_t i = 0; i < columns.size(); ++i) {
         days.activations[days.clusters.size() * days.sensors + columns[i]] =
-            cluster.sensor_activations(i);
+            found->activations[index * columns.size() + i];
       }
       days.clusters.push_back(traits);
       result.sources.push_back(&cluster);

@@ -34,9 +34,9 @@ inline int WeekdayNumber(absl::CivilDay date) {
 struct RoomHistory {
   std::string name;
   analytics::RoomDays room;
-  std::vector<std::string> sensors;                 // The names of room.sensors.
-  std::vector<absl::CivilDay> dates;                // For each of room.days.
-  std::vector<const v1::TemporalCluster*> sources;  // For each of room.clusters.
+  std::vector<std::string> sensors;     // The names of room.sensors.
+  std::vector<absl::CivilDay> dates;    // For each of room.days.
+  std::vector<const Cluster*> sources;  // For each of room.clusters.
 
   analytics::DayList DaysIn(const DateSpan& span) const;
 };

@@ -6,6 +6,7 @@
 
 #include "base/times.h"
 #include "hearth/v1/routine.pb.h"
+#include "home/days/summary_message.h"
 #include "server/api/calls/asked_room.h"
 #include "server/api/routines/routine_query.h"
 #include "server/api/routines/routine_views.h"
@@ -49,7 +50,7 @@ absl::StatusOr<v1::ListTemporalClustersResponse> ListTemporalClusters(
   response.set_timezone(home->resident.timezone());
   Page page(size);
   for (const Day& day : history.days) {
-    const v1::ListTemporalClustersResponse part = ClustersOfDay(*day.summary, room);
+    const v1::ListTemporalClustersResponse part = ClustersOfDay(SummaryMessage(history, day), room);
     if (!page.Admit(part)) {
       page_last = day.date - 1;
       break;

@@ -38,7 +38,7 @@ std::string ChosenRoom(const History& history, const RoutineQuery& query) {
   std::vector<int64_t> activations(history.rooms.size());
   for (const Day& day : history.days) {
     for (size_t room = 0; room < day.rooms.size(); ++room) {
-      activations[room] += day.rooms[room].day->activations();
+      activations[room] += day.rooms[room].day->activations;
     }
   }
   return history.rooms[std::ranges::max_element(activations) - activations.begin()];
@@ -128,8 +128,8 @@ void AddPoints(const RoomHistory& history, const analytics::RoutineMap& map, v1:
       point.set_blob(static_cast<int>(map.blob_of[i]));
       point.set_date(date);
       point.set_weekday(alerting::WeekdayNumber(history.dates[day]));
-      *point.mutable_start_time() = history.sources[i]->start_time();
-      *point.mutable_end_time() = history.sources[i]->end_time();
+      *point.mutable_start_time() = ToProto(history.sources[i]->start);
+      *point.mutable_end_time() = ToProto(history.sources[i]->end);
       const auto counts = history.room.ActivationsOf(i);
       point.set_activations(static_cast<int>(std::reduce(counts.begin(), counts.end())));
     }

@@ -4,6 +4,7 @@
 
 #include "base/times.h"
 #include "home/days/comparable.h"
+#include "home/days/summary_message.h"
 #include "server/api/calls/asked_room.h"
 #include "server/api/services/history_views.h"
 #include "server/api/services/intervention.h"
@@ -51,11 +52,12 @@ absl::StatusOr<v1::ListDaySummariesResponse> ListDaySummaries(
   if (next <= last) response.set_next_page_token(FormatDate(next));
   Page page(size);
   for (const Day& day : history.days) {
-    if (!page.Admit(*day.summary)) {
+    v1::DaySummary summary = SummaryMessage(history, day);
+    if (!page.Admit(summary)) {
       response.set_next_page_token(FormatDate(day.date));
       break;
     }
-    *response.add_days() = *day.summary;
+    *response.add_days() = std::move(summary);
   }
   return response;
 }

@@ -1,6 +1,7 @@
 #include "server/api/services/history_views.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/times.h"
@@ -12,29 +13,29 @@
 namespace hearth::server {
 namespace {
 
-using SlotCounts = google::protobuf::RepeatedField<uint32_t>;
-
 constexpr int kHoursPerDay = 24;
 
 v1::RoomBaseline DescribeRoom(const History& history, size_t room) {
   v1::RoomBaseline baseline;
   baseline.set_room(history.rooms[room]);
-  for (int hour = 0; hour < kHoursPerDay; ++hour) {
-    double slots = 0;
-    double activations = 0;
-    double visits = 0;
-    for (const Day& day : history.days) {
-      const RoomView& view = day.rooms[room];
-      for (int slot = hour * kSlotsPerHour; slot < (hour + 1) * kSlotsPerHour; ++slot) {
-        if (!view.observed[slot]) continue;
-        ++slots;
-        activations += view.day->slot_activations(slot);
-        visits += view.day->slot_visits(slot);
-      }
+  std::array<double, kHoursPerDay> slots = {};
+  std::array<double, kHoursPerDay> activations = {};
+  std::array<double, kHoursPerDay> visits = {};
+  for (const Day& day : history.days) {
+    const RoomView& view = day.rooms[room];
+    for (int slot = 0; slot < kSlotsPerDay; ++slot) {
+      if (view.observed[slot]) ++slots[slot / kSlotsPerHour];
     }
-    const double per_hour = slots > 0 ? kSlotsPerHour / slots : 0;
-    baseline.add_hourly_activations(activations * per_hour);
-    baseline.add_hourly_visits(visits * per_hour);
+    for (const RoomSlot& in : view.day->slots) {
+      if (!view.observed[in.slot]) continue;
+      activations[in.slot / kSlotsPerHour] += in.activations;
+      visits[in.slot / kSlotsPerHour] += in.visits;
+    }
+  }
+  for (int hour = 0; hour < kHoursPerDay; ++hour) {
+    const double per_hour = slots[hour] > 0 ? kSlotsPerHour / slots[hour] : 0;
+    baseline.add_hourly_activations(activations[hour] * per_hour);
+    baseline.add_hourly_visits(visits[hour] * per_hour);
   }
   return baseline;
 }
@@ -45,10 +46,10 @@ bool MovedOn(const Home& home, absl::CivilDay date) {
   });
 }
 
-void CountByHour(const SlotCounts& counts, v1::ActivityDay& row) {
-  for (int slot = 0; slot < counts.size(); ++slot) {
-    (*row.mutable_activations())[slot / kSlotsPerHour] += counts[slot];
-  }
+template <typename Slot>
+void CountByHour(const std::vector<Slot>& slots, v1::ActivityDay& row) {
+  for (const Slot& in : slots)
+    (*row.mutable_activations())[in.slot / kSlotsPerHour] += in.activations;
 }
 
 void MarkUnobservedHours(const Home& home, const Day& day, const SlotMask& observed,
@@ -105,10 +106,10 @@ v1::ActivityMap DescribeActivity(const History& history, const std::string& room
     row.set_moved(MovedOn(home, day.date));
     row.mutable_activations()->Resize(kHoursPerDay, 0);
     if (room.empty()) {
-      CountByHour(day.summary->slot_activations(), row);
+      CountByHour(day.summary->slots, row);
       MarkUnobservedHours(home, day, day.observed, row);
     } else if (index >= 0) {
-      CountByHour(day.rooms[index].day->slot_activations(), row);
+      CountByHour(day.rooms[index].day->slots, row);
       MarkUnobservedHours(home, day, day.rooms[index].observed, row);
     } else {
       MarkUnobservedHours(home, day, SlotMask(), row);
@@ -124,36 +125,40 @@ v1::ListSensorHealthResponse DescribeSensors(const History& history) {
     double activations = 0;
     TimeHeard heard;
   };
-  std::map<std::string_view, Tally> tallies;
+  std::map<int, Tally> tallies;
   const auto heard_days = static_cast<int>(std::ranges::count_if(
-      history.days, [](const Day& day) { return !day.summary->sensors().empty(); }));
+      history.days, [](const Day& day) { return !day.summary->sensors.empty(); }));
   for (const Day& day : history.days) {
-    for (const v1::SensorDay& sensor : day.summary->sensors()) {
-      Tally& tally = tallies[sensor.sensor()];
-      tally.heard.last = FromProto(sensor.last_event_time());
+    for (const SensorDay& sensor : day.summary->sensors) {
+      Tally& tally = tallies[sensor.sensor];
+      tally.heard.last = sensor.last_event;
       // A summary has no first time, and this is right to within the day.
       if (tally.days++ == 0) tally.heard.first = tally.heard.last;
-      tally.heard.events += std::max(1, sensor.activations() + sensor.heartbeats());
-      tally.activations += sensor.activations();
+      tally.heard.events += std::max(1, sensor.activations + sensor.heartbeats);
+      tally.activations += sensor.activations;
       tally.health.set_daily_activations(tally.activations / heard_days);
-      *tally.health.mutable_last_event_time() = sensor.last_event_time();
-      if (sensor.has_last_activation_time()) {
-        *tally.health.mutable_last_activation_time() = sensor.last_activation_time();
+      *tally.health.mutable_last_event_time() = ToProto(sensor.last_event);
+      if (sensor.activations > 0) {
+        *tally.health.mutable_last_activation_time() = ToProto(sensor.last_activation);
       }
-      if (sensor.has_battery_percent()) tally.health.set_battery_percent(sensor.battery_percent());
+      if (sensor.battery_percent != Event::kNoBattery) {
+        tally.health.set_battery_percent(sensor.battery_percent);
+      }
     }
   }
   v1::ListSensorHealthResponse response;
   response.set_heard_days(heard_days);
-  if (tallies.contains("")) {
-    *response.mutable_last_hub_heartbeat_time() = tallies[""].health.last_event_time();
+  if (tallies.contains(Event::kHub)) {
+    *response.mutable_last_hub_heartbeat_time() = tallies[Event::kHub].health.last_event_time();
   }
   const v1::Resident& resident = history.home->resident;
   std::vector<TimeHeard> heard;
-  for (const v1::Sensor& sensor : resident.sensors()) heard.push_back(tallies[sensor.name()].heard);
+  heard.reserve(resident.sensors_size());
+  for (int i = 0; i < resident.sensors_size(); ++i) heard.push_back(tallies[i].heard);
   for (const std::optional<int> old : LikelyPredecessors(resident, heard)) {
-    const v1::Sensor& sensor = resident.sensors(response.sensors_size());
-    v1::SensorHealth& health = *response.add_sensors() = tallies[sensor.name()].health;
+    const int index = response.sensors_size();
+    const v1::Sensor& sensor = resident.sensors(index);
+    v1::SensorHealth& health = *response.add_sensors() = tallies[index].health;
     health.set_sensor(sensor.name());
     health.set_room(sensor.room());
     if (old) health.set_may_replace(resident.sensors(*old).name());

@@ -1,5 +1,6 @@
 #include "server/api/services/privacy_service.h"
 
+#include "home/days/summary_message.h"
 #include "server/api/services/event_service.h"
 #include "server/api/services/page.h"
 #include "server/records/family/family_book.h"
@@ -115,7 +116,7 @@ class ResidentExport {
       from += count;
       ASSIGN_OR_RETURN(const auto history, summaries.AsOf(home_, from - 1, count));
       for (const Day& day : history.days) {
-        *record_.mutable_day() = *day.summary;
+        *record_.mutable_day() = SummaryMessage(history, day);
         RETURN_IF_ERROR(Send());
       }
       ASSIGN_OR_RETURN(from, summaries.PastLongSilence(*home_, from));

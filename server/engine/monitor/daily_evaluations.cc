@@ -67,7 +67,14 @@ absl::Status DailyEvaluations::Evaluate(const Turn& turn, Outcome& outcome) {
                    alerts_.Episodes(id, turn.home->StartOf(turn.date - kEvaluatedDays)));
   RETURN_IF_ERROR(store_.Get(ProgressKey(id), outcome.progress).status());
 
-  outcome.steps = alerting::EvaluateBehaviour({history, placements, episodes, detectors_off_});
+  absl::Status detail;
+  const auto add_detail = [&](History& copy) {
+    detail.Update(summaries_.AddDetail(copy, kEvaluatedDays));
+    return detail.ok();
+  };
+  outcome.steps =
+      alerting::EvaluateBehaviour({history, placements, episodes, detectors_off_, add_detail});
+  RETURN_IF_ERROR(detail);
 
   outcome.progress.set_evaluated_date(FormatDate(turn.date));
   NoteRecentDays(history, outcome.progress);

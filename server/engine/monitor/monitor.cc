@@ -16,8 +16,8 @@ namespace hearth::server {
 namespace {
 
 constexpr std::chrono::milliseconds kPollEvery(250);
-// After a restart every home looks silent until its hub has reconnected and sent its backlog. The
-// first round comes on the next whole minute after this.
+// After a restart every home looks silent until its hub has reconnected and sent its backlog. It
+// has until the next whole minute after this. So has the fleet, after a jump of the clock.
 constexpr absl::Duration kReconnectGrace = absl::Minutes(1);
 // A replay leaves out the rest of a silence that has filled every home's baseline.
 constexpr absl::Duration kLongestReplayedSilence = absl::Hours(24 * kBaselineDays);
@@ -46,6 +46,8 @@ void Monitor::Start() {
   first_round_ = FirstRoundAfter(start);
   // Takes in the residents before any event can, so that the first events count as news.
   rounds_.Recheck(start).IgnoreError();
+  rounds_.GoLive(first_round_);
+  is_starting_ = true;
   evaluations_.GiveWay();
   evaluation_thread_ =
       Repeat("A daily evaluation", kPollEvery, [this](const std::stop_token& stop) {
@@ -87,6 +89,7 @@ absl::Status Monitor::StepRounds(const ClockReading& clock) {
   if (moved < absl::ZeroDuration() && moved >= -kJump) now -= moved;
   last_step_ = now;
   if (absl::AbsDuration(moved) > kJump) {
+    is_starting_ = false;
     first_round_ = FirstRoundAfter(clock.jump == absl::ZeroDuration() ? now : clock.jumped_at);
   }
   if (moved < -kJump) {
@@ -96,13 +99,16 @@ absl::Status Monitor::StepRounds(const ClockReading& clock) {
   const absl::Time minute = FloorTo(now, absl::Minutes(1));
   const bool in_grace = now < first_round_;
   absl::Status status;
-  if (in_grace) rounds_.Prepare(now);
-  if (!in_grace && std::exchange(last_round_, minute) != minute) {
-    status = rounds_.Round(minute);
-    status.Update(hubs_.Run(minute));
+  if ((!in_grace || is_starting_) && last_round_ != minute) {
+    // Whoever ran before may have acted on events of this very minute.
+    const bool is_first = is_starting_ && last_round_ == absl::InfinitePast();
+    last_round_ = minute;
+    status = rounds_.Round(is_first ? now : minute);
+    if (!in_grace) status.Update(hubs_.Run(minute));
     status.Update(ReturnLeftAlerts(now));
   }
   status.Update(rounds_.Recheck(now));
+  rounds_.LearnMore(now);
   return status;
 }
 

@@ -60,6 +60,8 @@ class Monitor {
   // Whether stored times may be later than the clock's.
   bool may_be_ahead_ = true;
   absl::Time first_round_ = absl::InfinitePast();
+  // Whether the wait for `first_round_` is that of a start, during which rounds do run.
+  bool is_starting_ = false;
   absl::Time last_round_ = absl::InfinitePast();
   std::optional<absl::Time> last_step_;
   // Two, so that a long morning does not hold up the safety checks.

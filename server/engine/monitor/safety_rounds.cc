@@ -21,33 +21,48 @@ constexpr absl::Duration kFullRoundEvery = absl::Minutes(5);
 constexpr absl::Duration kBacklogPause = absl::Seconds(2);
 constexpr absl::Duration kLongestBacklog = absl::Seconds(60);
 // In a large fleet the morning's learning is spread over several rounds, which keeps them on time.
-constexpr int kMostRenewalsInRound = 1000;
-// After a restart a whole fleet is disturbed at once. The first homes need not wait for the last.
-constexpr size_t kRecheckedTogether = 256;
+constexpr size_t kMostRenewalsInRound = 1000;
+// A home's whole history may take tens of milliseconds to learn. Live, checks wait for no more.
+constexpr size_t kMostLearnedAtOnce = 64;
 
-// Learning is what takes time, so it uses every core. A home that fails is tried again before its
-// check.
-void AdvanceTogether(std::span<WatchKeeper* const> homes, absl::Time now) {
+// A home that fails is tried again before its check.
+void AdvanceTogether(std::span<WatchKeeper* const> homes, absl::Time now, bool hurries = false) {
   tbb::parallel_for_each(homes, [&](WatchKeeper* home) {
-    CatchExceptions([&] { return home->Advance(now, now); }).IgnoreError();
+    CatchExceptions([&] {
+      if (hurries && home->watch() == nullptr) RETURN_IF_ERROR(home->Hurry(now));
+      return home->Advance(now, now);
+    }).IgnoreError();
+  });
+}
+
+// Leaves only the new findings that were there at `stopped` too.
+void KeepThoseFromBefore(absl::Time stopped, WatchKeeper& home, const alerting::FleetView& fleet,
+                         std::vector<alerting::EpisodeStep>& steps) {
+  if (steps.empty()) return;
+  const std::vector<alerting::EpisodeStep> before =
+      home.Foresee(std::max(stopped, home.watch()->state().known().contact.last_heard), fleet);
+  std::erase_if(steps, [&](const alerting::EpisodeStep& step) {
+    return step.kind != v1::ALERT_ENTRY_KIND_RAISED ||
+           std::ranges::none_of(before, [&](const alerting::EpisodeStep& other) {
+             return other.kind == step.kind && other.finding.kind == step.finding.kind &&
+                    other.finding.subject == step.finding.subject;
+           });
   });
 }
 
 }  // namespace
 
-SafetyRounds::SafetyRounds(const Residents& residents, const EventLog& events,
-                           DaySummaries& summaries, const AlertBook& alerts, AlertDesk& desk,
-                           Questioner& questioner, StatusBoard& board,
-                           const alerting::GeneralModels& general, prometheus::Registry& metrics)
+SafetyRounds::SafetyRounds(const Residents& residents, const EventLog& events, KeptHabits& habits,
+                           const AlertBook& alerts, AlertDesk& desk, Questioner& questioner,
+                           StatusBoard& board, prometheus::Registry& metrics)
     : residents_(residents),
       events_(events),
-      summaries_(summaries),
+      habits_(habits),
       alerts_(alerts),
       desk_(desk),
       questioner_(questioner),
       board_(board),
       unchecked_(alerts, desk, board),
-      general_(general),
       last_round_(Gauges(metrics, "hearth_last_check_timestamp_seconds",
                          "When every monitored home was last checked. Zero until then.")
                       .Add({})) {}
@@ -89,8 +104,8 @@ absl::Status SafetyRounds::FollowResidents(absl::Time now) {
     } else if (const absl::Time start = FromProto(resident.monitoring_start_time());
                start > now && !homes_.contains(resident.id())) {
       next_start_ = std::min(next_start_, start);
-    } else if (const auto [place, is_new] = homes_.try_emplace(resident.id(), residents_, events_,
-                                                               summaries_, alerts_, general_, home);
+    } else if (const auto [place, is_new] =
+                   homes_.try_emplace(resident.id(), residents_, events_, habits_, alerts_, home);
                is_new || place->second.home() != home) {
       place->second.SetHome(home);
       if (!is_start || board_.Of(resident.id()).trouble.Any()) Disturb(resident.id(), now);
@@ -133,18 +148,31 @@ absl::Status SafetyRounds::Account(const WatchKeeper& home, absl::Status outcome
   return outcome;
 }
 
-absl::Status SafetyRounds::CheckHome(WatchKeeper& home, absl::Time now) {
-  board_.NoteState(home.watch()->state().interpreter);
-  ASSIGN_OR_RETURN(auto steps, home.Check(now, fleet_));
+absl::Status SafetyRounds::CheckHome(WatchKeeper& home, absl::Time now, bool is_awaited) {
+  const auto check = [&]() -> absl::StatusOr<std::vector<alerting::EpisodeStep>> {
+    ASSIGN_OR_RETURN(auto steps, home.Check(now, fleet_));
+    if (is_awaited) KeepThoseFromBefore(stopped_, home, fleet_, steps);
+    return steps;
+  };
+  ASSIGN_OR_RETURN(auto steps, check());
+  if (home.IsGuess() && !steps.empty()) {
+    home.Renew();
+    RETURN_IF_ERROR(home.Advance(now, now));
+    ASSIGN_OR_RETURN(steps, check());
+  }
+  if (!home.IsGuess() || home.watch()->state().known().LastSensor() != nullptr) {
+    board_.NoteState(home.watch()->state().interpreter);
+  }
   // Answers are read only when they could matter. Any that cannot be read hold nothing back.
   if (std::ranges::any_of(steps, alerting::RaisesWorry)) {
     const v1::Questions asked = questioner_.QuestionsTo(*home.home()).value_or(v1::Questions());
     if (home.NoteAnswer(alerting::LastAllRight(asked, now))) {
-      ASSIGN_OR_RETURN(steps, home.Check(now, fleet_));
+      ASSIGN_OR_RETURN(steps, check());
     }
     alerting::TellOfAsking(asked, steps);
   }
   if (!steps.empty()) return desk_.Report(&home.home()->resident, steps);
+  if (is_awaited || home.IsGuess()) return absl::OkStatus();
   // The alert comes whether or not they can be asked, so this is no failure of the checks.
   if (const absl::Status asked = AskAhead(home, now); !asked.ok()) {
     spdlog::error("A resident could not be asked first: {}",
@@ -174,24 +202,45 @@ absl::Status SafetyRounds::CheckFleet(absl::Time minute,
   ASSIGN_OR_RETURN(const auto recent, alerts_.Episodes("", minute - alerting::kFleetMemory));
   alerting::FleetCheck check = alerting::CheckFleet(minute, watches, recent);
   fleet_ = std::move(check.view);
-  return check.steps.empty() ? absl::OkStatus() : desk_.Report(nullptr, check.steps);
+  if (check.steps.empty() || minute < hubs_due_) return absl::OkStatus();
+  return desk_.Report(nullptr, check.steps);
 }
 
-void SafetyRounds::Learn(absl::Time now, size_t most) {
-  std::vector<WatchKeeper*> unlearned;
+void SafetyRounds::GoLive(absl::Time hubs_due) {
+  is_live_ = true;
+  hubs_due_ = hubs_due;
+  for (const auto& [id, home] : homes_) stopped_ = std::max(stopped_, board_.Of(id).last_event);
+}
+
+void SafetyRounds::Prepare(std::span<WatchKeeper* const> homes, absl::Time now) {
+  const bool hurries = is_live_ && homes.size() > kMostLearnedAtOnce;
+  AdvanceTogether(homes, now, hurries);
+  has_guesses_ |= hurries;
+}
+
+void SafetyRounds::LearnMore(absl::Time now) {
+  if (!has_guesses_) return;
+  std::vector<WatchKeeper*> guessed;
   for (auto& [id, home] : homes_) {
-    if (unlearned.size() == most) break;
-    if (home.watch() == nullptr) unlearned.push_back(&home);
+    if (!home.IsGuess()) continue;
+    home.Renew();
+    guessed.push_back(&home);
+    if (guessed.size() == kMostLearnedAtOnce) break;
   }
-  AdvanceTogether(unlearned, now);
+  has_guesses_ = guessed.size() == kMostLearnedAtOnce;
+  AdvanceTogether(guessed, now);
 }
-
-void SafetyRounds::Prepare(absl::Time now) { Learn(now, kMostRenewalsInRound); }
 
 absl::Status SafetyRounds::Round(absl::Time minute) {
   absl::Status first_failure = CatchUp(minute);
   const absl::Time full_round = FloorTo(minute, kFullRoundEvery);
+  const bool awaits_hubs = minute < hubs_due_;
   const bool is_full = std::exchange(last_full_round_, full_round) != full_round;
+  if (awaits_hubs) {
+    last_full_round_ = absl::InfinitePast();
+  } else {
+    hubs_due_ = absl::InfinitePast();  // Even if the clock is set back.
+  }
   const absl::Time next_full_round = full_round + kFullRoundEvery;
 
   if (is_full) unchecked_.ReadAlerts();
@@ -207,11 +256,18 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
   due.reserve(homes_.size());
   if (is_full) watches.reserve(homes_.size());
   absl::Time next_event = next_start_;
-  int renewals = 0;
+  std::vector<WatchKeeper*> stale;
+  std::vector<WatchKeeper*> unwatched;
   for (auto& [id, home] : homes_) {
-    if (home.IsStale(minute) && ++renewals <= kMostRenewalsInRound) home.Renew();
+    if (home.watch() == nullptr) {
+      unwatched.push_back(&home);
+    } else if (home.IsStale(minute) && !home.IsGuess() && stale.size() < kMostRenewalsInRound) {
+      home.Renew();
+      stale.push_back(&home);
+    }
   }
-  Learn(minute, SIZE_MAX);
+  AdvanceTogether(stale, minute);
+  Prepare(unwatched, minute);
   for (auto& entry : homes_) {
     WatchKeeper& home = entry.second;
     const absl::Status status =
@@ -226,7 +282,8 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
   }
   if (is_full) first_failure.Update(CatchExceptions([&] { return CheckFleet(minute, watches); }));
   for (WatchKeeper* home : due) {
-    account(*home, CatchExceptions([&] { return CheckHome(*home, minute); }));
+    const bool is_awaited = awaits_hubs && !home->WasHeard();
+    account(*home, CatchExceptions([&] { return CheckHome(*home, minute, is_awaited); }));
   }
 
   if (is_full && first_failure.ok())
@@ -250,16 +307,13 @@ absl::Status SafetyRounds::Recheck(absl::Time now) {
     due.push_back(&homes_.at(entry.first));
     return true;
   });
-  for (size_t i = 0; i < due.size(); i += kRecheckedTogether) {
-    const auto group = std::span(due).subspan(i, std::min(kRecheckedTogether, due.size() - i));
-    AdvanceTogether(group, now);
-    for (WatchKeeper* home : group) {
-      const absl::Status outcome = CatchExceptions([&] {
-        RETURN_IF_ERROR(home->Advance(now, now));
-        return CheckHome(*home, now);
-      });
-      first_failure.Update(Account(*home, outcome, now));
-    }
+  Prepare(due, now);
+  for (WatchKeeper* home : due) {
+    const absl::Status outcome = CatchExceptions([&] {
+      RETURN_IF_ERROR(home->Advance(now, now));
+      return CheckHome(*home, now, /*is_awaited=*/false);
+    });
+    first_failure.Update(Account(*home, outcome, now));
   }
   return first_failure;
 }

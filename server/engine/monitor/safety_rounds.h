@@ -23,18 +23,23 @@ namespace hearth::server {
 
 class SafetyRounds {
  public:
-  SafetyRounds(const Residents& residents, const EventLog& events, DaySummaries& summaries,
+  SafetyRounds(const Residents& residents, const EventLog& events, KeptHabits& habits,
                const AlertBook& alerts, AlertDesk& desk, Questioner& questioner, StatusBoard& board,
-               const alerting::GeneralModels& general, prometheus::Registry& metrics);
+               prometheus::Registry& metrics);
 
   void NoteEvents(const Arrival& arrival);
   // The home's hub has called, though the times of its events do not show it.
   void NoteHeard(const std::string& resident, absl::Time time);
 
-  // Gets some more homes ready for their first round.
-  void Prepare(absl::Time now);
+  // The service has started. Until `hubs_due` a home that has not been heard since may only be
+  // waiting to reconnect, so nothing is raised there but what was already so before the stop. From
+  // now on, no round waits for more than a few homes' histories to be read.
+  void GoLive(absl::Time hubs_due);
+  // Learns some more of the homes that are watched by a guess.
+  void LearnMore(absl::Time now);
 
-  // Runs the round of a whole minute. One home's failure stops no other; the first is returned.
+  // Runs a round, usually at a whole minute. One home's failure stops no other; the first is
+  // returned.
   absl::Status Round(absl::Time minute);
   // The next minute whose round has anything to do, unless events arrive before it.
   absl::Time next_round() const { return next_round_; }
@@ -51,23 +56,22 @@ class SafetyRounds {
 
   absl::Status CatchUp(absl::Time now);
   absl::Status FollowResidents(absl::Time now);
-  void Learn(absl::Time now, size_t most);
+  void Prepare(std::span<WatchKeeper* const> homes, absl::Time now);
   void Disturb(const std::string& resident, absl::Time now);
   // Returns `outcome`, once those who must know of it do.
   absl::Status Account(const WatchKeeper& home, absl::Status outcome, absl::Time now);
-  absl::Status CheckHome(WatchKeeper& home, absl::Time now);
+  absl::Status CheckHome(WatchKeeper& home, absl::Time now, bool is_awaited);
   absl::Status AskAhead(WatchKeeper& home, absl::Time now);
   absl::Status CheckFleet(absl::Time minute, std::span<const alerting::HomeWatch* const> watches);
 
   const Residents& residents_;
   const EventLog& events_;
-  DaySummaries& summaries_;
+  KeptHabits& habits_;
   const AlertBook& alerts_;
   AlertDesk& desk_;
   Questioner& questioner_;
   StatusBoard& board_;
   UncheckedHomes unchecked_;
-  const alerting::GeneralModels& general_;
   prometheus::Gauge& last_round_;
 
   absl::Mutex arrivals_mutex_;
@@ -82,6 +86,11 @@ class SafetyRounds {
   absl::Time next_start_ = absl::InfiniteFuture();  // Of a resident's monitoring, in a replay.
   absl::Time last_full_round_ = absl::InfinitePast();
   absl::Time next_round_;
+  bool is_live_ = false;
+  bool has_guesses_ = false;
+  // See GoLive. The first is the time of the last event from before the start.
+  absl::Time stopped_ = absl::InfinitePast();
+  absl::Time hubs_due_ = absl::InfinitePast();
   alerting::FleetView fleet_;
 };
 

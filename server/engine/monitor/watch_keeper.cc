@@ -22,21 +22,11 @@ void WatchKeeper::SetHome(HomePtr home) {
   Renew();
 }
 
-void WatchKeeper::Rewind() {
-  fed_until_ = learned_until_ - absl::Nanoseconds(1);
-  loaded_until_ = absl::InfinitePast();
-}
-
 bool WatchKeeper::NoteEvents(absl::Time earliest) {
+  had_events_ = true;
   loaded_until_ = absl::InfinitePast();
-  if (!watch_ || earliest < learned_until_) {
-    Renew();
-    return true;
-  }
-  if (earliest > fed_until_) return false;
-  watch_->Forget();
-  Rewind();
-  return true;
+  if (earliest <= fed_until_) Renew();
+  return !watch_;
 }
 
 bool WatchKeeper::NoteAnswer(absl::Time time) {
@@ -45,15 +35,26 @@ bool WatchKeeper::NoteAnswer(absl::Time time) {
   return true;
 }
 
+void WatchKeeper::Start(Morning morning) {
+  const absl::Time start = home_->MorningOf(morning.date);
+  watch_ = std::make_unique<alerting::HomeWatch>(std::move(morning.habits),
+                                                 std::move(morning.interpreter), start);
+  next_morning_ = home_->MorningOf(morning.date + 1);
+  fed_until_ = start - absl::Nanoseconds(1);
+  loaded_until_ = absl::InfinitePast();
+}
+
 absl::Status WatchKeeper::Learn(absl::Time now) {
-  absl::CivilDay date = home_->DateOf(now);
-  if (now < home_->MorningOf(date)) --date;
-  ASSIGN_OR_RETURN(const History history, summaries_.ForEvaluation(home_, date));
-  ASSIGN_OR_RETURN(Interpreter present, summaries_.InterpreterAt(home_, history.now));
-  watch_ = std::make_unique<alerting::HomeWatch>(history, std::move(present), general_);
-  learned_until_ = history.now;
-  next_morning_ = home_->MorningOf(date + 1);
-  Rewind();
+  ASSIGN_OR_RETURN(Morning morning, habits_.Learn(home_, now));
+  Start(std::move(morning));
+  is_guess_ = false;
+  return absl::OkStatus();
+}
+
+absl::Status WatchKeeper::Hurry(absl::Time now) {
+  ASSIGN_OR_RETURN(std::optional<Morning> kept, habits_.Recall(home_, now));
+  is_guess_ = !kept;
+  Start(kept ? *std::move(kept) : habits_.Guess(home_, now));
   return absl::OkStatus();
 }
 

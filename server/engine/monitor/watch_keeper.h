@@ -5,20 +5,19 @@
 #include <vector>
 
 #include "alerting/watch/home_watch.h"
-#include "server/derived/day_summaries.h"
+#include "server/derived/kept_habits.h"
 #include "server/records/alert_book.h"
 
 namespace hearth::server {
 
 class WatchKeeper {
  public:
-  WatchKeeper(const Residents& residents, const EventLog& events, DaySummaries& summaries,
-              const AlertBook& alerts, const alerting::GeneralModels& general, HomePtr home)
+  WatchKeeper(const Residents& residents, const EventLog& events, KeptHabits& habits,
+              const AlertBook& alerts, HomePtr home)
       : residents_(residents),
         events_(events),
-        summaries_(summaries),
+        habits_(habits),
         alerts_(alerts),
-        general_(general),
         home_(std::move(home)) {}
 
   const HomePtr& home() const { return home_; }
@@ -29,11 +28,17 @@ class WatchKeeper {
   // Says that events from `earliest` on were stored, and returns whether the watch is past them.
   bool NoteEvents(absl::Time earliest);
   void NoteHeard(absl::Time time) { heard_ = time; }
+  // Whether its hub has called since this was made.
+  bool WasHeard() const { return had_events_ || heard_ > absl::InfinitePast(); }
   void NoteAlertsChanged() { alerts_known_ = false; }
 
   // Whether a morning has come since the watch learned what is usual.
   bool IsStale(absl::Time now) const { return watch_ && now >= next_morning_; }
   void Renew() { watch_.reset(); }
+  // Makes a watch without reading the history: from what was learned this morning or the one
+  // before, or else by a guess. A guess only tells whether the home must be learned at once.
+  absl::Status Hurry(absl::Time now);
+  bool IsGuess() const { return watch_ && is_guess_; }
 
   // Feeds the watch every event up to `now`. It then knows of stored events up to `horizon`.
   absl::Status Advance(absl::Time now, absl::Time horizon);
@@ -55,19 +60,18 @@ class WatchKeeper {
   bool NoteAnswer(absl::Time time);
 
  private:
+  void Start(Morning morning);
   absl::Status Learn(absl::Time now);
   absl::Status Load(absl::Time now);
-  void Rewind();
   void ExcuseLateHub(absl::Time now, std::vector<alerting::EpisodeStep>& steps);
 
   const Residents& residents_;
   const EventLog& events_;
-  DaySummaries& summaries_;
+  KeptHabits& habits_;
   const AlertBook& alerts_;
-  const alerting::GeneralModels& general_;
   HomePtr home_;
   std::unique_ptr<alerting::HomeWatch> watch_;
-  absl::Time learned_until_;
+  bool is_guess_ = false;
   absl::Time next_morning_;
 
   // Events up to `fed_until_` have been observed. From `next_` on, `waiting_` holds the rest that
@@ -77,6 +81,7 @@ class WatchKeeper {
   std::vector<Event> waiting_;
   size_t next_ = 0;
   bool has_news_ = false;
+  bool had_events_ = false;
 
   // When the hub last called with events that seemed old, and since when only that has kept it from
   // being offline.

@@ -128,7 +128,7 @@ History LivedHome::MorningOf(int day) {
   if (!summarizer_) summarizer_.emplace(Interpreter(home_), kFirstMonday);
   const auto end_days = [&](absl::Time time) {
     while (time >= summarizer_->reading_end()) {
-      summaries_.push_back(std::make_shared<const v1::DaySummary>(summarizer_->EndDay()));
+      summaries_.push_back(summarizer_->EndDay());
     }
   };
   for (; observed_ < events_.size() && events_[observed_].time < now; ++observed_) {
@@ -138,7 +138,7 @@ History LivedHome::MorningOf(int day) {
   end_days(now);
   const int first = std::max(0, day + 1 - kEvaluatedDays);
   std::vector read(summaries_.begin() + first, summaries_.end());
-  read.push_back(std::make_shared<const v1::DaySummary>(Summarizer(*summarizer_).EndDay(now)));
+  read.push_back(Summarizer(*summarizer_).EndDay(now));
   return Comparable(AssembleHistory(home_, kFirstMonday + first, std::move(read), now));
 }
 

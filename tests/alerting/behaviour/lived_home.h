@@ -70,7 +70,7 @@ class LivedHome {
   std::vector<Event> events_;
   size_t observed_ = 0;
   std::optional<Summarizer> summarizer_;
-  std::vector<std::shared_ptr<const v1::DaySummary>> summaries_;
+  std::vector<SummarizedDay> summaries_;
   std::set<std::string> detectors_off_;
   std::vector<v1::Alert> alerts_;
 };

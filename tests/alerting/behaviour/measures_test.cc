@@ -8,6 +8,7 @@
 
 #include "base/times.h"
 #include "home/days/history.h"
+#include "home/days/summary_message.h"
 #include "tests/alerting/behaviour/lived_home.h"
 #include "tests/home/made_history.h"
 
@@ -113,10 +114,9 @@ TEST(Summary, CountsARepeatedHourInOneSetOfSlots) {
   for (const int minutes : {65, 125, 24 * 60 + 55}) {
     events.push_back({home.StartOf(date) + absl::Minutes(minutes)});
   }
-  const v1::DaySummary summary =
-      *HistoryOf(std::make_shared<Home>(home), date, events, home.MorningOf(date + 1))
-           .days[0]
-           .summary;
+  const History history =
+      HistoryOf(std::make_shared<Home>(home), date, events, home.MorningOf(date + 1));
+  const v1::DaySummary summary = SummaryMessage(history, history.days[0]);
   EXPECT_EQ(summary.activations(), 3);
   EXPECT_EQ(summary.slot_activations(kSlotsPerHour), 2);
   EXPECT_EQ(summary.slot_activations(kSlotsPerDay - 1), 1);

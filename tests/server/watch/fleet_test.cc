@@ -148,11 +148,12 @@ TEST(Fleet, OneHomeInAHundredOfFiftyThousandIsAnOutage) {
   const absl::Time now = At(0, 9);
   std::vector<std::unique_ptr<HomeWatch>> watches;
   std::vector<const HomeWatch*> homes;
+  const Habits habits = LearnHabits(Home(), {}, GeneralModels().For(""));
   for (int index = 0; index < 50'000; ++index) {
     auto home = std::make_shared<Home>();
     home->resident.set_id(std::to_string(index));
-    HomeWatch& watch = *watches.emplace_back(
-        std::make_unique<HomeWatch>(History{home, At(0, 6)}, Interpreter(home)));
+    HomeWatch& watch =
+        *watches.emplace_back(std::make_unique<HomeWatch>(habits, Interpreter(home), At(0, 6)));
     const absl::Time last = now - absl::Seconds(index % 599) - absl::Minutes(index % 100 ? 0 : 25);
     for (int beat = 4; beat >= 0; --beat) {
       watch.Observe({last - absl::Minutes(10 * beat), Event::kHub, Value::kHeartbeat});
