@@ -84,7 +84,8 @@ std::vector<Sign> FindSigns(History& history, const Evaluation& evaluation,
                            IsOfForm(shift.change) && std::ranges::none_of(episodes, is_known);
     const bool may_explain = ExplainsOthers(shift.change);
     if ((shift.strength < 1 && !needs_map && !may_explain) || !Ground(history, shift)) continue;
-    if (needs_map && !evaluation.add_detail(history)) continue;
+    // Such a change is also looked for, and described, in the clusters.
+    if (IsOfForm(shift.change) && !evaluation.add_detail(history)) continue;
     std::optional<std::string> blobs = needs_map ? ChangeInBlobs(history, shift) : "";
     if (!blobs) continue;
     if (needs_map) shift.strength = 1;
