@@ -24,6 +24,7 @@ std::vector<Command> SafetyCommands();
 std::vector<Command> FamilyCommands();
 std::vector<Command> LifeEventCommands();
 std::vector<Command> HistoryCommands();
+std::vector<Command> DataCommands();
 std::vector<Command> TokenCommands();
 std::vector<Command> ImportCommands();
 std::vector<Command> PrivacyCommands();

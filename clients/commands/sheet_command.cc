@@ -4,11 +4,11 @@
 #include <filesystem>
 
 #include "absl/strings/str_join.h"
+#include "base/csv.h"
 #include "base/private_file.h"
 #include "clients/cli/output.h"
 #include "clients/commands/commands.h"
 #include "clients/commands/given_options.h"
-#include "clients/import/export.h"
 #include "clients/people/sheet_job.h"
 
 namespace hearth::clients {
@@ -46,7 +46,7 @@ std::string HubTokensCsv(const v1::SheetReport& report) {
   std::string csv = "resident,token\n";
   for (const v1::SetUpResidentResponse& resident : report.residents()) {
     if (resident.hub_secret().empty()) continue;
-    csv += fmt::format("{},{}\n", ExportCell(resident.details().resident()), resident.hub_secret());
+    csv += fmt::format("{},{}\n", CsvCell(resident.details().resident()), resident.hub_secret());
   }
   return csv;
 }

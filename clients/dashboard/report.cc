@@ -13,6 +13,7 @@
 #include "clients/dashboard/assets.h"
 #include "fmt/format.h"
 #include "hearth/v1/alert.pb.h"
+#include "hearth/v1/export.pb.h"
 #include "hearth/v1/history.pb.h"
 #include "hearth/v1/resident.pb.h"
 
@@ -45,6 +46,23 @@ absl::StatusOr<v1::InterventionComparison> ComparePeriods(const Client& client,
   return client.Call<v1::InterventionComparison>(request);
 }
 
+// As one part.
+absl::StatusOr<v1::FilePart> FetchCsv(const Client& client, const std::string& resident,
+                                      const v1::ListDailyMeasuresResponse& measures) {
+  v1::FilePart whole;
+  if (measures.end_date().empty()) return whole;
+  v1::ExportMeasuresRequest request;
+  request.add_residents(resident);
+  request.set_start_date(measures.start_date());
+  request.set_end_date(measures.end_date());
+  v1::FilePart part;
+  RETURN_IF_ERROR(client.Watch(request, part, [&] {
+    whole.mutable_text()->append(part.text());
+    return true;
+  }));
+  return whole;
+}
+
 // The JSON of a Review, which src/report/review.tsx defines.
 absl::StatusOr<std::string> FetchReview(const Client& client, const std::string& id,
                                         const ReportPeriod& period) {
@@ -57,6 +75,7 @@ absl::StatusOr<std::string> FetchReview(const Client& client, const std::string&
                                             BothPeriods<v1::ListDailyMeasuresRequest>(id, period)));
   ASSIGN_OR_RETURN(const auto comparison,
                    ComparePeriods(client, id, measures.end_date(), period.days));
+  ASSIGN_OR_RETURN(const auto csv, FetchCsv(client, id, measures));
 
   v1::ListSafetyChecksRequest ask;
   ask.set_resident(id);
@@ -68,10 +87,10 @@ absl::StatusOr<std::string> FetchReview(const Client& client, const std::string&
   RETURN_IF_ERROR(client.ForEachPage<v1::ListAlertsResponse>(list, [&](const auto& page) {
     for (const v1::Alert& alert : page.alerts()) alerts.push_back(ToJson(alert));
   }));
-  return fmt::format(
-      R"({{"resident":{},"activity":{},"measures":{},"comparison":{},"checks":{},"alerts":[{}]}})",
-      ToJson(resident), ToJson(activity), ToJson(measures), ToJson(comparison), ToJson(checks),
-      absl::StrJoin(alerts, ","));
+  return fmt::format(R"({{"resident":{},"activity":{},"measures":{},"comparison":{},"checks":{},)"
+                     R"("csv":{},"alerts":[{}]}})",
+                     ToJson(resident), ToJson(activity), ToJson(measures), ToJson(comparison),
+                     ToJson(checks), ToJson(csv), absl::StrJoin(alerts, ","));
 }
 
 absl::Status RunReport(const Invocation& invocation) {

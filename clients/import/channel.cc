@@ -7,6 +7,7 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
+#include "base/csv.h"
 #include "base/names.h"
 #include "base/times.h"
 #include "clients/import/text.h"

@@ -73,8 +73,4 @@ std::string ResidentIdProblem(std::string_view id);
 // The same for the name of a sensor or a room.
 std::string NameProblem(std::string_view name, size_t max_bytes = 200);
 
-// A spreadsheet would run a cell that starts with one of these as a formula, so an export puts an
-// apostrophe before it, and before an apostrophe.
-inline constexpr std::string_view kFormulaStarts = "=+-@ '";
-
 }  // namespace hearth::clients

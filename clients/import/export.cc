@@ -1,6 +1,5 @@
 #include "clients/import/export.h"
 
-#include <csv.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/csv.h"
 #include "base/json.h"
 #include "base/times.h"
 #include "clients/import/channel.h"
@@ -17,16 +17,6 @@
 #include "home/devices/roles.h"
 
 namespace hearth::clients {
-
-std::string ExportCell(std::string text) {
-  if (!text.empty() && kFormulaStarts.find(text.front()) != std::string_view::npos)
-    text.insert(0, "'");
-  // A spreadsheet may take any of the delimiters to part two cells.
-  if (text.find_first_of(",;\t|\"\r\n") == std::string::npos && !text.ends_with(' ')) return text;
-  std::string quoted(2 * text.size() + 2, '\0');
-  quoted.resize(csv_write(quoted.data(), quoted.size(), text.data(), text.size()));
-  return quoted;
-}
 
 namespace {
 
@@ -74,9 +64,9 @@ ExportLine CsvLine(const v1::Resident& resident, const v1::Event& event) {
   const auto known = std::ranges::find(resident.sensors(), event.sensor(), &v1::Sensor::name);
   const v1::Sensor& sensor =
       known == resident.sensors().end() ? v1::Sensor::default_instance() : *known;
-  return {ExportCell(resident.id()) + ",",
-          fmt::format("Z,{},{},{},{},{},{}\n", ExportCell(sensor.room()), ValueCell(event),
-                      ExportCell(event.sensor()), RoleWord(RoleOf(sensor)),
+  return {CsvCell(resident.id()) + ",",
+          fmt::format("Z,{},{},{},{},{},{}\n", CsvCell(sensor.room()), ValueCell(event),
+                      CsvCell(event.sensor()), RoleWord(RoleOf(sensor)),
                       event.has_battery_percent() ? std::to_string(event.battery_percent()) : "",
                       resident.timezone())};
 }

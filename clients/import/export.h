@@ -12,7 +12,4 @@ namespace hearth::clients {
 absl::Status ExportEvents(const Client& client, const std::string& resident, bool json_lines,
                           FILE* out);
 
-// Text as a cell of CSV, which no spreadsheet takes for a formula.
-std::string ExportCell(std::string text);
-
 }  // namespace hearth::clients

@@ -188,9 +188,16 @@ Measure MeasureOf(const History& history, const Scope& scope) {
 }
 
 std::vector<Measure> DailyMeasures(const History& history) {
+  std::vector<Measure> measures = EveryDailyMeasure(history);
+  std::erase_if(measures, [&](const Measure& each) { return !CanBeSeen(history, each.scope); });
+  return measures;
+}
+
+std::vector<Measure> EveryDailyMeasure(const History& history) {
   std::vector<Measure> measures;
+  measures.reserve(CarersMeasures().size());
   for (const NamedScope& named : CarersMeasures()) {
-    if (CanBeSeen(history, named.scope)) measures.push_back(MeasureOf(history, named.scope));
+    measures.push_back(MeasureOf(history, named.scope));
   }
   return measures;
 }

@@ -23,5 +23,7 @@ Measure MeasureOf(const History& history, const Scope& scope);
 
 // Sleep, meals, the bathroom, outings, company and activity, less what the home has no sensor for.
 std::vector<Measure> DailyMeasures(const History& history);
+// The same with those too, which then have no values. The list is the same for every history.
+std::vector<Measure> EveryDailyMeasure(const History& history);
 
 }  // namespace hearth

@@ -10,6 +10,7 @@
 #include "base/private_file.h"
 #include "base/repeat.h"
 #include "server/api/access/audited_access.h"
+#include "server/api/exports/export_service.h"
 #include "server/api/family/family_service.h"
 #include "server/api/family/relative_service.h"
 #include "server/api/grpc/grpc_server.h"
@@ -116,6 +117,7 @@ struct Server::Parts {
     AddEventService(api, residents, events, ingest);
     AddImportService(api, residents, events, imports, ingest);
     AddHistoryService(api, residents, summaries, alerts);
+    AddExportService(api, clock, residents, directory, summaries, alerts);
     AddRoutineService(api, residents, summaries, results);
     AddCohortService(api, residents, summaries, profiles, cohort_models);
     AddAlertService(api, clock, residents, alerts, desk, directory);

@@ -314,7 +314,10 @@ describe("the dashboard", () => {
       page.waitForEvent("download"),
       button(page, "Download CSV").click(),
     ]);
-    assert.match(readFileSync(await download.path(), "utf8"), /\n'=1\+1 <script>,2024-03-02,/);
+    assert.match(
+      readFileSync(await download.path(), "utf8"),
+      /\n'=1\+1 <script>,[^,]*,2024-03-02,/,
+    );
 
     await link(tabs, "Set-up").click();
     await field(page, "What").selectOption("Away");

@@ -109,7 +109,7 @@ describe("an untidy home", () => {
     ]);
     const csv = readFileSync(await download.path(), "utf8");
     assert.equal(csv.trim().split("\n").length, 1 + 57);
-    assert.match(csv, /\nuntidy,2024-02-10,+\n/);
+    assert.match(csv, /\nuntidy,[^,]*,2024-02-10,0,0,+\n/);
   });
 
   it("counts a sensor's idle days, and saves its room as it is meant", async (test) => {

@@ -157,6 +157,7 @@ TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
   server.AddResident("a");
   const std::string ingests = "IngestEvents StreamEvents AnswerQuestion ";
   const std::string views =
+      "ExportMeasures ExportAlerts ExportFhirBundle GetAssessment "
       "ListQuestions ListRelatives PreviewFamilyView ListPlans "
       "GetCaller SetPassword GetResident ListResidents ListEvents ListCaseload GetAlert ListAlerts "
       "WatchAlerts GetDetectorPrecision GetDeliveryHealth ListDaySummaries GetBaseline "
@@ -166,7 +167,7 @@ TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
       "GetSimilarityMatrix ListSimilarResidents CompareCohortsWithGroups GetLearningStudy "
       "ListImports ListSafetyChecks PreviewSensitivity ListWaitingAlerts GetHandover ";
   const std::string edits =
-      "InviteRelative RemoveRelative DecidePlan "
+      "SetConclusions InviteRelative RemoveRelative DecidePlan "
       "UpdateDetails RecordAgreement SetWayIn ShowWayIn SetStaffMember DeleteStaffMember SetTeam "
       "CreateResident UpdateResident SetLifeEvent DeleteLifeEvent RecordConsent WorkAlert "
       "UndoImport LogAttempt";

@@ -14,6 +14,7 @@ import { HandoverPage } from "./follow_up/handover";
 import { AlertPage } from "./pages/alert";
 import { AlertsPage } from "./pages/alerts";
 import { CohortsPage } from "./pages/cohorts";
+import { DataPage } from "./pages/data";
 import { SetUpPage } from "./set_up/set_up";
 import { SignInPage } from "./pages/sign_in";
 import { TodayPage } from "./pages/today";
@@ -31,6 +32,7 @@ const sections = {
   rota: "Rota",
   handover: "Handover",
   cohorts: "Cohorts",
+  data: "Data",
   "set-up": "Set-up",
 };
 
@@ -43,6 +45,7 @@ function Page({ section, id }: { section: string; id?: string }) {
   if (section === "rota") return <RotaPage />;
   if (section === "handover") return <HandoverPage />;
   if (section === "cohorts") return <CohortsPage />;
+  if (section === "data") return <DataPage />;
   if (section === "set-up") return <SetUpPage />;
   return (
     <Empty title="There is no such page">

@@ -111,19 +111,31 @@ export async function pages<M extends ListMethod>(
   return answers;
 }
 
-export async function* watchAlerts(cursor: string, signal: AbortSignal) {
-  const response = await post("api/v1/WatchAlerts", JSON.stringify({ cursor }), { signal });
+async function* stream<M extends Method>(method: M, request: Question<M>, signal?: AbortSignal) {
+  const response = await post(`api/v1/${method}`, JSON.stringify(request), { signal });
   const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
     const lines = (unfinished + read.value).split("\n");
     unfinished = lines.pop() ?? "";
     for (const line of lines) {
-      const message = JSON.parse(line) as Answer<"WatchAlerts"> | ApiError;
-      if ("code" in message) throw new ApiError(message.code, message.message);
-      yield message;
+      const message = JSON.parse(line) as { code?: string; message: string };
+      if (message.code) throw new ApiError(message.code, message.message);
+      yield message as unknown as Answer<M>;
     }
   }
+}
+
+export function watchAlerts(cursor: string, signal: AbortSignal) {
+  return stream("WatchAlerts", { cursor }, signal);
+}
+
+/** The text of an export, part by part. */
+export async function* exported<M extends "ExportAlerts" | "ExportFhirBundle" | "ExportMeasures">(
+  method: M,
+  request: Question<M>,
+) {
+  for await (const part of stream(method, request)) yield (part as Answer<"ExportAlerts">).text;
 }
 
 /** `options` are those of `hearth import` or `hearth residents import`, without their dashes. */

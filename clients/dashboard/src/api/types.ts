@@ -7,6 +7,7 @@ import type { CaseloadService } from "../../generated/hearth/v1/caseload_pb";
 import type { CohortService } from "../../generated/hearth/v1/cohort_pb";
 import type { DeliveryService } from "../../generated/hearth/v1/delivery_pb";
 import type { EventService } from "../../generated/hearth/v1/event_pb";
+import type { ExportService } from "../../generated/hearth/v1/export_pb";
 import type { FamilyService, RelativeService } from "../../generated/hearth/v1/family_pb";
 import type { FollowUpService } from "../../generated/hearth/v1/follow_up_pb";
 import type { HistoryService } from "../../generated/hearth/v1/history_pb";
@@ -25,6 +26,7 @@ type Methods = typeof AccessService.method &
   typeof ContactService.method &
   typeof DeliveryService.method &
   typeof EventService.method &
+  typeof ExportService.method &
   typeof FamilyService.method &
   typeof FollowUpService.method &
   typeof HistoryService.method &

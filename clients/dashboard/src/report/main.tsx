@@ -9,7 +9,9 @@ import { Table } from "../ui/layout";
 import { residentLink, useRoute, useTitle } from "../ui/route";
 import { alertsRaised, CareReview, periodsOf, type Review } from "./review";
 
-const reviews = JSON.parse(document.getElementById("reviews")!.textContent) as Review[];
+const reviews = JSON.parse(document.getElementById("reviews")!.textContent) as (Review & {
+  csv: { text: string };
+})[];
 
 function ContentsRow({ review }: { review: Review }) {
   const periods = periodsOf(review);
@@ -65,7 +67,7 @@ function Report() {
         <h1>{title}</h1>
       </header>
       {review ? (
-        <CareReview review={review} />
+        <CareReview review={review} csv={() => [review.csv.text]} />
       ) : (
         <div class="card">
           <Table

@@ -7,10 +7,11 @@ import { EvidenceChart } from "../charts/trend";
 import { addDays, dateOf, formatDates, formatTime } from "../text/times";
 import { count, formatValue, nameOf, splitSentence } from "../text/values";
 import { CategoryBadge, isActive, standing } from "../ui/badges";
+import { MeasuresDownload, type MeasuresSource } from "../ui/download";
 import { History } from "../ui/history";
 import { Card, Empty, Fact, Facts, Note, Table } from "../ui/layout";
 import { describeWhen, lifeEventNames } from "../ui/life_events";
-import { CsvButton, Effects, MeasureCharts, MoveNote } from "../ui/measures";
+import { Effects, MeasureCharts, MoveNote } from "../ui/measures";
 
 /** report.cc writes the same shape into the file. */
 export interface Review {
@@ -98,7 +99,7 @@ function usePageFooter(text: string) {
   }, [text]);
 }
 
-export function CareReview({ review }: { review: Review }) {
+export function CareReview({ review, csv }: { review: Review; csv: MeasuresSource }) {
   const { resident, measures } = review;
   usePageFooter(`Care review of ${nameOf(resident)}`);
   const zone = resident.timezone;
@@ -122,7 +123,7 @@ export function CareReview({ review }: { review: Review }) {
         hint={`Against ${formatDates(previous.first, previous.last)}. Times are in the home’s zone, ${zone}.`}
         tools={
           <>
-            <CsvButton resident={resident.id} measures={measures} />
+            <MeasuresDownload resident={resident.id} measures={measures} parts={csv} />
             <button class="primary" onClick={() => print()}>
               <Printer /> Print
             </button>

@@ -1,4 +1,4 @@
-import { call, pages } from "../api/client";
+import { call, exported, pages } from "../api/client";
 import { useQuery } from "../api/query";
 import type { Resident } from "../api/types";
 import { CareReview } from "../report/review";
@@ -47,7 +47,14 @@ export function ReportTab({ resident }: { resident: Resident }) {
           onChange={(date) => change({ date })}
         />
       </div>
-      <Loaded query={query}>{(review) => <CareReview review={{ resident, ...review }} />}</Loaded>
+      <Loaded query={query}>
+        {(review) => (
+          <CareReview
+            review={{ resident, ...review }}
+            csv={(request) => exported("ExportMeasures", request)}
+          />
+        )}
+      </Loaded>
     </>
   );
 }

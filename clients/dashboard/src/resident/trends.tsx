@@ -1,11 +1,13 @@
+import { exported } from "../api/client";
 import { useCall } from "../api/query";
 import type { Answer, Resident, RoutinePanel } from "../api/types";
 import { Key, Legend } from "../charts/chart";
 import { Radar } from "../charts/radar";
 import { addDays, daysBetween, formatDates, weekdays } from "../text/times";
 import { count } from "../text/values";
+import { MeasuresDownload } from "../ui/download";
 import { Card, Empty, Loaded } from "../ui/layout";
-import { CsvButton, MeasureCharts } from "../ui/measures";
+import { MeasureCharts } from "../ui/measures";
 import { useRoute } from "../ui/route";
 import { RoomChooser, useSpan } from "./choosers";
 import { NoEvents } from "./no_events";
@@ -87,7 +89,13 @@ export function TrendsTab({ resident }: { resident: Resident }) {
         tools={
           <>
             {spanChooser}
-            {query.data?.endDate && <CsvButton resident={resident.id} measures={query.data} />}
+            {query.data?.endDate && (
+              <MeasuresDownload
+                resident={resident.id}
+                measures={query.data}
+                parts={(request) => exported("ExportMeasures", request)}
+              />
+            )}
           </>
         }
       >

@@ -1,9 +1,8 @@
-// A resident's daily measures: as charts, as a comparison of two periods, and as a file.
-import { ArrowDown, ArrowUp, Bell, Download } from "lucide-preact";
+// A resident's daily measures: as charts, and as a comparison of two periods.
+import { ArrowDown, ArrowUp, Bell } from "lucide-preact";
 import type { Answer, MeasureEffect, MeasureSeries, Resident } from "../api/types";
 import { Key, Legend } from "../charts/chart";
 import { TrendChart, trendStyle } from "../charts/trend";
-import { measuresCsv } from "../text/csv";
 import { dateOf, formatDate } from "../text/times";
 import { count, formatDifference, formatRange, formatValue, nameOf } from "../text/values";
 import { Badge } from "./badges";
@@ -151,21 +150,5 @@ export function MoveNote({ resident, measures }: { resident: Resident; measures:
         and its sensors.
       </Note>
     )
-  );
-}
-
-export function CsvButton({ resident, measures }: { resident: string; measures: Measures }) {
-  const download = () => {
-    const file = new Blob([measuresCsv(resident, measures)], { type: "text/csv" });
-    const anchor = document.createElement("a");
-    anchor.href = URL.createObjectURL(file);
-    anchor.download = `${resident}-${measures.endDate}.csv`;
-    anchor.click();
-    URL.revokeObjectURL(anchor.href);
-  };
-  return (
-    <button onClick={download}>
-      <Download /> Download CSV
-    </button>
   );
 }
