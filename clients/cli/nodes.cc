@@ -44,7 +44,8 @@ std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address) {
 }
 
 // Waits for as long as the node takes, or until stopped.
-absl::StatusOr<bool> IsServing(const Nodes::Node& node, const std::stop_token& stop) {
+absl::StatusOr<bool> IsServing(const Nodes::Node& node, bool awaits_connection,
+                               const std::stop_token& stop) {
   // Debian ships no health.proto. On the wire its request and its response are just these.
   const google::protobuf::StringValue whole_server;
   google::protobuf::Int32Value health;
@@ -52,6 +53,7 @@ absl::StatusOr<bool> IsServing(const Nodes::Node& node, const std::stop_token& s
 
   grpc::CompletionQueue queue;
   grpc::ClientContext context;
+  context.set_wait_for_ready(awaits_connection);
   const auto call =
       grpc::TemplatedGenericStub<google::protobuf::Message, google::protobuf::Message>(node.channel)
           .PrepareUnaryCall(&context, "/grpc.health.v1.Health/Check", whole_server, &queue);
@@ -70,7 +72,7 @@ absl::StatusOr<bool> IsServing(const Nodes::Node& node, const std::stop_token& s
 class ActiveSearch {
  public:
   explicit ActiveSearch(const std::vector<Nodes::Node>& nodes) {
-    for (const Nodes::Node& node : nodes) standings_.push_back(node.address + " does not answer");
+    for (const Nodes::Node& node : nodes) standings_.push_back(node.address + ": no answer");
     for (size_t i = 0; i < nodes.size(); ++i) {
       askers_.emplace_back(
           [this, i, &node = nodes[i]](const std::stop_token& stop) { Ask(i, node, stop); });
@@ -91,23 +93,25 @@ class ActiveSearch {
       if (mutex_.AwaitWithDeadline(absl::Condition(&is_over_), end())) return active_;
     }
     return absl::UnavailableError(
-        fmt::format("no Hearth is active: {}", fmt::join(standings_, "; ")));
+        fmt::format("no Hearth is active\n  {}", fmt::join(standings_, "\n  ")));
   }
 
  private:
   void Ask(size_t place, const Nodes::Node& node, const std::stop_token& stop) {
-    while (true) {
-      const absl::StatusOr<bool> is_serving = IsServing(node, stop);
+    // A first failure says why. After it the question waits, since gRPC reconnects promptly only
+    // while some call does.
+    for (bool has_failed = false;;) {
+      const absl::StatusOr<bool> is_serving = IsServing(node, has_failed, stop);
+      has_failed = !is_serving.ok();
       const absl::MutexLock lock(&mutex_);
       if (is_over_) return;
       if (!is_serving.ok()) {
-        standings_[place] = fmt::format("{} cannot be reached ({})", node.address,
-                                        std::string(is_serving.status().message()));
+        standings_[place] = node.address + ": " + std::string(is_serving.status().message());
       } else if (*is_serving) {
         active_ = &node;
         is_over_ = true;
       } else {
-        standings_[place] = node.address + " is not serving";
+        standings_[place] = node.address + ": not serving";
         last_answer_ = absl::Now();
       }
       if (mutex_.AwaitWithTimeout(absl::Condition(&is_over_), kAskHealthEvery)) return;
