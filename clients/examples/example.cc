@@ -1,14 +1,18 @@
 // Adds a resident, sends an event, reads it back, and prints alerts as they change.
 //
 //   hearth_example 127.0.0.1:7420 TOKEN_FILE
+//
+// For fail-over, give each node's IP address, with commas between. For TLS, start with https://.
 #include <google/protobuf/util/time_util.h>
 #include <grpcpp/grpcpp.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
 #include <memory>
 #include <string>
+#include <thread>
 
 #include "hearth/v1/alert.grpc.pb.h"
 #include "hearth/v1/event.grpc.pb.h"
@@ -16,6 +20,38 @@
 
 namespace v1 = hearth::v1;
 using google::protobuf::util::TimeUtil;
+
+// Only the active node is healthy, so every call goes there, and waits out a takeover. Only what is
+// safe to repeat is sent again.
+constexpr char kServiceConfig[] = R"({
+  "loadBalancingConfig": [{"round_robin": {}}],
+  "healthCheckConfig": {"serviceName": ""},
+  "methodConfig": [
+    {"name": [{}], "waitForReady": true, "timeout": "60s"},
+    {"name": [{"service": "hearth.v1.AlertService", "method": "WatchAlerts"}],
+     "waitForReady": true},
+    {"name": [{"service": "hearth.v1.EventService"}], "waitForReady": true, "timeout": "60s",
+     "retryPolicy": {"maxAttempts": 5, "initialBackoff": "1s", "maxBackoff": "2s",
+                     "backoffMultiplier": 2, "retryableStatusCodes": ["UNAVAILABLE"]}}]})";
+
+static std::shared_ptr<grpc::Channel> Connect(const std::string& addresses) {
+  const std::string tls = "https://";
+  std::string nodes = addresses;
+  while (nodes.find(tls) != std::string::npos) nodes.erase(nodes.find(tls), tls.size());
+  const std::string first = nodes.substr(0, nodes.find(','));
+  grpc::ChannelArguments options;
+  options.SetServiceConfigJSON(kServiceConfig);
+  options.SetString(GRPC_ARG_DEFAULT_AUTHORITY, first);  // Every node's certificate names it.
+  options.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1500);
+  // A frozen node closes no connection. Hearth allows a ping every five seconds.
+  options.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 6000);
+  options.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 3000);
+  options.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  return grpc::CreateCustomChannel(
+      nodes == first ? nodes : "ipv4:" + nodes,
+      addresses.starts_with(tls) ? grpc::SslCredentials({}) : grpc::InsecureChannelCredentials(),
+      options);
+}
 
 static void Check(const grpc::Status& status) {
   if (status.ok()) return;
@@ -26,11 +62,11 @@ static void Check(const grpc::Status& status) {
 int main(int argc, char** argv) {
   std::string token;
   if (argc != 3 || !(std::ifstream(argv[2]) >> token)) {
-    std::cerr << "usage: hearth_example HOST:PORT TOKEN_FILE\n";
+    std::cerr << "usage: hearth_example HOST:PORT[,...] TOKEN_FILE\n";
     return 2;
   }
   std::cout << std::unitbuf;
-  const auto channel = grpc::CreateChannel(argv[1], grpc::InsecureChannelCredentials());
+  const auto channel = Connect(argv[1]);
   const auto authorized = [&token] {
     auto context = std::make_unique<grpc::ClientContext>();
     context->AddMetadata("authorization", "Bearer " + token);
@@ -67,13 +103,19 @@ int main(int argc, char** argv) {
     query.set_page_token(page.next_page_token());
   } while (!query.page_token().empty());
 
-  // To resume without a gap, keep the last cursor and put it in the request.
+  // With the last cursor, a watch resumes without a gap after a restart or a takeover.
   const auto alerts = v1::AlertService::NewStub(channel);
-  const auto context = authorized();
-  const auto stream = alerts->WatchAlerts(context.get(), v1::WatchAlertsRequest());
-  for (v1::WatchAlertsResponse change; stream->Read(&change);) {
-    if (!change.has_alert()) continue;
-    std::cout << "alert " << change.alert().resident() << ": " << change.alert().summary() << '\n';
+  for (v1::WatchAlertsRequest watch;; std::this_thread::sleep_for(std::chrono::seconds(1))) {
+    const auto context = authorized();
+    const auto stream = alerts->WatchAlerts(context.get(), watch);
+    for (v1::WatchAlertsResponse change; stream->Read(&change);) {
+      watch.set_cursor(change.cursor());
+      if (!change.has_alert()) continue;
+      const v1::Alert& alert = change.alert();
+      std::cout << "alert " << alert.resident() << ": " << alert.summary() << '\n';
+    }
+    const grpc::Status end = stream->Finish();
+    const grpc::StatusCode code = end.error_code();
+    if (code != grpc::UNAVAILABLE && code != grpc::CANCELLED && code != grpc::UNKNOWN) Check(end);
   }
-  Check(stream->Finish());
 }
