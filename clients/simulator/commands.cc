@@ -9,8 +9,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/time/clock.h"
 #include "base/amounts.h"
+#include "base/private_file.h"
 #include "base/times.h"
 #include "clients/cli/output.h"
+#include "clients/simulator/carers.h"
 #include "clients/simulator/feed.h"
 
 namespace hearth::clients {
@@ -78,6 +80,7 @@ absl::Status CreateFleet(const Client& client, const Feed& feed) {
     const absl::Status created = CreateResident(client, resident.ToResident());
     if (!absl::IsAlreadyExists(created)) {
       RETURN_IF_ERROR(created);
+      RETURN_IF_ERROR(PlanCalls(client, resident, feed.span.from));
     } else if (feed.span.from < feed.span.to) {
       // A second history would have its changes on other days, and the two would mix.
       return absl::AlreadyExistsError(
@@ -115,6 +118,27 @@ absl::StatusOr<int64_t> DeliverHistory(Feed feed, const std::optional<Client>& c
   return SendFeed(feed, *client, /*history=*/true);
 }
 
+// What became of each call, to score verdicts against.
+absl::Status WriteTrueCalls(const Feed& feed, const std::string& path) {
+  const auto stamp = [](absl::Time time) {
+    return absl::FormatTime("%FT%TZ", time, absl::UTCTimeZone());
+  };
+  std::string csv = "resident,planned,arrival,minutes\n";
+  for (const SimulatedResident& resident : feed.residents) {
+    for (absl::CivilDay day = absl::ToCivilDay(feed.span.from, resident.zone);
+         day <= absl::ToCivilDay(feed.span.to, resident.zone); ++day) {
+      for (const SimulatedCall& call : CallsOn(resident, day)) {
+        if (call.planned_start < feed.span.from || call.planned_start >= feed.span.to) continue;
+        csv += fmt::format("{},{},{}\n", resident.Id(), stamp(call.planned_start),
+                           call.came ? fmt::format("{},{:.1f}", stamp(call.arrival),
+                                                   absl::ToDoubleMinutes(call.length))
+                                     : ",");
+      }
+    }
+  }
+  return WritePrivateFile(path, csv);
+}
+
 absl::Status Simulate(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   const bool live = arguments.Has("--live");
@@ -136,6 +160,9 @@ absl::Status Simulate(const Invocation& invocation) {
 
   ASSIGN_OR_RETURN(const std::vector<SimulatedResident> fleet, MakeFleet(arguments, zone, end));
   const Feed feed = {fleet, {start, end, !arguments.Has("--no-heartbeats")}};
+  if (arguments.Has("--true-calls")) {
+    RETURN_IF_ERROR(WriteTrueCalls(feed, arguments.Text("--true-calls")));
+  }
   ASSIGN_OR_RETURN(const int64_t events, DeliverHistory(feed, client));
   fmt::print(stderr, "Simulated {} events for {} in {}, from {} to {}.\n", events,
              FormatCount(std::ssize(fleet), "resident"), zone.name(), FormatLocal(start, zone),
@@ -159,6 +186,7 @@ std::vector<Command> SimulatorCommands() {
        "one, twelve at most)",
        Option::kList, "", changes},
       {"--change-time", "When the changes start (default: long enough before the end to show)"},
+      {"--true-calls", "Write what became of each care call to this CSV file"},
       {"--no-heartbeats", "Send only activations and their ends", Option::kFlag},
       {"--live", "After the history, go on sending events as they happen", Option::kFlag},
   };

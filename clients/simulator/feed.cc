@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "base/times.h"
+#include "clients/simulator/carers.h"
 #include "home/devices/event_values.h"
 
 namespace hearth::clients {
@@ -65,6 +66,16 @@ absl::Status CreateResident(const Client& client, const v1::Resident& resident) 
   v1::CreateResidentRequest request;
   *request.mutable_resident() = resident;
   return client.Call<v1::Resident>(request).status();
+}
+
+absl::Status PlanCalls(const Client& client, const SimulatedResident& resident, absl::Time from) {
+  v1::SetLifeEventRequest request;
+  request.set_resident(resident.Id());
+  for (const v1::LifeEvent& call : PlannedCalls(resident, from)) {
+    *request.mutable_life_event() = call;
+    RETURN_IF_ERROR(client.Call<v1::Resident>(request).status());
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<int64_t> SendFeed(const Feed& feed, const Client& client, bool history) {

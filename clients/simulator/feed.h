@@ -19,6 +19,8 @@ struct Feed {
 };
 
 absl::Status CreateResident(const Client& client, const v1::Resident& resident);
+// Records the resident's care calls, if they have any, as planned since `from`.
+absl::Status PlanCalls(const Client& client, const SimulatedResident& resident, absl::Time from);
 
 // Both return the number of events. Only events that are not `history` start monitoring.
 absl::StatusOr<int64_t> SendFeed(const Feed& feed, const Client& client, bool history);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "clients/simulator/carers.h"
 #include "clients/simulator/dice.h"
 
 namespace hearth::clients {
@@ -63,6 +64,7 @@ Habits UsualHabits(const SimulatedResident& resident) {
 Habits HabitsOn(const SimulatedResident& resident, absl::CivilDay day) {
   Habits habits = UsualHabits(resident);
   if (!resident.written) return habits;
+  if (IsLeftToCarers(resident, kFrontDoor)) habits.walk = habits.keeps_appointments = 0;
   const auto days_in = day - absl::ToCivilDay(resident.written->start, resident.zone);
   if (days_in < 0 || day >= absl::ToCivilDay(resident.written->end, resident.zone)) return habits;
 
@@ -101,6 +103,9 @@ Habits HabitsOn(const SimulatedResident& resident, absl::CivilDay day) {
     case Change::kSmoke:
     case Change::kColdHome:
     case Change::kCookerLeftOn:
+    case Change::kPatchyCalls:
+    case Change::kShortCalls:
+    case Change::kCallsStop:
       break;
   }
   return habits;

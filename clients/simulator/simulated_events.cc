@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "clients/simulator/carers.h"
 #include "clients/simulator/daily_life.h"
 #include "clients/simulator/dice.h"
 #include "clients/simulator/other_devices.h"
@@ -29,6 +30,7 @@ void AddMovements(const SimulatedResident& resident, SimulatedSpan span,
     absl::Time last_in_bed = absl::InfinitePast();
     for (Trigger trigger : LiveDay(resident, day)) {
       if (trigger.start >= still) break;
+      if (IsLeftToCarers(resident, trigger.sensor)) continue;
       if (trigger.sensor == kBedSensor) {
         // Whoever collapses or takes to their bed in the night does not get out of it.
         trigger.end = std::min(trigger.end, leaves);
@@ -44,6 +46,10 @@ void AddMovements(const SimulatedResident& resident, SimulatedSpan span,
       }
       add(trigger);
     }
+  }
+  for (day = absl::ToCivilDay(span.from, resident.zone);
+       resident.HasCarers() && absl::FromCivil(day, resident.zone) < span.to; ++day) {
+    for (const Trigger& trigger : CarersTriggers(resident, day)) add(trigger);
   }
   if (resident.Has(kBedSensor)) events.push_back({in_bed, kBedSensor, v1::EVENT_VALUE_ACTIVE});
   if (leaves < span.to) add({kFrontDoor, leaves + absl::Seconds(30), leaves + absl::Seconds(45)});

@@ -11,7 +11,8 @@ std::string SimulatedResident::Id() const {
 }
 
 bool SimulatedResident::Has(SimulatedSensor sensor) const {
-  const bool has_others = has_every_device || (written && written->change >= Change::kPendant);
+  const bool has_others =
+      has_every_device || (written && written->change >= Change::kPendant && !HasCarers());
   if (sensor == kKettle || sensor == kCooker) return !has_others;
   if (sensor == kUnplacedDevice) return has_every_device;
   return sensor <= kHubItself || has_others;

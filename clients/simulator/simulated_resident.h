@@ -31,6 +31,9 @@ enum class Change {
   kSmoke,
   kColdHome,
   kCookerLeftOn,
+  kPatchyCalls,
+  kShortCalls,
+  kCallsStop,
 };
 
 struct ChangeInfo {
@@ -41,7 +44,7 @@ struct ChangeInfo {
   int days_to_show;
 };
 
-inline constexpr std::array<ChangeInfo, 16> kAllChanges = {{
+inline constexpr std::array<ChangeInfo, 19> kAllChanges = {{
     {Change::kNightBathroom, "night-bathroom", "three more bathroom visits a night", 7},
     {Change::kMissedEveningMeal, "missed-evening-meal", "skips 9 evening meals in 10", 18},
     {Change::kSnacks, "snacks", "short snacks in place of cooking", 18},
@@ -58,8 +61,11 @@ inline constexpr std::array<ChangeInfo, 16> kAllChanges = {{
     {Change::kSmoke, "smoke", "the smoke alarm sounds for three minutes", 1},
     {Change::kColdHome, "cold-home", "the heating fails", 2},
     {Change::kCookerLeftOn, "cooker-left-on", "the cooker is switched on and never off", 1},
+    {Change::kPatchyCalls, "patchy-calls", "1 care call in 10 is missed, and 1 is short", 28},
+    {Change::kShortCalls, "short-calls", "care calls last 11 minutes in place of 30", 10},
+    {Change::kCallsStop, "calls-stop", "carers no longer come to a housebound resident", 9},
 }};
-// Those that any home can show. The rest need the other devices.
+// Those that any home can show. The rest need the other devices, or carers.
 inline constexpr auto kChanges = std::span(kAllChanges).first<12>();
 
 // Every simulated home has those up to the hub. See SimulatedResident::Has for the rest.
@@ -118,7 +124,7 @@ struct SimulatedResident {
   struct WrittenChange {
     Change change;
     absl::Time start;
-    // Only a change of habits can end.
+    // Only a change of habits or of calls can end.
     absl::Time end = absl::InfiniteFuture();
   };
 
@@ -133,6 +139,8 @@ struct SimulatedResident {
   // A change that needs the other devices brings them too, but for the one that cannot be placed.
   // Plugs then take the place of the kettle's and the cooker's contacts.
   bool Has(SimulatedSensor sensor) const;
+  // A change to care calls brings three of them a day.
+  bool HasCarers() const { return written && written->change >= Change::kPatchyCalls; }
   // When `change` starts: never, unless it is the one written in.
   absl::Time StartOf(Change change) const {
     return written && written->change == change ? written->start : absl::InfiniteFuture();
