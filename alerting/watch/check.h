@@ -86,6 +86,8 @@ extern const WatchCheck kLeftBed;
 extern const WatchCheck kNightOutHabit;
 extern const WatchCheck kOutOfBedHabit;
 extern const WatchCheck kDoorLeftOpen;
+extern const WatchCheck kCallMissed;
+extern const WatchCheck kExpectationMissed;
 extern const WatchCheck kCookerLeftOn;
 extern const WatchCheck kHomeCold;
 extern const WatchCheck kHomeHot;
@@ -98,11 +100,11 @@ extern const WatchCheck kBatteryLow;
 
 // In the order in which they run: a check may leave a condition to an earlier one.
 inline constexpr const WatchCheck* kWatchChecks[] = {
-    &kBackHome,      &kReturnOverdue,    &kOutAtNight,    &kLeftBed,          &kInactivity,
-    &kNotUp,         &kLongBathroomStay, &kBedroomAllDay, &kOneRoomStay,      &kNightOutHabit,
-    &kOutOfBedHabit, &kDoorLeftOpen,     &kCookerLeftOn,  &kHomeCold,         &kHomeHot,
-    &kHubOffline,    &kSensorOffline,    &kSensorStuck,   &kSensorChattering, &kSensorDead,
-    &kBatteryLow};
+    &kBackHome,      &kReturnOverdue,    &kOutAtNight,       &kLeftBed,          &kInactivity,
+    &kNotUp,         &kLongBathroomStay, &kBedroomAllDay,    &kOneRoomStay,      &kNightOutHabit,
+    &kOutOfBedHabit, &kDoorLeftOpen,     &kCookerLeftOn,     &kHomeCold,         &kHomeHot,
+    &kHubOffline,    &kSensorOffline,    &kSensorStuck,      &kSensorChattering, &kSensorDead,
+    &kBatteryLow,    &kCallMissed,       &kExpectationMissed};
 
 // Whether the resident, who is marked away, has been seen at home.
 bool IsBack(const Situation& situation);

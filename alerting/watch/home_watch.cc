@@ -24,10 +24,11 @@ struct CheckSetting {
   std::optional<absl::Duration> limit;
 };
 
-// A resident who is marked away cannot be left unguarded by a setting, nor a habit go untold.
+// A resident who is marked away cannot be left unguarded by a setting, nor a habit go untold. An
+// expectation is turned off by deleting it.
 bool CanBeSet(const WatchCheck& check) {
   return check.category == v1::ALERT_CATEGORY_SAFETY && &check != &kBackHome &&
-         &check != &kNightOutHabit && &check != &kOutOfBedHabit;
+         &check != &kNightOutHabit && &check != &kOutOfBedHabit && &check != &kExpectationMissed;
 }
 
 // kCheckCount for a kind that is not a check's.
@@ -83,7 +84,7 @@ const char* WhyOver(const WatchCheck& check, const CheckSetting& setting,
                     const v1::Alert& alert) {
   if (setting.off) return "The check was turned off.";
   if (check.runs != Runs::kAlways && !conditions.at_home) return "They are marked as away.";
-  if (!alert.subject().empty()) {
+  if (!alert.subject().empty() && &check != &kExpectationMissed) {
     const SensorState* sensor = situation.FindSensor(alert.subject());
     if (sensor == nullptr || sensor->device->retired()) return "The sensor was retired.";
   }

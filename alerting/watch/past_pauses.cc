@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "home/interpreter/life_events.h"
+#include "home/days/call_slots.h"
 #include "home/interpreter/local_clock.h"
 
 namespace hearth::alerting {
@@ -48,7 +48,7 @@ struct PauseRun {
 }  // namespace
 
 SlotMask WatchedSlots(const Home& home, const Day& day) {
-  return day.observed | CareCallSlots(home, day.date);
+  return day.observed | SlotsLeftToCarers(home, day);
 }
 
 PastPauses PausesOf(const Home& home, std::span<const Day> days) {

@@ -23,6 +23,7 @@ std::vector<Command> RotaCommands();
 std::vector<Command> SafetyCommands();
 std::vector<Command> FamilyCommands();
 std::vector<Command> LifeEventCommands();
+std::vector<Command> CarePlanCommands();
 std::vector<Command> HistoryCommands();
 std::vector<Command> DataCommands();
 std::vector<Command> TokenCommands();

@@ -35,6 +35,10 @@ absl::Status ReadLifeEvent(const Arguments& arguments, absl::TimeZone zone, v1::
     SplitClockTimes(arguments.Text("--daily"), *event.mutable_daily_start(),
                     *event.mutable_daily_end());
   }
+  if (arguments.Has("--minutes")) {
+    *event.mutable_planned_length() = ToProto(absl::Minutes(arguments.Integer("--minutes")));
+    if (arguments.Integer("--minutes") == 0) event.clear_planned_length();
+  }
   return ReadWeekdays(arguments, *event.mutable_weekdays());
 }
 
@@ -67,14 +71,17 @@ absl::Status RemoveLifeEvent(const Invocation& invocation) {
 }
 
 std::vector<Option> LifeEventOptions(Option which) {
-  return {kResidentArgument,
-          std::move(which),
-          {"--from", "When it began, in the home's time: 2026-03-31 08:30 (default: now)"},
-          {"--until", "When it ended or will end"},
-          {"--back", "When the resident is expected home"},
-          {"--note", "A note; for an intervention, its name"},
-          {"--daily", "A care call's or a habit's times: 08:30-09:00"},
-          {"--weekdays", "Its days: mon,wed,fri or mon-fri (default: every day)"}};
+  return {
+      kResidentArgument,
+      std::move(which),
+      {"--from", "When it began, in the home's time: 2026-03-31 08:30 (default: now)"},
+      {"--until", "When it ended or will end"},
+      {"--back", "When the resident is expected home"},
+      {"--note", "A note; for an intervention, its name"},
+      {"--daily", "A care call's or a habit's times: 08:30-09:00"},
+      {"--minutes", "How long a care call lasts within those times (default, or 0: all of them)",
+       Option::kInteger},
+      {"--weekdays", "Its days: mon,wed,fri or mon-fri (default: every day)"}};
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 
 #include "absl/time/clock.h"
 #include "base/times.h"
-#include "base/weekdays.h"
 #include "clients/cli/output.h"
+#include "clients/cli/weekday_list.h"
 #include "hearth/v1/history.pb.h"
 #include "home/devices/roles.h"
 
@@ -40,11 +40,11 @@ void PrintLifeEvents(const v1::Resident& resident) {
   for (const v1::LifeEvent& event : resident.life_events()) {
     std::string note = event.note();
     if (!event.daily_start().empty()) {
-      std::vector<std::string> days;
-      for (const int day : event.weekdays()) days.push_back(WeekdayName(day));
-      note = fmt::format("{}-{} {} {}", event.daily_start(), event.daily_end(),
-                         days.empty() ? "every day" : fmt::format("on {}", fmt::join(days, ", ")),
-                         note);
+      const int64_t minutes = absl::ToInt64Minutes(FromProto(event.planned_length()));
+      note = fmt::format(
+          "{}-{} {}{} {}", event.daily_start(), event.daily_end(),
+          minutes > 0 ? fmt::format("for {} minutes ", minutes) : "",
+          event.weekdays().empty() ? "every day" : "on " + FormatWeekdays(event.weekdays()), note);
     }
     rows.push_back({event.id(), EnumWord(v1::LifeEventKind_descriptor(), event.kind()),
                     local(true, event.start_time()), local(event.has_end_time(), event.end_time()),

@@ -7,11 +7,13 @@
 #include <map>
 #include <random>
 
+#include "absl/time/clock.h"
 #include "base/times.h"
 #include "clients/cli/output.h"
 #include "clients/import/clashes.h"
 #include "clients/import/formats.h"
 #include "clients/import/home_file.h"
+#include "clients/import/home_plan.h"
 #include "clients/import/report.h"
 #include "clients/import/sender.h"
 #include "home/devices/witnesses.h"
@@ -287,6 +289,12 @@ absl::Status ImportJob::Store(const Client& client) {
   if (!report_.refusal().empty())
     return absl::InvalidArgumentError(report_.refusal() + ". Nothing was stored");
   RETURN_IF_ERROR(ApplyPlan(plan_, client));
+  for (const v1::ImportedResident& found : report_.residents()) {
+    const absl::Time from = found.events() > 0 ? FromProto(found.first_event_time()) : absl::Now();
+    if (plan_.home.id().empty() || plan_.home.id() == found.id()) {
+      RETURN_IF_ERROR(ApplyHomePlan(client, found.id(), plan_.home, from));
+    }
+  }
   ProgressBar bar("Storing");
   EventSender sender(client, plan_, label_);
   const auto send = [&](std::span<const PlacedEvent> events) {

@@ -240,6 +240,7 @@ absl::StatusOr<Plan> MakePlan(std::span<const FileRows> files, const PlanOptions
   ChannelsByResident residents = GroupByResident(files, plan);
   if (!options.into.empty()) RETURN_IF_ERROR(PutInto(options, residents, plan));
   const v1::Resident no_home;
+  plan.home = options.home.value_or(no_home);
   const std::string home_id = options.home ? options.home->id() : "";
   if (!home_id.empty() && !residents.contains(home_id)) {
     if (!residents.empty()) {

@@ -46,6 +46,8 @@ struct Plan {
   // By file, then by channel.
   std::vector<std::vector<Route>> routes;
   std::set<std::string> notes;
+  // What the --home file says, for its care calls and expectations.
+  v1::Resident home;
 };
 
 struct PlanOptions {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "home/days/call_slots.h"
 #include "home/interpreter/life_events.h"
 
 namespace hearth {
@@ -56,7 +57,7 @@ void MaskLifeEvents(History& history) {
       day.observed &= ~SlotsTouching(home, day.date, SpellOf(event));
     }
   }
-  for (Day& day : history.days) day.observed &= ~CareCallSlots(home, day.date);
+  for (Day& day : history.days) day.observed &= ~SlotsLeftToCarers(home, day);
 }
 
 // A spell that is over is a fact. One that lasts may yet turn out to have been an unused room, so

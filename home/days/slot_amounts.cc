@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "home/days/call_slots.h"
 #include "home/days/scope.h"
 #include "home/interpreter/life_events.h"
 
@@ -47,7 +48,7 @@ SlotMask AboutIn(const Day& day) {
 
 SlotAmounts TimeWithCompany(const History& history, const Day& day) {
   const Home& home = *history.home;
-  SlotMask together = CareCallSlots(home, day.date);
+  SlotMask together = SlotsWithCarers(home, day);
   for (const v1::LifeEvent& event : home.resident.life_events()) {
     if (event.kind() != v1::LIFE_EVENT_KIND_VISITORS) continue;
     together |= SlotsTouching(home, day.date, SpellOf(event));

@@ -8,6 +8,7 @@
 
 #include "analytics/cohorts/busyness.h"
 #include "analytics/routines/temporal_clusters.h"
+#include "home/interpreter/care_plan.h"
 #include "home/interpreter/rooms.h"
 #include "home/interpreter/slots.h"
 
@@ -312,6 +313,20 @@ void AddRooms(const Home& home, const DayClock& clock, std::span<const Movement>
   }
 }
 
+std::vector<Occurrence> CallsOfDate(const Interpreter& interpreter, absl::CivilDay date,
+                                    absl::Time now) {
+  const Home& home = interpreter.home();
+  if (home.resident.life_events().empty()) return {};
+  std::vector<Occurrence> calls =
+      PlanAsOf(home, interpreter.state(), now, interpreter.IsInOutage(now)).recent;
+  std::erase_if(calls, [&](const Occurrence& one) {
+    return !one.is_call || home.DateOf(one.start) > date ||
+           (one.verdict != v1::VERDICT_PENDING &&
+            home.DateOf(std::max(one.start, one.decided)) < date);
+  });
+  return calls;
+}
+
 absl::Time TimeOf(const Report& report) { return report.event.time; }
 
 }  // namespace
@@ -356,6 +371,7 @@ SummarizedDay Summarizer::EndDay(absl::Time known_until) {
   CountSensors(state, clock, today, *summary, *detail);
   AddComingsAndGoings(state, clock, journal_, *summary);
   AddSight(interpreter_, clock, journal_, std::min(known_until, reading_end_), *summary);
+  summary->calls = CallsOfDate(interpreter_, date_, std::min(known_until, reading_end_));
   AddRooms(home, clock, movements,
            reports.empty() ? kLongAgo : absl::ToUnixMillis(TimeOf(reports.back())), *summary,
            *detail);

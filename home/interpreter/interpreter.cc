@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "home/interpreter/care_plan.h"
 #include "home/interpreter/life_events.h"
 #include "home/interpreter/night.h"
 #include "home/interpreter/rooms.h"
@@ -42,9 +43,18 @@ void Interpreter::Observe(Event event, Journal* journal) {
   Contact& contact = state_.contact;
   Whereabouts& resident = state_.resident;
   const absl::Time heard_before = contact.last_heard;
-  if (contact.Hear(event, home_->zone, resident.MayBeOut())) {
+  const bool was_outage = contact.Hear(event, home_->zone, resident.MayBeOut());
+  if (was_outage) {
     if (resident.first_resumed <= resident.last_movement) resident.first_resumed = event.time;
     if (journal != nullptr) journal->blindness.push_back({{heard_before, event.time}});
+  }
+  CarePlanState& plan = state_.plan;
+  if (event.time >= next_occurrence_) {
+    next_occurrence_ = BeginOccurrences(*home_, {heard_before, event.time}, plan);
+  }
+  if (!plan.recent.empty()) {
+    PassTime(*home_, state_, {{heard_before, event.time}, was_outage}, plan);
+    if (event.sensor != Event::kHub) NoteSensorHeard(*home_, event.sensor, state_);
   }
 
   Report report{.event = event, .was_in_bed = IsBedOccupied()};
@@ -58,6 +68,7 @@ void Interpreter::Observe(Event event, Journal* journal) {
       if (sensor.on) report.seconds_on = WholeSeconds(event.time - sensor.last_activation);
       if (sensor.outside_door && sensor.on && sensor.last_movement == sensor.last_activation) {
         UseDoor(event.time, journal);
+        if (!plan.recent.empty()) NoteFootstep(*home_, {event.time, event.sensor}, false, state_);
       }
       if (sensor.witness.shows == Shows::kBed) resident.LeaveBed(event.time);
       sensor.End(event.time);
@@ -82,8 +93,11 @@ void Interpreter::StartDay(absl::Time time) {
   day.company.EndDay(day.start, is_whole, state_.sensors);
   for (SensorState& sensor : state_.sensors) {
     if (is_whole) sensor.usage.EndDay();
-    sensor.usage.movements_today = 0;
+    sensor.usage.movements_today = sensor.usage.movements_in_calls_today = 0;
   }
+  CarePlanState& plan = state_.plan;
+  if (plan.attended_today && !plan.missed_today) ++plan.attended_days;
+  plan.attended_today = plan.missed_today = false;
   if (was_about) {
     day.days = std::min(day.days + 1, kDaysOfUsualMovement);
     day.usual_up_slots += (up_slots - day.usual_up_slots) / day.days;
@@ -100,6 +114,7 @@ bool Interpreter::Activate(int index, absl::Time time, Journal* journal) {
   if (time - sensor.last_activation >= kShortestPastFault) NoteRevival(sensor, time, journal);
   const bool is_lone = std::min(sensor.Activate(time), time - resident.last_movement) > kWalkWithin;
   sensor.up_slots = resident.up_slots;
+  sensor.attended_days = state_.plan.attended_days;
 
   const bool was_ticking = sensor.clockwork.Lasts(time);
   const bool is_tick = sensor.clockwork.Fire(time, is_lone);
@@ -176,11 +191,13 @@ void Interpreter::Move(int index, absl::Time time, Journal* journal) {
   ++sensor.usage.movements_today;
   if (sensor.outside_door) UseDoor(time, journal);
   resident.BeginPause(state_.sensors);
+  if (!state_.plan.recent.empty()) NoteFootstep(*home_, {time, index}, true, state_);
 }
 
 void Interpreter::UseDoor(absl::Time time, Journal* journal) {
   const std::optional<Spell> outing = state_.resident.UseDoor(time, IsCarerThere(*home_, time));
   if (outing && journal != nullptr) journal->outings.push_back(*outing);
+  if (outing) NoteOuting(*outing, state_.plan);
 }
 
 }  // namespace hearth

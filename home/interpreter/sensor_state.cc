@@ -31,6 +31,8 @@ void Usage::EndDay() {
   const int passed = std::min(std::exchange(unused_run, 0) + 1, kUsageDays);
   days = std::min(days + passed, kUsageDays);
   used = (used << passed | 1) & ((uint64_t{1} << kUsageDays) - 1);
+  used_only_in_calls =
+      (used_only_in_calls << passed | (movements_in_calls_today == movements_today ? 1 : 0)) & used;
   movements_when_used +=
       (static_cast<float>(movements_today) - movements_when_used) / static_cast<float>(DaysUsed());
 }
@@ -39,6 +41,10 @@ int Usage::DaysUsed() const { return std::popcount(used); }
 
 double Usage::ChanceUnused() const {
   return (days - DaysUsed() + kImaginedUnusedDays) / (days + 1);
+}
+
+double Usage::ChanceUnusedAlone() const {
+  return ChanceUnused() + std::popcount(used_only_in_calls) / (days + 1.0);
 }
 
 double Usage::Weight() const {

@@ -29,19 +29,29 @@ constexpr double kShareOfUsualMovement = 0.6;
 // Sensors fell silent together if their last activations are this close.
 constexpr absl::Duration kSilentTogether = absl::Hours(18);
 
-absl::Duration RunOfChance(const SensorState& sensor, double chance) {
+// What carers set off is silent when none comes. So until they have come for such a run of days
+// without its firing, a sensor is judged by the resident's own use of it.
+absl::Duration RunOfChance(const HomeState& home, const SensorState& sensor, double chance) {
   if (sensor.usage.DaysUsed() < kDaysToKnowASensor) return absl::InfiniteDuration();
-  return absl::Hours(24 * std::log(chance) / std::log(sensor.usage.ChanceUnused()));
+  const auto run = [&](double chance_unused) {
+    return absl::Hours(24 * std::log(chance) / std::log(chance_unused));
+  };
+  const absl::Duration usual = run(sensor.usage.ChanceUnused());
+  // The first of those days may be the one on which it last fired.
+  const int attended = home.plan.attended_days - sensor.attended_days - 1;
+  return sensor.usage.used_only_in_calls == 0 || absl::Hours(24 * attended) > usual
+             ? usual
+             : run(sensor.usage.ChanceUnusedAlone());
 }
 
-absl::Duration DeadTime(const SensorState& sensor) {
+absl::Duration DeadTime(const HomeState& home, const SensorState& sensor) {
   if (sensor.device->retired()) return absl::InfiniteDuration();
   const bool is_used_by_choice = sensor.device->kind() == v1::SENSOR_KIND_CONTACT ||
                                  sensor.device->kind() == v1::SENSOR_KIND_APPLIANCE;
-  return std::max(RunOfChance(sensor, kChanceOfDeadRun), sensor.outside_door ? kShortestDeadDoorTime
-                                                         : is_used_by_choice
-                                                             ? kShortestDeadContactTime
-                                                             : kShortestDeadTime);
+  return std::max(RunOfChance(home, sensor, kChanceOfDeadRun),
+                  sensor.outside_door ? kShortestDeadDoorTime
+                  : is_used_by_choice ? kShortestDeadContactTime
+                                      : kShortestDeadTime);
 }
 
 bool RoomStillFires(const HomeState& home, const SensorState& sensor) {
@@ -52,10 +62,10 @@ bool RoomStillFires(const HomeState& home, const SensorState& sensor) {
 }
 
 // Whether `other` is in daily use, and fell silent with `sensor`.
-bool FellSilentToo(const SensorState& sensor, const SensorState& other) {
+bool FellSilentToo(const HomeState& home, const SensorState& sensor, const SensorState& other) {
   return &other != &sensor && !other.outside_door &&
          absl::AbsDuration(other.last_activation - sensor.last_activation) <= kSilentTogether &&
-         DeadTime(other) <= 2 * kShortestDeadTime;
+         DeadTime(home, other) <= 2 * kShortestDeadTime;
 }
 
 // Rooms that fall silent together are a resident who no longer gets to them.
@@ -66,7 +76,7 @@ bool IsLikelierThePerson(const HomeState& home, const SensorState& sensor) {
   }
   return !RoomStillFires(home, sensor) &&
          std::ranges::any_of(home.sensors, [&](const SensorState& other) {
-           return other.room != sensor.room && FellSilentToo(sensor, other) &&
+           return other.room != sensor.room && FellSilentToo(home, sensor, other) &&
                   !RoomStillFires(home, other);
          });
 }
@@ -83,10 +93,11 @@ Disuse DisuseOf(const HomeState& home, const SensorState& sensor) {
   const double slots_of_a_day = std::max(kShareOfUsualMovement * home.day.usual_up_slots, 1.0);
   Disuse disuse{.length = std::min(silent, absl::Hours(24 * (resident.up_slots - sensor.up_slots) /
                                                        slots_of_a_day)),
-                .dead_from = DeadTime(sensor)};
+                .dead_from = DeadTime(home, sensor)};
   // An unused outside door is a resident who stays in.
   if (!sensor.outside_door) {
-    disuse.suspect_from = std::max(kShortestSuspectTime, RunOfChance(sensor, kChanceOfSuspectRun));
+    disuse.suspect_from =
+        std::max(kShortestSuspectTime, RunOfChance(home, sensor, kChanceOfSuspectRun));
   }
   if ((disuse.IsSuspect() || disuse.IsDead()) && IsLikelierThePerson(home, sensor)) {
     disuse.suspect_from = std::max(disuse.suspect_from, kDeadTimeDespiteSigns);
@@ -105,7 +116,7 @@ bool HasSpokesman(const HomeState& home, const SensorState& sensor) {
          std::ranges::any_of(
              home.sensors,
              [&](const SensorState& other) {
-               return other.room == sensor.room && FellSilentToo(sensor, other) &&
+               return other.room == sensor.room && FellSilentToo(home, sensor, other) &&
                       std::pair(other.usage.Weight(), &other) >
                           std::pair(sensor.usage.Weight(), &sensor);
              });

@@ -26,6 +26,7 @@
 #include "server/api/services/access_service.h"
 #include "server/api/services/alert_service.h"
 #include "server/api/services/asking_service.h"
+#include "server/api/services/care_plan_service.h"
 #include "server/api/services/caseload_service.h"
 #include "server/api/services/cohort_service.h"
 #include "server/api/services/delivery_service.h"
@@ -124,6 +125,7 @@ struct Server::Parts {
     AddFollowUpService(api, clock, residents, staff, alerts, desk);
     AddCaseloadService(api, clock, residents, alerts, board, directory);
     AddSafetyService(api, residents, summaries, general);
+    AddCarePlanService(api, clock, residents, writer, events, summaries);
     AddAskingService(api, residents, questioner);
     AddFamilyService(api, residents, families, family_views, plans, mornings);
     AddRelativeService(api, residents, families, family_views, plans, outbox);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "base/times.h"
 #include "home/devices/roles.h"
 #include "home/devices/witnesses.h"
+#include "home/interpreter/care_plan.h"
 #include "home/interpreter/life_events.h"
 
 namespace hearth::server {
@@ -18,19 +20,26 @@ bool SameLayout(const v1::Resident& a, const v1::Resident& b) {
          std::equal(a.sensors().begin(), a.sensors().end(), b.sensors().begin(),
                     [](const v1::Sensor& x, const v1::Sensor& y) {
                       return x.room() == y.room() && RoleOf(x) == RoleOf(y) &&
-                             x.retired() == y.retired();
+                             x.retired() == y.retired() && x.replaces() == y.replaces();
                     });
 }
 
-// The earliest start of the absences and care calls that only one of them has.
-absl::Time FirstOtherLifeEvent(const v1::Resident& a, const v1::Resident& b) {
+// From when the absences, care calls and expectations that only one of them has bear on events.
+absl::Time FirstOtherPlan(const v1::Resident& a, const v1::Resident& b) {
   std::map<std::string, absl::Time> unmatched;
+  const auto match = [&](const auto& item, absl::Time from) {
+    const auto [place, is_new] = unmatched.emplace(item.SerializeAsString(), from);
+    if (!is_new) unmatched.erase(place);
+  };
   for (const v1::Resident* resident : {&a, &b}) {
     for (const v1::LifeEvent& event : resident->life_events()) {
-      if (!IsAbsence(event) && event.kind() != v1::LIFE_EVENT_KIND_CARE_CALL) continue;
-      const auto [place, is_new] =
-          unmatched.emplace(event.SerializeAsString(), SpellOf(event).start);
-      if (!is_new) unmatched.erase(place);
+      if (IsAbsence(event)) match(event, SpellOf(event).start);
+      if (event.kind() == v1::LIFE_EVENT_KIND_CARE_CALL) {
+        match(event, SpellOf(event).start - kLeadOfPlan);
+      }
+    }
+    for (const v1::Expectation& expectation : resident->expectations()) {
+      match(expectation, FromProto(expectation.start_time()) - kLeadOfPlan);
     }
   }
   absl::Time first = absl::InfiniteFuture();
@@ -52,7 +61,7 @@ Outdated OutdatedByEvents(const Home& home, absl::Time earliest) {
 
 Outdated OutdatedByEdit(const Home& before, const Home& after) {
   if (!SameLayout(before.resident, after.resident)) return {kAllDates, kAllDates};
-  const absl::Time changed = FirstOtherLifeEvent(before.resident, after.resident);
+  const absl::Time changed = FirstOtherPlan(before.resident, after.resident);
   if (changed == absl::InfiniteFuture()) return {.results = kAllDates};
   return {OutdatedByEvents(after, changed - kSlotLength).summaries, kAllDates};
 }

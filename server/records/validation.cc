@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "alerting/watch/home_watch.h"
@@ -10,6 +11,7 @@
 #include "alerting/wording/phrases.h"
 #include "base/status_macros.h"
 #include "base/times.h"
+#include "home/interpreter/daily_times.h"
 #include "home/interpreter/night.h"
 #include "server/records/text.h"
 
@@ -20,6 +22,8 @@ namespace {
 constexpr int kMostLifeEvents = 1000;
 // A review every month for 15 years.
 constexpr int kMostConsents = 200;
+// Each is looked at for every event of its hours.
+constexpr int kMostExpectations = 20;
 
 // A name that is stored already stays valid, whatever the rules have become.
 absl::Status CheckNewName(std::string_view what, const std::string& name, const std::string& stored,
@@ -100,6 +104,21 @@ absl::Status CheckAlertSettings(const v1::AlertSettings& settings,
   return absl::OkStatus();
 }
 
+absl::Status CheckPlannedLength(const v1::LifeEvent& event) {
+  if (!event.has_planned_length()) return absl::OkStatus();
+  if (event.kind() != v1::LIFE_EVENT_KIND_CARE_CALL) {
+    return absl::InvalidArgumentError("only a care call has a planned length");
+  }
+  const std::optional<DailyTimes> times = ReadDailyTimes(event.daily_start(), event.daily_end());
+  const absl::Duration length = FromProto(event.planned_length());
+  if (!times || (length >= absl::Minutes(5) && length <= times->length &&
+                 length % absl::Minutes(1) == absl::ZeroDuration())) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      "a call's planned length is whole minutes, at least 5, and fits between its daily times");
+}
+
 absl::Status CheckLifeEvent(const v1::LifeEvent& event) {
   if (event.kind() == v1::LIFE_EVENT_KIND_UNSPECIFIED || !v1::LifeEventKind_IsValid(event.kind())) {
     return absl::InvalidArgumentError("a life event needs a kind");
@@ -124,6 +143,7 @@ absl::Status CheckLifeEvent(const v1::LifeEvent& event) {
       event.kind() != v1::LIFE_EVENT_KIND_HOSPITAL) {
     return absl::InvalidArgumentError("only a stay away or in hospital has an expected return");
   }
+  RETURN_IF_ERROR(CheckPlannedLength(event));
   const bool is_habit = event.kind() == v1::LIFE_EVENT_KIND_HABIT;
   if (event.kind() != v1::LIFE_EVENT_KIND_CARE_CALL && !is_habit) {
     // "Away each Tuesday" would otherwise rest the safety checks on every day.
@@ -146,6 +166,25 @@ absl::Status CheckLifeEvent(const v1::LifeEvent& event) {
               "most 16 hours apart");
   }
   return CheckWeekdays(event.weekdays());
+}
+
+absl::Status CheckExpectations(const v1::Resident& resident) {
+  if (resident.expectations_size() > kMostExpectations) {
+    return absl::InvalidArgumentError(
+        fmt::format("a resident has at most {} expectations", kMostExpectations));
+  }
+  for (const v1::Expectation& expectation : resident.expectations()) {
+    RETURN_IF_ERROR(CheckName("an expectation's name", expectation.name()));
+    if (!ReadDailyTimes(expectation.daily_start(), expectation.daily_end())) {
+      return absl::InvalidArgumentError(
+          "an expectation needs a daily start and end, such as 06:00 and 10:00");
+    }
+    if (!IsPlausible(expectation.start_time())) {
+      return absl::InvalidArgumentError("an expectation's start lies between 1970 and 2200");
+    }
+    RETURN_IF_ERROR(CheckWeekdays(expectation.weekdays()));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status CheckConsents(const v1::Resident& resident) {
@@ -224,7 +263,7 @@ absl::Status CheckResident(const v1::Resident& resident, const v1::Resident& bef
         fmt::format("a resident has at most {} life events", kMostLifeEvents));
   }
   for (const v1::LifeEvent& event : resident.life_events()) RETURN_IF_ERROR(CheckLifeEvent(event));
-  return absl::OkStatus();
+  return CheckExpectations(resident);
 }
 
 }  // namespace hearth::server

@@ -32,6 +32,7 @@ from receivers import Webhook, new_resident, open_door  # noqa: E402
 SIZES = {"small": (6, 28), "usual": (60, 126), "tenfold": (600, 1260)}
 REPEATS, PATIENCE_SECONDS = 5, 1
 ONE = "subject"
+LUNCH = {"room": "Kitchen", "dailyStart": "12:00", "dailyEnd": "14:00"}
 PASSWORD = "twelve or more letters"
 # These never end by themselves, or need a log that is not here. bridge.py times the bridge.
 UNTIMED = {"serve", "demo", "bridge", "alerts watch", "routines experiment"}
@@ -140,6 +141,14 @@ class Service:
             "kind": "LIFE_EVENT_KIND_INTERVENTION", "startTime": ago(days=9)}}
         return self.server.call("SetLifeEvent", request)["lifeEvents"][-1]["id"]
 
+    def new_expectation(self):
+        """Of the few that a resident may have, this is the only one."""
+        asked = {"resident": self.ids[0]}
+        for old in self.server.call("GetResident", asked)["expectations"]:
+            self.server.call("DeleteExpectation", {**asked, "expectation": old["id"]})
+        saved = self.server.call("SetExpectation", {**asked, "expectation": LUNCH})
+        return saved["expectations"][0]["id"]
+
     def request(self, method, kind):
         """By default a request is about the one resident, or has no fields."""
         event = {"resident": self.ids[1], "events": [{"sensor": "Hall", "time": ago(seconds=0)}]}
@@ -168,6 +177,11 @@ class Service:
                 "kind": "LIFE_EVENT_KIND_INTERVENTION", "startTime": ago(days=9)}},
             "DeleteLifeEvent": lambda: {"resident": self.ids[0],
                                         "lifeEvent": self.new_life_event()},
+            "PreviewExpectation": lambda: {"resident": ONE, "expectation": LUNCH},
+            "SetExpectation": lambda: {"resident": self.ids[0],
+                                       "expectation": {**LUNCH, "id": self.new_expectation()}},
+            "DeleteExpectation": lambda: {"resident": self.ids[0],
+                                          "expectation": self.new_expectation()},
             "UpdateDetails": lambda: {"details": {"resident": ONE, "note": self.name()}},
             "RecordAgreement": lambda: {"resident": self.ids[0], "askFirst": True,
                                         "consent": {"state": "CONSENT_STATE_GIVEN"}},
@@ -245,6 +259,10 @@ class Service:
             "life set": lambda: [home, self.new_life_event(), "--note", "New tablets."],
             "life end": lambda: [home, self.new_life_event()],
             "life remove": lambda: [home, self.new_life_event()],
+            "expect preview": lambda: [ONE, "--room", "Kitchen", "--used", "12:00-14:00"],
+            "expect add": lambda: [home, "--room", "Kitchen", "--used", "12:00-14:00"],
+            "expect set": lambda: [home, self.new_expectation(), "--name", self.name()],
+            "expect remove": lambda: [home, self.new_expectation()],
             "history compare": lambda: [ONE, ago(days=14)[:10]],
             "cohorts matrix": lambda: ["--only", *self.ids[:60]],
             "cohorts validate": lambda: [folder / "groups.csv"],

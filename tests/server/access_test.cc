@@ -161,6 +161,7 @@ TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
       "ListQuestions ListRelatives PreviewFamilyView ListPlans "
       "GetCaller SetPassword GetResident ListResidents ListEvents ListCaseload GetAlert ListAlerts "
       "WatchAlerts GetDetectorPrecision GetDeliveryHealth ListDaySummaries GetBaseline "
+      "ListCareCalls PreviewExpectation "
       "GetDetails ListStaff ListTeams GetRota ListAssignees "
       "ListDailyMeasures GetActivityMap ListSensorHealth CompareIntervention ListTemporalClusters "
       "GetRoutineMap CompareRoutines GetRoutineProfile ListCohortModels ListCohortMembers "
@@ -168,6 +169,7 @@ TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
       "ListImports ListSafetyChecks PreviewSensitivity ListWaitingAlerts GetHandover ";
   const std::string edits =
       "SetConclusions InviteRelative RemoveRelative DecidePlan "
+      "SetExpectation DeleteExpectation "
       "UpdateDetails RecordAgreement SetWayIn ShowWayIn SetStaffMember DeleteStaffMember SetTeam "
       "CreateResident UpdateResident SetLifeEvent DeleteLifeEvent RecordConsent WorkAlert "
       "UndoImport LogAttempt";

@@ -4,14 +4,17 @@
 #include <sodium.h>
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
+#include "alerting/plan/changed_call.h"
 #include "alerting/watch/home_watch.h"
 #include "alerting/wording/check_names.h"
 #include "base/times.h"
 #include "home/devices/monitoring.h"
 #include "home/devices/sensor_list.h"
 #include "server/api/services/page.h"
+#include "server/api/services/store_edit.h"
 #include "server/records/scope.h"
 #include "server/records/validation.h"
 
@@ -71,18 +74,6 @@ absl::StatusOr<v1::Resident> CreateResident(absl::Time now, Residents& residents
   ASSIGN_OR_RETURN(const HomePtr home, residents.Create(std::move(resident)));
   changes = ChangesBetween(v1::Resident(), home->resident);
   return home->resident;
-}
-
-absl::StatusOr<v1::Resident> StoreEdit(HomeWriter& writer, const std::string& id,
-                                       const ResidentEdit& edit, Changes& changes) {
-  v1::Resident before;
-  const auto noting_before = [&](v1::Resident& resident) {
-    before = resident;
-    return edit(resident);
-  };
-  ASSIGN_OR_RETURN(v1::Resident after, ResidentOf(writer.Edit(id, noting_before)));
-  changes = ChangesBetween(before, after);
-  return after;
 }
 
 // Ends the alerts too, if the edit leaves the resident unmonitored.
@@ -182,7 +173,12 @@ absl::StatusOr<v1::Resident> SetLifeEvent(const Clock& clock, HomeWriter& writer
           FromProto(before.start_time()) == FromProto(event.start_time())) {
         *event.mutable_record_time() = before.record_time();
       }
+      std::optional<v1::LifeEvent> past = alerting::SplitChangedCall(resident, before, event, now);
       before = event;
+      if (past) {
+        past->set_id(resident.etag());
+        *resident.add_life_events() = *std::move(past);
+      }
     }
     return absl::OkStatus();
   };

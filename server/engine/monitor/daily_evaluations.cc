@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "alerting/behaviour/evaluate.h"
+#include "alerting/plan/short_calls.h"
 #include "base/catch_exceptions.h"
 #include "base/in_parallel.h"
 #include "base/status_macros.h"
@@ -75,6 +76,9 @@ absl::Status DailyEvaluations::Evaluate(const Turn& turn, Outcome& outcome) {
   outcome.steps =
       alerting::EvaluateBehaviour({history, placements, episodes, detectors_off_, add_detail});
   RETURN_IF_ERROR(detail);
+  if (auto step = alerting::EvaluateCallLengths(history, episodes)) {
+    outcome.steps.push_back(*std::move(step));
+  }
 
   outcome.progress.set_evaluated_date(FormatDate(turn.date));
   NoteRecentDays(history, outcome.progress);

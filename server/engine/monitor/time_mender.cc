@@ -35,6 +35,9 @@ bool MoveRecordedTimes(const WrongSpell& spell, v1::Resident& resident) {
     }
     move(event.mutable_record_time());
   }
+  for (v1::Expectation& expectation : *resident.mutable_expectations()) {
+    if (is_wrong(expectation.start_time())) move(expectation.mutable_start_time());
+  }
   for (v1::Sensor& sensor : *resident.mutable_sensors()) {
     if (!is_wrong(sensor.test_start_time())) continue;
     move(sensor.mutable_test_start_time());

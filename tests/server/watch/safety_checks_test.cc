@@ -266,7 +266,7 @@ TEST(SafetyCheckKinds, AreTheSafetyChecksThatCanBeSet) {
               UnorderedElementsAre("INACTIVITY", "MORNING_INACTIVITY", "LONG_BATHROOM_STAY",
                                    "BEDROOM_ALL_DAY", "ONE_ROOM_STAY", "OUT_AT_NIGHT", "LEFT_BED",
                                    "DOOR_LEFT_OPEN", "RETURN_OVERDUE", "COOKER_LEFT_ON",
-                                   "HOME_COLD", "HOME_HOT"));
+                                   "HOME_COLD", "HOME_HOT", "CARE_CALL_MISSED"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@ import type { DescMessage, Message, MessageJsonType, MessageShape } from "@bufbu
 import type { AccessService } from "../../generated/hearth/v1/access_pb";
 import type { AlertService } from "../../generated/hearth/v1/alert_pb";
 import type { AskingService } from "../../generated/hearth/v1/asking_pb";
+import type { CarePlanService } from "../../generated/hearth/v1/care_plan_pb";
 import type { CaseloadService } from "../../generated/hearth/v1/caseload_pb";
 import type { CohortService } from "../../generated/hearth/v1/cohort_pb";
 import type { DeliveryService } from "../../generated/hearth/v1/delivery_pb";
@@ -21,6 +22,7 @@ import type { SheetReportSchema } from "../../generated/hearth/v1/set_up_pb";
 type Methods = typeof AccessService.method &
   typeof AlertService.method &
   typeof AskingService.method &
+  typeof CarePlanService.method &
   typeof CaseloadService.method &
   typeof CohortService.method &
   typeof ContactService.method &
@@ -65,12 +67,14 @@ export type Answer<M extends Method> = ByName[M]["answer"];
 
 export type ActivityDay = Answer<"GetActivityMap">["days"][number];
 export type Alert = Answer<"GetAlert">;
+export type CareCall = Answer<"ListCareCalls">["calls"][number];
 export type Case = Answer<"ListCaseload">["cases"][number];
 export type CohortMember = Answer<"ListCohortMembers">["members"][number];
 export type CohortModel = Answer<"ListCohortModels">["models"][number];
 export type DaySummary = Answer<"ListDaySummaries">["days"][number];
 export type Details = Answer<"GetDetails">;
 export type Evidence = Alert["evidence"][number];
+export type Expectation = Resident["expectations"][number];
 export type Import = Answer<"ListImports">["imports"][number];
 export type ImportReport = Received<typeof ImportReportSchema>;
 export type LifeEvent = Resident["lifeEvents"][number];

@@ -17,7 +17,7 @@ const effects: Partial<Record<Kind, string>> = {
   LIFE_EVENT_KIND_AWAY: absence,
   LIFE_EVENT_KIND_HOSPITAL: absence,
   LIFE_EVENT_KIND_VISITORS: "Left out of what is usual. Safety checks go on.",
-  LIFE_EVENT_KIND_CARE_CALL: "These hours are left out of what is usual.",
+  LIFE_EVENT_KIND_CARE_CALL: "Left out of what is usual. A call that seems missed is alerted.",
   LIFE_EVENT_KIND_HABIT: "A silence that begins then is no alert until an hour after the end.",
   LIFE_EVENT_KIND_PET: company,
   LIFE_EVENT_KIND_SECOND_OCCUPANT: company,
@@ -25,7 +25,9 @@ const effects: Partial<Record<Kind, string>> = {
   LIFE_EVENT_KIND_INTERVENTION: "A date to compare before with after.",
 };
 
-export function DailyFields({ kind, event }: { kind: Kind; event?: LifeEvent }) {
+type Daily = Pick<LifeEvent, "dailyStart" | "dailyEnd" | "weekdays" | "plannedLength">;
+
+export function DailyFields({ kind, event }: { kind?: Kind; event?: Daily }) {
   const isCall = kind === "LIFE_EVENT_KIND_CARE_CALL";
   return (
     <>
@@ -36,6 +38,16 @@ export function DailyFields({ kind, event }: { kind: Kind; event?: LifeEvent }) 
         <Field label={isCall ? "Leaves" : "Ends"} hint="It may be the next morning.">
           <input type="time" name="dailyEnd" required defaultValue={event?.dailyEnd} />
         </Field>
+        {isCall && (
+          <Field label="Minutes" hint="If it is a shorter call at any time between those.">
+            <input
+              type="number"
+              name="plannedLength"
+              min={5}
+              defaultValue={event?.plannedLength && `${parseFloat(event.plannedLength) / 60}`}
+            />
+          </Field>
+        )}
       </div>
       <fieldset class="tools">
         <legend>On these days (none means every day)</legend>
@@ -85,6 +97,7 @@ function LifeEventForm({
       endTime: fromField(values("endTime"), zone),
       expectedReturnTime: fromField(values("expectedReturnTime"), zone),
       note: values("note"),
+      plannedLength: values("plannedLength") ? `${60 * +values("plannedLength")}s` : undefined,
       ...dailyOf(values),
     };
     // Only what this person changed is sent. Another kind has other fields.

@@ -2,6 +2,7 @@
 import { useCall } from "../api/query";
 import { FamilyTab } from "../family/family_tab";
 import { ContactsTab } from "../people/contacts";
+import { PlanTab } from "../plan/plan_tab";
 import { nameOf } from "../text/values";
 import { Loaded, Tabs } from "../ui/layout";
 import { useRoute, useTitle } from "../ui/route";
@@ -18,6 +19,7 @@ import { TrendsTab } from "./trends";
 const tabs = [
   { name: "", label: "Overview", Tab: OverviewTab },
   { name: "contacts", label: "Contacts", Tab: ContactsTab },
+  { name: "care-plan", label: "Care plan", Tab: PlanTab },
   { name: "day", label: "Day", Tab: DayTab },
   { name: "trends", label: "Trends", Tab: TrendsTab },
   { name: "routine", label: "Routine", Tab: RoutineTab },

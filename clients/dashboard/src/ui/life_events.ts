@@ -1,5 +1,5 @@
 import type { LifeEvent } from "../api/types";
-import { formatTime, weekdays } from "../text/times";
+import { formatLength, formatTime, weekdays } from "../text/times";
 
 export const lifeEventNames: Record<LifeEvent["kind"], string> = {
   LIFE_EVENT_KIND_UNSPECIFIED: "Other",
@@ -32,5 +32,6 @@ export function describeWhen(event: LifeEvent, zone: string) {
     const days = event.weekdays.map((weekday) => weekdays[weekday - 1]).join(", ");
     parts.push(`${event.dailyStart} to ${event.dailyEnd}, ${days || "every day"}`);
   }
+  if (event.plannedLength) parts.push(`for ${formatLength(parseFloat(event.plannedLength) / 60)}`);
   return parts.join("; ");
 }
