@@ -37,4 +37,10 @@ struct Response {
 };
 Response ResponseTo(const v1::Alert& alert);
 
+// Whether it has happened, and not after the episode's end. An outcome that is given afterwards is
+// no response. Each time may be infinitely far ahead.
+inline bool WasInTime(absl::Time done_at, absl::Time ended_at) {
+  return done_at < absl::InfiniteFuture() && done_at <= ended_at;
+}
+
 }  // namespace hearth::alerting

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "alerting/wording/phrases.h"
 #include "base/times.h"
 
@@ -47,6 +48,13 @@ constexpr CheckName kCheckNames[] = {
 CheckName NameOfCheck(std::string_view kind) {
   const auto* name = std::ranges::find(kCheckNames, kind, &CheckName::kind);
   return name == std::end(kCheckNames) ? CheckName{.kind = kind, .title = kind} : *name;
+}
+
+std::string TitleOfKind(std::string_view kind) {
+  std::string title(NameOfCheck(kind).title);
+  if (title != kind || title.empty()) return title;
+  std::ranges::replace(title, '_', ' ');
+  return title[0] + absl::AsciiStrToLower(title.substr(1));
 }
 
 std::string SayChangedChecks(const v1::AlertSettings& settings) {

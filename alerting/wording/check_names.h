@@ -19,6 +19,9 @@ struct CheckName {
 // A kind that has no name is its own title.
 CheckName NameOfCheck(std::string_view kind);
 
+// What a carer calls any kind of alert: its check's title, or else its own words, as "Hub offline".
+std::string TitleOfKind(std::string_view kind);
+
 // Which checks are off or have fixed limits, a sentence for each. Empty if none is.
 std::string SayChangedChecks(const v1::AlertSettings& settings);
 

@@ -57,6 +57,7 @@ absl::Status PrintAlert(const Invocation& invocation, const absl::StatusOr<v1::A
       {"Until",
        alert.has_snoozed_until() ? zones.Format(alert.snoozed_until(), alert.resident()) : ""},
       {"Outcome", EnumWord(v1::AlertOutcome_descriptor(), alert.outcome())},
+      {"Reason", EnumWord(v1::OutcomeReason_descriptor(), alert.outcome_reason())},
       {"Assignee", alert.assignee()},
       {"Seen", alert.latest_summary()},
       {"Caution", alert.caveat()}};
@@ -97,6 +98,9 @@ absl::StatusOr<v1::Alert> FetchAlert(const Invocation& invocation) {
 absl::Status ListAlerts(const Invocation& invocation) {
   v1::ListAlertsRequest request;
   request.set_resident(invocation.arguments.Text("--resident"));
+  request.set_team(invocation.arguments.Text("--team"));
+  request.set_start_date(invocation.arguments.Text("--from"));
+  request.set_end_date(invocation.arguments.Text("--to"));
   request.set_active_only(invocation.arguments.Has("--active"));
   request.set_category(EnumArgument<v1::AlertCategory>(invocation.arguments, "--category"));
   request.set_page_size(1000);
@@ -195,8 +199,10 @@ absl::Status WorkAlert(v1::WorkAlertRequest::ActionCase action, const Invocation
   if (action == v1::WorkAlertRequest::kEndSnooze) request.set_end_snooze(true);
   if (action == v1::WorkAlertRequest::kUndoAccept) request.set_undo_accept(true);
   if (action == v1::WorkAlertRequest::kAssign) request.set_assign(arguments.Text("PERSON"));
-  if (action == v1::WorkAlertRequest::kClose)
+  if (action == v1::WorkAlertRequest::kClose) {
     request.set_close(EnumArgument<v1::AlertOutcome>(arguments, "OUTCOME"));
+    request.set_reason(EnumArgument<v1::OutcomeReason>(arguments, "--reason"));
+  }
   if (action == v1::WorkAlertRequest::kSnoozeUntil) {
     ASSIGN_OR_RETURN(const absl::Time until, SnoozeEnd(invocation));
     *request.mutable_snooze_until() = ToProto(until);
@@ -223,6 +229,9 @@ std::vector<Command> AlertCommands() {
        "List alerts, newest first",
        Needs::kServer,
        {resident,
+        {"--team", "Only of residents who are in this team now"},
+        {"--from", "Only those raised on or after this date in the home, as 2026-03-01"},
+        {"--to", "And on or before this one"},
         {"--active", "Only open, acknowledged and snoozed alerts", Option::kFlag},
         {.name = "--category",
          .help = "Only this category",
@@ -249,7 +258,10 @@ std::vector<Command> AlertCommands() {
       WorkCommand("alerts close", "Close an alert with an outcome", Work::kClose,
                   {{.name = "OUTCOME",
                     .help = "What it turned out to be",
-                    .choices = EnumChoices(v1::AlertOutcome_descriptor())}}),
+                    .choices = EnumChoices(v1::AlertOutcome_descriptor())},
+                   {.name = "--reason",
+                    .help = "What lay behind it",
+                    .choices = EnumChoices(v1::OutcomeReason_descriptor())}}),
       WorkCommand("alerts accept", "Accept a change as the new normal", Work::kAcceptAsNormal),
       WorkCommand("alerts unaccept", "Take back the acceptance of a change", Work::kUndoAccept),
       {"alerts precision", "Show each detector's outcomes", Needs::kServer, {}, ShowPrecision},

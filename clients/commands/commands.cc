@@ -18,8 +18,8 @@ std::vector<Command> AllCommands() {
            ResidentCommands(),  {SheetCommand()},  ContactCommands(),  StaffCommands(),
            RotaCommands(),      SafetyCommands(),  FamilyCommands(),   LifeEventCommands(),
            CarePlanCommands(),  HistoryCommands(), RoutineCommands(),  CohortCommands(),
-           DashboardCommands(), DataCommands(),    DeliveryCommands(), TokenCommands(),
-           PrivacyCommands(),
+           DashboardCommands(), DataCommands(),    {FiguresCommand()}, DeliveryCommands(),
+           TokenCommands(),     PrivacyCommands(),
        }) {
     all.insert(all.end(), some.begin(), some.end());
   }

@@ -13,6 +13,7 @@ std::vector<Command> AllCommands();
 
 Command AnalyzeCommand();
 Command TriageCommand();
+Command FiguresCommand();
 std::vector<Command> AlertCommands();
 std::vector<Command> FollowUpCommands();
 std::vector<Command> ResidentCommands();

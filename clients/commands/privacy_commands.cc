@@ -25,6 +25,9 @@ absl::Status ShowAudit(const Invocation& invocation) {
   v1::ListAuditEntriesRequest request;
   request.set_resident(invocation.arguments.Text("--resident"));
   request.set_caller(invocation.arguments.Text("--caller"));
+  request.set_team(invocation.arguments.Text("--team"));
+  request.set_start_date(invocation.arguments.Text("--from"));
+  request.set_end_date(invocation.arguments.Text("--to"));
   v1::ListAuditEntriesResponse all;
   const int64_t limit = invocation.arguments.Integer("--limit");
   if (limit < 1) return absl::InvalidArgumentError("--limit is at least 1");
@@ -100,6 +103,9 @@ std::vector<Command> PrivacyCommands() {
        "Show who viewed or changed what, newest first",
        Needs::kServer,
        {{"--resident", "Only about this resident"},
+        {"--team", "Only about residents who are in this team now"},
+        {"--from", "Only on or after this date in UTC, as 2026-03-01"},
+        {"--to", "And on or before this one"},
         {"--caller", "Only by this token"},
         {"--limit", "The most entries to show", Option::kInteger, "100"}},
        ShowAudit},

@@ -10,6 +10,7 @@
 #include "alerting/people/rota.h"
 #include "base/enums.h"
 #include "base/status_macros.h"
+#include "home/interpreter/journal.h"
 #include "server/engine/monitor/triage.h"
 
 namespace hearth::server {
@@ -52,9 +53,18 @@ absl::StatusOr<std::string> MetricsPage(prometheus::Registry& metrics, absl::Tim
                                         const StaffBook& staff, const AlertBook& book,
                                         StatusBoard& board, const std::filesystem::path& data_dir) {
   std::map<int, int> alerts;
+  std::map<int, int> longest_waits;
   book.VisitCurrent([&](const AlertBook::Brief& brief) {
     alerts[brief.category] += alerting::IsActive(brief.state);
+    if (brief.acknowledged_at == absl::InfiniteFuture()) {
+      int& longest = longest_waits[brief.severity];
+      longest = std::max(longest, WholeSeconds(now - brief.raised_at));
+    }
   });
+  SetByEnum(Gauges(metrics, "hearth_longest_alert_wait_seconds",
+                   "The age of the oldest alert that goes on, and that nobody has ever "
+                   "acknowledged. Zero if there is none."),
+            "severity", *v1::AlertSeverity_descriptor(), longest_waits);
   SetByEnum(Gauges(metrics, "hearth_open_alerts", "Alerts that are open, acknowledged or snoozed."),
             "category", *v1::AlertCategory_descriptor(), alerts);
 

@@ -31,6 +31,7 @@
 #include "server/api/services/cohort_service.h"
 #include "server/api/services/delivery_service.h"
 #include "server/api/services/event_service.h"
+#include "server/api/services/figures_service.h"
 #include "server/api/services/follow_up_service.h"
 #include "server/api/services/history_service.h"
 #include "server/api/services/import_service.h"
@@ -109,7 +110,7 @@ struct Server::Parts {
   void AddServices() {
     AddAccessService(api, tokens, sessions, residents, directory);
     AddPrivacyService(api, *store, residents, details, events, imports, summaries, alerts, tokens,
-                      audit, erasure);
+                      audit, erasure, directory);
     AddResidentService(api, clock, residents, writer, desk, directory);
     AddContactService(api, clock, residents, details);
     AddStaffService(api, clock, residents, directory, staff);
@@ -124,6 +125,7 @@ struct Server::Parts {
     AddAlertService(api, clock, residents, alerts, desk, directory);
     AddFollowUpService(api, clock, residents, staff, alerts, desk);
     AddCaseloadService(api, clock, residents, alerts, board, directory);
+    AddFiguresService(api, clock, residents, directory, alerts, sight, options.keep_days);
     AddSafetyService(api, residents, summaries, general);
     AddCarePlanService(api, clock, residents, writer, events, summaries);
     AddAskingService(api, residents, questioner);
@@ -181,6 +183,7 @@ struct Server::Parts {
   Profiles profiles{clock, events, summaries, results};
   CohortModelCache cohort_models{clock, residents, profiles};
   StatusBoard board{clock, *store, residents, events, summaries};
+  HomeSight sight{clock, *store, summaries, board};
 
   // The engine.
   Outbox outbox{clock,
@@ -192,7 +195,7 @@ struct Server::Parts {
                 metrics,
                 std::move(config),
                 options.pretend ? PretendSender(options.pretend) : Send};
-  AlertDesk desk{clock, *store, alerts, outbox};
+  AlertDesk desk{clock, *store, alerts, outbox, metrics};
   Replies replies{clock, *store, alerts, audit, desk, outbox};
   Questioner questioner{clock, *store, residents, details, alerts, desk, outbox};
   DailyEvaluations evaluations{clock, *store, residents, summaries, alerts, desk, board, metrics};

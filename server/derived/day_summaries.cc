@@ -11,6 +11,7 @@
 #include "base/times.h"
 #include "home/days/comparable.h"
 #include "home/days/summarize.h"
+#include "server/derived/home_sight.h"
 
 namespace hearth::server {
 namespace {
@@ -228,6 +229,7 @@ absl::Status DaySummaries::Summarize(const HomePtr& home, absl::CivilDay first,
     if (date > last_final) return;
     batch.Put(Key(Table::kDay).Add(resident).Add(date), Flatten(*day.summary));
     batch.Put(Key(Table::kDayDetail).Add(resident).Add(date), Flatten(*day.detail));
+    StageOutages(resident, date, *day.summary, batch);
     const bool is_newest = date > last_final - kNewestCheckpoints;
     if (is_newest || IsKeptForGood(date)) {
       batch.Put(CheckpointKey(resident, date), summarizer.interpreter().Checkpoint());

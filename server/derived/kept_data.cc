@@ -54,6 +54,7 @@ absl::Status KeptData::StageDrop(const std::string& resident, const Outdated& ou
   if (!outdated.summaries.empty()) cache_.Forget(resident);
   RETURN_IF_ERROR(drop(Table::kDay, outdated.summaries));
   RETURN_IF_ERROR(drop(Table::kDayDetail, outdated.summaries));
+  RETURN_IF_ERROR(drop(Table::kOutages, outdated.summaries));
   return drop(Table::kAsOf, outdated.results);
 }
 

@@ -44,6 +44,10 @@ class AuditTrail {
   // those about them.
   using Visitor = std::function<bool(uint64_t number, v1::AuditEntry& entry)>;
   absl::Status Read(const std::string& resident, uint64_t from, const Visitor& visit) const;
+  // When the call with this number began, or later if the clock had been ahead.
+  static absl::Time TimeOf(uint64_t number) {
+    return absl::FromUnixMicros(static_cast<int64_t>(number));
+  }
 
   // Adds to `batch` the entries about the resident, rewritten without them or what was changed.
   absl::Status StageErasure(const std::string& resident, Batch& batch) const;

@@ -9,6 +9,7 @@ import { useShared } from "./api/shared_value";
 import { followSession, signOut } from "./api/sign_in";
 import type { Token } from "./api/types";
 import { Patterns } from "./charts/chart";
+import { FiguresPage } from "./figures/figures";
 import { Alarm, TurnAlarmOn } from "./follow_up/alarm";
 import { HandoverPage } from "./follow_up/handover";
 import { AlertPage } from "./pages/alert";
@@ -31,6 +32,7 @@ const sections = {
   alerts: "Alerts",
   rota: "Rota",
   handover: "Handover",
+  figures: "Figures",
   cohorts: "Cohorts",
   data: "Data",
   "set-up": "Set-up",
@@ -44,6 +46,7 @@ function Page({ section, id }: { section: string; id?: string }) {
   if (section === "residents" && id) return <ResidentPage id={id} />;
   if (section === "rota") return <RotaPage />;
   if (section === "handover") return <HandoverPage />;
+  if (section === "figures") return <FiguresPage />;
   if (section === "cohorts") return <CohortsPage />;
   if (section === "data") return <DataPage />;
   if (section === "set-up") return <SetUpPage />;

@@ -51,9 +51,7 @@ absl::StatusOr<v1::ListAlertsResponse> ListAlerts(const Residents& residents,
                                                   const AlertBook& alerts,
                                                   const Directory& directory, const Caller& caller,
                                                   v1::ListAlertsRequest request) {
-  if (!request.team().empty()) {
-    ASSIGN_OR_RETURN(*request.mutable_team(), directory.KnownTeam(caller, request.team()));
-  }
+  ASSIGN_OR_RETURN(*request.mutable_team(), directory.TeamAsked(caller, request.team()));
   ASSIGN_OR_RETURN(const auto filter, AlertFilter::For(residents, alerts, caller, request));
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   ASSIGN_OR_RETURN(const uint64_t from, ParsePosition(request.page_token(), UINT64_MAX));

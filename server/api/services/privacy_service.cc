@@ -1,8 +1,11 @@
 #include "server/api/services/privacy_service.h"
 
+#include <algorithm>
+
 #include "home/days/summary_message.h"
 #include "server/api/services/event_service.h"
 #include "server/api/services/page.h"
+#include "server/records/date_filter.h"
 #include "server/records/family/family_book.h"
 #include "server/records/stored_messages.h"
 #include "server/records/stored_questions.h"
@@ -12,13 +15,26 @@ namespace hearth::server {
 namespace {
 
 absl::StatusOr<v1::ListAuditEntriesResponse> ListAuditEntries(
-    const AuditTrail& audit, const v1::ListAuditEntriesRequest& request) {
+    const Residents& residents, const AuditTrail& audit,
+    const v1::ListAuditEntriesRequest& request) {
+  ASSIGN_OR_RETURN(const DateFilter dates,
+                   DateFilter::Between(request.start_date(), request.end_date()));
+  const auto is_in_team = [&](const std::string& id) {
+    const HomePtr home = residents.FindListed(id);
+    return home && home->resident.team() == request.team();
+  };
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   ASSIGN_OR_RETURN(const uint64_t from, ParsePosition(request.page_token(), UINT64_MAX));
   v1::ListAuditEntriesResponse response;
   Page page(size);
   RETURN_IF_ERROR(audit.Read(request.resident(), from, [&](uint64_t number, v1::AuditEntry& entry) {
-    if (!request.caller().empty() && request.caller() != entry.caller()) return true;
+    const absl::TimeZone utc = absl::UTCTimeZone();
+    if (absl::ToCivilDay(AuditTrail::TimeOf(number), utc) < dates.first) return false;
+    if (!dates.Holds(FromProto(entry.time()), utc) ||
+        (!request.caller().empty() && request.caller() != entry.caller()) ||
+        (!request.team().empty() && std::ranges::none_of(entry.residents(), is_in_team))) {
+      return true;
+    }
     if (!page.Admit(entry)) {
       response.set_next_page_token(std::to_string(number));
       return false;
@@ -58,7 +74,7 @@ class ResidentExport {
     if (record_.family().ByteSizeLong() > 0) RETURN_IF_ERROR(Send());
     ASSIGN_OR_RETURN(*record_.mutable_questions(), StoredQuestions(store, id_));
     if (!record_.questions().questions().empty()) RETURN_IF_ERROR(Send());
-    RETURN_IF_ERROR(SendAuditEntries(audit));
+    RETURN_IF_ERROR(SendAuditEntries(residents, audit));
     RETURN_IF_ERROR(SendDays(summaries));
     return SendEvents(residents, events);
   }
@@ -90,11 +106,11 @@ class ResidentExport {
     return absl::OkStatus();
   }
 
-  absl::Status SendAuditEntries(const AuditTrail& audit) {
+  absl::Status SendAuditEntries(const Residents& residents, const AuditTrail& audit) {
     v1::ListAuditEntriesRequest request;
     request.set_resident(id_);
     do {
-      ASSIGN_OR_RETURN(const auto page, ListAuditEntries(audit, request));
+      ASSIGN_OR_RETURN(const auto page, ListAuditEntries(residents, audit, request));
       for (const v1::AuditEntry& entry : page.entries()) {
         v1::AuditEntry& own = *record_.mutable_audit_entry() = entry;
         if (own.residents_size() > 1) own.clear_changes();
@@ -148,9 +164,13 @@ class ResidentExport {
 void AddPrivacyService(Api& api, const Store& store, const Residents& residents,
                        const DetailsBook& details, const EventLog& events, const ImportLog& imports,
                        DaySummaries& summaries, const AlertBook& alerts, const Tokens& tokens,
-                       const AuditTrail& audit, Erasure& erasure) {
+                       const AuditTrail& audit, Erasure& erasure, const Directory& directory) {
   api.Unary<v1::ListAuditEntriesRequest, v1::ListAuditEntriesResponse>(
-      [&](auto&, auto& request) { return ListAuditEntries(audit, request); });
+      [&](const Caller& caller,
+          v1::ListAuditEntriesRequest request) -> absl::StatusOr<v1::ListAuditEntriesResponse> {
+        ASSIGN_OR_RETURN(*request.mutable_team(), directory.TeamAsked(caller, request.team()));
+        return ListAuditEntries(residents, audit, request);
+      });
   api.Unary<v1::EraseResidentRequest, v1::EraseResidentResponse>(
       [&](auto&, auto& request) { return erasure.Erase(request.resident()); });
   api.Add(*v1::ExportResidentRequest::descriptor(),

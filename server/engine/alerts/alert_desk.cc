@@ -125,9 +125,11 @@ absl::StatusOr<v1::Alert> AlertDesk::Edit(std::string_view id,
                                           const std::function<absl::Status(v1::Alert&)>& edit) {
   const absl::MutexLock lock(&mutex_);
   ASSIGN_OR_RETURN(Draft draft, DraftOf(id));
+  const alerting::Response before = alerting::ResponseTo(draft.alert);
   RETURN_IF_ERROR(edit(draft.alert));
   Batch batch;
   RETURN_IF_ERROR(Commit({&draft, 1}, batch));
+  responses_.Note(before, draft.alert);
   return std::move(draft.alert);
 }
 

@@ -9,6 +9,7 @@
 #include "absl/synchronization/mutex.h"
 #include "alerting/episodes/finding.h"
 #include "base/clock.h"
+#include "server/engine/alerts/response_metrics.h"
 #include "server/engine/alerts/soundings.h"
 #include "server/engine/delivery/outbox.h"
 #include "server/records/alert_book.h"
@@ -18,8 +19,9 @@ namespace hearth::server {
 
 class AlertDesk {
  public:
-  AlertDesk(const Clock& clock, Store& store, AlertBook& book, Outbox& outbox)
-      : clock_(clock), store_(store), book_(book), outbox_(outbox) {}
+  AlertDesk(const Clock& clock, Store& store, AlertBook& book, Outbox& outbox,
+            prometheus::Registry& metrics)
+      : clock_(clock), store_(store), book_(book), outbox_(outbox), responses_(metrics) {}
 
   // Until this is called, changes cause no messages: a replay of the past notifies nobody.
   void StartNotifying();
@@ -64,6 +66,7 @@ class AlertDesk {
   Store& store_;
   AlertBook& book_;
   Outbox& outbox_;
+  const ResponseMetrics responses_;
   absl::Mutex mutex_;  // Held from reading an alert until its change is written.
   bool notifies_ ABSL_GUARDED_BY(mutex_) = false;
 };

@@ -25,6 +25,10 @@ class Directory {
   std::set<std::string> TeamsOf(const v1::Token& caller) const;
   // As one of those is spelt. NOT_FOUND if it is none of them.
   absl::StatusOr<std::string> KnownTeam(const v1::Token& caller, const std::string& typed) const;
+  // The same for a filter, which may name none.
+  absl::StatusOr<std::string> TeamAsked(const v1::Token& caller, const std::string& typed) const {
+    return typed.empty() ? typed : KnownTeam(caller, typed);
+  }
   // The same, but a new name passes, and so does none.
   absl::StatusOr<std::string> SpellTeam(const v1::Token& caller, const std::string& typed) const;
 

@@ -85,7 +85,7 @@ class OutboxTest : public testing::Test {
     KeptData kept{*store};
     HomeWriter writer{clock, *store, residents, events, kept};
     Outbox outbox{clock, *store, residents, staff, details, alerts, metrics, config, send};
-    AlertDesk desk{clock, *store, alerts, outbox};
+    AlertDesk desk{clock, *store, alerts, outbox, metrics};
     AuditTrail audit{clock, *store, residents};
     Replies replies{clock, *store, alerts, audit, desk, outbox};
   };

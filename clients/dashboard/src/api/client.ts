@@ -86,6 +86,7 @@ export async function call<M extends Method>(
 
 type ListMethod =
   | "ListAlerts"
+  | "ListAuditEntries"
   | "ListCaseload"
   | "ListCohortMembers"
   | "ListImports"

@@ -10,10 +10,12 @@ import type { DeliveryService } from "../../generated/hearth/v1/delivery_pb";
 import type { EventService } from "../../generated/hearth/v1/event_pb";
 import type { ExportService } from "../../generated/hearth/v1/export_pb";
 import type { FamilyService, RelativeService } from "../../generated/hearth/v1/family_pb";
+import type { FiguresService } from "../../generated/hearth/v1/figures_pb";
 import type { FollowUpService } from "../../generated/hearth/v1/follow_up_pb";
 import type { HistoryService } from "../../generated/hearth/v1/history_pb";
 import type { ImportReportSchema, ImportService } from "../../generated/hearth/v1/import_pb";
 import type { ContactService, StaffService } from "../../generated/hearth/v1/people_pb";
+import type { PrivacyService } from "../../generated/hearth/v1/privacy_pb";
 import type { ResidentService } from "../../generated/hearth/v1/resident_pb";
 import type { RoutineService } from "../../generated/hearth/v1/routine_pb";
 import type { SafetyService } from "../../generated/hearth/v1/safety_pb";
@@ -30,9 +32,11 @@ type Methods = typeof AccessService.method &
   typeof EventService.method &
   typeof ExportService.method &
   typeof FamilyService.method &
+  typeof FiguresService.method &
   typeof FollowUpService.method &
   typeof HistoryService.method &
   typeof ImportService.method &
+  typeof PrivacyService.method &
   typeof RelativeService.method &
   typeof ResidentService.method &
   typeof RoutineService.method &
@@ -75,6 +79,7 @@ export type DaySummary = Answer<"ListDaySummaries">["days"][number];
 export type Details = Answer<"GetDetails">;
 export type Evidence = Alert["evidence"][number];
 export type Expectation = Resident["expectations"][number];
+export type Figures = Answer<"GetFigures">["teams"][number];
 export type Import = Answer<"ListImports">["imports"][number];
 export type ImportReport = Received<typeof ImportReportSchema>;
 export type LifeEvent = Resident["lifeEvents"][number];

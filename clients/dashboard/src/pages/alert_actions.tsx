@@ -2,10 +2,12 @@
 // does meanwhile, so that a click lands on what it was meant for.
 import { Check } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 import { call } from "../api/client";
 import { useAction } from "../api/query";
 import type { Alert, Question } from "../api/types";
 import { AssigneeField } from "../people/lists";
+import { reasons, sayOutcome } from "../text/outcomes";
 import { isActive, standing } from "../ui/badges";
 import { useDraft } from "../ui/draft";
 import { Failure, Field, Options, valuesOf } from "../ui/forms";
@@ -106,20 +108,32 @@ function Snooze({ alert, work, run }: Working) {
 }
 
 function Outcomes({ alert, work, run }: Working) {
-  const close = (close: Alert["outcome"], label: string) => {
+  const [chosen, choose] = useState<Alert["outcomeReason"]>();
+  const reason = chosen ?? alert.outcomeReason;
+  const hasNewReason = reason !== alert.outcomeReason && reason !== "OUTCOME_REASON_UNSPECIFIED";
+  const close = (close: Alert["outcome"]) => {
     const by = alert.history.findLast(({ kind }) => /CLOSED|ACCEPTED/.test(kind))?.author;
+    const label = sayOutcome(close, reason);
     const question = `${standing(alert, "UTC")}, by ${by}. Change that to “${label}”?`;
-    if (alert.state !== "ALERT_STATE_CLOSED" || confirm(question)) run(() => work({ close }));
+    if (alert.state !== "ALERT_STATE_CLOSED" || confirm(question)) run(() => work({ close, reason }));
   };
   return (
     <fieldset class="stack tight">
       <legend>{isActive(alert) ? "Close it as" : "It turned out to be"}</legend>
+      <Field label="What lay behind it">
+        <select
+          value={reason}
+          onChange={(event) => choose(event.currentTarget.value as typeof reason)}
+        >
+          <Options choices={Object.entries(reasons)} initial={reason} />
+        </select>
+      </Field>
       <div class="outcomes">
         {outcomes.map(([outcome, label]) => (
           <Control
             key={outcome}
-            when={alert.outcome !== outcome}
-            onClick={() => close(outcome, label)}
+            when={alert.outcome !== outcome || hasNewReason}
+            onClick={() => close(outcome)}
           >
             {label}
           </Control>

@@ -1,3 +1,4 @@
+import { ListFilters, useListFilters } from "../people/list_filters";
 import { AlertList } from "../ui/alert_list";
 import { Chips } from "../ui/forms";
 import { useRoute, useTitle } from "../ui/route";
@@ -12,11 +13,13 @@ export function AlertsPage() {
   useTitle("Alerts");
   const { parameters, change } = useRoute();
   const { category = "", past } = parameters;
+  const { fields, isNarrowed } = useListFilters();
+  const none = past ? "No alerts have been raised" : "No alerts are open";
   return (
     <>
       <header class="page-head">
         <h1>Alerts</h1>
-        <p class="lede">The newest come first. Times are in each home’s zone.</p>
+        <p class="lede">The newest come first. Dates and times are in each home’s zone.</p>
       </header>
       <div class="card">
         <div class="spread">
@@ -40,13 +43,15 @@ export function AlertsPage() {
             Include those that are closed or over
           </label>
         </div>
+        <ListFilters />
         <AlertList
           request={{
+            ...fields,
             category: categories[category as keyof typeof categories],
             activeOnly: !past,
             pageSize: 20,
           }}
-          none={past ? "No alerts have been raised" : "No alerts are open"}
+          none={isNarrowed ? `${none} that match` : none}
         />
       </div>
     </>

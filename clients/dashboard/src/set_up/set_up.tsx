@@ -5,6 +5,7 @@ import { Field, Form, type Values } from "../ui/forms";
 import { Card, Tabs } from "../ui/layout";
 import { detailsOf, ResidentFields } from "../ui/resident_fields";
 import { residentLink, useRoute, useTitle } from "../ui/route";
+import { AuditTrail } from "./audit";
 import { Messages } from "./messages";
 import { Password } from "./password";
 import { Tokens } from "./tokens";
@@ -46,6 +47,7 @@ export function SetUpPage() {
     { name: "upload", label: "Upload a file", Tab: Upload, allowed: mayAct },
     { name: "messages", label: "Who is told", Tab: Messages, allowed: true },
     { name: "tokens", label: "People and hubs", Tab: Tokens, allowed: isAdministrator },
+    { name: "audit", label: "Audit trail", Tab: AuditTrail, allowed: isAdministrator },
     { name: "password", label: "Your password", Tab: Password, allowed: true },
   ].filter((tab) => tab.allowed);
   const tab = tabs.find((each) => each.name === name) ?? tabs[0]!;

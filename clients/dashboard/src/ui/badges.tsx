@@ -12,6 +12,7 @@ import {
   TriangleAlert,
 } from "lucide-preact";
 import type { Alert, Case } from "../api/types";
+import { sayOutcome } from "../text/outcomes";
 import { formatTime } from "../text/times";
 import { inWords } from "../text/values";
 
@@ -112,7 +113,7 @@ export function standing(alert: Alert, zone: string) {
     return "Accepted as the new normal";
   }
   if (isActive(alert) || alert.outcome === "ALERT_OUTCOME_UNSPECIFIED") return state;
-  return `${state}: ${inWords(alert.outcome, "ALERT_OUTCOME_").toLowerCase()}`;
+  return `${state}: ${sayOutcome(alert.outcome, alert.outcomeReason).toLowerCase()}`;
 }
 
 /** Some safety alerts' later sentences are reminders ("Still not back"), which cannot stand alone. */
