@@ -1,8 +1,9 @@
 #include "alerting/episodes/casework.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "alerting/episodes/alarm_kinds.h"
 #include "alerting/episodes/steps.h"
@@ -32,8 +33,8 @@ std::string LastAuthorOf(const v1::Alert& alert, std::initializer_list<v1::Alert
 class Action {
  public:
   Action(const v1::WorkAlertRequest& request, const std::string& author, absl::Time now,
-         v1::Alert& alert)
-      : request_(request), author_(author), now_(now), alert_(alert) {}
+         v1::Alert& alert, const std::optional<TeamsPart>& part)
+      : request_(request), author_(author), now_(now), alert_(alert), part_(part) {}
 
   absl::Status Take() {
     RETURN_IF_ERROR(CheckNothingUnseen());
@@ -63,13 +64,16 @@ class Action {
     }
   }
 
-  void Record(v1::AlertEntryKind kind, const std::string& text) {
-    AddEntry(alert_, kind, now_, text).set_author(author_);
+  v1::AlertEntry& Record(v1::AlertEntryKind kind, const std::string& text) {
+    v1::AlertEntry& entry = AddEntry(alert_, kind, now_, text);
+    entry.set_author(author_);
+    return entry;
   }
 
  private:
   absl::Status Acknowledge() {
     if (!request_.acknowledge()) return absl::InvalidArgumentError("acknowledge can only be true");
+    if (part_ && !TakePart(*part_)) return absl::OkStatus();
     if (alert_.state() != v1::ALERT_STATE_OPEN && alert_.state() != v1::ALERT_STATE_SNOOZED) {
       return absl::OkStatus();
     }
@@ -77,6 +81,23 @@ class Action {
     alert_.set_state(v1::ALERT_STATE_ACKNOWLEDGED);
     Record(v1::ALERT_ENTRY_KIND_ACKNOWLEDGED, "");
     return absl::OkStatus();
+  }
+
+  // Returns whether this is the last part to be taken, which is left for the caller to record.
+  bool TakePart(const TeamsPart& part) {
+    TeamNames taken = TeamsThatTook(alert_);
+    if (alert_.state() != v1::ALERT_STATE_OPEN || std::ranges::includes(taken, part.own)) {
+      return false;
+    }
+    taken.insert(part.own.begin(), part.own.end());
+    if (std::ranges::includes(taken, part.all)) return true;
+    std::vector<std::string> named(part.own.begin(), part.own.end());
+    std::ranges::replace(named, std::string(), std::string("no team"));
+    Record(v1::ALERT_ENTRY_KIND_TAKEN,
+           fmt::format("For the homes of {}. It stays open for the rest.", fmt::join(named, ", ")))
+        .mutable_teams()
+        ->Assign(part.own.begin(), part.own.end());
+    return false;
   }
 
   absl::Status Assign() {
@@ -221,6 +242,7 @@ class Action {
   const std::string& author_;
   absl::Time now_;
   v1::Alert& alert_;
+  const std::optional<TeamsPart>& part_;
 };
 
 }  // namespace
@@ -240,7 +262,7 @@ bool CanUndoAccept(const v1::Alert& alert, absl::Time now) {
 }
 
 absl::Status Work(const v1::WorkAlertRequest& request, const std::string& author, absl::Time now,
-                  v1::Alert& alert) {
+                  v1::Alert& alert, const std::optional<TeamsPart>& part) {
   if (!request.etag().empty() && request.etag() != alert.etag()) {
     return absl::AbortedError("the alert has changed since it was read; read it again");
   }
@@ -248,10 +270,23 @@ absl::Status Work(const v1::WorkAlertRequest& request, const std::string& author
       !(request.has_close() && request.note().empty() && IsActive(alert.state()))) {
     return absl::FailedPreconditionError("the alert's history is full: it can only be closed");
   }
-  Action action(request, author, now, alert);
+  Action action(request, author, now, alert, part);
   RETURN_IF_ERROR(action.Take());
   if (!request.note().empty()) action.Record(v1::ALERT_ENTRY_KIND_NOTE, request.note());
   return absl::OkStatus();
+}
+
+TeamNames TeamsThatTook(const v1::Alert& alert) {
+  TeamNames teams;
+  for (auto entry = alert.history().rbegin();
+       entry != alert.history().rend() && !IsNews(entry->kind()); ++entry) {
+    teams.insert(entry->teams().begin(), entry->teams().end());
+  }
+  return teams;
+}
+
+bool IsTakenFor(const TeamNames& teams, const v1::Alert& alert) {
+  return !teams.empty() && std::ranges::includes(TeamsThatTook(alert), teams);
 }
 
 void WakeIfDue(absl::Time now, v1::Alert& alert) {

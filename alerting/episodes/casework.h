@@ -1,6 +1,9 @@
 // How people's actions change an alert.
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <set>
 #include <string>
 
 #include "absl/status/status.h"
@@ -18,9 +21,23 @@ absl::Duration LongestSnooze(const v1::Alert& alert);
 // Whether a person has lately ended it by accepting the change as the new normal.
 bool CanUndoAccept(const v1::Alert& alert, absl::Time now);
 
-// An action that is already in effect, such as a second acknowledgement, changes nothing.
+using TeamNames = std::set<std::string, std::less<>>;
+
+// Of an alert about the fleet: the teams for which someone answers, and all that it is about.
+struct TeamsPart {
+  TeamNames own;
+  TeamNames all;
+};
+
+// An action that is already in effect, such as a second acknowledgement, changes nothing. With
+// `part`, an acknowledgement takes the alert for those teams, and it stays open until all have.
 absl::Status Work(const v1::WorkAlertRequest& request, const std::string& author, absl::Time now,
-                  v1::Alert& alert);
+                  v1::Alert& alert, const std::optional<TeamsPart>& part = std::nullopt);
+
+// The teams for which it has been taken in that way, since its latest news.
+TeamNames TeamsThatTook(const v1::Alert& alert);
+// Whether those include `teams`, of which there is at least one.
+bool IsTakenFor(const TeamNames& teams, const v1::Alert& alert);
 
 // Opens the alert again if its snooze has run out.
 void WakeIfDue(absl::Time now, v1::Alert& alert);

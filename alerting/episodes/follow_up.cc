@@ -49,10 +49,9 @@ absl::Status LogAttempt(const v1::LogAttemptRequest& request, const std::string&
 }
 
 void ReturnIfLeft(absl::Time now, v1::Alert& alert) {
-  if (alert.state() != v1::ALERT_STATE_ACKNOWLEDGED ||
-      alert.severity() != v1::ALERT_SEVERITY_URGENT) {
-    return;
-  }
+  const bool is_taken = alert.state() == v1::ALERT_STATE_ACKNOWLEDGED ||
+                        (alert.state() == v1::ALERT_STATE_OPEN && !TeamsThatTook(alert).empty());
+  if (!is_taken || alert.severity() != v1::ALERT_SEVERITY_URGENT) return;
   const auto last =
       std::find_if(alert.history().rbegin(), alert.history().rend(),
                    [](const v1::AlertEntry& entry) { return !entry.author().empty(); });

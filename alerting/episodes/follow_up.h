@@ -14,8 +14,8 @@ namespace hearth::alerting {
 absl::Status LogAttempt(const v1::LogAttemptRequest& request, const std::string& author,
                         absl::Time now, v1::Alert& alert);
 
-// Opens an urgent alert again if it is acknowledged, and nobody has done anything about it for
-// long.
+// Opens an urgent alert again if it is acknowledged, or taken for some teams, and nobody has done
+// anything about it for long.
 void ReturnIfLeft(absl::Time now, v1::Alert& alert);
 
 }  // namespace hearth::alerting

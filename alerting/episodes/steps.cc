@@ -34,6 +34,11 @@ bool IsActive(v1::AlertState state) {
          state == v1::ALERT_STATE_SNOOZED;
 }
 
+bool IsNews(v1::AlertEntryKind kind) {
+  return kind == v1::ALERT_ENTRY_KIND_RAISED || kind == v1::ALERT_ENTRY_KIND_WORSENED ||
+         kind == v1::ALERT_ENTRY_KIND_RETURNED;
+}
+
 v1::AlertEntry& AddEntry(v1::Alert& alert, v1::AlertEntryKind kind, absl::Time now,
                          const std::string& text) {
   v1::AlertEntry& entry = *alert.add_history();

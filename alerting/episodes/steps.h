@@ -9,6 +9,9 @@ namespace hearth::alerting {
 // Open, acknowledged or snoozed: someone still has to deal with it.
 bool IsActive(v1::AlertState state);
 
+// Whether people are told of such an entry: raised, worsened or returned.
+bool IsNews(v1::AlertEntryKind kind);
+
 v1::AlertEntry& AddEntry(v1::Alert& alert, v1::AlertEntryKind kind, absl::Time now,
                          const std::string& text);
 

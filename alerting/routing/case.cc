@@ -22,6 +22,14 @@ bool Finishes(const v1::Alert& alert, int entry) {
 
 }  // namespace
 
+Names Case::Teams() const {
+  Names teams;
+  for (const auto& home : homes) teams.insert(home->resident.team());
+  return teams;
+}
+
+bool Case::IsTakenForItsTeams() const { return IsTakenFor(Teams(), alert); }
+
 void Case::Note(const v1::OutboxMessage& message) {
   const v1::Delivery& delivery = message.delivery();
   if (message.entry() >= alert.history_size()) return;
@@ -38,11 +46,6 @@ void Case::Note(const v1::OutboxMessage& message) {
   } else if (message.refused() && IsNews(alert.history(message.entry()).kind())) {
     refusals[message.entry()].insert(delivery.recipient());
   }
-}
-
-bool IsNews(v1::AlertEntryKind kind) {
-  return kind == v1::ALERT_ENTRY_KIND_RAISED || kind == v1::ALERT_ENTRY_KIND_WORSENED ||
-         kind == v1::ALERT_ENTRY_KIND_RETURNED;
 }
 
 int LatestNews(const v1::Alert& alert) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "alerting/episodes/casework.h"
+#include "alerting/episodes/steps.h"
 #include "alerting/routing/config.h"
 #include "alerting/routing/ladder.h"
 #include "hearth/v1/outbox.pb.h"
@@ -36,7 +37,11 @@ struct Case {
   Names called_on;
   std::vector<Alarmed> alarmed;
 
-  // Adds to those three what became of one of the alert's messages.
+  Names Teams() const;
+  // Whether someone has taken it for each of these homes, though it may be open for others.
+  bool IsTakenForItsTeams() const;
+
+  // Adds to the last three members what became of one of the alert's messages.
   void Note(const v1::OutboxMessage& message);
 };
 
@@ -50,9 +55,7 @@ inline constexpr std::string_view kRepeated = "repeated";
 // No route matched. The message has no recipient, and only records that nobody was told.
 inline constexpr std::string_view kUnrouted = "unrouted";
 
-// Whether people are told of such an entry: raised, worsened or returned.
-bool IsNews(v1::AlertEntryKind kind);
-// The index of the last such entry.
+// The index of the last entry of news.
 int LatestNews(const v1::Alert& alert);
 // Whether it ends the wait for a second contact.
 bool Answers(v1::AlertEntryKind kind);

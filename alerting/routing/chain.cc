@@ -68,7 +68,7 @@ absl::Duration RoundLasts(const DeliveryConfig& config, const v1::Alert& alert, 
   return std::max(least, std::min(least * round, kLongestUnlessSafety));
 }
 
-// An alert about the fleet climbs each team's ladder at once.
+// An alert about the fleet climbs each team's ladder at once, until someone on it takes it.
 std::vector<Responder> NextToTry(const Case& about, const std::set<Person>& tried) {
   std::vector<Responder> next;
   for (const Ladder& ladder : about.ladders) {
@@ -96,11 +96,22 @@ Names CarersOnRoutes(const DeliveryConfig& config, const Case& about) {
   return carers;
 }
 
+void LeaveOutTeamsThatTook(Case& about) {
+  const Names taken = TeamsThatTook(about.alert);
+  std::erase_if(about.homes,
+                [&](const auto& home) { return taken.contains(home->resident.team()); });
+  // Every way on a ladder is for the same team.
+  std::erase_if(about.ladders, [&](const Ladder& ladder) {
+    return taken.contains(ladder[0][0].ways[0].teams(0));
+  });
+}
+
 }  // namespace
 
 std::vector<v1::OutboxMessage> PlanStep(const DeliveryConfig& config, Case about,
                                         std::span<const v1::OutboxMessage> sent, absl::Time now) {
   if (about.alert.state() != v1::ALERT_STATE_OPEN) return {};
+  LeaveOutTeamsThatTook(about);
   const Progress progress = ProgressOf(about.alert, sent);
   if (progress.step_time && !HasPassed(config.chain.step, *progress.step_time, now)) return {};
 

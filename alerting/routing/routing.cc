@@ -29,12 +29,9 @@ bool MayHearOf(const v1::Resident& resident, std::string_view recipient, const C
 }  // namespace
 
 std::vector<const Route*> RoutesOf(const DeliveryConfig& config, const Case& about) {
-  Names teams;
+  const Names teams = about.Teams();
   Names residents;
-  for (const auto& home : about.homes) {
-    teams.insert(home->resident.team());
-    residents.insert(home->resident.id());
-  }
+  for (const auto& home : about.homes) residents.insert(home->resident.id());
   std::vector<const Route*> routes;
   for (const auto& [name, route] : config.routes) {
     if (TakesCategory(route, about.alert.category()) &&
@@ -100,7 +97,10 @@ std::optional<Share> ShareOf(const DeliveryConfig& config, std::string_view reci
   return share;
 }
 
-Share ShareOfTeams(const Names& teams, const Case& about, absl::Time now) {
+std::optional<Share> ShareOf(const DeliveryConfig& config, const v1::OutboxMessage& message,
+                             const Case& about, absl::Time now) {
+  if (!message.has_to()) return ShareOf(config, message.delivery().recipient(), about, now);
+  const Names teams(message.to().teams().begin(), message.to().teams().end());
   Share share{.about = {.alert = about.alert, .homes = about.homes}, .quiet_until = now};
   if (about.alert.resident().empty()) {
     share.whole = std::erase_if(share.about.homes, [&](const auto& home) {

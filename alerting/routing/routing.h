@@ -39,8 +39,10 @@ struct Share {
 std::optional<Share> ShareOf(const DeliveryConfig& config, std::string_view recipient,
                              const Case& about, absl::Time now);
 
-// For someone whom the chain called on for these teams.
-Share ShareOfTeams(const Names& teams, const Case& about, absl::Time now);
+// The same for a message's reader. One who is known from the records has the homes of the teams for
+// which they are called on.
+std::optional<Share> ShareOf(const DeliveryConfig& config, const v1::OutboxMessage& message,
+                             const Case& about, absl::Time now);
 
 // Whether a route or the chain leads to anyone.
 bool IsRouted(const DeliveryConfig& config, const Case& about);

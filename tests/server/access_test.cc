@@ -231,7 +231,14 @@ TEST(Access, NoMethodRevealsAnotherTeamsResident) {
         .Call<v1::Alert>(Parse<v1::WorkAlertRequest>("acknowledge: true alert: '" + alert + "'"))
         .status();
   };
-  EXPECT_TRUE(absl::IsPermissionDenied(acknowledge(fleet_alert)));
+  EXPECT_TRUE(
+      absl::IsPermissionDenied(north
+                                   .Call<v1::Alert>(Parse<v1::WorkAlertRequest>(
+                                       "close: ALERT_OUTCOME_REAL alert: '" + fleet_alert + "'"))
+                                   .status()));
+  Must(ClientWith(server, "name: 'hidden' role: ROLE_COORDINATOR teams: 'hidden'")
+           .Call<v1::Alert>(
+               Parse<v1::WorkAlertRequest>("acknowledge: true alert: '" + fleet_alert + "'")));
   const auto is_shared = [&](const std::string& alert) {
     return Must(north.Call<v1::Alert>(Parse<v1::GetAlertRequest>("alert: '" + alert + "'")))
         .shared();

@@ -130,15 +130,17 @@ absl::StatusOr<v1::Alert> WorkAlert(const Clock& clock, const Residents& residen
   v1::Alert before;
   const auto work = [&](v1::Alert& alert) {
     before = alert;
-    if (v1::Alert seen = alert; request.action_case() != v1::WorkAlertRequest::ACTION_NOT_SET &&
-                                HideOthersHomes(caller, residents, seen)) {
+    const std::optional<alerting::TeamsPart> part = PartOf(caller, residents, alert);
+    if (part && !request.has_acknowledge() &&
+        request.action_case() != v1::WorkAlertRequest::ACTION_NOT_SET) {
       return absl::PermissionDeniedError(
-          "this alert covers other teams' homes too, so you can only add a note");
+          "this alert covers other teams' homes too, so you can only acknowledge it for your "
+          "own, or add a note");
     }
     if (request.has_undo_accept() && !IsMonitored(residents, alert)) {
       return absl::FailedPreconditionError("the resident is not monitored");
     }
-    return alerting::Work(request, caller.name(), clock.Now(), alert);
+    return alerting::Work(request, caller.name(), clock.Now(), alert, part);
   };
   ASSIGN_OR_RETURN(v1::Alert after, desk.Edit(request.alert(), work));
   // The history would say the same again, but for the note.

@@ -92,7 +92,7 @@ absl::StatusOr<v1::ListWaitingAlertsResponse> ListWaiting(const AlertBook& alert
   v1::ListWaitingAlertsResponse response;
   for (const AlertBook::Brief& brief : waiting) {
     ASSIGN_OR_RETURN(std::optional<v1::AlertOfHome> item, caseload.Read(brief));
-    if (!item) continue;
+    if (!item || item->alert().state() != v1::ALERT_STATE_OPEN) continue;  // Taken for their teams.
     response.set_total(response.total() + 1);
     if (response.total() > kMostWaitingListed) continue;
     v1::Alert& alert = *item->mutable_alert();

@@ -16,11 +16,9 @@ alerting::Case CaseReader::CaseOf(v1::Alert alert) const {
   } else {
     add(resident);
   }
-  alerting::Names teams;
   for (const auto& home : about.homes) {
     const std::string& id = home->resident.id();
     for (const std::string& recipient : ties_.BarredFrom(id)) about.barred[recipient].insert(id);
-    teams.insert(home->resident.team());
   }
   if (about.alert.severity() != v1::ALERT_SEVERITY_URGENT) return about;
 
@@ -28,7 +26,7 @@ alerting::Case CaseReader::CaseOf(v1::Alert alert) const {
   const v1::Details details =
       resident.empty() ? v1::Details() : details_.Get(resident).value_or(v1::Details());
   const auto staffing = staff_.Now();
-  for (const std::string& team : teams) {
+  for (const std::string& team : about.Teams()) {
     alerting::Ladder ladder = alerting::LadderOf(config_, *staffing, team, details, clock_.Now());
     if (!ladder.empty()) about.ladders.push_back(std::move(ladder));
   }

@@ -178,21 +178,23 @@ std::optional<alerting::Notice> Dispatcher::Prepare(Queued& queued, absl::Time n
     return std::nullopt;
   }
   const v1::OutboxMessage& message = queued.message;
-  const auto& teams = message.to().teams();
-  std::optional<alerting::Share> share =
-      message.has_to() ? alerting::ShareOfTeams({teams.begin(), teams.end()}, *about, now)
-                       : alerting::ShareOf(config_, queued.to->name, *about, now);
+  std::optional<alerting::Share> share = alerting::ShareOf(config_, message, *about, now);
   if (!share) {
     if (message.delivery().step() > 0) queue_.Cancel(queued);
     const absl::Status rerouted = queue_.Reroute(*about);
     return rerouted.ok() ? std::nullopt : fail(rerouted);
+  }
+  const std::string& reason = message.delivery().reason();
+  if ((reason == alerting::kEscalated || message.delivery().step() > 0) &&
+      share->about.IsTakenForItsTeams()) {
+    queue_.Cancel(queued);
+    return std::nullopt;
   }
   // A retry keeps quiet hours too.
   if (share->quiet_until > now) {
     queue_.Postpone(queued, share->quiet_until);
     return std::nullopt;
   }
-  const std::string& reason = message.delivery().reason();
   return alerting::Notice{*std::move(share), message.entry(), reason == alerting::kEscalated,
                           reason == alerting::kPassedOn || reason == alerting::kRepeated};
 }

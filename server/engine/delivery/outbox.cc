@@ -139,6 +139,16 @@ std::vector<v1::OutboxMessage> Outbox::Plan(const v1::Alert& alert, int entry) c
   return alerting::PlanMessages(now->config, about, entry);
 }
 
+std::optional<alerting::TeamsPart> Outbox::PartOf(const v1::OutboxMessage& message,
+                                                  const v1::Alert& alert) const {
+  if (!alert.resident().empty()) return std::nullopt;
+  const std::shared_ptr<Setting> now = setting();
+  const alerting::Case about = now->cases.CaseOf(alert);
+  const auto share = alerting::ShareOf(now->config, message, about, clock_.Now());
+  if (share && share->whole) return std::nullopt;
+  return alerting::TeamsPart{share ? share->about.Teams() : alerting::Names(), about.Teams()};
+}
+
 void Outbox::Wake(std::vector<News> news) {
   const absl::MutexLock lock(&mutex_);
   std::ranges::move(news, std::back_inserter(news_));

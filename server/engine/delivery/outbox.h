@@ -47,6 +47,9 @@ class Outbox {
 
   // The messages that an entry in the alert's history calls for.
   std::vector<v1::OutboxMessage> Plan(const v1::Alert& alert, int entry) const;
+  // The teams for which a message's reader can take its alert. Nothing if that is all of it.
+  std::optional<alerting::TeamsPart> PartOf(const v1::OutboxMessage& message,
+                                            const v1::Alert& alert) const;
 
   // Takes news that has been written.
   void Wake(std::vector<News> news);

@@ -126,7 +126,8 @@ absl::Status Monitor::WakeSnoozed(absl::Time now) {
 absl::Status Monitor::ReturnLeftAlerts(absl::Time now) {
   std::vector<uint64_t> taken;
   alerts_.VisitCurrent([&](const AlertBook::Brief& brief) {
-    if (brief.state == v1::ALERT_STATE_ACKNOWLEDGED &&
+    // One about the fleet may have been taken in part.
+    if ((brief.state == v1::ALERT_STATE_ACKNOWLEDGED || brief.resident.empty()) &&
         brief.severity == v1::ALERT_SEVERITY_URGENT) {
       taken.push_back(brief.number);
     }

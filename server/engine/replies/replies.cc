@@ -60,11 +60,13 @@ absl::StatusOr<v1::OutboxMessage> Replies::MessageWith(std::string_view token) c
 
 Replies::Offer Replies::OfferOf(const v1::OutboxMessage& message, const v1::Alert& alert) const {
   Offer offer{.alert = alert.id(), .kind = alerting::KindInWords(alert)};
+  const std::optional<alerting::TeamsPart> part = outbox_.PartOf(message, alert);
   if (alert.has_ended_at() || alert.state() == v1::ALERT_STATE_CLOSED) {
     offer.standing = Offer::kOver;
-  } else if (alert.state() != v1::ALERT_STATE_OPEN) {
+  } else if (alert.state() != v1::ALERT_STATE_OPEN ||
+             (part && alerting::IsTakenFor(part->own, alert))) {
     offer.standing = Offer::kTaken;
-  } else if (alerting::CanBeTakenBy(message, alert) &&
+  } else if (alerting::CanBeTakenBy(message, alert) && !(part && part->own.empty()) &&
              clock_.Now() < FromProto(message.reply_expire_time())) {
     offer.standing = Offer::kOpen;
   }
@@ -91,7 +93,7 @@ absl::StatusOr<Replies::Offer> Replies::TakeBy(const v1::OutboxMessage& message)
     offer.standing = Offer::kTakenNow;
     v1::WorkAlertRequest request;
     request.set_acknowledge(true);
-    return alerting::Work(request, name, clock_.Now(), alert);
+    return alerting::Work(request, name, clock_.Now(), alert, outbox_.PartOf(message, alert));
   };
   ASSIGN_OR_RETURN(const v1::Alert alert, desk_.Edit(message.alert(), take));
   if (offer.standing == Offer::kTakenNow) {

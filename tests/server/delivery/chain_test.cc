@@ -63,6 +63,14 @@ class ChainTest : public OutboxTest {
                             .summary = summary}});
     Pass();
   }
+  void RaiseForFleet() {
+    Step("", {.finding = {.category = v1::ALERT_CATEGORY_EQUIPMENT,
+                          .kind = "FLEET_SILENT",
+                          .severity = v1::ALERT_SEVERITY_URGENT,
+                          .summary = "r1 and r2 fell silent.",
+                          .homes = {"r1", "r2"}}});
+    Pass();
+  }
   void Minutes(int minutes) {
     for (int i = 0; i < minutes * 4; ++i) Pass(absl::Seconds(15));
   }
@@ -287,16 +295,53 @@ TEST_F(ChainTest, EveryoneWhoWasAlarmedHearsOnceThatItIsOver) {
 }
 
 TEST_F(ChainTest, AnAlertAboutTheFleetGoesToEachTeamWithItsOwnHomes) {
-  Step("", {.finding = {.category = v1::ALERT_CATEGORY_EQUIPMENT,
-                        .kind = "FLEET_SILENT",
-                        .severity = v1::ALERT_SEVERITY_URGENT,
-                        .summary = "r1 and r2 fell silent.",
-                        .homes = {"r1", "r2"}}});
-  Pass();
+  RaiseForFleet();
   EXPECT_THAT(Take("text 101"),
               ElementsAre(AllOf(HasSubstr("Homes: r1."), Not(HasSubstr("and r2")))));
   EXPECT_THAT(Take("text 201"),
               ElementsAre(AllOf(HasSubstr("Homes: r2."), Not(HasSubstr("r1 and")))));
+}
+
+TEST_F(ChainTest, OneTeamTakingAnAlertAboutTheFleetLeavesTheOthersChainsRunning) {
+  RaiseForFleet();
+  EXPECT_EQ(TakeBy(TokenTextedTo("201")), Replies::Offer::kTakenNow);
+  EXPECT_EQ(TakeBy(TokenTextedTo("201")), Replies::Offer::kTaken);
+  EXPECT_EQ(Described().state(), v1::ALERT_STATE_OPEN);
+  calls_.clear();
+  Start();
+  Minutes(13);
+  EXPECT_THAT(calls_, ElementsAre("20:03 103", "20:06 102", "20:09 104", "20:12 102"));
+
+  EXPECT_THAT(Press("night", '1').words, HasSubstr("This is yours now"));
+  EXPECT_EQ(Described().state(), v1::ALERT_STATE_ACKNOWLEDGED);
+  Minutes(15);
+  EXPECT_THAT(calls_, SizeIs(4));
+}
+
+TEST_F(ChainTest, ATeamThatTakesAnAlertAboutTheFleetAndLeavesItIsCalledAgain) {
+  RaiseForFleet();
+  TakeBy(TokenTextedTo("201"));
+  Take("call 201");
+  Minutes(29);
+  LookForLeftAlerts();
+  EXPECT_THAT(Take("call 201"), IsEmpty());
+  Minutes(1);
+  LookForLeftAlerts();
+  Minutes(30);
+  EXPECT_THAT(Take("call 201"), Not(IsEmpty()));
+}
+
+TEST_F(ChainTest, OnlyTheTeamsThatHaveNotTakenAnAlertAboutTheFleetHaveItEscalated) {
+  Start(
+      "routes.n = {teams = 'north', to = 'n', escalate_to = 'n2'}\n"
+      "routes.s = {teams = 'south', to = 's', escalate_to = 's2'}",
+      {"n", "n2", "s", "s2"});
+  RaiseForFleet();
+  TakeBy(TokenTextedTo("201"));
+  Minutes(29);
+  EXPECT_THAT(Take("n2"), Not(IsEmpty()));
+  EXPECT_THAT(Take("s"), SizeIs(1));
+  EXPECT_THAT(Take("s2"), IsEmpty());
 }
 
 TEST_F(ChainTest, ANewConfigTakesUpWhereTheOldLeftOff) {

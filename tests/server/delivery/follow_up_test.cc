@@ -3,6 +3,7 @@
 
 #include "hearth/v1/access.pb.h"
 #include "hearth/v1/follow_up.pb.h"
+#include "server/engine/alerts/alert_desk.h"
 #include "server/records/people/staff_book.h"
 #include "tests/server/test_server.h"
 
@@ -28,6 +29,17 @@ class FollowUpTest : public ::testing::Test {
 
   void Sound(const std::string& resident, const std::string& alarm = "Pendant") {
     server_.Send(resident, {{alarm, server_.now()}});
+  }
+  void Raise(const std::string& resident, alerting::Finding finding) {
+    const server::HomePtr home = server_.server().residents().FindListed(resident);
+    const alerting::EpisodeStep step{.finding = std::move(finding)};
+    Must(server_.server().desk().Report(home ? &home->resident : nullptr, {&step, 1}));
+  }
+  clients::Client CoordinatorOf(const std::string& team) {
+    return {server_.server().Channel(),
+            Must(server_.Call<v1::CreateTokenResponse, v1::CreateTokenRequest>(
+                     "token {name: '" + team + "' role: ROLE_COORDINATOR teams: '" + team + "'}"))
+                .secret()};
   }
   void Work(const std::string& request) {
     Must(server_.Call<v1::Alert, v1::WorkAlertRequest>(request));
@@ -96,13 +108,30 @@ TEST_F(FollowUpTest, AHandoverHasTheShiftsEntriesAndAllThatIsOpen) {
   EXPECT_EQ(Handover("").open_size(), 2);
 }
 
+TEST_F(FollowUpTest, AnAlertAboutTheFleetWaitsForEachTeamUntilThatTeamTakesIt) {
+  Raise("", {.category = v1::ALERT_CATEGORY_EQUIPMENT,
+             .kind = "FLEET_SILENT",
+             .severity = v1::ALERT_SEVERITY_URGENT,
+             .homes = {"north-flat", "south-flat"}});
+  const clients::Client north = CoordinatorOf("north");
+  const clients::Client south = CoordinatorOf("south");
+  const auto waiting_for = [](const clients::Client& team) {
+    return Must(team.Call<v1::ListWaitingAlertsResponse>(v1::ListWaitingAlertsRequest())).total();
+  };
+  const auto take = Parse<v1::WorkAlertRequest>("alert: '1' acknowledge: true");
+  EXPECT_EQ(Must(north.Call<v1::Alert>(take)).state(), v1::ALERT_STATE_ACKNOWLEDGED);
+  EXPECT_EQ(Must(north.Call<v1::Alert>(take)).history_size(), 2);
+  EXPECT_EQ(waiting_for(north), 0);
+  EXPECT_EQ(waiting_for(south), 1);
+  EXPECT_EQ(Waiting(), 1);
+  Must(south.Call<v1::Alert>(take));
+  EXPECT_EQ(Waiting(), 0);
+}
+
 TEST_F(FollowUpTest, ATeamSeesOnlyItsOwn) {
   Sound("north-flat");
   Sound("south-flat");
-  const clients::Client north(server_.server().Channel(),
-                              Must(server_.Call<v1::CreateTokenResponse, v1::CreateTokenRequest>(
-                                       "token {name: 'n' role: ROLE_COORDINATOR teams: 'north'}"))
-                                  .secret());
+  const clients::Client north = CoordinatorOf("north");
   const auto waiting =
       Must(north.Call<v1::ListWaitingAlertsResponse>(v1::ListWaitingAlertsRequest()));
   EXPECT_EQ(Ids(waiting.alerts()), "1");

@@ -196,9 +196,16 @@ export function AlertActions({ alert }: { alert: Alert }) {
   if (alert.shared) {
     return (
       <Card
-        title="Add a note"
-        hint="This alert covers other teams’ homes too. Someone who sees them all can acknowledge or close it."
+        title="Act on it"
+        hint="This alert covers other teams’ homes too, and goes on for them until they take it. Someone who sees them all can close it."
       >
+        <Control
+          primary
+          when={alert.state === "ALERT_STATE_OPEN"}
+          onClick={() => working.run(() => working.work({ acknowledge: true }))}
+        >
+          <Check /> Acknowledge for your homes
+        </Control>
         {note}
         {progress}
         <Failure error={action.error} />
