@@ -390,10 +390,10 @@ TEST_F(Casework, TriagePutsTheWorstFirstOverPagesAndFilters) {
   server_.AddResident("silent");
   Update("monitoring: MONITORING_ON team: 'north'", "silent");
   Record("kind: LIFE_EVENT_KIND_AWAY", "away");
-  Raise(v1::ALERT_CATEGORY_SAFETY, "taken");
+  Raise(v1::ALERT_CATEGORY_SAFETY, "taken", v1::ALERT_SEVERITY_URGENT);
   Raise(v1::ALERT_CATEGORY_BEHAVIOUR, "changed");
   Raise(v1::ALERT_CATEGORY_EQUIPMENT, "unseen", v1::ALERT_SEVERITY_URGENT);
-  Raise(v1::ALERT_CATEGORY_SAFETY, "urgent");
+  Raise(v1::ALERT_CATEGORY_SAFETY, "urgent", v1::ALERT_SEVERITY_URGENT);
   Must(Work("acknowledge: true"));
   Must(Work("assign: 'nurse'"));
 

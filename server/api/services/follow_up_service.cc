@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <optional>
 #include <set>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -15,6 +14,7 @@
 #include "alerting/people/rota.h"
 #include "base/times.h"
 #include "server/api/services/page.h"
+#include "server/engine/monitor/triage.h"
 #include "server/records/alert_scope.h"
 #include "server/records/scope.h"
 #include "server/records/text.h"
@@ -73,22 +73,17 @@ class Caseload {
   const std::string team_;
 };
 
-// Active alerts by severity, and those about safety first. Otherwise the latest comes first.
-void SortWorstFirst(std::vector<AlertBook::Brief>& briefs) {
-  std::ranges::sort(briefs, std::greater(), [](const AlertBook::Brief& brief) {
-    const bool is_active = alerting::IsActive(brief.state);
-    return std::tuple(is_active ? brief.severity : v1::ALERT_SEVERITY_UNSPECIFIED,
-                      is_active && brief.category == v1::ALERT_CATEGORY_SAFETY, brief.changed_at);
-  });
-}
-
 absl::StatusOr<v1::ListWaitingAlertsResponse> ListWaiting(const AlertBook& alerts,
                                                           const Caseload& caseload) {
   std::vector<AlertBook::Brief> waiting;
   alerts.VisitCurrent([&](const AlertBook::Brief& brief) {
     if (brief.WaitsForSomeone()) waiting.push_back(brief);
   });
-  SortWorstFirst(waiting);
+  // The newest of each standing lead, since only the first are announced.
+  std::ranges::sort(waiting, [](const AlertBook::Brief& a, const AlertBook::Brief& b) {
+    return std::pair(StandingOfAlert(a), b.changed_at) <
+           std::pair(StandingOfAlert(b), a.changed_at);
+  });
   v1::ListWaitingAlertsResponse response;
   for (const AlertBook::Brief& brief : waiting) {
     ASSIGN_OR_RETURN(std::optional<v1::AlertOfHome> item, caseload.Read(brief));
@@ -128,7 +123,10 @@ absl::Status AddAlerts(const AlertBook& alerts, const Caseload& caseload, v1::Ha
     if (alerting::IsActive(brief.state) || brief.changed_at >= start) briefs.push_back(brief);
     return true;
   });
-  SortWorstFirst(briefs);
+  const auto finished =
+      std::ranges::partition(briefs, alerting::IsActive, &AlertBook::Brief::state);
+  std::sort(briefs.begin(), finished.begin(), IsWorseAlert);
+  std::ranges::sort(finished, std::greater(), &AlertBook::Brief::changed_at);
   Page page(2 * kMostHandedOver);
   for (const AlertBook::Brief& brief : briefs) {
     auto& list =

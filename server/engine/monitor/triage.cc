@@ -32,27 +32,6 @@ bool IsOfHabit(const Brief& alert) {
   return kind == alerting::kNightOutHabit.kind || kind == alerting::kOutOfBedHabit.kind;
 }
 
-Standing StandingOfAlert(const Brief& alert) {
-  const bool is_safety = alert.category == v1::ALERT_CATEGORY_SAFETY;
-  const bool is_urgent = alert.severity == v1::ALERT_SEVERITY_URGENT;
-  if (!alerting::IsActive(alert.state)) {
-    if (!is_safety || alert.outcome != v1::ALERT_OUTCOME_REAL) return Standing::kFine;
-    if (is_urgent) return Standing::kQuietenedAlert;
-    return IsOfHabit(alert) ? Standing::kFine : Standing::kQuietenedLesserAlert;
-  }
-  if (alert.category == v1::ALERT_CATEGORY_EQUIPMENT && is_urgent) return Standing::kUnseenAlert;
-  if (alert.state == v1::ALERT_STATE_SNOOZED) {
-    return is_safety ? Standing::kQuietenedAlert : Standing::kQuietenedLesserAlert;
-  }
-  if (alert.is_alarm) return Standing::kAlarm;
-  return is_safety ? Standing::kSafetyAlert : Standing::kLesserAlert;
-}
-
-auto Urgency(const Brief& alert) {
-  return std::tuple(StandingOfAlert(alert), alert.state != v1::ALERT_STATE_OPEN, -alert.severity,
-                    alert.category == v1::ALERT_CATEGORY_EQUIPMENT, alert.number);
-}
-
 // The count comes from the last evaluation, which may not have known of a move.
 int DaysObservedInThisHome(const Triaged& resident, absl::Time now) {
   const Home& home = *resident.home;
@@ -94,6 +73,31 @@ Standing StandingWithoutAlerts(const Triaged& resident, absl::Time now) {
 }
 
 }  // namespace
+
+Standing StandingOfAlert(const Brief& alert) {
+  const bool is_safety = alert.category == v1::ALERT_CATEGORY_SAFETY;
+  const bool is_urgent = alert.severity == v1::ALERT_SEVERITY_URGENT;
+  if (!alerting::IsActive(alert.state)) {
+    if (!is_safety || alert.outcome != v1::ALERT_OUTCOME_REAL) return Standing::kFine;
+    if (is_urgent) return Standing::kQuietenedAlert;
+    return IsOfHabit(alert) ? Standing::kFine : Standing::kQuietenedLesserAlert;
+  }
+  if (alert.category == v1::ALERT_CATEGORY_EQUIPMENT && is_urgent) return Standing::kUnseenAlert;
+  if (alert.state == v1::ALERT_STATE_SNOOZED) {
+    return is_safety ? Standing::kQuietenedAlert : Standing::kQuietenedLesserAlert;
+  }
+  if (alert.is_alarm) return Standing::kAlarm;
+  if (!is_safety) return Standing::kLesserAlert;
+  return is_urgent ? Standing::kUrgentSafetyAlert : Standing::kSafetyWarning;
+}
+
+bool IsWorseAlert(const Brief& a, const Brief& b) {
+  const auto place = [](const Brief& alert) {
+    return std::tuple(StandingOfAlert(alert), alert.state != v1::ALERT_STATE_OPEN, -alert.severity,
+                      alert.category == v1::ALERT_CATEGORY_EQUIPMENT, alert.number);
+  };
+  return place(a) < place(b);
+}
 
 v1::CaseState Triaged::State() const {
   switch (standing) {
@@ -146,7 +150,7 @@ absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, cons
     Triaged& resident = triage.residents.emplace_back(Triaged{std::move(home), board.Of(id)});
     if (const auto found = alerts.find(id); found != alerts.end()) {
       resident.alerts = std::move(found->second);
-      std::ranges::sort(resident.alerts, {}, Urgency);
+      std::ranges::sort(resident.alerts, IsWorseAlert);
     }
     if (const auto monitoring = resident.home->resident.monitoring();
         monitoring != v1::MONITORING_ON) {
@@ -188,7 +192,7 @@ bool IsWorse(const Triaged& a, const Triaged& b) {
   if (a.standing != b.standing) return a.standing < b.standing;
   const Brief* first = a.LeadingAlert();
   const Brief* second = b.LeadingAlert();
-  if (first != nullptr && second != nullptr) return Urgency(*first) < Urgency(*second);
+  if (first != nullptr && second != nullptr) return IsWorseAlert(*first, *second);
   if (first != second) return first != nullptr;
   return a.home->resident.id() < b.home->resident.id();
 }

@@ -14,10 +14,11 @@ namespace hearth::server {
 // Worst first.
 enum class Standing {
   kAlarm,
-  kSafetyAlert,
+  kUrgentSafetyAlert,
   kUnseenAlert,  // An urgent equipment alert, of the home or of the fleet.
   kNotChecked,
   kNoData,
+  kSafetyWarning,  // Any other safety alert. Worse could be hidden in a home that cannot be seen.
   kNoMovement,
   kNotEvaluated,
   kQuietenedAlert,  // A safety alert that is snoozed, or an urgent one closed as real that goes on.
@@ -53,7 +54,13 @@ struct Triage {
 absl::StatusOr<Triage> TriageOf(std::vector<HomePtr> homes, absl::Time now, const AlertBook& book,
                                 StatusBoard& board);
 
-// Within one standing, alerts that nobody has taken up come first, and then the more severe.
+// Where an alert whose episode lasts puts its resident.
+Standing StandingOfAlert(const AlertBook::Brief& alert);
+
+// The one order of such alerts: by standing, then those that nobody has taken up, the more severe
+// and the older.
+bool IsWorseAlert(const AlertBook::Brief& a, const AlertBook::Brief& b);
+// The same order, of residents.
 bool IsWorse(const Triaged& a, const Triaged& b);
 
 }  // namespace hearth::server

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "hearth/v1/access.pb.h"
+#include "hearth/v1/caseload.pb.h"
 #include "hearth/v1/follow_up.pb.h"
 #include "server/engine/alerts/alert_desk.h"
 #include "server/records/people/staff_book.h"
@@ -126,6 +127,34 @@ TEST_F(FollowUpTest, AnAlertAboutTheFleetWaitsForEachTeamUntilThatTeamTakesIt) {
   EXPECT_EQ(Waiting(), 1);
   Must(south.Call<v1::Alert>(take));
   EXPECT_EQ(Waiting(), 0);
+}
+
+TEST_F(FollowUpTest, TodayAndTheHandoverHaveOneOrderWithAnUnseenHomeAboveAWarning) {
+  using enum v1::AlertCategory;
+  using enum v1::AlertSeverity;
+  int homes = 0;
+  for (const auto& [category, severity] :
+       {std::pair(ALERT_CATEGORY_BEHAVIOUR, ALERT_SEVERITY_WARNING),
+        {ALERT_CATEGORY_SAFETY, ALERT_SEVERITY_WARNING},
+        {ALERT_CATEGORY_EQUIPMENT, ALERT_SEVERITY_URGENT},
+        {ALERT_CATEGORY_SAFETY, ALERT_SEVERITY_URGENT},
+        {ALERT_CATEGORY_SAFETY, ALERT_SEVERITY_URGENT},
+        {ALERT_CATEGORY_SAFETY, ALERT_SEVERITY_URGENT}}) {
+    const std::string id = std::to_string(++homes);
+    server_.AddResident(id);
+    server_.Send(id, {{"Kitchen", server_.now()}});
+    Must(server_.server().Step());
+    Raise(id, {.category = category, .kind = "KIND", .severity = severity});
+  }
+  Work("alert: '4' acknowledge: true");
+  Work("alert: '6' snooze_for {seconds: 600}");
+  std::string today;
+  for (const auto list = Must(server_.Call<v1::ListCaseloadResponse, v1::ListCaseloadRequest>());
+       const v1::Case& row : list.cases()) {
+    today += row.alert().id();
+  }
+  EXPECT_EQ(today, "543261");
+  EXPECT_EQ(Ids(Handover("").open()), today);
 }
 
 TEST_F(FollowUpTest, ATeamSeesOnlyItsOwn) {
