@@ -207,7 +207,7 @@ struct Server::Parts {
   Ingest ingest{jumps, residents, imports, writer, desk, board, rounds, metrics};
   Erasure erasure{*store, residents, events, imports, tokens, audit, kept, board, desk};
   FamilyViews family_views{clock, alerts, summaries, board};
-  Plans plans{clock, families, writer};
+  Plans plans{clock, families, writer, residents, staff, outbox};
   MorningMessages mornings{clock, residents, details, families, family_views, outbox};
 
   // The API.

@@ -112,13 +112,9 @@ absl::Status Questioner::Ask(const Home& home, const alerting::Finding& worry, b
     letters.emplace_back(LetterOf(resident, question, question.id() + "/" + speaker))
         .set_recipient(speaker);
   }
-  // With the first letter, so that after a crash nobody is rung twice or rung off the record.
   Batch batch;
   batch.Put(QuestionsKey(resident), asked);
-  for (const v1::Letter& letter : letters) {
-    RETURN_IF_ERROR(outbox_.Post(letter, std::exchange(batch, {})));
-  }
-  return store_.Write(batch);
+  return outbox_.Post(letters, std::move(batch));
 }
 
 absl::StatusOr<std::string> Questioner::TakeAnswer(const std::string& resident,

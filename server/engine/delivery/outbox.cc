@@ -176,6 +176,11 @@ absl::Status Outbox::Post(const v1::Letter& letter, Batch batch) {
   return absl::OkStatus();
 }
 
+absl::Status Outbox::Post(std::span<const v1::Letter> letters, Batch batch) {
+  for (const v1::Letter& letter : letters) RETURN_IF_ERROR(Post(letter, std::exchange(batch, {})));
+  return store_.Write(batch);
+}
+
 absl::StatusOr<bool> Outbox::Amend(
     const std::string& alert, const std::string& id,
     const std::function<bool(MessageQueue&, MessageQueue::Queued&)>& change) {

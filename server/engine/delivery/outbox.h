@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <thread>
@@ -56,6 +57,9 @@ class Outbox {
   // Writes a letter together with `batch`, and sends it. If the resident has one with the same key,
   // only `batch` is written. FAILED_PRECONDITION if the config has no way to its reader.
   absl::Status Post(const v1::Letter& letter, Batch batch = {});
+  // The same for any number. `batch` goes with the first, so that after a crash nobody hears of
+  // what is not on record, and what is on record has been told.
+  absl::Status Post(std::span<const v1::Letter> letters, Batch batch);
   // Cancels a letter that has not gone yet, and heeds no key in its call.
   absl::Status Recall(const std::string& resident, const std::string& key);
   // What has become of a letter. NOT_FOUND if there is none.

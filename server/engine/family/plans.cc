@@ -4,7 +4,10 @@
 #include <sodium.h>
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
+#include "alerting/family/plan_letters.h"
 #include "base/status_macros.h"
 #include "base/times.h"
 #include "server/records/text.h"
@@ -74,6 +77,8 @@ void EndLifeEventOf(const v1::Plan& plan, absl::Time now, v1::Resident& resident
 
 absl::Status Plans::Tell(const v1::Token& relative, const v1::Plan& told) {
   RETURN_IF_ERROR(CheckPlan(told, clock_.Now()));
+  ASSIGN_OR_RETURN(const HomePtr home, residents_.Find(relative.resident()));
+  std::vector<v1::Letter> letters;
   const auto add = [&](v1::Family& family, const v1::Details&) {
     const v1::StoredRelative* teller = FindRelative(family, relative.contact());
     if (teller == nullptr) return FamilyAccessEnded();
@@ -91,11 +96,14 @@ absl::Status Plans::Tell(const v1::Token& relative, const v1::Plan& told) {
     plan.set_state(v1::PLAN_STATE_WAITING);
     plan.set_contact(relative.contact());
     plan.set_author(teller->relative().name());
+    letters =
+        alerting::LettersAboutPlan(*outbox_.config(), *staff_.Now(), home, plan, clock_.Now());
     std::ranges::stable_sort(*family.mutable_plans(), {},
                              [](const v1::Plan& each) { return FromProto(each.start_time()); });
     return absl::OkStatus();
   };
-  return families_.Edit(relative.resident(), add).status();
+  const auto post = [&](Batch& batch) { return outbox_.Post(letters, std::move(batch)); };
+  return families_.Edit(relative.resident(), add, post).status();
 }
 
 absl::StatusOr<v1::Plan> Plans::Find(const std::string& resident, const std::string& id) const {

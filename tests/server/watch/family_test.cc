@@ -1,6 +1,7 @@
 #include "hearth/v1/family.pb.h"
 #include "hearth/v1/privacy.pb.h"
 #include "server/records/family/family_book.h"
+#include "server/records/people/staff_book.h"
 #include "tests/server/watch/flat_with_people.h"
 
 namespace hearth::alerting {
@@ -58,6 +59,43 @@ class FlatWithRelative : public FlatWithPeople {
 Flat WithPulse(Flat flat, absl::Time until = At(23, 0)) {
   flat.Repeat(At(15, 0), until, absl::Minutes(5), Event::kHub, Value::kHeartbeat);
   return flat;
+}
+
+TEST(Family, WhoeverIsOnDutyHearsOfATripOnceAnHour) {
+  FlatWithRelative home(WalkingFlat(21));
+  home.server().Configure(R"(
+    twilio = {url = "http://127.0.0.1:9", account_sid = "AC00000000000000000000000000000000", auth_token = "simulated", from = "+441632960000"}
+    ntfy = {url = "http://127.0.0.1:9"}
+    recipients.office = {ntfy = "office"}
+    recipients.pager = {sms = "+447700900300"}
+    routes.all = {to = ["office", "pager"]})");
+  Must(home.server().server().staff().Edit([](Staffing& all) {
+    all.staff["day"] = Parse<v1::StaffMember>("name: 'day' mobile: '+447700900101'");
+    all.staff["asleep"] = Parse<v1::StaffMember>("name: 'asleep' mobile: '+447700900102'");
+    all.teams["north"] = Parse<v1::Team>(
+        "name: 'north' timezone: 'UTC' backups: 'asleep' shifts {staff: 'day' start: '05:00' end: "
+        "'08:00'}");
+    return absl::OkStatus();
+  }));
+  Must(home.server().Call<v1::Resident, v1::UpdateResidentRequest>(
+      "resident {id: 'simulated-1' team: 'north'}"));
+  const auto readers = [&] {
+    std::vector<std::string> all;
+    for (const v1::OutboxMessage& each : home.Letters()) {
+      all.push_back(each.letter().recipient() + each.to().address());
+    }
+    return all;
+  };
+  Must(home.TellOfTrip(At(20, 10), At(20, 18)));
+  Must(home.TellOfTrip(At(21, 10), At(21, 18)));
+  ASSERT_THAT(readers(), ElementsAre("office", "+447700900101"));
+  EXPECT_THAT(home.Letters()[0].letter().DebugString(), Not(HasSubstr("daughter")));
+  EXPECT_THAT(home.Letters()[1].letter().text(),
+              AllOf(HasSubstr("Simulated daughter has told of a trip"), HasSubstr("from 10:00")));
+
+  home.server().clock().Set(At(19, 23));
+  Must(home.TellOfTrip(At(22, 10), At(22, 18)));
+  EXPECT_THAT(readers(), ElementsAre("office", "+447700900101", "office"));
 }
 
 TEST(Family, SeesADayAsItGoes) {
