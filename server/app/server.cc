@@ -146,7 +146,7 @@ struct Server::Parts {
     RETURN_IF_ERROR(results.DropOld());
     if (options.keep_days == 0) return absl::OkStatus();
     return DeleteOldData(options.keep_days, reading.now, *store, residents, events, imports, audit,
-                         kept, board, desk);
+                         kept, board, desk, questioner);
   }
 
   const Options options;

@@ -196,4 +196,17 @@ absl::StatusOr<v1::Questions> Questioner::QuestionsTo(const Home& home) const {
   return asked;
 }
 
+absl::Status Questioner::DeleteBefore(const std::string& resident, absl::Time time) {
+  const absl::MutexLock lock(&mutex_);
+  ASSIGN_OR_RETURN(v1::Questions asked, StoredQuestions(store_, resident));
+  const auto old = std::ranges::remove_if(*asked.mutable_questions(), [&](const auto& question) {
+    return FromProto(question.time()) < time;
+  });
+  if (old.empty()) return absl::OkStatus();
+  asked.mutable_questions()->erase(old.begin(), old.end());
+  Batch batch;
+  batch.Put(QuestionsKey(resident), asked);
+  return store_.Write(batch, Durability::kUnsynced);
+}
+
 }  // namespace hearth::server

@@ -49,6 +49,9 @@ class Questioner {
   // Oldest first, each with what is known of its calls, and its summary.
   absl::StatusOr<v1::Questions> QuestionsTo(const Home& home) const;
 
+  // Deletes the questions that were asked before `time`. The caller has a Residents::Hold.
+  absl::Status DeleteBefore(const std::string& resident, absl::Time time);
+
  private:
   struct Ways {
     bool is_agreed = false;

@@ -13,7 +13,7 @@ namespace hearth::server {
 absl::Status DeleteOldData(int days, absl::Time now, Store& store, const Residents& residents,
                            const EventLog& events, const ImportLog& imports,
                            const AuditTrail& audit, KeptData& kept, const StatusBoard& board,
-                           AlertDesk& desk) {
+                           AlertDesk& desk, Questioner& questioner) {
   // Days count back from the fleet's newest event, so a clock that jumps ahead deletes nothing.
   const std::vector<HomePtr> homes = residents.List();
   absl::Time newest = absl::UnixEpoch();
@@ -40,6 +40,7 @@ absl::Status DeleteOldData(int days, absl::Time now, Store& store, const Residen
     deleted += count;
     RETURN_IF_ERROR(imports.StageDeletion(id, kept_from, batch));
     RETURN_IF_ERROR(store.Write(batch, Durability::kUnsynced));
+    RETURN_IF_ERROR(questioner.DeleteBefore(id, kept_from));
   }
   if (deleted > 0) {
     spdlog::info("Retention deleted the events of {} resident-days before {}", deleted,

@@ -48,6 +48,20 @@ absl::Time RunUntilAsked(FlatWithPeople& home) {
 
 MATCHER_P(AskedAtTime, time, "") { return FromProto(arg.time()) == time; }
 
+TEST(Asking, AQuestionIsKeptNoLongerThanOtherRecords) {
+  FlatWithPeople home(StillFrom(10), At(20, 7));
+  const absl::Time asked = RunUntilAsked(home);
+  const auto kept_after = [&](int days) {
+    home.server().clock().Set(asked + days * absl::Hours(24));
+    home.server().Restart(/*keep_days=*/120);
+    home.server().Send(FlatWithPeople::kId, {{"Kitchen", home.server().now()}});
+    Must(home.server().server().ApplyRetention());
+    return QuestionsIn(home).size();
+  };
+  EXPECT_EQ(kept_after(119), 1);
+  EXPECT_EQ(kept_after(122), 0);
+}
+
 TEST(Asking, NoAnswerDelaysNothingAndTheAlertSaysThatTheyWereAsked) {
   // With the learned limits, against the same home where nobody is asked.
   Flat flat = WalkingFlat(21);
