@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "alerting/episodes/alarm_kinds.h"
+#include "alerting/wording/check_names.h"
 #include "alerting/wording/phrases.h"
 #include "base/amounts.h"
 #include "base/enums.h"
@@ -205,9 +206,7 @@ Wording WordWithGap(const DeliveryConfig& config, const Recipient& to, const Not
 }  // namespace
 
 std::string KindInWords(const v1::Alert& alert) {
-  std::string words = absl::AsciiStrToLower(alert.kind());
-  std::ranges::replace(words, '_', ' ');
-  return words;
+  return absl::AsciiStrToLower(TitleOfKind(alert.kind()));
 }
 
 std::string SummaryFor(const Recipient& to, const Share& share) {

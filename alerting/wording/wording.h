@@ -32,7 +32,7 @@ Wording WordDigest(const DeliveryConfig& config, const Recipient& to,
                    std::span<const Notice> notices);
 Wording WordTest(const DeliveryConfig& config, const Recipient& to, std::string_view route);
 
-// As "door left open".
+// Its kind's title within a sentence, as "an outside door left open".
 std::string KindInWords(const v1::Alert& alert);
 // The sentence on what was seen, or what of it the recipient may know.
 std::string SummaryFor(const Recipient& to, const Share& share);

@@ -12,6 +12,7 @@
 #include "alerting/episodes/follow_up.h"
 #include "alerting/episodes/steps.h"
 #include "alerting/people/rota.h"
+#include "alerting/wording/check_names.h"
 #include "base/times.h"
 #include "server/api/services/page.h"
 #include "server/engine/monitor/triage.h"
@@ -53,6 +54,7 @@ class Caseload {
                  std::ranges::any_of(alert.homes(), [&](const auto& id) { return Holds(id); }))) {
       return std::nullopt;
     }
+    item.set_title(alerting::TitleOfKind(alert.kind()));
     alert.set_assignee(alerting::WhoHas(alert));
     HideOthersHomes(caller_, residents_, alert);
     alert.clear_evidence();

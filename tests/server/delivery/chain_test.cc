@@ -344,6 +344,15 @@ TEST_F(ChainTest, OnlyTheTeamsThatHaveNotTakenAnAlertAboutTheFleetHaveItEscalate
   EXPECT_THAT(Take("s2"), IsEmpty());
 }
 
+TEST_F(ChainTest, AMessageNamesTheTroubleAsACarerKnowsIt) {
+  Start("routes.r = {to = 'team'}", {"team"});
+  Step("r1", {.finding = {.category = v1::ALERT_CATEGORY_SAFETY,
+                          .kind = "MORNING_INACTIVITY",
+                          .severity = v1::ALERT_SEVERITY_URGENT}});
+  Pass();
+  EXPECT_THAT(Take("team"), ElementsAre(HasSubstr("Urgent: not up by the usual time (")));
+}
+
 TEST_F(ChainTest, ANewConfigTakesUpWhereTheOldLeftOff) {
   RaiseUrgent();
   ASSERT_TRUE(service_->outbox

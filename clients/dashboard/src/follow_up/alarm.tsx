@@ -4,7 +4,7 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { lostSince } from "../api/live";
 import { session } from "../api/session";
 import { SharedValue, useShared } from "../api/shared_value";
-import { count, inWords } from "../text/values";
+import { count } from "../text/values";
 import { link, titleWarning } from "../ui/route";
 import { allowSound, canSound, chime } from "./chime";
 import { followWaiting, newsOf, waiting, whoIn, type AlertOfHome } from "./waiting";
@@ -20,9 +20,7 @@ silencing.onmessage = ({ data }: MessageEvent<string[]>) => silenced.set(data);
 
 const permission = () => ("Notification" in window ? Notification.permission : "denied");
 
-function troubleIn({ alert }: AlertOfHome) {
-  return alert?.kind === "INACTIVITY" ? "no movement" : inWords(alert?.kind ?? "").toLowerCase();
-}
+const troubleIn = ({ title }: AlertOfHome) => title.toLowerCase();
 
 function notify(title: string, body: string, tag: string, address: string) {
   if (permission() !== "granted") return;
