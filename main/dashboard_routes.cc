@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "base/enums.h"
 #include "base/json.h"
+#include "base/methods.h"
 #include "clients/dashboard/assets.h"
 #include "clients/import/import.h"
 #include "clients/people/sheet_job.h"
 #include "hearth/v1/access.pb.h"
+#include "hearth/v1/event.pb.h"
+#include "server/api/calls/declarations.h"
 
 namespace hearth {
 namespace {
@@ -20,15 +24,22 @@ absl::StatusOr<server::HttpResponse> ServeAsset(const server::HttpRequest& reque
                               .gzipped = asset->gzipped};
 }
 
+// The API would refuse such requests too, but only after the file had been unpacked and read.
+absl::Status CheckMaySend(const clients::Client& client,
+                          const google::protobuf::Descriptor& request, const std::string& doing) {
+  ASSIGN_OR_RETURN(const auto caller, client.Call<v1::Token>(v1::GetCallerRequest()));
+  if (server::Holds(caller.role(), server::PermissionFor(MethodTaking(request)))) {
+    return absl::OkStatus();
+  }
+  return absl::PermissionDeniedError("a " + EnumWord(v1::Role_descriptor(), caller.role()) +
+                                     " may not " + doing);
+}
+
 // The query holds the file's `name`, and options of `hearth import` without their dashes.
 absl::StatusOr<server::HttpResponse> ServeUpload(const clients::Client& client,
                                                  const server::HttpRequest& request) {
   if (request.method != "POST") return absl::InvalidArgumentError("send the file with POST");
-  // The API would refuse the events too, but only after the file had been unpacked and read.
-  ASSIGN_OR_RETURN(const auto caller, client.Call<v1::Token>(v1::GetCallerRequest()));
-  if (caller.role() != v1::ROLE_ADMINISTRATOR && caller.role() != v1::ROLE_COORDINATOR) {
-    return absl::PermissionDeniedError("only a coordinator or an administrator may upload files");
-  }
+  RETURN_IF_ERROR(CheckMaySend(client, *v1::IngestEventsRequest::descriptor(), "upload files"));
 
   const std::vector<clients::Option> options = clients::FileOptions();
   std::string name;
@@ -52,10 +63,8 @@ absl::StatusOr<server::HttpResponse> ServeUpload(const clients::Client& client,
 absl::StatusOr<server::HttpResponse> ServeSheet(const clients::Client& client,
                                                 const server::HttpRequest& request) {
   if (request.method != "POST") return absl::InvalidArgumentError("send the file with POST");
-  ASSIGN_OR_RETURN(const auto caller, client.Call<v1::Token>(v1::GetCallerRequest()));
-  if (caller.role() != v1::ROLE_ADMINISTRATOR) {
-    return absl::PermissionDeniedError("only an administrator may set residents up from a file");
-  }
+  RETURN_IF_ERROR(CheckMaySend(client, *v1::SetUpResidentRequest::descriptor(),
+                               "set residents up from a file"));
   const auto given = [&](const char* key, const char* otherwise) {
     const auto found = request.query.find(key);
     return found == request.query.end() ? otherwise : found->second;

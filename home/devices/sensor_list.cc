@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -109,28 +110,18 @@ int TakeDescription(std::string_view name, const v1::DeviceDescription& device,
   return place;
 }
 
-// A sensor that joins a room takes the spelling that the room has already.
-void SpellRoomAsOthersDo(v1::Sensor& sensor, const v1::Resident& resident) {
-  const std::string plain = PlainSpelling(sensor.room());
-  if (plain.empty() || !CanonicalRoom(sensor.room()).empty()) return;
-  for (const v1::Sensor& other : resident.sensors()) {
-    if (&other == &sensor || PlainSpelling(other.room()) != plain) continue;
-    sensor.set_room(other.room());
-    return;
-  }
-}
-
-// The same for all sensors, where `before` has the rooms that they had. So a room is respelled by
-// giving the new spelling for every sensor in it.
-void SpellRoomsAlike(const std::vector<std::string>& before, v1::Resident& resident) {
+// The sensors whose places `has_joined` picks take the spelling that their room has already. So a
+// room is respelled by giving the new spelling for every sensor in it.
+void SpellRoomsAlike(const std::function<bool(int place)>& has_joined, v1::Resident& resident) {
   std::map<std::string, std::string> spellings;
-  for (int place = 0; place < std::ssize(before); ++place) {
-    const std::string& room = resident.sensors(place).room();
-    if (room == before[place]) spellings.emplace(PlainSpelling(room), room);
-  }
-  for (v1::Sensor& sensor : *resident.mutable_sensors()) {
-    const std::string plain = PlainSpelling(sensor.room());
-    if (!plain.empty()) sensor.set_room(spellings.emplace(plain, sensor.room()).first->second);
+  for (const bool joining : {false, true}) {
+    for (int place = 0; place < resident.sensors_size(); ++place) {
+      v1::Sensor& sensor = *resident.mutable_sensors(place);
+      if (has_joined(place) != joining) continue;
+      const std::string plain = PlainSpelling(sensor.room());
+      const std::string& spelling = spellings.emplace(plain, sensor.room()).first->second;
+      if (joining && !plain.empty()) sensor.set_room(spelling);
+    }
   }
 }
 
@@ -208,14 +199,21 @@ absl::Status EditSensors(const v1::Resident& given, absl::Time now, v1::Resident
   for (const v1::Sensor& sensor : resident.sensors()) rooms.push_back(sensor.room());
   for (const v1::Sensor& sensor : given.sensors())
     RETURN_IF_ERROR(EditSensor(sensor, now, resident));
-  SpellRoomsAlike(rooms, resident);
+  const auto has_joined = [&](int place) {
+    return place >= std::ssize(rooms) || resident.sensors(place).room() != rooms[place];
+  };
+  SpellRoomsAlike(has_joined, resident);
   return absl::OkStatus();
 }
 
 int RegisterSensor(std::string_view name, const v1::DeviceDescription& device,
                    v1::Resident& resident) {
   const int place = TakeDescription(name, device, resident);
-  SpellRoomAsOthersDo(*resident.mutable_sensors(place), resident);
+  // The usual rooms have one spelling, which saves most sensors a look at all the others.
+  if (const std::string& room = resident.sensors(place).room();
+      !room.empty() && CanonicalRoom(room).empty()) {
+    SpellRoomsAlike([&](int other) { return other == place; }, resident);
+  }
   return place;
 }
 

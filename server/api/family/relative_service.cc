@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/times.h"
-#include "server/api/calls/paging.h"
+#include "server/api/services/page.h"
 #include "server/engine/family/morning_messages.h"
 
 namespace hearth::server {
@@ -22,7 +22,7 @@ absl::StatusOr<v1::ListRelativesResponse> ListRelatives(const FamilyBook& famili
 absl::StatusOr<v1::ListPlansResponse> ListPlans(const Residents& residents,
                                                 const FamilyBook& families, const Caller& caller,
                                                 const v1::ListPlansRequest& request) {
-  ASSIGN_OR_RETURN(const size_t size, PageSize(request.page_size()));
+  ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   ASSIGN_OR_RETURN(const uint64_t offset, ParsePosition(request.page_token(), 0));
   std::vector<std::string> ids = {request.resident()};
   if (request.resident().empty()) {
@@ -46,10 +46,10 @@ absl::StatusOr<v1::ListPlansResponse> ListPlans(const Residents& residents,
   }
   std::ranges::stable_sort(all, {}, [](auto& each) { return FromProto(each.plan().start_time()); });
   v1::ListPlansResponse response;
-  const size_t first = std::min<size_t>(offset, all.size());
-  const size_t past = std::min(first + size, all.size());
-  for (size_t i = first; i < past; ++i) *response.add_plans() = std::move(all[i]);
-  if (past < all.size()) response.set_next_page_token(std::to_string(past));
+  Page page(size);
+  size_t next = offset;
+  while (next < all.size() && page.Admit(all[next])) *response.add_plans() = std::move(all[next++]);
+  if (next < all.size()) response.set_next_page_token(std::to_string(next));
   return response;
 }
 

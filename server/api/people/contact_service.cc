@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_join.h"
 #include "base/times.h"
-#include "server/api/people/updates.h"
+#include "server/api/calls/updates.h"
 #include "server/records/people/people_checks.h"
 
 namespace hearth::server {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "server/api/people/updates.h"
+#include "server/api/calls/updates.h"
 #include "server/api/services/page.h"
 #include "server/records/people/people_checks.h"
 #include "server/records/scope.h"

@@ -7,7 +7,7 @@
 #include "alerting/people/rota.h"
 #include "base/spelling.h"
 #include "base/times.h"
-#include "server/api/people/updates.h"
+#include "server/api/calls/updates.h"
 #include "server/api/services/page.h"
 #include "server/records/people/people_checks.h"
 #include "server/records/scope.h"

@@ -153,10 +153,10 @@ absl::StatusOr<v1::Case> DescribeCase(StatusBoard& board, const AlertBook& alert
 }
 
 bool PassesFilters(const Triaged& resident, const v1::ListCaseloadRequest& request,
-                   const NameSearch& search) {
+                   const NameSearch& search, const std::string& assignee_key) {
   const v1::Resident& person = resident.home->resident;
   const auto is_theirs = [&](const AlertBook::Brief& alert) {
-    return alerting::IsActive(alert.state) && NameKey(alert.holder) == NameKey(request.assignee());
+    return alerting::IsActive(alert.state) && NameKey(alert.holder) == assignee_key;
   };
   return (request.team().empty() || request.team() == person.team()) &&
          (request.resident().empty() || request.resident() == person.id()) &&
@@ -180,9 +180,10 @@ absl::StatusOr<v1::ListCaseloadResponse> ListCaseload(absl::Time now, const Resi
   }
   std::set<std::string_view> teams;
   std::vector<const Triaged*> chosen;
+  const std::string assignee_key = NameKey(request.assignee());
   for (const Triaged& resident : triage.residents) {
     if (!resident.home->resident.team().empty()) teams.insert(resident.home->resident.team());
-    if (!PassesFilters(resident, request, search)) continue;
+    if (!PassesFilters(resident, request, search, assignee_key)) continue;
     v1::CaseCount& count = *response.mutable_counts(resident.State() - 1);
     count.set_residents(count.residents() + 1);
     if (request.state() == v1::CASE_STATE_UNSPECIFIED || request.state() == resident.State()) {

@@ -13,6 +13,7 @@
 #include "base/times.h"
 #include "home/devices/monitoring.h"
 #include "home/devices/sensor_list.h"
+#include "server/api/calls/updates.h"
 #include "server/api/services/page.h"
 #include "server/api/services/store_edit.h"
 #include "server/records/scope.h"
@@ -95,10 +96,7 @@ absl::StatusOr<v1::Resident> UpdateResident(const Clock& clock, HomeWriter& writ
   v1::Resident given = request.resident();
   ASSIGN_OR_RETURN(*given.mutable_team(), directory.SpellTeam(caller, given.team()));
   const auto edit = [&](v1::Resident& resident) {
-    if (!given.etag().empty() && given.etag() != resident.etag()) {
-      return absl::AbortedError(
-          "the resident has been changed meanwhile, so nothing was saved; check, and try again");
-    }
+    RETURN_IF_ERROR(CheckEtag("the resident", given.etag(), resident.etag()));
     RETURN_IF_ERROR(CopyFields(given, request.update_mask(), clock.Now(), resident));
     return CheckTeam(caller, resident);
   };

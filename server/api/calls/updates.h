@@ -1,4 +1,4 @@
-// What the updates of people's records share.
+// What the updates of records share.
 #pragma once
 
 #include <string>

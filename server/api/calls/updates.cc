@@ -1,4 +1,4 @@
-#include "server/api/people/updates.h"
+#include "server/api/calls/updates.h"
 
 #include <fmt/format.h>
 #include <google/protobuf/util/field_mask_util.h>
