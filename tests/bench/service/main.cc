@@ -1,4 +1,4 @@
-// The loads that store.py and fleet.py put on a service.
+// The loads that store.py, fleet.py and figures.py put on a service.
 #include <fmt/core.h>
 
 #include "absl/synchronization/mutex.h"
@@ -6,6 +6,7 @@
 #include "base/times.h"
 #include "clients/cli/client.h"
 #include "hearth/v1/resident.pb.h"
+#include "tests/bench/service/figures.h"
 #include "tests/bench/service/fleet.h"
 #include "tests/bench/service/writers.h"
 #include "tests/value_of.h"
@@ -42,6 +43,7 @@ absl::Status WriteSingly(Writers writers, absl::Duration length) {
 absl::Status Run(const std::vector<std::string>& words) {
   const std::string& mode = words.at(1);
   if (mode == "load") return LoadFleet(words.at(2), std::stoi(words.at(3)));
+  if (mode == "figures") return TimeFigures(words.at(2), std::stoi(words.at(3)));
   if (mode == "serve") return ServeFleet(words.at(2), std::stoi(words.at(3)), words.at(4));
   ASSIGN_OR_RETURN(const std::string token, ReadSmallFile(words.at(3)));
   if (mode == "feed") {

@@ -65,8 +65,7 @@ TEST(Family, WhoeverIsOnDutyHearsOfATripOnceAnHour) {
   FlatWithRelative home(WalkingFlat(21));
   home.server().Configure(R"(
     twilio = {url = "http://127.0.0.1:9", account_sid = "AC00000000000000000000000000000000", auth_token = "simulated", from = "+441632960000"}
-    ntfy = {url = "http://127.0.0.1:9"}
-    recipients.office = {ntfy = "office"}
+    recipients.office = {ntfy = "http://127.0.0.1:9/office"}
     recipients.pager = {sms = "+447700900300"}
     routes.all = {to = ["office", "pager"]})");
   Must(home.server().server().staff().Edit([](Staffing& all) {

@@ -40,7 +40,9 @@ function Headline({ total, alertsLink }: { total: Figures; alertsLink: string })
       </Facts>
       <p class="hint">
         <a href={alertsLink}>{count(total.alerts, "alert")}</a>
-        {total.fleetAlerts > 0 && `, and ${formatNumber(total.fleetAlerts)} about the fleet that no figure here includes`}.
+        {total.fleetAlerts > 0 &&
+          `, and ${formatNumber(total.fleetAlerts)} about the fleet that no figure here includes`}
+        .
       </p>
     </div>
   );
@@ -58,7 +60,10 @@ function Hours({ total }: { total: Figures }) {
           label="Kind"
           value={chosen?.kind ?? ""}
           onChange={setKind}
-          choices={[["", "All kinds"], ...total.kinds.map(({ kind, title }) => [kind, title] as const)]}
+          choices={[
+            ["", "All kinds"],
+            ...total.kinds.map(({ kind, title }) => [kind, title] as const),
+          ]}
         />
       }
     >
@@ -73,7 +78,9 @@ function Months({ latest, team }: { latest: Answer<"GetFigures">; team: string }
     const earlier = [];
     try {
       for (let back = 1; back < monthsCompared; back++) {
-        earlier.push(await call("GetFigures", { month: addMonths(latest.month, -back), team }, signal));
+        earlier.push(
+          await call("GetFigures", { month: addMonths(latest.month, -back), team }, signal),
+        );
       }
     } catch (error) {
       // Records from further back have been deleted.
@@ -116,7 +123,11 @@ function Month({ answer, team }: { answer: Answer<"GetFigures">; team: string })
           <Comparison
             by="Team"
             rows={teams.map((figures) => ({
-              name: figures.team ? <a href={link(["figures"], { month, team: figures.team })}>{figures.team}</a> : "No team",
+              name: figures.team ? (
+                <a href={link(["figures"], { month, team: figures.team })}>{figures.team}</a>
+              ) : (
+                "No team"
+              ),
               figures,
             }))}
           />
@@ -151,8 +162,15 @@ function Month({ answer, team }: { answer: Answer<"GetFigures">; team: string })
         </>
       )}
       {leastSeenHomes.length > 0 && (
-        <Card title="Least seen homes" hint="Those with the most hours of outage. A day counts from 06:00 on the next.">
-          <Homes label="Least seen homes" homes={leastSeenHomes} linkOf={({ resident }) => residentLink(resident)} />
+        <Card
+          title="Least seen homes"
+          hint="Those with the most hours of outage. A day counts from 06:00 on the next."
+        >
+          <Homes
+            label="Least seen homes"
+            homes={leastSeenHomes}
+            linkOf={({ resident }) => residentLink(resident)}
+          />
         </Card>
       )}
     </>

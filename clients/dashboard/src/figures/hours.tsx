@@ -5,12 +5,16 @@ import { count } from "../text/values";
 
 /** A bar for each of the 24 hours. */
 export function AlertsByHour({ counts }: { counts: number[] }) {
-  const describe = (hour: number) => `${count(counts[hour]!, "alert")} from ${formatMinute(hour * 60)}`;
+  const describe = (hour: number) =>
+    `${count(counts[hour]!, "alert")} from ${formatMinute(hour * 60)}`;
   const hours = [...counts.keys()];
   const most = Math.max(...counts);
   return (
     <Chart
-      label={`Alerts by hour: ${hours.filter((hour) => counts[hour]).map(describe).join(", ")}`}
+      label={`Alerts by hour: ${hours
+        .filter((hour) => counts[hour])
+        .map(describe)
+        .join(", ")}`}
       inputs={[counts]}
       options={(width) => ({
         height: 190,
@@ -24,7 +28,14 @@ export function AlertsByHour({ counts }: { counts: number[] }) {
           tickPadding: 8,
           tickFormat: (hour: number) => formatMinute(hour * 60),
         },
-        y: { label: null, grid: true, nice: true, ticks: Math.min(most, 4), tickSize: 0, tickFormat: "d" },
+        y: {
+          label: null,
+          grid: true,
+          nice: true,
+          ticks: Math.min(most, 4),
+          tickSize: 0,
+          tickFormat: "d",
+        },
         marks: [
           Plot.rectY(hours, {
             x1: (hour: number) => hour + 0.08,

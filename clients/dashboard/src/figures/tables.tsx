@@ -13,7 +13,14 @@ export function Comparison(props: {
   by: string;
   rows: { name: ComponentChildren; figures: Figures }[];
 }) {
-  const columns = [props.by, "Residents", "Alerts", "Per resident", "Half acknowledged in", "Hours seen"];
+  const columns = [
+    props.by,
+    "Residents",
+    "Alerts",
+    "Per resident",
+    "Half acknowledged in",
+    "Hours seen",
+  ];
   return (
     <Table label={`Figures by ${props.by.toLowerCase()}`} columns={columns}>
       {props.rows.map(({ name, figures }) => (
@@ -59,14 +66,26 @@ function WaitsRow({ name, waits }: { name: string; waits: Waits }) {
   );
 }
 
-export function ResponseTimes({ figures, to }: { figures: Figures; to: "toAcknowledge" | "toClose" }) {
+export function ResponseTimes({
+  figures,
+  to,
+}: {
+  figures: Figures;
+  to: "toAcknowledge" | "toClose";
+}) {
   const label = to === "toClose" ? "Time to close" : "Time to acknowledge";
   return (
     <div class="stack tight">
       <h3>{label}</h3>
-      <Table label={label} columns={["Severity", "Half within", "9 in 10 within", "Longest", "Alerts"]}>
+      <Table
+        label={label}
+        columns={["Severity", "Half within", "9 in 10 within", "Longest", "Alerts"]}
+      >
         {figures.responseTimes.map((times, index) => (
-          <WaitsRow name={index ? inWords(times.severity, "ALERT_SEVERITY_") : "All"} waits={times[to]!} />
+          <WaitsRow
+            name={index ? inWords(times.severity, "ALERT_SEVERITY_") : "All"}
+            waits={times[to]!}
+          />
         ))}
       </Table>
     </div>
@@ -79,7 +98,9 @@ export function Outcomes({ outcomes, alerts }: Figures) {
       {outcomes.map((row) => (
         <tr>
           <th scope="row">
-            {row.outcome === "ALERT_OUTCOME_UNSPECIFIED" ? "None given" : sayOutcome(row.outcome, row.reason)}
+            {row.outcome === "ALERT_OUTCOME_UNSPECIFIED"
+              ? "None given"
+              : sayOutcome(row.outcome, row.reason)}
           </th>
           <td>{formatNumber(row.alerts)}</td>
           <td>{percent(row.alerts / alerts)}</td>
@@ -91,7 +112,10 @@ export function Outcomes({ outcomes, alerts }: Figures) {
 
 export function Homes(props: { label: string; homes: Home[]; linkOf: (home: Home) => string }) {
   return (
-    <Table label={props.label} columns={["Resident", "Team", "Alerts", "False alarms", "Commonest", "Hours seen"]}>
+    <Table
+      label={props.label}
+      columns={["Resident", "Team", "Alerts", "False alarms", "Commonest", "Hours seen"]}
+    >
       {props.homes.map((home) => (
         <tr>
           <th scope="row">

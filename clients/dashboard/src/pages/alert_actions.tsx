@@ -115,7 +115,8 @@ function Outcomes({ alert, work, run }: Working) {
     const by = alert.history.findLast(({ kind }) => /CLOSED|ACCEPTED/.test(kind))?.author;
     const label = sayOutcome(close, reason);
     const question = `${standing(alert, "UTC")}, by ${by}. Change that to “${label}”?`;
-    if (alert.state !== "ALERT_STATE_CLOSED" || confirm(question)) run(() => work({ close, reason }));
+    if (alert.state !== "ALERT_STATE_CLOSED" || confirm(question))
+      run(() => work({ close, reason }));
   };
   return (
     <fieldset class="stack tight">

@@ -44,7 +44,10 @@ export function AuditTrail() {
     pages("ListAuditEntries", { ...fields, pageSize: 50 }, signal, shownPages),
   );
   return (
-    <Card title="Who viewed or changed what" hint="The newest come first. Dates and times are in UTC.">
+    <Card
+      title="Who viewed or changed what"
+      hint="The newest come first. Dates and times are in UTC."
+    >
       <ListFilters />
       <Loaded query={query}>
         {(answers) =>
