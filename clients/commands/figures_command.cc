@@ -53,7 +53,7 @@ void PrintTeamFigures(const v1::GetFiguresResponse& response) {
     add(team.team().empty() ? "(no team)" : team.team(), team);
   }
   if (response.teams_size() != 1) add("All", response.total());
-  PrintFigureTable({"Team", "Residents", "Alerts", "Per resident", "Half acknowledged in",
+  PrintFigureTable({"Team", "Residents", "Alerts", "Per resident", "Median to acknowledge",
                     "Hours seen", "Fleet alerts"},
                    rows);
 }
@@ -90,8 +90,7 @@ void PrintResponseTimes(const v1::Figures& total) {
     }
   }
   PrintFigureTable(
-      {"Time to", "Done", "Ended first", "Waiting", "Half within", "9 in 10 within", "Longest"},
-      rows);
+      {"Time to", "Done", "Ended first", "Waiting", "Median", "9 in 10 within", "Longest"}, rows);
   fmt::print("Alerts that ended first or still wait count as not done; \"-\" was never reached.\n");
 }
 
@@ -106,14 +105,20 @@ void PrintOutcomeCounts(const v1::Figures& total) {
   PrintFigureTable({"Outcome", "Reason", "Alerts"}, rows);
 }
 
-void PrintHomeFigures(const std::string& title,
-                      const google::protobuf::RepeatedPtrField<v1::HomeFigures>& homes) {
+void PrintHomeFigures(const v1::GetFiguresResponse& response) {
   FigureRows rows;
-  for (const v1::HomeFigures& home : homes) {
+  for (const v1::HomeFigures& home : response.noisiest_homes()) {
     rows.push_back({home.resident(), home.team(), std::to_string(home.alerts()),
-                    std::to_string(home.false_alarms()), home.commonest_kind(), SeenShareOf(home)});
+                    std::to_string(home.false_alarms()), home.commonest_kind()});
   }
-  PrintFigureTable({title, "Team", "Alerts", "False alarms", "Commonest", "Hours seen"}, rows);
+  PrintFigureTable({"Noisiest", "Team", "Alerts", "False alarms", "Commonest"}, rows);
+  rows.clear();
+  for (const v1::HomeFigures& home : response.least_seen_homes()) {
+    rows.push_back({home.resident(), home.team(),
+                    fmt::format("{:.1f}", home.monitored_hours() - home.seen_hours()),
+                    SeenShareOf(home)});
+  }
+  PrintFigureTable({"Least seen", "Team", "Hours not seen", "Hours seen"}, rows);
 }
 
 absl::Status ShowFigures(const Invocation& invocation) {
@@ -133,8 +138,7 @@ absl::Status ShowFigures(const Invocation& invocation) {
   PrintKindFigures(total);
   if (total.alerts() > 0) PrintResponseTimes(total);
   PrintOutcomeCounts(total);
-  PrintHomeFigures("Noisiest", figures.noisiest_homes());
-  PrintHomeFigures("Least seen", figures.least_seen_homes());
+  PrintHomeFigures(figures);
   return absl::OkStatus();
 }
 

@@ -31,9 +31,9 @@ describe("figures", () => {
     await assertAccessible(page);
     await page.setViewportSize({ width: 360, height: 640 });
     await link(table(page, "Figures by team"), "south").click();
-    await link(page, "1 alert").waitFor();
+    await link(page.locator(".facts"), "1").waitFor();
     await assertAccessible(page);
-    await link(page, "1 alert").click();
+    await link(page.locator(".facts"), "1").click();
     await sees(page.locator(".alert-list"), "south-flat");
     assert.equal(await page.locator(".alert-list li").count(), 1);
     await assertAccessible(page);
@@ -43,6 +43,11 @@ describe("figures", () => {
     const page = await team.open(test, "admin", "alerts?past=1");
     await field(page, "To").fill("2020-01-31");
     await sees(page, "No alerts have been raised that match");
+    await button(page, "Clear").click();
+    await field(page, "Find a resident").fill("sou");
+    await button(page, "south-flat").click();
+    await page.locator(".alert-list li").nth(1).waitFor({ state: "detached" });
+    await sees(page.locator(".alert-list"), "set off by mistake");
     assert.match(await command("alerts", "list", "--to", "2020-01-31"), /^No alerts/);
     assert.doesNotMatch(await command("alerts", "list", "--team", "north"), /south/);
 

@@ -166,6 +166,7 @@ TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
       "ListDailyMeasures GetActivityMap ListSensorHealth CompareIntervention ListTemporalClusters "
       "GetRoutineMap CompareRoutines GetRoutineProfile ListCohortModels ListCohortMembers "
       "GetSimilarityMatrix ListSimilarResidents CompareCohortsWithGroups GetLearningStudy "
+      "GetFigures "
       "ListImports ListSafetyChecks PreviewSensitivity ListWaitingAlerts GetHandover ";
   const std::string edits =
       "SetConclusions InviteRelative RemoveRelative DecidePlan "

@@ -64,6 +64,7 @@ Flat WithPulse(Flat flat, absl::Time until = At(23, 0)) {
 TEST(Family, WhoeverIsOnDutyHearsOfATripOnceAnHour) {
   FlatWithRelative home(WalkingFlat(21));
   home.server().Configure(R"(
+    dashboard_url = "https://hearth.example.org"
     twilio = {url = "http://127.0.0.1:9", account_sid = "AC00000000000000000000000000000000", auth_token = "simulated", from = "+441632960000"}
     recipients.office = {ntfy = "http://127.0.0.1:9/office"}
     recipients.pager = {sms = "+447700900300"}

@@ -8,10 +8,17 @@ import { formatDate } from "../text/times";
 import { count, formatNumber } from "../text/values";
 import { Chooser } from "../ui/forms";
 import { Card, Empty, Fact, Facts, Loaded } from "../ui/layout";
-import { link, residentLink, useRoute, useTitle } from "../ui/route";
+import { link, useRoute, useTitle } from "../ui/route";
 import { AlertsByHour } from "./hours";
-import { Comparison, Homes, Kinds, Outcomes, ResponseTimes } from "./tables";
-import { addMonths, datesOf, medianOf, rateOf, seenShareOf } from "./words";
+import {
+  Comparison,
+  Kinds,
+  LeastSeenHomes,
+  NoisiestHomes,
+  Outcomes,
+  ResponseTimes,
+} from "./tables";
+import { addMonths, datesOf, medianOf, rateOf, sayCounts, seenShareOf } from "./words";
 
 const monthsOffered = 120;
 const monthsCompared = 6;
@@ -19,31 +26,31 @@ const monthsCompared = 6;
 const nameOfMonth = (month: string) => formatDate(`${month}-01`, "month");
 
 function Headline({ total, alertsLink }: { total: Figures; alertsLink: string }) {
-  const { done, waiting } = total.responseTimes[0]!.toAcknowledge!;
+  const { toAcknowledge, toClose } = total.responseTimes[0]!;
   return (
     <div class="card">
       <Facts>
-        <Fact label="Residents">{formatNumber(total.residents)}</Fact>
-        <Fact label="Alerts per resident" detail="for a whole month of monitoring">
+        <Fact label="Alerts" detail={`among ${count(total.residents, "resident")}`}>
+          <a href={alertsLink}>{formatNumber(total.alerts)}</a>
+        </Fact>
+        <Fact label="Per resident" detail="for a whole month">
           {rateOf(total)}
         </Fact>
-        <Fact
-          label="Half acknowledged in"
-          detail={`${formatNumber(done)} of ${formatNumber(total.alerts)} were, and ${count(waiting, "still waits", "still wait")}`}
-        >
+        <Fact label="Median time to acknowledge" detail={sayCounts(toAcknowledge!)}>
           {medianOf(total, "toAcknowledge")}
         </Fact>
-        <Fact label="Half closed in">{medianOf(total, "toClose")}</Fact>
-        <Fact label="Hours seen" detail={`of ${count(total.monitoredHours, "monitored hour")}`}>
+        <Fact label="Median time to close" detail={sayCounts(toClose!)}>
+          {medianOf(total, "toClose")}
+        </Fact>
+        <Fact label="Hours seen" detail={`of ${formatNumber(total.monitoredHours)} monitored`}>
           {seenShareOf(total)}
         </Fact>
       </Facts>
-      <p class="hint">
-        <a href={alertsLink}>{count(total.alerts, "alert")}</a>
-        {total.fleetAlerts > 0 &&
-          `, and ${formatNumber(total.fleetAlerts)} about the fleet that no figure here includes`}
-        .
-      </p>
+      {total.fleetAlerts > 0 && (
+        <p class="hint">
+          No figure includes the {count(total.fleetAlerts, "alert")} about the fleet.
+        </p>
+      )}
     </div>
   );
 }
@@ -138,7 +145,7 @@ function Month({ answer, team }: { answer: Answer<"GetFigures">; team: string })
         <>
           <Card
             title="Response times"
-            hint="An alert that ended first, or still waits, counts as not done for as long as it waited. A dash means that so many were never done."
+            hint="An alert that ended first, or still waits, counts as not done for as long as it waited. A dash marks a share that was never reached."
           >
             <ResponseTimes figures={total} to="toAcknowledge" />
             <ResponseTimes figures={total} to="toClose" />
@@ -153,11 +160,7 @@ function Month({ answer, team }: { answer: Answer<"GetFigures">; team: string })
             </Card>
           </div>
           <Card title="Noisiest homes">
-            <Homes
-              label="Noisiest homes"
-              homes={noisiestHomes}
-              linkOf={({ resident }) => link(["alerts"], { resident, ...datesOf(month) })}
-            />
+            <NoisiestHomes homes={noisiestHomes} month={month} />
           </Card>
         </>
       )}
@@ -166,11 +169,7 @@ function Month({ answer, team }: { answer: Answer<"GetFigures">; team: string })
           title="Least seen homes"
           hint="Those with the most hours of outage. A day counts from 06:00 on the next."
         >
-          <Homes
-            label="Least seen homes"
-            homes={leastSeenHomes}
-            linkOf={({ resident }) => residentLink(resident)}
-          />
+          <LeastSeenHomes homes={leastSeenHomes} />
         </Card>
       )}
     </>
@@ -202,7 +201,9 @@ export function FiguresPage() {
           />
         </div>
       </div>
-      <Loaded query={query}>{(answer) => <Month answer={answer} team={team} />}</Loaded>
+      <div class="figures">
+        <Loaded query={query}>{(answer) => <Month answer={answer} team={team} />}</Loaded>
+      </div>
     </>
   );
 }

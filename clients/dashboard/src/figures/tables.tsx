@@ -4,7 +4,8 @@ import type { Answer, Figures } from "../api/types";
 import { sayOutcome } from "../text/outcomes";
 import { formatNumber, inWords, nameOf, percent } from "../text/values";
 import { Table } from "../ui/layout";
-import { formatWait, medianOf, rateOf, seenShareOf, type Waits } from "./words";
+import { link, residentLink } from "../ui/route";
+import { datesOf, formatWait, medianOf, rateOf, sayCounts, seenShareOf, type Waits } from "./words";
 
 type Home = Answer<"GetFigures">["noisiestHomes"][number];
 
@@ -18,7 +19,7 @@ export function Comparison(props: {
     "Residents",
     "Alerts",
     "Per resident",
-    "Half acknowledged in",
+    "Median to acknowledge",
     "Hours seen",
   ];
   return (
@@ -58,10 +59,7 @@ function WaitsRow({ name, waits }: { name: string; waits: Waits }) {
       <td>{formatWait(waits.median)}</td>
       <td>{formatWait(waits.ninthDecile)}</td>
       <td>{formatWait(waits.longest)}</td>
-      <td class="prose">
-        {formatNumber(waits.done)} done, {formatNumber(waits.endedFirst)} ended first,{" "}
-        {formatNumber(waits.waiting)} waiting
-      </td>
+      <td class="prose">{sayCounts(waits)}</td>
     </tr>
   );
 }
@@ -77,10 +75,7 @@ export function ResponseTimes({
   return (
     <div class="stack tight">
       <h3>{label}</h3>
-      <Table
-        label={label}
-        columns={["Severity", "Half within", "9 in 10 within", "Longest", "Alerts"]}
-      >
+      <Table label={label} columns={["Severity", "Median", "9 in 10 within", "Longest", "Alerts"]}>
         {figures.responseTimes.map((times, index) => (
           <WaitsRow
             name={index ? inWords(times.severity, "ALERT_SEVERITY_") : "All"}
@@ -110,21 +105,39 @@ export function Outcomes({ outcomes, alerts }: Figures) {
   );
 }
 
-export function Homes(props: { label: string; homes: Home[]; linkOf: (home: Home) => string }) {
+export function NoisiestHomes({ homes, month }: { homes: Home[]; month: string }) {
   return (
     <Table
-      label={props.label}
-      columns={["Resident", "Team", "Alerts", "False alarms", "Commonest", "Hours seen"]}
+      label="Noisiest homes"
+      columns={["Resident", "Team", "Alerts", "False alarms", "Commonest"]}
     >
-      {props.homes.map((home) => (
+      {homes.map((home) => (
         <tr>
           <th scope="row">
-            <a href={props.linkOf(home)}>{nameOf(home)}</a>
+            <a href={link(["alerts"], { resident: home.resident, ...datesOf(month) })}>
+              {nameOf(home)}
+            </a>
           </th>
           <td>{home.team || "–"}</td>
           <td>{formatNumber(home.alerts)}</td>
           <td>{formatNumber(home.falseAlarms)}</td>
-          <td>{home.commonestKind || "–"}</td>
+          <td class="prose">{home.commonestKind}</td>
+        </tr>
+      ))}
+    </Table>
+  );
+}
+
+export function LeastSeenHomes({ homes }: { homes: Home[] }) {
+  return (
+    <Table label="Least seen homes" columns={["Resident", "Team", "Hours not seen", "Hours seen"]}>
+      {homes.map((home) => (
+        <tr>
+          <th scope="row">
+            <a href={residentLink(home.resident)}>{nameOf(home)}</a>
+          </th>
+          <td>{home.team || "–"}</td>
+          <td>{formatNumber(home.monitoredHours - home.seenHours)}</td>
           <td>{seenShareOf(home)}</td>
         </tr>
       ))}

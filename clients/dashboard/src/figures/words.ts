@@ -32,6 +32,10 @@ export function formatWait(duration?: string) {
   return seconds < 59.5 ? `${Math.round(seconds)} s` : formatLength(seconds / 60);
 }
 
+export function sayCounts({ done, endedFirst, waiting }: Waits) {
+  return `${formatNumber(done)} done, ${formatNumber(endedFirst)} ended first, ${formatNumber(waiting)} waiting`;
+}
+
 export function medianOf({ alerts, responseTimes }: Figures, to: "toAcknowledge" | "toClose") {
   const { median } = responseTimes[0]![to]!;
   return alerts && !median ? "Not reached" : formatWait(median);
