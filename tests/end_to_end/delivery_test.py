@@ -59,7 +59,7 @@ class Delivery(unittest.TestCase):
 
     def check_every_channel(self, deliveries):
         [mail], [gentle] = self.smtp.to("carer"), self.smtp.to("son")
-        self.assertEqual(mail["Subject"], f"Warning: door left open ({NAME})")
+        self.assertEqual(mail["Subject"], f"Warning: an outside door left open ({NAME})")
         self.assertIn(deliveries["carer"]["id"], mail["Message-ID"])
         self.assertEqual(mail.get_content_type(), "text/plain")
         self.assertIn("has been open for", mail.get_content())
