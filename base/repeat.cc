@@ -2,16 +2,23 @@
 
 #include <spdlog/spdlog.h>
 
-#include "absl/synchronization/notification.h"
+#include <condition_variable>
+#include <mutex>
+
 #include "base/catch_exceptions.h"
 
 namespace hearth {
 
+bool SleepUnlessStopped(const std::stop_token& stop, std::chrono::nanoseconds length) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, length, [] { return false; });
+  return !stop.stop_requested();
+}
+
 std::jthread Repeat(const char* what, std::chrono::milliseconds pause,
                     std::function<absl::Status(const std::stop_token&)> step) {
   return std::jthread([what, pause, step = std::move(step)](const std::stop_token& stop) {
-    absl::Notification stopped;
-    const std::stop_callback wake(stop, [&] { stopped.Notify(); });
     absl::Status before;
     while (!stop.stop_requested()) {
       const absl::Status status = CatchExceptions([&] { return step(stop); });
@@ -20,7 +27,7 @@ std::jthread Repeat(const char* what, std::chrono::milliseconds pause,
         spdlog::error("{} failed: {}", what, status.ToString());
       }
       before = status;
-      stopped.WaitForNotificationWithTimeout(absl::FromChrono(pause));
+      SleepUnlessStopped(stop, pause);
     }
   });
 }

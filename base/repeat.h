@@ -8,6 +8,10 @@
 
 namespace hearth {
 
+// Waits, and returns whether it is not stopped. Abseil's timed waits follow the wall clock, and
+// would last an hour more if that were set back by an hour.
+bool SleepUnlessStopped(const std::stop_token& stop, std::chrono::nanoseconds length);
+
 // Runs `step` on a thread of its own, with a pause after each, until the thread is destroyed. A
 // failure is logged as that of `what`, unless it is the same as the one before.
 std::jthread Repeat(const char* what, std::chrono::milliseconds pause,
