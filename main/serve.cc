@@ -4,11 +4,19 @@
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <csignal>
+#include <thread>
 #include <utility>
 
 #include "main/dashboard_routes.h"
+#include "main/store.h"
+#include "server/app/data_folder.h"
+#include "server/app/node.h"
+#include "server/records/text.h"
 
 namespace hearth {
 namespace {
@@ -42,6 +50,91 @@ absl::StatusOr<Listener> PrivateListener(const Arguments& arguments, const char*
   return listener;
 }
 
+// Reads where to listen, and sets the process up for a service.
+absl::StatusOr<server::Server::Listeners> PrepareToServe(const Arguments& arguments) {
+  server::Server::Listeners listeners;
+  ASSIGN_OR_RETURN(listeners.grpc, PrivateListener(arguments, "--grpc-listen"));
+  ASSIGN_OR_RETURN(listeners.http, PrivateListener(arguments, "--http-listen"));
+  ASSIGN_OR_RETURN(listeners.metrics, Listener::Parse(arguments.Text("--metrics-listen")));
+  std::signal(SIGPIPE, SIG_IGN);
+  umask(S_IRWXG | S_IRWXO);
+  // Every hub holds a connection, and the usual soft limit is 1,024.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+
+  // A write past a limit on file size then fails as any other does.
+  std::signal(SIGXFSZ, SIG_IGN);
+  return listeners;
+}
+
+server::Server::Options ServerOptionsOf(const Arguments& arguments,
+                                        const std::filesystem::path& data_dir) {
+  return {.data_dir = data_dir,
+          .config_file = arguments.Text("--config"),
+          .keep_days = arguments.Integer("--keep-days"),
+          .safety_models = arguments.List("--safety-model")};
+}
+
+bool HasTls(const server::Server::Listeners& listeners) { return !listeners.http.key.empty(); }
+
+std::string GrpcAddressOf(const server::Server::Listeners& listeners) {
+  return (HasTls(listeners) ? "https://" : "") + listeners.grpc.Address();
+}
+
+std::string DashboardUrlOf(const server::Server::Listeners& listeners) {
+  return (HasTls(listeners) ? "https://" : "http://") + listeners.http.Address() + "/";
+}
+
+void Announce(const server::Server::Listeners& listeners, const std::filesystem::path& data_dir,
+              bool is_active) {
+  fmt::print(
+      "Hearth {}.\n"
+      "  gRPC       {}\n"
+      "  Dashboard  {}\n"
+      "  Metrics    http://{}/metrics\n",
+      is_active ? "is ready" : "stands by", GrpcAddressOf(listeners), DashboardUrlOf(listeners),
+      listeners.metrics.Address());
+  if (is_active) fmt::print("  Token      {}\n", (data_dir / server::kAdminTokenFile).string());
+  std::fflush(stdout);
+}
+
+std::string HostName() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+absl::Status ServeAsNode(const Arguments& arguments, const std::filesystem::path& data_dir) {
+  server::NodeOptions options = {
+      .server = ServerOptionsOf(arguments, data_dir),
+      .database = arguments.Text("--database"),
+      .name = arguments.Has("--node") ? arguments.Text("--node") : HostName(),
+      .routes = DashboardRoutes,
+      .announce = [&](const auto& listeners, bool is_active) {
+        Announce(listeners, data_dir, is_active);
+      }};
+  RETURN_IF_ERROR(server::CheckName("--node", options.name));
+  ASSIGN_OR_RETURN(options.listeners, PrepareToServe(arguments));
+
+  std::stop_source stop;
+  std::atomic<bool> owes_reload = false;
+  const std::jthread heed_signals([&](const std::stop_token& ended) {
+    const sigset_t signals = ServiceSignals();
+    const timespec moment = {.tv_nsec = 100'000'000};
+    while (!ended.stop_requested()) {
+      const int signal = sigtimedwait(&signals, nullptr, &moment);
+      if (signal == SIGHUP) {
+        owes_reload = true;
+      } else if (signal > 0) {
+        stop.request_stop();
+      }
+    }
+  });
+  return server::RunNode(std::move(options), SystemClock(), stop.get_token(), owes_reload);
+}
+
 }  // namespace
 
 std::vector<Option> ServeOptions() {
@@ -66,21 +159,7 @@ absl::Status Serve(const Arguments& arguments, const std::filesystem::path& data
                    HangUp hang_up, const std::function<void(const Service&)>& on_ready,
                    const std::function<void(const clients::Client&)>& every_second,
                    const std::function<void(const std::string&)>& pretend) {
-  server::Server::Listeners listeners;
-  ASSIGN_OR_RETURN(listeners.grpc, PrivateListener(arguments, "--grpc-listen"));
-  ASSIGN_OR_RETURN(listeners.http, PrivateListener(arguments, "--http-listen"));
-  ASSIGN_OR_RETURN(listeners.metrics, Listener::Parse(arguments.Text("--metrics-listen")));
-  std::signal(SIGPIPE, SIG_IGN);
-  umask(S_IRWXG | S_IRWXO);
-  // Every hub holds a connection, and the usual soft limit is 1,024.
-  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-  }
-
-  // A write past a limit on file size then fails as any other does.
-  std::signal(SIGXFSZ, SIG_IGN);
-
+  ASSIGN_OR_RETURN(server::Server::Listeners listeners, PrepareToServe(arguments));
   const SystemClock clock;
   std::unique_ptr<server::Server> server;
   std::shared_ptr<const alerting::DeliveryConfig> config;
@@ -88,28 +167,17 @@ absl::Status Serve(const Arguments& arguments, const std::filesystem::path& data
     // The file may be half edited, and that must not keep the store from being opened again.
     if (server) config = server->config();
     server.reset();
-    const int keep_days = static_cast<int>(arguments.Integer("--keep-days"));
-    ASSIGN_OR_RETURN(auto opened,
-                     server::Server::Open({data_dir, arguments.Text("--config"), false, keep_days,
-                                           arguments.List("--safety-model"), pretend, config},
-                                          clock));
+    server::Server::Options options = ServerOptionsOf(arguments, data_dir);
+    options.pretend = pretend;
+    options.config = config;
+    ASSIGN_OR_RETURN(auto opened, server::Server::Open(options, clock));
     ASSIGN_OR_RETURN(listeners, opened->Serve(listeners, DashboardRoutes(*opened)));
     server = std::move(opened);
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(open());
-  const bool has_tls = !listeners.http.key.empty();
-  const Service service{*server, (has_tls ? "https://" : "") + listeners.grpc.Address(),
-                        (has_tls ? "https://" : "http://") + listeners.http.Address() + "/"};
-  fmt::print(
-      "Hearth is ready.\n"
-      "  gRPC       {}\n"
-      "  Dashboard  {}\n"
-      "  Metrics    http://{}/metrics\n"
-      "  Token      {}\n",
-      service.grpc_address, service.dashboard_url, listeners.metrics.Address(),
-      (data_dir / "admin.token").string());
-  if (on_ready) on_ready(service);
+  Announce(listeners, data_dir, /*is_active=*/true);
+  if (on_ready) on_ready({*server, GrpcAddressOf(listeners), DashboardUrlOf(listeners)});
   std::fflush(stdout);
 
   const sigset_t signals = ServiceSignals();
@@ -143,11 +211,16 @@ clients::Command ServeCommand() {
   options.insert(options.begin(), {.name = "--data-dir",
                                    .help = "Folder for the store and admin.token; made if missing",
                                    .required = true});
+  options.push_back(DatabaseOption());
+  options.push_back({"--node", "With --database: this node's name; by default the machine's"});
   return {"serve", "Run the service", clients::Needs::kNothing, options,
           [](const clients::Invocation& invocation) {
             HoldSignals();
-            return Serve(invocation.arguments, invocation.arguments.Text("--data-dir"),
-                         HangUp::kReloads, {}, {});
+            const Arguments& arguments = invocation.arguments;
+            const std::filesystem::path data_dir = arguments.Text("--data-dir");
+            return arguments.Has("--database")
+                       ? ServeAsNode(arguments, data_dir)
+                       : Serve(arguments, data_dir, HangUp::kReloads, {}, {});
           }};
 }
 

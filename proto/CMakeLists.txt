@@ -18,6 +18,8 @@ foreach(proto IN LISTS protos)
   string(APPEND includes "#include \"${stub_header}\"\n")
 endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${protos})
+list(TRANSFORM services REPLACE "(.*)::Service" "\\1::service_full_name()" OUTPUT_VARIABLE names)
+list(JOIN names ", " names)
 list(JOIN services ", " services)
 file(CONFIGURE OUTPUT ${generated_dir}/hearth/v1/services.h CONTENT [[
 #pragma once
@@ -25,6 +27,7 @@ file(CONFIGURE OUTPUT ${generated_dir}/hearth/v1/services.h CONTENT [[
 ${includes}
 namespace hearth::v1 {
 using AllServices = std::tuple<${services}>;
+inline constexpr const char* kServiceNames[] = {${names}};
 }
 ]])
 add_custom_target(hearth_generated DEPENDS ${messages})

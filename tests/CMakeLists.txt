@@ -55,6 +55,17 @@ foreach(script IN LISTS scripts)
                SKIP_REGULAR_EXPRESSION "Ran 0 tests" FIXTURES_REQUIRED node_modules)
 endforeach()
 
+# Those that bear most on the store run on PostgreSQL too. `HEARTH_ENGINE=postgresql ops/test -R
+# end_to_end` runs them all there.
+foreach(name alarm_test casework_test crash_test people_test stored_formats_test)
+  add_test(NAME on_postgresql.${name}
+           COMMAND ${HEARTH_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/${name}.py)
+  set_tests_properties(
+    on_postgresql.${name}
+    PROPERTIES TIMEOUT 600
+               ENVIRONMENT "HEARTH=$<TARGET_FILE:hearth>;HEARTH_ENGINE=postgresql;HEARTH_CRASH_ROUNDS=4")
+endforeach()
+
 # The dashboard's tests drive it in Debian's Chromium.
 add_test(NAME dashboard.modules COMMAND ${PROJECT_SOURCE_DIR}/clients/dashboard/install-modules)
 set_tests_properties(dashboard.modules PROPERTIES FIXTURES_SETUP node_modules)

@@ -3,11 +3,33 @@ groups:
   - name: hearth
     rules:
       - alert: HearthDown
-        expr: up{job="hearth"} == 0 or absent(up{job="hearth"})
+        expr: (up{job="hearth"} == 0 unless on (job) hearth_node_active == 1) or absent(up{job="hearth"})
         for: 2m
         labels: {severity: critical}
         annotations:
           summary: Hearth is not answering, so nobody is being watched.
+
+      # These three are about nodes that share a database. A change of its primary takes under 1m.
+      - alert: HearthNoActiveNode
+        expr: max by (job) (hearth_node_active) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No Hearth node holds the lease, so nobody is being watched.
+
+      - alert: HearthNoStandby
+        expr: max by (job) (hearth_node_standing_by) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: No Hearth node could take over from the active one.
+
+      - alert: HearthDatabaseUnsafe
+        expr: min by (job) (hearth_database_safe) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The database's set-up could lose acknowledged writes. Hearth's log says how.
 
       # Every home is checked each 5 minutes. The time is zero for up to 2 minutes after a start.
       - alert: HearthSafetyChecksStopped

@@ -48,6 +48,10 @@ void SetRotaGaps(prometheus::Registry& metrics, const alerting::Staffing& staffi
 
 }  // namespace
 
+std::string MetricsText(const prometheus::Registry& metrics) {
+  return prometheus::TextSerializer().Serialize(metrics.Collect());
+}
+
 absl::StatusOr<std::string> MetricsPage(prometheus::Registry& metrics, absl::Time now,
                                         const Store& store, const Residents& residents,
                                         const StaffBook& staff, const AlertBook& book,
@@ -101,7 +105,7 @@ absl::StatusOr<std::string> MetricsPage(prometheus::Registry& metrics, absl::Tim
   set("hearth_disk_free_bytes", "Free space on the store's disk.", error ? 0 : disk.available);
   set("hearth_disk_size_bytes", "Size of the store's disk.", disk.capacity);
 
-  return prometheus::TextSerializer().Serialize(metrics.Collect());
+  return MetricsText(metrics);
 }
 
 }  // namespace hearth::server

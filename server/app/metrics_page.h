@@ -11,6 +11,10 @@
 
 namespace hearth::server {
 
+inline constexpr char kMetricsType[] = "text/plain; version=0.0.4; charset=utf-8";
+
+std::string MetricsText(const prometheus::Registry& metrics);
+
 // Brings the gauges that describe the present state up to date, and writes out every metric.
 absl::StatusOr<std::string> MetricsPage(prometheus::Registry& metrics, absl::Time now,
                                         const Store& store, const Residents& residents,

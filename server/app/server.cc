@@ -1,13 +1,10 @@
 #include "server/app/server.h"
 
-#include <fmt/core.h>
 #include <prometheus/registry.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
 
-#include "base/json.h"
-#include "base/private_file.h"
 #include "base/repeat.h"
 #include "server/api/access/audited_access.h"
 #include "server/api/exports/export_service.h"
@@ -38,9 +35,11 @@
 #include "server/api/services/privacy_service.h"
 #include "server/api/services/resident_service.h"
 #include "server/api/services/safety_service.h"
+#include "server/app/data_folder.h"
+#include "server/app/fence.h"
 #include "server/app/metrics_page.h"
+#include "server/app/start_up.h"
 #include "server/derived/version.h"
-#include "server/engine/channels/config_file.h"
 #include "server/engine/channels/pretence.h"
 #include "server/engine/monitor/monitor.h"
 #include "server/engine/privacy/retention.h"
@@ -49,44 +48,9 @@
 #include "server/storage/migrations.h"
 
 namespace hearth::server {
-namespace {
-
-// A folder that was there already is left as it is if it holds other people's things, since the
-// store and the token are private themselves.
-absl::Status MakeDataFolder(const std::filesystem::path& path) {
-  RETURN_IF_ERROR(MakePrivateFolder(path));
-  std::error_code error;
-  if (std::ranges::all_of(std::filesystem::directory_iterator(path, error), [](const auto& entry) {
-        return entry.path().filename() == "store" || entry.path().filename() == "admin.token";
-      })) {
-    std::filesystem::permissions(path, std::filesystem::perms::owner_all, error);
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<alerting::GeneralModels> LoadSafetyModels(std::span<const std::string> files) {
-  alerting::GeneralModels general;
-  for (const std::string& file : files) {
-    ASSIGN_OR_RETURN(const std::string text, ReadSmallFile(file));
-    v1::SafetyModel model;
-    if (!FromJson(text, model).ok() || !general.Add(std::move(model))) {
-      return absl::InvalidArgumentError(fmt::format(
-          "{} is not a safety model of this version; make one with `hearth safety fit`", file));
-    }
-  }
-  return general;
-}
-
-absl::StatusOr<alerting::DeliveryConfig> ReadConfig(const Server::Options& options) {
-  if (options.config_file.empty()) return alerting::DeliveryConfig();
-  return LoadDeliveryConfig(options.config_file);
-}
-
-}  // namespace
-
 // Each part uses only those above it, so they stop in a safe order.
 struct Server::Parts {
-  Parts(Options options, const Clock& clock, std::unique_ptr<Store> opened,
+  Parts(Options options, const Clock& clock, std::shared_ptr<Store> opened,
         alerting::DeliveryConfig given)
       : options(std::move(options)),
         clock(clock),
@@ -94,8 +58,11 @@ struct Server::Parts {
         config(std::move(given)) {}
 
   absl::Status Load() {
-    RETURN_IF_ERROR(OutdateDerived(*store, kDerivedVersion));
-    ASSIGN_OR_RETURN(admin_token, tokens.Load(options.data_dir / "admin.token"));
+    // A node's own tables have a version of their own, so that an upgraded standby stays warm.
+    const auto is_in_record = [](Table table) { return !IsRecomputed(table); };
+    RETURN_IF_ERROR(
+        OutdateDerived(*store, kDerivedVersion, options.shared_store ? +is_in_record : IsDerived));
+    ASSIGN_OR_RETURN(admin_token, tokens.Load(options.data_dir / kAdminTokenFile));
     RETURN_IF_ERROR(residents.Load());
     RETURN_IF_ERROR(alerts.Load());
     // Damage in these is no reason to watch nobody. Health tells of it.
@@ -139,6 +106,23 @@ struct Server::Parts {
                                               : std::move(next));
   }
 
+  absl::Status Health() const {
+    RETURN_IF_ERROR(store->lease());
+    if (!store->health().ok()) return absl::UnavailableError("the store cannot be written");
+    // Clients find the active node by its health, and no other could do better.
+    if (store->damage().ok() || options.shared_store) return absl::OkStatus();
+    return absl::UnavailableError("the store is damaged; see the log");
+  }
+
+  absl::StatusOr<HttpResponse> Scrape() {
+    std::string page = options.more_metrics != nullptr ? MetricsText(*options.more_metrics) : "";
+    // Without the lease, the rest may be out of date.
+    if (!store->lease().ok()) return HttpResponse{kMetricsType, std::move(page)};
+    ASSIGN_OR_RETURN(const std::string own, MetricsPage(metrics, clock.Now(), *store, residents,
+                                                        staff, alerts, board, options.data_dir));
+    return HttpResponse{kMetricsType, own + page};
+  }
+
   absl::Status ApplyRetention() {
     // What is deleted by a wrong clock cannot be put back.
     const ClockReading reading = jumps.Read();
@@ -151,7 +135,7 @@ struct Server::Parts {
 
   const Options options;
   const Clock& clock;
-  const std::unique_ptr<Store> store;
+  const std::shared_ptr<Store> store;
   alerting::DeliveryConfig config;  // The outbox takes it.
   prometheus::Registry metrics;
   prometheus::Gauge& config_is_current =
@@ -194,7 +178,7 @@ struct Server::Parts {
                 alerts,
                 metrics,
                 std::move(config),
-                options.pretend ? PretendSender(options.pretend) : Send};
+                Fenced(*store, options.pretend ? PretendSender(options.pretend) : Send)};
   AlertDesk desk{clock, *store, alerts, outbox, metrics};
   Replies replies{clock, *store, alerts, audit, desk, outbox};
   Questioner questioner{clock, *store, residents, details, alerts, desk, outbox};
@@ -214,7 +198,9 @@ struct Server::Parts {
   Sessions sessions{clock, tokens};
   AuditedAccess access{residents, alerts, sessions, families, audit};
   TeamRemoval team_removal{residents, directory, outbox, tokens, staff, writer};
-  Api api{access, *store, metrics};
+  FencedAccess fenced_access{*store, access};
+  Api api{options.shared_store ? static_cast<AccessCheck&>(fenced_access) : access, *store,
+          metrics};
   std::unique_ptr<GrpcServer> grpc;
   std::unique_ptr<HttpServer> http;
   std::unique_ptr<HttpServer> metrics_http;
@@ -229,13 +215,12 @@ Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 Server::~Server() = default;
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Open(const Options& options, const Clock& clock) {
-  if (options.keep_days != 0 && options.keep_days < kFewestKeptDays) {
-    return absl::InvalidArgumentError(
-        fmt::format("keep at least {} days, which the baselines need", kFewestKeptDays));
+  std::shared_ptr<Store> store = options.shared_store;
+  if (!store) {
+    RETURN_IF_ERROR(PrepareDataFolder(options, /*has_database=*/false));
+    ASSIGN_OR_RETURN(
+        store, Store::Open(options.data_dir / kStoreFolder, {.temporary = options.temporary}));
   }
-  RETURN_IF_ERROR(MakeDataFolder(options.data_dir));
-  ASSIGN_OR_RETURN(std::unique_ptr<Store> store,
-                   Store::Open(options.data_dir / "store", {.temporary = options.temporary}));
   ASSIGN_OR_RETURN(alerting::DeliveryConfig config,
                    options.config ? *options.config : ReadConfig(options));
   auto parts = std::make_unique<Parts>(options, clock, std::move(store), std::move(config));
@@ -268,20 +253,10 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
       [&parts](const v1::Letter& call, char key) { return parts.questioner.TakeKey(call, key); });
   parts.monitor.Start();
 
-  const auto scrape = [&parts](const HttpRequest&) -> absl::StatusOr<HttpResponse> {
-    ASSIGN_OR_RETURN(std::string page,
-                     MetricsPage(parts.metrics, parts.clock.Now(), *parts.store, parts.residents,
-                                 parts.staff, parts.alerts, parts.board, parts.options.data_dir));
-    return HttpResponse{"text/plain; version=0.0.4; charset=utf-8", std::move(page)};
-  };
+  const auto scrape = [&parts](const HttpRequest&) { return parts.Scrape(); };
   const HttpRoute health = {"/healthz",
                             [&parts](const HttpRequest&) -> absl::StatusOr<HttpResponse> {
-                              if (!parts.store->health().ok()) {
-                                return absl::UnavailableError("the store cannot be written");
-                              }
-                              if (!parts.store->damage().ok()) {
-                                return absl::UnavailableError("the store is damaged; see the log");
-                              }
+                              RETURN_IF_ERROR(parts.Health());
                               return HttpResponse{"text/plain", "ok\n"};
                             }};
   routes.push_back(health);
@@ -291,6 +266,7 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
                    HttpServer::Start(listeners.metrics, nullptr, {{"/metrics", scrape}, health}));
   routes.push_back(HookRoute(parts.api, parts.clock));
   std::ranges::move(ReplyRoutes(parts.replies, parts.outbox), std::back_inserter(routes));
+  for (HttpRoute& route : routes) route = Fenced(*parts.store, std::move(route));
   // In place of the one without a port: two would compete to read each other's sockets.
   ASSIGN_OR_RETURN(parts.grpc, GrpcServer::Start(parts.api, listeners.grpc));
   ASSIGN_OR_RETURN(parts.http, HttpServer::Start(listeners.http, &parts.api, std::move(routes)));
@@ -301,11 +277,12 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
   parts.own_url = (listeners.http.key.empty() ? "http://" : "https://") + listeners.http.Address();
   if (parts.options.pretend) RETURN_IF_ERROR(parts.PutInForce(*parts.outbox.config()));
   parts.outbox.Start();
-  parts.health_thread = Repeat("A write", std::chrono::milliseconds(250), [&parts](const auto&) {
-    absl::Status status = parts.store->health();
-    if (!status.ok() || !parts.store->damage().ok()) parts.grpc->SetServing(false);
-    return status;
-  });
+  const auto show_health = [&parts, was_serving = true](const auto&) mutable {
+    const bool serves = parts.Health().ok();
+    if (std::exchange(was_serving, serves) != serves) parts.grpc->SetServing(serves);
+    return parts.store->health();
+  };
+  parts.health_thread = Repeat("A write", std::chrono::milliseconds(250), show_health);
   parts.check_thread = Repeat("Checking the store", std::chrono::hours(6),
                               [&parts](const auto& stop) { return parts.store->Check(stop); });
   parts.retention_thread = Repeat("Deleting old data", std::chrono::hours(6),

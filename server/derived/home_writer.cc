@@ -34,8 +34,10 @@ absl::Status HomeWriter::Append(std::vector<Arrival>& arrivals,
     const Outdated outdated = OutdatedByEvents(*home, events.front().time());
     const absl::CivilDay first = outdated.summaries.first;
     ASSIGN_OR_RETURN(const absl::CivilDay last_kept, kept_.LastKept(id, ledger));
+    const absl::Time kept_from = home->MorningOf(first + 1);
+    batch.Outdate({id, EncodeOutdated(outdated), kept_from});
     // What is kept can be ahead of a clock that has been set back.
-    if (first <= last_kept || now >= home->MorningOf(first + 1)) ++ledger.generation;
+    if (first <= last_kept || now >= kept_from) ++ledger.generation;
     if (first <= last_kept) RETURN_IF_ERROR(kept_.StageDrop(id, outdated, batch));
   }
   return write ? write(batch) : store_.Write(batch, Durability::kUnsynced);
@@ -69,7 +71,8 @@ absl::StatusOr<Arrival> HomeWriter::Remove(const HomePtr& home, const Choose& ch
     ++ledger.generation;
     ledger.tail.reset();
     RETURN_IF_ERROR(events_.StageRemoval(id, events, batch));
-    RETURN_IF_ERROR(kept_.StageDrop(id, OutdatedByEvents(*home, events.front().time()), batch));
+    RETURN_IF_ERROR(
+        kept_.StageOutdating(id, OutdatedByEvents(*home, events.front().time()), batch));
   }
   RETURN_IF_ERROR(store_.Write(batch));
   return Arrival{home, std::move(events)};
@@ -83,7 +86,8 @@ absl::StatusOr<HomePtr> HomeWriter::Edit(std::string_view id, const ResidentEdit
   const absl::MutexLock lock(&ledger.mutex);
   ++ledger.generation;
   Batch batch;
-  RETURN_IF_ERROR(kept_.StageDrop(before->resident.id(), OutdatedByEdit(*before, *after), batch));
+  RETURN_IF_ERROR(
+      kept_.StageOutdating(before->resident.id(), OutdatedByEdit(*before, *after), batch));
   RETURN_IF_ERROR(residents_.Save(after, batch));
   return after;
 }

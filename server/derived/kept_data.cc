@@ -58,6 +58,12 @@ absl::Status KeptData::StageDrop(const std::string& resident, const Outdated& ou
   return drop(Table::kAsOf, outdated.results);
 }
 
+absl::Status KeptData::StageOutdating(const std::string& resident, const Outdated& outdated,
+                                      Batch& batch) {
+  batch.Outdate({resident, EncodeOutdated(outdated)});
+  return StageDrop(resident, outdated, batch);
+}
+
 absl::Status KeptData::StageDeletion(const std::string& resident, absl::CivilDay date,
                                      Batch& batch) {
   Ledger& ledger = LedgerOf(resident);
@@ -66,7 +72,7 @@ absl::Status KeptData::StageDeletion(const std::string& resident, absl::CivilDay
   ledger.last_kept.reset();
   ledger.tail.reset();
   const Dates before = {kAllDates.first, date - 1};
-  return StageDrop(resident, {before, before}, batch);
+  return StageOutdating(resident, {before, before}, batch);
 }
 
 }  // namespace hearth::server

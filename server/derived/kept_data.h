@@ -43,7 +43,10 @@ class KeptData {
   Ledger& LedgerOf(const std::string& resident);
   absl::StatusOr<absl::CivilDay> LastKept(const std::string& resident, Ledger& ledger) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(ledger.mutex);
+  // Of what this node keeps.
   absl::Status StageDrop(const std::string& resident, const Outdated& outdated, Batch& batch);
+  // The same on every node, for a change to the record.
+  absl::Status StageOutdating(const std::string& resident, const Outdated& outdated, Batch& batch);
 
   // Adds to `batch` the deletion of all from before `date`. Call it when events are deleted.
   absl::Status StageDeletion(const std::string& resident, absl::CivilDay date, Batch& batch);

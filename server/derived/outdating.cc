@@ -8,9 +8,13 @@
 #include "home/devices/witnesses.h"
 #include "home/interpreter/care_plan.h"
 #include "home/interpreter/life_events.h"
+#include "server/derived/version.h"
 
 namespace hearth::server {
 namespace {
+
+// Enough for any date, and the whole then needs no allocation.
+constexpr int kBytesPerDate = 3;
 
 // Whether summaries made for `a` hold for `b`. A new sensor has no events yet.
 bool SameLayout(const v1::Resident& a, const v1::Resident& b) {
@@ -64,6 +68,30 @@ Outdated OutdatedByEdit(const Home& before, const Home& after) {
   const absl::Time changed = FirstOtherPlan(before.resident, after.resident);
   if (changed == absl::InfiniteFuture()) return {.results = kAllDates};
   return {OutdatedByEvents(after, changed - kSlotLength).summaries, kAllDates};
+}
+
+std::string EncodeOutdated(const Outdated& outdated) {
+  std::string bytes(1, static_cast<char>(kDerivedVersion));
+  const auto& [summaries, results] = outdated;
+  for (const absl::CivilDay date : {summaries.first, summaries.last, results.first, results.last}) {
+    const int64_t days = std::clamp(date, kAllDates.first, kAllDates.last) - kAllDates.first;
+    for (int i = 0; i < kBytesPerDate; ++i) bytes.push_back(static_cast<char>(days >> (8 * i)));
+  }
+  return bytes;
+}
+
+Outdated DecodeOutdated(std::string_view bytes) {
+  if (bytes.size() != 1 + 4 * kBytesPerDate || bytes[0] != static_cast<char>(kDerivedVersion)) {
+    return {kAllDates, kAllDates};
+  }
+  const auto date = [&](int place) {
+    int64_t days = 0;
+    for (int i = kBytesPerDate; i > 0; --i) {
+      days = days << 8 | static_cast<unsigned char>(bytes[place * kBytesPerDate + i]);
+    }
+    return kAllDates.first + days;
+  };
+  return {{date(0), date(1)}, {date(2), date(3)}};
 }
 
 }  // namespace hearth::server

@@ -1,6 +1,9 @@
 // What a new event or an edit makes untrue, of all that is derived from a resident's record.
 #pragma once
 
+#include <string>
+#include <string_view>
+
 #include "absl/time/civil_time.h"
 #include "home/devices/home.h"
 
@@ -27,5 +30,9 @@ absl::CivilDay LastFinalDate(const Home& home, absl::Time known_until);
 // The interpreter works forward, so a change outdates every later day.
 Outdated OutdatedByEvents(const Home& home, absl::Time earliest);
 Outdated OutdatedByEdit(const Home& before, const Home& after);
+
+// For Batch::Outdating::what. What another version of this code wrote reads as everything.
+std::string EncodeOutdated(const Outdated& outdated);
+Outdated DecodeOutdated(std::string_view bytes);
 
 }  // namespace hearth::server

@@ -5,12 +5,12 @@
 #include <google/protobuf/io/gzip_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl.h>
 #include <google/protobuf/util/delimited_message_util.h>
-#include <sodium.h>
 #include <unistd.h>
 
 #include "absl/cleanup/cleanup.h"
 #include "base/private_file.h"
 #include "base/status_macros.h"
+#include "server/storage/digest.h"
 #include "server/storage/rocks_store.h"
 
 namespace hearth::server {
@@ -20,30 +20,8 @@ namespace io = google::protobuf::io;
 
 constexpr size_t kBackupPartBytes = 1 << 20;
 
-class BackupDigest {
- public:
-  BackupDigest() { crypto_generichash_init(&state_, nullptr, 0, crypto_generichash_BYTES); }
-
-  void Add(std::string_view key, std::string_view value) {
-    for (const std::string_view bytes : {key, value}) {
-      crypto_generichash_update(&state_, reinterpret_cast<const unsigned char*>(bytes.data()),
-                                bytes.size());
-    }
-  }
-
-  std::string Finish() {
-    std::string digest(crypto_generichash_BYTES, '\0');
-    crypto_generichash_final(&state_, reinterpret_cast<unsigned char*>(digest.data()),
-                             digest.size());
-    return digest;
-  }
-
- private:
-  crypto_generichash_state state_{};
-};
-
 absl::Status CopyParts(io::GzipInputStream& parts, Store& store) {
-  BackupDigest digest;
+  RecordDigest digest;
   for (v1::BackupPart part;
        google::protobuf::util::ParseDelimitedFromZeroCopyStream(&part, &parts, nullptr) &&
        part.keys_size() == part.values_size();
@@ -71,7 +49,7 @@ absl::Status CopyParts(io::GzipInputStream& parts, Store& store) {
 absl::Status SendBackup(const Store& store, const BackupSink& send) {
   v1::BackupPart part;
   size_t bytes = 0;
-  BackupDigest digest;
+  RecordDigest digest;
   const auto flush = [&] {
     part.set_format(Store::kFormatVersion);
     const bool sent = send(part);
@@ -82,7 +60,7 @@ absl::Status SendBackup(const Store& store, const BackupSink& send) {
   RETURN_IF_ERROR(
       store.ScanAll([&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
         const auto table = static_cast<Table>(key.front());
-        if (IsDerived(table) && table != Table::kCohort) return true;
+        if (IsRecomputed(table)) return true;
         part.add_keys(key.data(), key.size());
         part.add_values(value.data(), value.size());
         digest.Add(key, value);
@@ -94,24 +72,25 @@ absl::Status SendBackup(const Store& store, const BackupSink& send) {
   return flush();
 }
 
-absl::Status WriteBackupFile(const std::filesystem::path& path,
-                             const std::function<absl::Status(const BackupSink&)>& produce) {
+absl::Status WriteBackup(int file, const std::string& name, const BackupSource& produce) {
+  io::FileOutputStream out(file);
+  io::GzipOutputStream::Options fastest;
+  fastest.compression_level = 1;
+  io::GzipOutputStream parts(&out, fastest);
+  bool written = true;
+  const absl::Status produced = produce([&](const v1::BackupPart& part) {
+    return written = google::protobuf::util::SerializeDelimitedToZeroCopyStream(part, &parts);
+  });
+  if (written) RETURN_IF_ERROR(produced);
+  if (written && parts.Close() && out.Flush()) return absl::OkStatus();
+  return absl::ErrnoToStatus(out.GetErrno() != 0 ? out.GetErrno() : EIO, "cannot write " + name);
+}
+
+absl::Status WriteBackupFile(const std::filesystem::path& path, const BackupSource& produce) {
   if (std::error_code ignored; std::filesystem::exists(path, ignored)) {
     return absl::AlreadyExistsError(path.string() + " exists already");
   }
-  return WritePrivateFile(path, [&](int file) -> absl::Status {
-    io::FileOutputStream out(file);
-    io::GzipOutputStream::Options fastest;
-    fastest.compression_level = 1;
-    io::GzipOutputStream parts(&out, fastest);
-    bool written = true;
-    RETURN_IF_ERROR(produce([&](const v1::BackupPart& part) {
-      return written = google::protobuf::util::SerializeDelimitedToZeroCopyStream(part, &parts);
-    }));
-    if (written && parts.Close() && out.Flush()) return absl::OkStatus();
-    return absl::ErrnoToStatus(out.GetErrno() != 0 ? out.GetErrno() : EIO,
-                               "cannot write " + path.string());
-  });
+  return WritePrivateFile(path, [&](int file) { return WriteBackup(file, path, produce); });
 }
 
 absl::Status MakeStore(const std::filesystem::path& directory,
@@ -139,12 +118,18 @@ absl::Status RestoreBackup(const std::filesystem::path& path,
                            std::span<const Migration> migrations) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return absl::ErrnoToStatus(errno, "cannot read " + path.string());
+  const absl::Cleanup close_file = [file] { close(file); };
+  return RestoreBackup(file, path, directory, migrations);
+}
+
+absl::Status RestoreBackup(int file, const std::string& name,
+                           const std::filesystem::path& directory,
+                           std::span<const Migration> migrations) {
   io::FileInputStream in(file);
-  in.SetCloseOnDelete(true);
   io::GzipInputStream parts(&in);
   return MakeStore(directory, [&](Store& store) -> absl::Status {
     if (const absl::Status status = CopyParts(parts, store); !status.ok()) {
-      return {status.code(), path.string() + ": " + std::string(status.message())};
+      return {status.code(), name + ": " + std::string(status.message())};
     }
     return Migrate(store, migrations);
   });

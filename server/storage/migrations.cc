@@ -106,18 +106,24 @@ absl::Status Migrate(Store& store, std::span<const Migration> migrations) {
   return absl::OkStatus();
 }
 
-absl::Status OutdateDerived(Store& store, int version) {
-  const Key mark = Key(Table::kMark).Add("derived");
-  ASSIGN_OR_RETURN(const std::optional<std::string> made_by, store.Get(mark));
-  if (made_by == std::to_string(version)) return absl::OkStatus();
-  Batch batch;
+absl::Status StageDeletionOfTables(const Store& store, bool (*is_meant)(Table), Batch& batch) {
   for (char letter = 'A'; IsDerived(Table{letter}); ++letter) {
+    if (!is_meant(Table{letter})) continue;
     const Key table(Table{letter});
     RETURN_IF_ERROR(store.Scan({table}, [&](auto, auto) {
       batch.DeleteAll(table);
       return false;
     }));
   }
+  return absl::OkStatus();
+}
+
+absl::Status OutdateDerived(Store& store, int version, bool (*is_meant)(Table)) {
+  const Key mark = Key(Table::kMark).Add("derived");
+  ASSIGN_OR_RETURN(const std::optional<std::string> made_by, store.Get(mark));
+  if (made_by == std::to_string(version)) return absl::OkStatus();
+  Batch batch;
+  RETURN_IF_ERROR(StageDeletionOfTables(store, is_meant, batch));
   batch.Put(mark, std::to_string(version));
   return store.Write(batch);
 }

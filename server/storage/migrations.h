@@ -31,7 +31,10 @@ absl::Status Migrate(Store& store, std::span<const Migration> migrations);
 // Holds the format of the records, in decimal. Format 1 has none.
 Key FormatKey();
 
-// Deletes all derived records unless `version` of the code made them, in one small write.
-absl::Status OutdateDerived(Store& store, int version);
+// Deletes the derived records unless `version` of the code made them, in one small write.
+absl::Status OutdateDerived(Store& store, int version, bool (*is_meant)(Table) = IsDerived);
+
+// Adds to `batch` the deletion of those derived tables that are meant, and hold anything.
+absl::Status StageDeletionOfTables(const Store& store, bool (*is_meant)(Table), Batch& batch);
 
 }  // namespace hearth::server

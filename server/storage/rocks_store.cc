@@ -5,10 +5,9 @@
 
 #include <algorithm>
 #include <chrono>
-#include <condition_variable>
-#include <mutex>
 
 #include "base/private_file.h"
+#include "base/repeat.h"
 #include "base/status_macros.h"
 #include "server/storage/rocks_faults.h"
 #include "server/storage/rocks_folder.h"
@@ -54,7 +53,7 @@ bool IsMergedSince(uint64_t last_old_file, rocksdb::DB& db, const std::string& f
   });
 }
 
-class RocksStore : public Store {
+class RocksStore : public EmbeddedStore {
  public:
   // A temporary store has no `syncs`.
   RocksStore(std::unique_ptr<rocksdb::DB> db, std::shared_ptr<RocksFaults> faults,
@@ -72,10 +71,10 @@ class RocksStore : public Store {
   absl::Status damage() const override { return faults_->damage(); }
   absl::Status Check(const std::stop_token& stop) override;
   uint64_t SizeOnDisk() const override;
+  absl::Status WriteUnsynced(std::span<const Batch::Change> changes) const override;
 
  private:
   absl::Status Apply(const Batch& batch, Durability durability) override;
-  absl::Status WriteUnsynced(const Batch& batch) const;
   absl::Status ScanBackFromFront(rocksdb::Iterator& it, const Key& prefix, const std::string& past,
                                  const Visitor& visit) const;
 
@@ -91,21 +90,19 @@ RocksStore::~RocksStore() {
   if (syncs_ && health().ok()) db_->Flush(at_once).PermitUncheckedError();
 }
 
-absl::Status RocksStore::WriteUnsynced(const Batch& batch) const {
+absl::Status RocksStore::WriteUnsynced(std::span<const Batch::Change> changes) const {
   RETURN_IF_ERROR(health());
   // Each thread would otherwise count every comparison of keys.
   rocksdb::SetPerfLevel(rocksdb::kDisable);
-  rocksdb::WriteBatch changes;
-  for (const Batch::Change& change : batch.changes()) {
-    RETURN_IF_ERROR(FromRocks(AddChange(change, changes)));
-  }
+  rocksdb::WriteBatch batch;
+  for (const Batch::Change& change : changes) RETURN_IF_ERROR(FromRocks(AddChange(change, batch)));
   rocksdb::WriteOptions options;
   options.disableWAL = syncs_ == nullptr;
-  return faults_->NoteWrite(FromRocks(db_->Write(options, &changes)));
+  return faults_->NoteWrite(FromRocks(db_->Write(options, &batch)));
 }
 
 absl::Status RocksStore::Apply(const Batch& batch, Durability durability) {
-  RETURN_IF_ERROR(WriteUnsynced(batch));
+  RETURN_IF_ERROR(WriteUnsynced(batch.changes()));
   return durability == Durability::kSynced ? Sync() : absl::OkStatus();
 }
 
@@ -144,7 +141,7 @@ absl::Status RocksStore::Scan(const Range& range, const Visitor& visit) const {
     // What lies beyond the damage must go too: the caller takes it to be missing.
     Batch batch;
     batch.DeleteAll(range.prefix);
-    return WriteUnsynced(batch);
+    return WriteUnsynced(batch.changes());
   }
   return range.backwards ? ScanBackFromFront(*it, range.prefix, unvisited_past, visit) : status;
 }
@@ -210,9 +207,6 @@ absl::Status RocksStore::Purge(const std::vector<Key>& prefixes) {
 }
 
 absl::Status RocksStore::Check(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any stopped;
   for (const rocksdb::LiveFileMetaData& file : LiveFiles(*db_)) {
     const auto start = std::chrono::steady_clock::now();
     const rocksdb::Status status = CheckTableFile(file.db_path + file.name);
@@ -224,9 +218,7 @@ absl::Status RocksStore::Check(const std::stop_token& stop) {
       break;
     }
     constexpr int kRestPerWork = 4;
-    stopped.wait_for(lock, stop, kRestPerWork * (std::chrono::steady_clock::now() - start),
-                     [] { return false; });
-    if (stop.stop_requested()) break;
+    if (!SleepUnlessStopped(stop, kRestPerWork * (std::chrono::steady_clock::now() - start))) break;
   }
   return damage();
 }
@@ -254,8 +246,8 @@ uint64_t RocksStore::SizeOnDisk() const {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Store>> OpenRocksStore(const std::filesystem::path& directory,
-                                                      Store::Options options) {
+absl::StatusOr<std::unique_ptr<EmbeddedStore>> OpenRocksStore(
+    const std::filesystem::path& directory, Store::Options options) {
   RETURN_IF_ERROR(MakePrivateFolder(directory));
   ASSIGN_OR_RETURN(const Receipt found, InspectFolder(directory));
 

@@ -35,7 +35,7 @@ ONE = "subject"
 LUNCH = {"room": "Kitchen", "dailyStart": "12:00", "dailyEnd": "14:00"}
 PASSWORD = "twelve or more letters"
 # These never end by themselves, or need a log that is not here. bridge.py times the bridge.
-UNTIMED = {"serve", "demo", "bridge", "alerts watch", "routines experiment"}
+UNTIMED = {"serve", "demo", "bridge", "alerts watch", "routines experiment", "store move"}
 
 
 def read_api(folder):

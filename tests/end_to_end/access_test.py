@@ -73,7 +73,7 @@ class SigningIn(unittest.TestCase):
             self.assertRaisesRegex(
                 ApiError, error, self.server.call, "SetPassword", request, self.secret
             )
-        for path in (self.server.data_dir / "store").iterdir():
+        for path in self.server.data_dir.glob("*/*"):
             self.assertNotIn(PASSWORD.encode(), path.read_bytes())
 
     def test_a_secret_is_neither_overwritten_nor_left_without_a_holder(self):

@@ -2,7 +2,7 @@
 import shutil
 import unittest
 
-from harness import ApiError, Server, ago, hearth, scratch_folder, wait_for
+from harness import ApiError, Server, about_rocksdb_files, ago, hearth, scratch_folder, wait_for
 from receivers import Webhook
 
 RESIDENTS = ["flat-1", "flat-2", "flat-3"]
@@ -18,6 +18,7 @@ def flip(path, place):
     path.write_bytes(content)
 
 
+@about_rocksdb_files
 class Damage(unittest.TestCase):
     def setUp(self):
         self.hook = Webhook(self).start()

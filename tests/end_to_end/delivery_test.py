@@ -1,6 +1,5 @@
 """Events go in, and a message comes out on every channel."""
 import gzip
-import shutil
 import threading
 import time
 import unittest
@@ -207,8 +206,8 @@ class Delivery(unittest.TestCase):
         server.run("backup", "make", backup)
         self.assertNotIn(b"flat-1", gzip.decompress(backup.read_bytes()))
         server.stop()
-        shutil.rmtree(server.data_dir / "store")
-        hearth("backup", "restore", backup, "--data-dir", server.data_dir)
+        server.lose_store()
+        server.restore(backup)
         server.start()
         self.assertNotIn("flat-1", server.log())
 

@@ -1,7 +1,13 @@
-"""Runs the built program as a user does. HEARTH names it, and HEARTH_DATA the real homes."""
+"""Runs the built program as a user does. HEARTH names it, and HEARTH_DATA the real homes.
+
+With HEARTH_ENGINE=postgresql, each server keeps its record in a database of its own.
+"""
+import atexit
+import functools
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -17,6 +23,8 @@ SOURCE = Path(__file__).resolve().parents[2]
 HEARTH = os.environ.get("HEARTH", str(SOURCE / "build/hearth"))
 DATA = Path(os.environ.get("HEARTH_DATA", SOURCE.parent / "shared/data"))
 needs_data = unittest.skipUnless((DATA / "tihm").is_dir(), "the real homes are not here")
+ON_POSTGRESQL = {"rocksdb": False, "postgresql": True}[os.environ.get("HEARTH_ENGINE", "rocksdb")]
+about_rocksdb_files = unittest.skipIf(ON_POSTGRESQL, "it is about RocksDB's files")
 LOCAL = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -74,6 +82,19 @@ def scratch_folder(test):
     return Path(folder.name)
 
 
+@functools.cache
+def postgres():
+    """The one that all tests of the script share."""
+    from postgres import Postgres
+    server = Postgres()
+    atexit.register(server.close)
+    return server
+
+
+def new_database():
+    return postgres().new_database() if ON_POSTGRESQL else ""
+
+
 class ApiError(Exception):
     def __init__(self, status, body):
         super().__init__(f"{status} {body}")
@@ -81,14 +102,23 @@ class ApiError(Exception):
 
 
 class Server:
-    """`hearth serve` on loopback, stopped when the test ends. It keeps its ports on a restart."""
+    """`hearth serve` on loopback, stopped when the test ends. It keeps its ports on a restart.
 
-    def __init__(self, test, *options):
+    `database` is in place of the engine that the environment names, and "" is for none. A node
+    that `stands_by_for` another is given that one's token.
+    """
+
+    def __init__(self, test, *options, database=None, stands_by_for=None):
         self.folder = scratch_folder(test)
         self.data_dir = self.folder / "data"
         self.token_file = self.data_dir / "admin.token"
         self.log_file = self.folder / "log"
         self.options = options
+        self.database = new_database() if database is None else database
+        self.last_line = "/metrics" if stands_by_for else "admin.token"
+        if stands_by_for:
+            self.data_dir.mkdir()
+            shutil.copy(stands_by_for.token_file, self.token_file)
         self.grpc = self.http = self.metrics = "127.0.0.1:0"
         self.process = None
         test.addCleanup(self.kill)
@@ -98,9 +128,10 @@ class Server:
         with open(self.log_file, "w") as log:
             self.process = subprocess.Popen(
                 [HEARTH, "serve", "--data-dir", self.data_dir, "--grpc-listen", self.grpc,
-                 "--http-listen", self.http, "--metrics-listen", self.metrics, *self.options],
+                 "--http-listen", self.http, "--metrics-listen", self.metrics, *self.options,
+                 *self.database_flags],
                 stdout=log, stderr=log)
-        wait_for(lambda: "admin.token" in self.log() or self.process.poll() is not None,
+        wait_for(lambda: self.last_line in self.log() or self.process.poll() is not None,
                  pause=0.005)
         found = re.search(r"gRPC\D+(\S+)\s+Dashboard\D+([\d.:]+)/\s+Metrics\D+([\d.:]+)",
                           self.log())
@@ -120,6 +151,19 @@ class Server:
 
     def log(self):
         return self.log_file.read_text()
+
+    def lose_store(self):
+        """Leaves a stopped server with no data folder, and with an unused database."""
+        shutil.rmtree(self.data_dir)
+        self.database = new_database()
+
+    def restore(self, backup, **options):
+        return hearth("backup", "restore", backup, "--data-dir", self.data_dir,
+                      *self.database_flags, **options)
+
+    @property
+    def database_flags(self):
+        return ["--database", self.database] if self.database else []
 
     @property
     def flags(self):

@@ -53,6 +53,30 @@ tests:
         eval_time: 12m
         exp_samples: [{labels: '{alertname="HearthDown"}', value: 1}]
 
+  - name: a standby takes over from a node that dies, and later loses the database
+    interval: 1m
+    input_series:
+      - {series: 'up{job="hearth", instance="a"}', values: 1x9 0x30}
+      - {series: 'up{job="hearth", instance="b"}', values: 1x40}
+      - {series: 'hearth_node_active{job="hearth", instance="a"}', values: 1x9 stale}
+      - {series: 'hearth_node_active{job="hearth", instance="b"}', values: 0x10 1x19 0x9}
+      - {series: 'hearth_node_standing_by{job="hearth", instance="b"}', values: 1x10 0x29}
+      - {series: 'hearth_database_safe{job="hearth", instance="b"}', values: 1x14 0x9 1x15}
+    promql_expr_test:
+      - expr: count by (alertname) (count_over_time(ALERTS{alertstate="firing"}[18m]))
+        eval_time: 18m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 22m
+        exp_samples:
+          - {labels: '{alertname="HearthNoStandby"}', value: 1}
+          - {labels: '{alertname="HearthDatabaseUnsafe"}', value: 1}
+      - expr: count by (alertname) (ALERTS{alertstate="firing", severity="critical"})
+        eval_time: 34m
+        exp_samples:
+          - {labels: '{alertname="HearthNoActiveNode"}', value: 1}
+          - {labels: '{alertname="HearthDown"}', value: 1}
+
   - name: a gap in a rota comes within two days, and then a reload fails
     interval: 1m
     input_series:

@@ -5,7 +5,7 @@ import subprocess
 import unittest
 from urllib.parse import quote
 
-from harness import SOURCE, Server, wait_for
+from harness import SOURCE, Server, postgres, wait_for
 from receivers import Alertmanager, Program
 
 CONFIG = SOURCE / "ops/prometheus/prometheus.yml"
@@ -27,7 +27,7 @@ class Monitoring(unittest.TestCase):
         self.promtool("test", "rules", SOURCE / "tests/end_to_end/hearth.rules.test.yml")
 
     def test_the_metrics_are_well_formed_and_are_those_used_and_documented(self):
-        page = Server(self).scrape()
+        page = Server(self, database=postgres().new_database()).scrape()  # A node has them all.
         self.promtool("check", "metrics", input=page)
         served = metrics_in(" ".join(re.findall(r"^hearth_\w+", page, re.MULTILINE)))
         self.assertEqual(metrics_in(RULES.read_text() + GRAFANA.read_text()) - served, set())

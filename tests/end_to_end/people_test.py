@@ -108,14 +108,17 @@ class People(unittest.TestCase):
         backup, old = server.folder / "backup", server.folder / "old"
         server.run("backup", "make", backup)
         server.stop()
-        shutil.move(server.data_dir, old)
-        for command in (["backup", "restore", backup, "--data-dir", server.data_dir],
-                        ["store", "salvage", "--data-dir", old, "--to", server.data_dir]):
-            hearth(*command)
+        shutil.copytree(server.data_dir, old)
+        server.lose_store()
+        server.restore(backup)
+        server.start()
+        self.assertEqual(held(), before)
+        if not server.database:  # A salvage is about RocksDB's files.
+            server.stop()
+            server.lose_store()
+            hearth("store", "salvage", "--data-dir", old, "--to", server.data_dir)
             server.start()
             self.assertEqual(held(), before)
-            server.stop()
-            shutil.rmtree(server.data_dir)
 
 
 class Reload(unittest.TestCase):

@@ -8,7 +8,8 @@ import unittest
 
 import grpc
 
-from harness import DATA, ApiError, Server, ago, hearth, hearth_json, needs_data, wait_for
+from harness import (DATA, ApiError, Server, about_rocksdb_files, ago, hearth, hearth_json,
+                     needs_data, wait_for)
 
 SERVING, NOT_SERVING = b"\x08\x01", b"\x08\x02"
 
@@ -58,7 +59,8 @@ class Starting(unittest.TestCase):
         ]:
             options = {"--data-dir": server.folder / "other", **free, **options}
             done = hearth(
-                "serve", *[word for pair in options.items() for word in pair], check=False
+                "serve", *[word for pair in options.items() for word in pair],
+                *server.database_flags, check=False
             )
             self.assertEqual(done.returncode, 1)
             self.assertIn(cause, done.stderr)
@@ -123,6 +125,7 @@ class Durability(unittest.TestCase):
         self.server.run("residents", "add", "a", "--timezone", "UTC")
         send(self.server, 100)
 
+    @about_rocksdb_files
     def test_a_failing_disk_turns_health_red_until_it_works_again(self):
         server, unlimited = self.server, resource.RLIM_INFINITY
         channel = grpc.insecure_channel(server.grpc, [("grpc.enable_http_proxy", 0)])
@@ -146,6 +149,7 @@ class Durability(unittest.TestCase):
         server.start()
         self.assertEqual(stored(server), 150)
 
+    @about_rocksdb_files
     def test_a_full_disk_loses_nothing_and_recovers_once_there_is_room(self):
         server = self.server
         server.stop()
@@ -180,15 +184,11 @@ class Durability(unittest.TestCase):
         self.assertEqual(stat.S_IMODE(backup.stat().st_mode), 0o600)
         self.assertIn("exists already", server.run("backup", "make", backup, check=False).stderr)
         self.assertIn("1 residents, 100 events", hearth("backup", "verify", backup).stdout)
-        self.assertIn(
-            "there is a store",
-            hearth("backup", "restore", backup, "--data-dir", server.data_dir, check=False).stderr,
-        )
+        self.assertIn("there is a store", server.restore(backup, check=False).stderr)
 
         whole, damaged = backup.read_bytes(), server.folder / "damaged"
         server.stop()
-        server.data_dir = server.folder / "restored"
-        server.token_file = server.data_dir / "admin.token"
+        server.lose_store()
         for content in [
             b"",
             b"text",
@@ -197,10 +197,9 @@ class Durability(unittest.TestCase):
             gzip.compress(gzip.decompress(whole).replace(b"Hall", b"Hell")),
         ]:
             damaged.write_bytes(content)
-            done = hearth("backup", "restore", damaged, "--data-dir", server.data_dir, check=False)
-            self.assertIn("damaged or cut short", done.stderr)
+            self.assertIn("damaged or cut short", server.restore(damaged, check=False).stderr)
             self.assertEqual(os.listdir(server.data_dir), [])
-        hearth("backup", "restore", backup, "--data-dir", server.data_dir)
+        server.restore(backup)
         earlier_token = server.token
         server.start()
         self.assertEqual(server.run("export", "a").stdout, events)

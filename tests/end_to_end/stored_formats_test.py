@@ -37,7 +37,7 @@ def holds(now, then):
 def make_fixture(test):
     config = scratch_folder(test) / "hearth.toml"
     config.write_text(Webhook(test).start().config("hook") + 'routes.all.to = "hook"')
-    server = Server(test, "--config", config)
+    server = Server(test, "--config", config, database="")
     server.run("simulate", "--residents", 1, "--days", 2, "--until", ago(days=1))
     server.call("UpdateResident", new_resident(RESIDENT))
     server.call("IngestEvents", {"resident": RESIDENT, "events": open_door()})
@@ -80,20 +80,23 @@ def make_fixture(test):
 class StoredFormats(unittest.TestCase):
     def setUp(self):
         self.server = Server(self)
-        self.version = int((self.server.data_dir / "store/HEARTH_FORMAT").read_text())
+        self.version = int(next(self.server.data_dir.glob("*/HEARTH_FORMAT")).read_text())
 
     def expect_whole(self, version):
         """Both the store of that version and its backup."""
         server, unpacked = self.server, scratch_folder(self)
         shutil.unpack_archive(FIXTURES / f"store-{version}.tar.gz", unpacked)
         then = json.loads((unpacked / "records.json").read_text())
-        for make in (
-            lambda: shutil.copytree(unpacked, server.data_dir),
-            lambda: hearth("backup", "restore", FIXTURES / f"store-{version}.backup",
-                           "--data-dir", server.data_dir),
-        ):
+
+        def unpack():
+            shutil.copytree(unpacked, server.data_dir)
+            if server.database:
+                hearth("store", "move", "--data-dir", server.data_dir, *server.database_flags,
+                       "--to", "database")
+
+        for make in unpack, lambda: server.restore(FIXTURES / f"store-{version}.backup"):
             server.kill()
-            shutil.rmtree(server.data_dir)
+            server.lose_store()
             make()
             server.start()
             now = records_of(server)

@@ -148,4 +148,14 @@ std::shared_ptr<grpc::Channel> GrpcServer::InProcessChannel() const {
   return parts_->server->InProcessChannel(arguments);
 }
 
+std::vector<const google::protobuf::MethodDescriptor*> DeclaredMethods() {
+  std::vector<const google::protobuf::MethodDescriptor*> methods;
+  for (const char* name : v1::kServiceNames) {
+    const auto* service =
+        google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(name);
+    for (int i = 0; i < service->method_count(); ++i) methods.push_back(service->method(i));
+  }
+  return methods;
+}
+
 }  // namespace hearth::server

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "server/api/calls/api.h"
 #include "server/api/calls/listener.h"
@@ -32,5 +33,8 @@ class GrpcServer {
   explicit GrpcServer(std::unique_ptr<Parts> parts);
   std::unique_ptr<Parts> parts_;
 };
+
+// Those of every service, whether or not an Api has a handler for them.
+std::vector<const google::protobuf::MethodDescriptor*> DeclaredMethods();
 
 }  // namespace hearth::server

@@ -203,6 +203,24 @@ Transfer ComposeTest(const Envelope& envelope, std::string_view route) {
   return ComposeAlertmanager(envelope, {&test, 1});
 }
 
+Transfer ComposeOutage(const Envelope& envelope, const Outage& outage) {
+  const bool is_over = outage.end <= envelope.now;
+  if (envelope.to.IsPerson()) {
+    return ForPerson(envelope, outage.wording, is_over ? kNtfyDefault : kNtfyMax);
+  }
+  if (envelope.to.channel == alerting::Channel::kWebhook) {
+    return ForWebhook(envelope, is_over ? "record.reachable" : "record.unreachable", envelope.now,
+                      outage.wording, {{"node", outage.node}, {"since", Rfc3339(outage.start)}});
+  }
+  const Json labels = {{"alertname", "HearthCannotReachRecord"},
+                       {"service", "hearth"},
+                       {"severity", "urgent"},
+                       {"node", outage.node}};
+  const AlertmanagerAlert alert{labels.dump(-1, ' ', false, Json::error_handler_t::replace),
+                                outage.wording, outage.start, outage.end};
+  return ComposeAlertmanager(envelope, {&alert, 1});
+}
+
 std::string AlertmanagerLabels(const alerting::Recipient& to, const alerting::Case& about) {
   Json labels = Identity(to, about);
   labels.update({{"alertname", about.alert.kind()}, {"service", "hearth"}});

@@ -35,6 +35,16 @@ Transfer ComposeLetter(const Envelope& envelope, const v1::Letter& letter);
 Transfer ComposeDigest(const Envelope& envelope, std::span<const alerting::Notice> notices);
 Transfer ComposeTest(const Envelope& envelope, std::string_view route);
 
+// That a node cannot reach the record, or does again.
+struct Outage {
+  std::string node;
+  alerting::Wording wording;
+  absl::Time start;
+  // While it lasts, a time after the next word of it.
+  absl::Time end;
+};
+Transfer ComposeOutage(const Envelope& envelope, const Outage& outage);
+
 // One alert as Alertmanager takes it.
 struct AlertmanagerAlert {
   // In JSON. Alertmanager knows an alert by these alone.

@@ -43,9 +43,11 @@ struct Conversation {
   CURL* curl;
   const std::stop_token& stop;
   std::string_view unsent;
+  const std::function<bool()>& may_go;
   Steady::time_point start = Steady::now();
   // The body of an HTTP answer, or a mail server's complaints.
   std::string answer;
+  bool is_withheld = false;
   // The rest are for mail.
   bool is_greeted = false;
   bool is_all_sent = false;
@@ -74,8 +76,16 @@ size_t NoteMailReply(char* line, size_t size, size_t count, void* conversation) 
   return reply.size();
 }
 
+bool MustWithhold(Conversation& talk) { return talk.is_withheld = talk.may_go && !talk.may_go(); }
+
+int AskToGo(void* conversation, char*, char*, int, int) {
+  return MustWithhold(*static_cast<Conversation*>(conversation)) ? CURL_PREREQFUNC_ABORT
+                                                                 : CURL_PREREQFUNC_OK;
+}
+
 size_t ReadUnsent(char* buffer, size_t size, size_t count, void* conversation) {
   auto& talk = *static_cast<Conversation*>(conversation);
+  if (MustWithhold(talk)) return CURL_READFUNC_ABORT;
   const size_t copied = talk.unsent.copy(buffer, size * count);
   talk.unsent.remove_prefix(copied);
   talk.is_all_sent = talk.unsent.empty();
@@ -194,10 +204,12 @@ SendResult Send(const Transfer& transfer, const std::stop_token& stop) {
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(),
                                                                    curl_easy_cleanup);
   CURL* curl = handle.get();
-  Conversation talk{curl, stop, transfer.body};
+  Conversation talk{curl, stop, transfer.body, transfer.may_go};
   SetEndpoint(curl, transfer.endpoint);
   SetLimits(curl, is_mail, talk);
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
+  curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, AskToGo);
+  curl_easy_setopt(curl, CURLOPT_PREREQDATA, &talk);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, KeepAnswer);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &talk);
   if (is_mail) {
@@ -215,6 +227,7 @@ SendResult Send(const Transfer& transfer, const std::stop_token& stop) {
   }
 
   const CURLcode code = curl_easy_perform(curl);
+  if (talk.is_withheld) return {kWithheld};
   long status = 0;
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
   SendResult result;

@@ -21,6 +21,8 @@ struct Transfer {
   std::string mail_to;
   // What the body holds that is as secret as the endpoint: an ntfy topic.
   std::string secret;
+  // If set, it is asked at the last moment, once the server is ready for the message.
+  std::function<bool()> may_go;
 };
 
 // What a failure says about trying again.
@@ -49,6 +51,9 @@ struct SendResult {
   bool IsRefusal() const { return !error.empty() && fault >= Fault::kStanding; }
   std::string ErrorWithReason() const { return reason.empty() ? error : error + ": " + reason; }
 };
+
+// The error of a transfer that might not go.
+inline constexpr char kWithheld[] = "not sent, since this node cannot reach the record";
 
 // Blocks for up to 20 s over HTTP and 20 minutes for mail, or until about a second after `stop`.
 // Thread-safe.

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "tests/must.h"
+#include "tests/server/storage/test_database.h"
 #include "tests/test_folder.h"
 
 namespace hearth::server {
@@ -20,7 +21,7 @@ using testing::Must;
 struct Engine {
   std::string name;
   // Opens the same store again if given the same folder.
-  std::function<absl::StatusOr<std::unique_ptr<Store>>(const std::filesystem::path&)> open;
+  std::function<absl::StatusOr<std::shared_ptr<Store>>(const std::filesystem::path&)> open;
 };
 
 void PrintTo(const Engine& engine, std::ostream* out) { *out << engine.name; }
@@ -50,15 +51,18 @@ class AnyStore : public ::testing::TestWithParam<Engine> {
   }
 
   const testing::TestFolder folder_;
-  std::unique_ptr<Store> store_;
+  std::shared_ptr<Store> store_;
 };
 
 TEST_P(AnyStore, BehavesAsAMap) {
   std::map<std::string, std::string> model;
   std::mt19937 random(1);
-  // One name starts another, and one name and one number end in 0xff.
+  // An engine may keep these tables in different ways. One name starts another, and one name and
+  // one number end in 0xff.
   const auto any_prefix = [&] {
-    return Key(Table::kEvents).Add(std::array{"a", "ab", "b\xff"}.at(random() % 3));
+    const Table table =
+        std::array{Table::kEvents, Table::kEvents, Table::kAlert, Table::kDay}.at(random() % 4);
+    return Key(table).Add(std::array{"a", "ab", "b\xff"}.at(random() % 3));
   };
   const auto any_key = [&](Key prefix) { return prefix.Add(uint64_t{random() % 12} * 51); };
   for (int round = 0; round < 600; ++round) {
@@ -121,7 +125,8 @@ TEST_P(AnyStore, BehavesAsAMap) {
   }
   Rows all;
   Must(store_->ScanAll(Collect(all)));
-  std::erase_if(all, [](const auto& row) { return !row.first.starts_with('e'); });
+  std::erase_if(all, [](const auto& row) { return row.first[0] != 'a' && row.first[0] != 'e'; });
+  std::erase_if(model, [](const auto& row) { return row.first[0] == 'D'; });
   EXPECT_EQ(all, Rows(model.begin(), model.end()));
 }
 
@@ -153,6 +158,29 @@ TEST_P(AnyStore, AScanDoesNotSeeLaterWrites) {
     return true;
   }));
   EXPECT_THAT(values, ::testing::ElementsAre("before", "before"));
+}
+
+TEST_P(AnyStore, ALongScanDoesNotSeeLaterWritesEither) {
+  const auto fill = [&](const std::string& value) {
+    Batch batch;
+    for (uint64_t number = 0; number < 200; ++number)
+      batch.Put(Key(Table::kAlert).Add(number), value);
+    Must(store_->Write(batch, Durability::kUnsynced));
+  };
+  for (const bool backwards : {false, true}) {
+    fill("before");
+    std::vector<std::string> values;
+    Must(store_->Scan({Key(Table::kAlert), std::nullopt, backwards},
+                      [&](auto, std::string_view value) {
+                        if (values.empty()) {
+                          fill("after");
+                          Must(store_->Sync());
+                        }
+                        values.emplace_back(value);
+                        return true;
+                      }));
+    EXPECT_EQ(values, std::vector<std::string>(200, "before"));
+  }
 }
 
 TEST_P(AnyStore, AScanEndsWithItsVisitorsError) {
@@ -187,10 +215,23 @@ TEST_P(AnyStore, IsOpenedByOneAtATime) {
               ::testing::HasSubstr("another Hearth"));
 }
 
+absl::StatusOr<std::shared_ptr<Store>> OpenEmbedded(const std::filesystem::path& folder) {
+  return Store::Open(folder, {});
+}
+
+absl::StatusOr<std::shared_ptr<Store>> OpenShared(const std::filesystem::path& folder) {
+  static const SystemClock clock;
+  static std::map<std::filesystem::path, testing::TestDatabase> databases;
+  ASSIGN_OR_RETURN(auto own, OwnTables::Open(folder, kDerivedVersion));
+  const auto node = std::make_shared<testing::TestNode>(databases[folder], std::move(own));
+  if (!node->Lead(clock)) return absl::InternalError("the lease was not freed");
+  RETURN_IF_ERROR(Migrate(*node->store, Migrations()));
+  return std::shared_ptr<Store>(node, node->store.get());
+}
+
 INSTANTIATE_TEST_SUITE_P(Engines, AnyStore,
-                         ::testing::Values(Engine{"RocksDB", [](const auto& folder) {
-                                                    return Store::Open(folder, {});
-                                                  }}));
+                         ::testing::Values(Engine{"RocksDB", OpenEmbedded},
+                                           Engine{"PostgreSQL", OpenShared}));
 
 }  // namespace
 }  // namespace hearth::server
