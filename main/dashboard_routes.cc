@@ -28,6 +28,9 @@ absl::StatusOr<server::HttpResponse> ServeAsset(const server::HttpRequest& reque
 absl::Status CheckMaySend(const clients::Client& client,
                           const google::protobuf::Descriptor& request, const std::string& doing) {
   ASSIGN_OR_RETURN(const auto caller, client.Call<v1::Token>(v1::GetCallerRequest()));
+  if (caller.next_step() != v1::SIGN_IN_STEP_UNSPECIFIED) {
+    return absl::UnauthenticatedError("this needs your second factor");
+  }
   if (server::Holds(caller.role(), server::PermissionFor(MethodTaking(request)))) {
     return absl::OkStatus();
   }

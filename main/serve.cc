@@ -14,6 +14,7 @@
 
 #include "main/dashboard_routes.h"
 #include "main/store.h"
+#include "server/api/calls/certificate.h"
 #include "server/app/data_folder.h"
 #include "server/app/node.h"
 #include "server/records/text.h"
@@ -34,14 +35,26 @@ sigset_t ServiceSignals() {
   return signals;
 }
 
-absl::StatusOr<Listener> PrivateListener(const Arguments& arguments, const char* option) {
-  ASSIGN_OR_RETURN(Listener listener, Listener::Parse(arguments.Text(option)));
-  listener.certificate = arguments.Text("--tls-certificate");
-  listener.key = arguments.Text("--tls-key");
-  if (listener.certificate.empty() != listener.key.empty()) {
+// Null without TLS.
+absl::StatusOr<std::shared_ptr<const server::Certificate>> CertificateIn(
+    const Arguments& arguments) {
+  const std::string chain = arguments.Text("--tls-certificate");
+  const std::string key = arguments.Text("--tls-key");
+  if (chain.empty() != key.empty()) {
     return absl::InvalidArgumentError("--tls-certificate and --tls-key go together");
   }
-  if (!listener.IsLoopback() && listener.key.empty() && !arguments.Has("--tls-by-proxy")) {
+  if (!chain.empty()) return server::Certificate::Follow(chain, key);
+  if (arguments.Has("--tls-metrics")) {
+    return absl::InvalidArgumentError("--tls-metrics needs --tls-certificate and --tls-key");
+  }
+  return nullptr;
+}
+
+absl::StatusOr<Listener> PrivateListener(const Arguments& arguments, const char* option,
+                                         std::shared_ptr<const server::Certificate> certificate) {
+  ASSIGN_OR_RETURN(Listener listener, Listener::Parse(arguments.Text(option)));
+  listener.certificate = std::move(certificate);
+  if (!listener.IsLoopback() && !listener.certificate && !arguments.Has("--tls-by-proxy")) {
     return absl::InvalidArgumentError(fmt::format(
         "{} {} would send tokens and residents' movements over the network in plain text; give "
         "--tls-certificate and --tls-key, or --tls-by-proxy if a proxy in front provides TLS",
@@ -52,10 +65,12 @@ absl::StatusOr<Listener> PrivateListener(const Arguments& arguments, const char*
 
 // Reads where to listen, and sets the process up for a service.
 absl::StatusOr<server::Server::Listeners> PrepareToServe(const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const auto certificate, CertificateIn(arguments));
   server::Server::Listeners listeners;
-  ASSIGN_OR_RETURN(listeners.grpc, PrivateListener(arguments, "--grpc-listen"));
-  ASSIGN_OR_RETURN(listeners.http, PrivateListener(arguments, "--http-listen"));
+  ASSIGN_OR_RETURN(listeners.grpc, PrivateListener(arguments, "--grpc-listen", certificate));
+  ASSIGN_OR_RETURN(listeners.http, PrivateListener(arguments, "--http-listen", certificate));
   ASSIGN_OR_RETURN(listeners.metrics, Listener::Parse(arguments.Text("--metrics-listen")));
+  if (arguments.Has("--tls-metrics")) listeners.metrics.certificate = certificate;
   std::signal(SIGPIPE, SIG_IGN);
   umask(S_IRWXG | S_IRWXO);
   // Every hub holds a connection, and the usual soft limit is 1,024.
@@ -77,14 +92,12 @@ server::Server::Options ServerOptionsOf(const Arguments& arguments,
           .safety_models = arguments.List("--safety-model")};
 }
 
-bool HasTls(const server::Server::Listeners& listeners) { return !listeners.http.key.empty(); }
-
 std::string GrpcAddressOf(const server::Server::Listeners& listeners) {
-  return (HasTls(listeners) ? "https://" : "") + listeners.grpc.Address();
+  return (listeners.grpc.certificate ? "https://" : "") + listeners.grpc.Address();
 }
 
 std::string DashboardUrlOf(const server::Server::Listeners& listeners) {
-  return (HasTls(listeners) ? "https://" : "http://") + listeners.http.Address() + "/";
+  return listeners.http.HttpUrl() + "/";
 }
 
 void Announce(const server::Server::Listeners& listeners, const std::filesystem::path& data_dir,
@@ -93,9 +106,9 @@ void Announce(const server::Server::Listeners& listeners, const std::filesystem:
       "Hearth {}.\n"
       "  gRPC       {}\n"
       "  Dashboard  {}\n"
-      "  Metrics    http://{}/metrics\n",
+      "  Metrics    {}/metrics\n",
       is_active ? "is ready" : "stands by", GrpcAddressOf(listeners), DashboardUrlOf(listeners),
-      listeners.metrics.Address());
+      listeners.metrics.HttpUrl());
   if (is_active) fmt::print("  Token      {}\n", (data_dir / server::kAdminTokenFile).string());
   std::fflush(stdout);
 }
@@ -145,8 +158,9 @@ std::vector<Option> ServeOptions() {
       {"--config", "TOML file that says who is told of alerts"},
       {"--safety-model", "File from `hearth safety fit`, for new homes to start from"},
       {"--keep-days", "Delete data that is older; by default none is deleted", Option::kInteger},
-      {"--tls-certificate", "PEM certificate chain for gRPC and HTTP"},
+      {"--tls-certificate", "PEM certificate chain for gRPC and HTTP; read again when renewed"},
       {"--tls-key", "Its PEM private key"},
+      {"--tls-metrics", "Use them on the metrics port too", Option::kFlag},
       {"--tls-by-proxy", "Allow plain text beyond loopback: a proxy provides TLS", Option::kFlag}};
 }
 

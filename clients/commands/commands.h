@@ -28,6 +28,7 @@ std::vector<Command> CarePlanCommands();
 std::vector<Command> HistoryCommands();
 std::vector<Command> DataCommands();
 std::vector<Command> TokenCommands();
+std::vector<Command> SecondFactorCommands();
 std::vector<Command> ImportCommands();
 std::vector<Command> PrivacyCommands();
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "base/private_file.h"
 #include "base/spelling.h"
 #include "base/times.h"
@@ -10,6 +11,7 @@
 #include "clients/commands/commands.h"
 #include "hearth/v1/access.pb.h"
 #include "hearth/v1/caseload.pb.h"
+#include "hearth/v1/sign_in.pb.h"
 
 namespace hearth::clients {
 namespace {
@@ -27,6 +29,27 @@ absl::Status PointOutEmptyTeams(const Invocation& invocation, const v1::Token& t
   return absl::OkStatus();
 }
 
+std::string SayInUtc(const google::protobuf::Timestamp& time) {
+  return FormatLocal(FromProto(time), absl::UTCTimeZone());
+}
+
+// For a Token or a SetTokenExpiryRequest.
+absl::Status ReadExpiry(const std::string& text, auto& message) {
+  if (text.empty() || text == "never") return absl::OkStatus();
+  ASSIGN_OR_RETURN(const absl::Time time, ParseTime(text, absl::UTCTimeZone()));
+  *message.mutable_expire_time() = ToProto(time);
+  return absl::OkStatus();
+}
+
+std::string HowItSignsIn(const v1::Token& token) {
+  if (!token.issuer().empty()) return token.is_cut_off() ? "cut off" : "OpenID";
+  std::vector<std::string> ways;
+  if (token.is_program()) ways.emplace_back("program");
+  if (token.has_password()) ways.emplace_back("password");
+  if (token.has_second_factor()) ways.emplace_back("second factor");
+  return fmt::format("{}", fmt::join(ways, ", "));
+}
+
 absl::Status AddToken(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   v1::CreateTokenRequest request;
@@ -35,6 +58,8 @@ absl::Status AddToken(const Invocation& invocation) {
   request.mutable_token()->set_resident(arguments.Text("--resident"));
   for (const std::string& team : arguments.List("--team")) request.mutable_token()->add_teams(team);
   request.mutable_token()->set_all_teams(arguments.Has("--all-teams"));
+  request.mutable_token()->set_is_program(arguments.Has("--program"));
+  RETURN_IF_ERROR(ReadExpiry(arguments.Text("--expires"), *request.mutable_token()));
   const std::string output = arguments.Text("--output");
   if (std::error_code ignored; std::filesystem::exists(output, ignored)) {
     return absl::AlreadyExistsError(output + " exists, and may hold the only copy of a secret");
@@ -63,11 +88,16 @@ absl::Status ListTokens(const Invocation& invocation) {
     const std::string scope =
         token.all_teams() ? "all teams"
                           : token.resident() + fmt::format("{}", fmt::join(token.teams(), ", "));
-    rows.push_back({token.name(), EnumWord(v1::Role_descriptor(), token.role()), scope,
-                    token.has_password() ? "yes" : "",
-                    FormatLocal(FromProto(token.create_time()), absl::UTCTimeZone())});
+    rows.push_back({token.name(),
+                    token.role() == v1::ROLE_UNSPECIFIED
+                        ? "none"
+                        : EnumWord(v1::Role_descriptor(), token.role()),
+                    scope, HowItSignsIn(token), SayInUtc(token.create_time()),
+                    token.has_last_use_time() ? SayInUtc(token.last_use_time()) : "",
+                    token.has_expire_time() ? SayInUtc(token.expire_time()) : ""});
   }
-  PrintTable({"Name", "Role", "Teams or resident", "Password", "Made (UTC)"}, rows);
+  PrintTable({"Name", "Role", "Teams or resident", "Sign-in", "Made (UTC)", "Last used", "Expires"},
+             rows);
   return absl::OkStatus();
 }
 
@@ -109,6 +139,40 @@ absl::Status RevokeToken(const Invocation& invocation) {
   return absl::OkStatus();
 }
 
+absl::Status SetExpiry(const Invocation& invocation) {
+  v1::SetTokenExpiryRequest request;
+  request.set_name(invocation.arguments.Text("NAME"));
+  RETURN_IF_ERROR(ReadExpiry(invocation.arguments.Text("WHEN"), request));
+  ASSIGN_OR_RETURN(const auto token, invocation.client->Call<v1::Token>(request));
+  if (!PrintedAsJson(invocation, token)) {
+    fmt::print("{} {}.\n", Printable(token.name()),
+               token.has_expire_time() ? "expires at " + SayInUtc(token.expire_time()) + " UTC"
+                                       : "never expires");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SetHolder(const Invocation& invocation) {
+  v1::SetTokenHolderRequest request;
+  request.set_name(invocation.arguments.Text("NAME"));
+  request.set_is_program(absl::EqualsIgnoreCase(invocation.arguments.Text("HOLDER"), "program"));
+  ASSIGN_OR_RETURN(const auto token, invocation.client->Call<v1::Token>(request));
+  if (!PrintedAsJson(invocation, token)) {
+    fmt::print("{} is a {}'s token.\n", Printable(token.name()),
+               token.is_program() ? "program" : "person");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Readmit(const Invocation& invocation) {
+  v1::ReadmitPersonRequest request;
+  request.set_name(invocation.arguments.Text("NAME"));
+  ASSIGN_OR_RETURN(const auto token, invocation.client->Call<v1::Token>(request));
+  if (!PrintedAsJson(invocation, token))
+    fmt::print("{} may sign in again.\n", Printable(token.name()));
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 std::vector<Command> TokenCommands() {
@@ -125,6 +189,8 @@ std::vector<Command> TokenCommands() {
         {"--team", "For a coordinator or a viewer: whose residents they see", Option::kList},
         {"--all-teams", "Or every resident", Option::kFlag},
         {"--resident", "For a device: the one home that it writes to"},
+        {"--program", "A program holds it, so it needs no second factor", Option::kFlag},
+        {"--expires", "A date or a time, in UTC, from which it is refused"},
         {"--output", "Write the secret to this file, for its owner alone, and print nothing"}},
        AddToken},
       {"tokens password",
@@ -139,8 +205,30 @@ std::vector<Command> TokenCommands() {
         {"--team", "Each of their teams", Option::kList},
         {"--all-teams", "Or every resident", Option::kFlag}},
        SetTeams},
+      {"tokens expiry",
+       "Change when a token expires",
+       Needs::kServer,
+       {name, {"WHEN", "A date or a time, in UTC, or \"never\""}},
+       SetExpiry},
+      {"tokens holder",
+       "Say whether a person or a program holds a token",
+       Needs::kServer,
+       {name,
+        {.name = "HOLDER",
+         .help = "A program needs no second factor",
+         .choices = {"person", "program"}}},
+       SetHolder},
+      {"tokens readmit",
+       "Let someone who was cut off sign in through OpenID Connect again",
+       Needs::kServer,
+       {name},
+       Readmit},
       {"tokens list", "List tokens", Needs::kServer, {}, ListTokens},
-      {"tokens revoke", "Revoke a token", Needs::kServer, {name}, RevokeToken},
+      {"tokens revoke",
+       "Revoke a token, or cut off someone who signs in through OpenID Connect",
+       Needs::kServer,
+       {name},
+       RevokeToken},
   };
 }
 

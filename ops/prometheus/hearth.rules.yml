@@ -94,6 +94,27 @@ groups:
         annotations:
           summary: Hearth's config file is faulty. The old one is in force, and a restart would fail.
 
+      - alert: HearthCertificateExpiring
+        expr: hearth_certificate_expiry_timestamp_seconds - time() < 7 * 86400
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Hearth's certificate expires within a week, and then no hub can connect.
+
+      - alert: HearthCertificateFaulty
+        expr: hearth_certificate_last_reload_successful == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Hearth's certificate files are faulty. The old pair is in force, and a restart may fail.
+
+      - alert: HearthTokenExpiring
+        expr: hearth_next_token_expiry_timestamp_seconds - time() < 14 * 86400
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A hub's, program's or administrator's token is expiring. Run `hearth tokens list`.
+
       - alert: HearthRotaGap
         expr: hearth_next_rota_gap_timestamp_seconds - time() < 2 * 86400
         for: 5m

@@ -10,6 +10,7 @@
 #include "alerting/people/rota.h"
 #include "base/enums.h"
 #include "base/status_macros.h"
+#include "base/times.h"
 #include "home/interpreter/journal.h"
 #include "server/engine/monitor/triage.h"
 
@@ -50,6 +51,34 @@ void SetRotaGaps(prometheus::Registry& metrics, const alerting::Staffing& staffi
 
 std::string MetricsText(const prometheus::Registry& metrics) {
   return prometheus::TextSerializer().Serialize(metrics.Collect());
+}
+
+std::string CertificateMetrics(const Certificate* certificate) {
+  prometheus::Registry metrics;
+  const absl::Time end =
+      certificate != nullptr ? certificate->InForce()->end : absl::InfiniteFuture();
+  Gauges(metrics, "hearth_certificate_expiry_timestamp_seconds",
+         "When the TLS certificate in force expires. +Inf without one.")
+      .Add({}, absl::ToDoubleSeconds(end - absl::UnixEpoch()));
+  Gauges(metrics, "hearth_certificate_last_reload_successful",
+         "0 while the certificate's files are faulty and the old pair is in force, else 1.")
+      .Add({}, certificate == nullptr || certificate->is_current() ? 1 : 0);
+  return MetricsText(metrics);
+}
+
+void SetTokenExpiry(prometheus::Registry& metrics, const Tokens& tokens) {
+  absl::Time first = absl::InfiniteFuture();
+  for (const v1::Token& token : tokens.ExpiringBy(absl::InfiniteFuture())) {
+    // Anyone else's is meant to run out, as when a temporary post ends.
+    if (token.is_program() || token.role() == v1::ROLE_DEVICE ||
+        token.role() == v1::ROLE_ADMINISTRATOR) {
+      first = std::min(first, FromProto(token.expire_time()));
+    }
+  }
+  Gauges(metrics, "hearth_next_token_expiry_timestamp_seconds",
+         "The earliest expiry of a hub's, a program's or an administrator's token. +Inf for none.")
+      .Add({})
+      .Set(absl::ToDoubleSeconds(first - absl::UnixEpoch()));
 }
 
 absl::StatusOr<std::string> MetricsPage(prometheus::Registry& metrics, absl::Time now,

@@ -35,6 +35,7 @@
 #include "server/api/services/privacy_service.h"
 #include "server/api/services/resident_service.h"
 #include "server/api/services/safety_service.h"
+#include "server/api/sign_in/sign_in_service.h"
 #include "server/app/data_folder.h"
 #include "server/app/fence.h"
 #include "server/app/metrics_page.h"
@@ -63,10 +64,12 @@ struct Server::Parts {
     RETURN_IF_ERROR(
         OutdateDerived(*store, kDerivedVersion, options.shared_store ? +is_in_record : IsDerived));
     ASSIGN_OR_RETURN(admin_token, tokens.Load(options.data_dir / kAdminTokenFile));
+    TrustIssuer();
     RETURN_IF_ERROR(residents.Load());
     RETURN_IF_ERROR(alerts.Load());
     // Damage in these is no reason to watch nobody. Health tells of it.
-    for (const absl::Status& status : {staff.Load(), audit.Load(), erasure.Finish()}) {
+    for (const absl::Status& status :
+         {staff.Load(), sessions.Load(), audit.Load(), erasure.Finish()}) {
       if (!absl::IsDataLoss(status)) RETURN_IF_ERROR(status);
     }
     RETURN_IF_ERROR(board.Load());
@@ -75,7 +78,8 @@ struct Server::Parts {
   }
 
   void AddServices() {
-    AddAccessService(api, tokens, sessions, residents, directory);
+    AddAccessService(api, tokens, sign_ins, residents, directory);
+    AddSignInService(api, clock, tokens, sessions, sign_ins);
     AddPrivacyService(api, *store, residents, details, events, imports, summaries, alerts, tokens,
                       audit, erasure, directory);
     AddResidentService(api, clock, residents, writer, desk, directory);
@@ -102,8 +106,20 @@ struct Server::Parts {
   }
 
   absl::Status PutInForce(alerting::DeliveryConfig next) {
-    return outbox.Reconfigure(options.pretend ? WithPretendServers(std::move(next), own_url)
-                                              : std::move(next));
+    RETURN_IF_ERROR(outbox.Reconfigure(
+        options.pretend ? WithPretendServers(std::move(next), own_url) : std::move(next)));
+    TrustIssuer();
+    return absl::OkStatus();
+  }
+
+  void TrustIssuer() {
+    const auto provider = outbox.config()->openid;
+    tokens.Trust(provider ? provider->issuer : "");
+  }
+
+  absl::Status StoreUses() {
+    RETURN_IF_ERROR(sessions.Tidy());
+    return tokens.StoreUses();
   }
 
   absl::Status Health() const {
@@ -114,10 +130,12 @@ struct Server::Parts {
     return absl::UnavailableError("the store is damaged; see the log");
   }
 
-  absl::StatusOr<HttpResponse> Scrape() {
+  absl::StatusOr<HttpResponse> Scrape(const Certificate* certificate) {
     std::string page = options.more_metrics != nullptr ? MetricsText(*options.more_metrics) : "";
+    page += CertificateMetrics(certificate);
     // Without the lease, the rest may be out of date.
     if (!store->lease().ok()) return HttpResponse{kMetricsType, std::move(page)};
+    SetTokenExpiry(metrics, tokens);
     ASSIGN_OR_RETURN(const std::string own, MetricsPage(metrics, clock.Now(), *store, residents,
                                                         staff, alerts, board, options.data_dir));
     return HttpResponse{kMetricsType, own + page};
@@ -148,6 +166,7 @@ struct Server::Parts {
 
   // Records.
   Tokens tokens{clock, *store};
+  Sessions sessions{clock, *store, tokens};
   Residents residents{*store};
   DetailsBook details{*store, residents};
   FamilyBook families{clock, *store, residents, details};
@@ -195,7 +214,8 @@ struct Server::Parts {
   MorningMessages mornings{clock, residents, details, families, family_views, outbox};
 
   // The API.
-  Sessions sessions{clock, tokens};
+  SignIns sign_ins{clock, tokens, sessions, directory, audit, metrics};
+  OpenId openid{clock, sessions};
   AuditedAccess access{residents, alerts, sessions, families, audit};
   TeamRemoval team_removal{residents, directory, outbox, tokens, staff, writer};
   FencedAccess fenced_access{*store, access};
@@ -209,6 +229,7 @@ struct Server::Parts {
   std::jthread retention_thread;
   std::jthread cohort_thread;
   std::jthread morning_thread;
+  std::jthread uses_thread;
 };
 
 Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
@@ -253,15 +274,18 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
       [&parts](const v1::Letter& call, char key) { return parts.questioner.TakeKey(call, key); });
   parts.monitor.Start();
 
-  const auto scrape = [&parts](const HttpRequest&) { return parts.Scrape(); };
+  const auto scrape = [&parts, certificate = listeners.http.certificate](const HttpRequest&) {
+    return parts.Scrape(certificate.get());
+  };
   const HttpRoute health = {"/healthz",
                             [&parts](const HttpRequest&) -> absl::StatusOr<HttpResponse> {
                               RETURN_IF_ERROR(parts.Health());
                               return HttpResponse{"text/plain", "ok\n"};
                             }};
   routes.push_back(health);
-  std::ranges::move(SessionRoutes(parts.tokens, parts.sessions, parts.audit),
-                    std::back_inserter(routes));
+  std::ranges::move(
+      SessionRoutes(parts.api, parts.tokens, parts.sign_ins, parts.openid, parts.outbox),
+      std::back_inserter(routes));
   ASSIGN_OR_RETURN(parts.metrics_http,
                    HttpServer::Start(listeners.metrics, nullptr, {{"/metrics", scrape}, health}));
   routes.push_back(HookRoute(parts.api, parts.clock));
@@ -274,7 +298,7 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
   listeners.http.port = parts.http->port();
   listeners.metrics.port = parts.metrics_http->port();
 
-  parts.own_url = (listeners.http.key.empty() ? "http://" : "https://") + listeners.http.Address();
+  parts.own_url = listeners.http.HttpUrl();
   if (parts.options.pretend) RETURN_IF_ERROR(parts.PutInForce(*parts.outbox.config()));
   parts.outbox.Start();
   const auto show_health = [&parts, was_serving = true](const auto&) mutable {
@@ -289,6 +313,8 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
                                   [&parts](const auto&) { return parts.ApplyRetention(); });
   parts.morning_thread = Repeat("Sending morning messages", std::chrono::seconds(1),
                                 [&parts](const auto&) { return parts.mornings.SendDue(); });
+  parts.uses_thread = Repeat("Storing when tokens were used", std::chrono::minutes(1),
+                             [&parts](const auto&) { return parts.StoreUses(); });
   parts.cohort_thread = Repeat("Fitting cohorts", std::chrono::minutes(10), [&parts](const auto&) {
     parts.cohort_models.FitAhead();
     return absl::OkStatus();
@@ -331,6 +357,7 @@ absl::Status Server::Run(const Replay& replay, SimulatedClock& clock) {
 
 absl::Status Server::Step() {
   RETURN_IF_ERROR(parts_->monitor.Step());
+  RETURN_IF_ERROR(parts_->StoreUses());
   return parts_->mornings.SendDue();
 }
 

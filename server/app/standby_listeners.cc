@@ -47,9 +47,11 @@ absl::StatusOr<std::unique_ptr<StandbyListeners>> StandbyListeners::Start(
     parts->api.Add(*method->input_type(), [](const Caller&, Exchange&) { return StandsBy(); });
   }
   const HttpRoute refusal = {"/", [](const HttpRequest&) { return StandsBy(); }};
-  const HttpRoute scrape = {"/metrics", [&metrics](const HttpRequest&) {
-                              return HttpResponse{kMetricsType, MetricsText(metrics)};
-                            }};
+  const HttpRoute scrape = {
+      "/metrics", [&metrics, certificate = listeners.http.certificate](const HttpRequest&) {
+        return HttpResponse{kMetricsType,
+                            MetricsText(metrics) + CertificateMetrics(certificate.get())};
+      }};
   ASSIGN_OR_RETURN(parts->metrics_http,
                    HttpServer::Start(listeners.metrics, nullptr, {scrape, refusal}));
   ASSIGN_OR_RETURN(parts->grpc, GrpcServer::Start(parts->api, listeners.grpc));

@@ -107,7 +107,7 @@ DamageReport DescribeLosses(const Survey& survey, const Inventory& inventory) {
         {kStaff, "staff, teams or rotas"},
         {kDelivery, "records of who was told of an alert"},
         {kAudit, "entries of the audit trail"},
-        {kMark, "whether an erasure was finished"},
+        {kMark, "whether an erasure was finished, or a second factor is required"},
         {kRoster,
          "the list of residents and alerts: some may be missing that are not named here"}}) {
     if (survey.HasGapIn(Key(table))) losses.emplace_back(what);
@@ -216,6 +216,7 @@ absl::StatusOr<DamageReport> SalvageStore(const std::filesystem::path& directory
       return true;
     };
     ASSIGN_OR_RETURN(report, SurveyStore(directory, scratch, inventory, copy));
+    batch.DeleteAll(Key(Table::kSession));  // A sign-out may be among what was lost.
     if (report.tokens_in_doubt) batch.DeleteAll(Key(Table::kToken));
     if (report.relatives_in_doubt) batch.DeleteAll(Key(Table::kFamily));
     RETURN_IF_ERROR(store.Write(batch));

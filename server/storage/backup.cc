@@ -61,6 +61,8 @@ absl::Status SendBackup(const Store& store, const BackupSink& send) {
       store.ScanAll([&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
         const auto table = static_cast<Table>(key.front());
         if (IsRecomputed(table)) return true;
+        // A restore would bring back those that have been ended since.
+        if (table == Table::kSession) return true;
         part.add_keys(key.data(), key.size());
         part.add_values(value.data(), value.size());
         digest.Add(key, value);

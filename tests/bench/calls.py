@@ -36,6 +36,8 @@ LUNCH = {"room": "Kitchen", "dailyStart": "12:00", "dailyEnd": "14:00"}
 PASSWORD = "twelve or more letters"
 # These never end by themselves, or need a log that is not here. bridge.py times the bridge.
 UNTIMED = {"serve", "demo", "bridge", "alerts watch", "routines experiment", "store move"}
+# These need an OpenID provider, or a code from a phone at the keyboard.
+UNTIMED |= {"ReadmitPerson", "tokens readmit", "second-factor enrol", "second-factor sign-in"}
 
 
 def read_api(folder):
@@ -120,6 +122,20 @@ class Service:
         token = {"name": self.name(), "role": "ROLE_VIEWER", "allTeams": True}
         return self.server.call("CreateToken", {"token": token})["token"]["name"]
 
+    def become_person(self):
+        """The next request is made with a new token."""
+        token = {"name": self.name(), "role": "ROLE_VIEWER", "allTeams": True}
+        self.secret = self.server.call("CreateToken", {"token": token})["secret"]
+        return {}
+
+    def code_of_person(self, enrolled=False):
+        key = self.server.call("BeginEnrolment", self.become_person(), self.secret)["secret"]
+        first, second = subprocess.check_output(
+            ["oathtool", "--totp", "--base32", "--window=1", key], text=True).split()
+        if enrolled:
+            self.server.call("FinishEnrolment", {"code": first}, self.secret)
+        return {"code": second}
+
     def new_team(self):
         team = {"name": self.name(), "timezone": "UTC"}
         return self.server.call("SetTeam", {"team": team})["name"]
@@ -151,12 +167,19 @@ class Service:
 
     def request(self, method, kind):
         """By default a request is about the one resident, or has no fields."""
+        self.secret = self.server.token
         event = {"resident": self.ids[1], "events": [{"sensor": "Hall", "time": ago(seconds=0)}]}
         return {
             "CreateToken": lambda: {"token": {"name": self.name(), "role": "ROLE_ADMINISTRATOR"}},
             "SetTokenTeams": lambda: {"name": self.new_token(), "allTeams": True},
             "RevokeToken": lambda: {"name": self.new_token()},
             "SetPassword": lambda: {"name": self.new_token(), "password": PASSWORD},
+            "BeginEnrolment": self.become_person, "FinishEnrolment": self.code_of_person,
+            "StartSession": lambda: self.code_of_person(enrolled=True),
+            "ResetSecondFactor": lambda: {"name": self.new_token()},
+            "SetSignInPolicy": lambda: {"policy": {}},
+            "SetTokenExpiry": lambda: {"name": self.new_token(), "expireTime": ago(days=-99)},
+            "SetTokenHolder": lambda: {"name": self.new_token(), "isProgram": True},
             "GetAlert": lambda: {"alert": self.alert},
             "WorkAlert": lambda: {"alert": self.alert, "note": "Called."},
             "ListAlerts": dict, "WatchAlerts": dict, "ListCaseload": dict,
@@ -204,7 +227,7 @@ class Service:
             next(replies) if name == "WatchAlerts" else list(replies)
             replies.cancel()
 
-        metadata = [("authorization", f"Bearer {self.server.token}")]
+        metadata = [("authorization", f"Bearer {self.secret}")]
         return call if method.server_streaming else (
             lambda: self.channel.unary_unary(path)(body, metadata=metadata))
 
@@ -212,7 +235,7 @@ class Service:
         body = json.dumps(self.request(name, kind)).encode()
 
         def call():
-            with self.server.open(f"/api/v1/{name}", body) as reply:
+            with self.server.open(f"/api/v1/{name}", body, self.secret) as reply:
                 reply.readline() if name == "WatchAlerts" else reply.read()
 
         return call
@@ -268,6 +291,9 @@ class Service:
             "cohorts validate": lambda: [folder / "groups.csv"],
             "tokens add": lambda: [self.name(), "--role", "administrator"],
             "tokens password": lambda: [self.new_token()],
+            "tokens expiry": lambda: [self.new_token(), "2100-01-01"],
+            "tokens holder": lambda: [self.new_token(), "program"],
+            "second-factor reset": lambda: [self.new_token()],
             "tokens revoke": lambda: [self.new_token()],
             "privacy consent": lambda: [home, "given"],
             "privacy erase": lambda: [self.add_home(), "--yes"],
@@ -308,6 +334,8 @@ def measure(size, figures):
         service = Service(owner, *SIZES[size])
         ways = []
         for name, parts in read_api(service.folder).items():
+            if name in UNTIMED:
+                continue
             ways += [(f"{name}, gRPC", service.over_grpc, name, *parts),
                      (f"{name}, HTTP", service.over_http, name, *parts)]
         ways += [(f"hearth {name}", service.command, name)

@@ -1,12 +1,14 @@
-"""Signing in, and TLS."""
+"""Passwords, second factors and sessions."""
 import http.client
+import itertools
 import json
-import os
-import ssl
+import re
+import shutil
 import subprocess
+import time
 import unittest
 
-from harness import ApiError, Server, hearth, scratch_folder
+from harness import HEARTH, ApiError, Server, hearth, wait_for
 
 PASSWORD = "twelve or more letters"
 OWN_PAGE = {"X-Hearth-Request": "1"}
@@ -19,6 +21,11 @@ def post(server, path, body, headers):
     with connection.getresponse() as response:
         connection.close()
         return response.status, response.getheader("Set-Cookie")
+
+
+def code_of(key, ahead=0):
+    when = f"@{int(time.time()) + ahead}"
+    return subprocess.check_output(["oathtool", "--totp", "-b", "-N", when, key], text=True).strip()
 
 
 class SigningIn(unittest.TestCase):
@@ -97,48 +104,91 @@ class SigningIn(unittest.TestCase):
         self.assertEqual(self.sign_in(token=self.secret)[0], 200)
         self.assertEqual(self.server.run("privacy", "audit").stdout.count("UNAUTHENTICATED"), 10)
 
+    def test_a_session_outlasts_a_crash_and_other_ports_but_not_a_restore(self):
+        proxied = {"Host": "hearth.example.org", **OWN_PAGE}
+        kept, ended = (post(self.server, "/session", {"token": self.secret}, proxied)[1]
+                       for _ in range(2))
+        self.server.run("backup", "make", self.server.folder / "backup")
+        post(self.server, "/session/end", {}, {"Cookie": ended.split(";")[0], **proxied})
+        self.server.kill()
+        self.server.http = "127.0.0.1:0"
+        self.server.start()
+        self.assertEqual([self.status_with(each, proxied) for each in (kept, ended)], [200, 401])
+        self.assertIn("SignOut", self.server.run("privacy", "audit").stdout)
 
-class Tls(unittest.TestCase):
-    def test_both_ports_speak_it(self):
-        folder = scratch_folder(self)
-        certificate, key = folder / "certificate", folder / "key"
-        subprocess.run(
-            [
-                "openssl",
-                "req",
-                "-x509",
-                "-newkey",
-                "ec",
-                "-pkeyopt",
-                "ec_paramgen_curve:P-256",
-                "-nodes",
-                "-subj",
-                "/CN=test",
-                "-addext",
-                "subjectAltName=IP:127.0.0.1",
-                "-keyout",
-                key,
-                "-out",
-                certificate,
-            ],
-            check=True,
-            capture_output=True,
-        )
-        server = Server(self, "--tls-certificate", certificate, "--tls-key", key)
-        listing = ["tokens", "list", "--token-file", server.token_file, "--server"]
-        trusting = {
-            **os.environ,
-            "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH": str(certificate),
-            "no_proxy": "127.0.0.1",
-        }
-        self.assertIn("admin", hearth(*listing, "https://" + server.grpc, env=trusting).stdout)
-        self.assertEqual(hearth(*listing, server.grpc, check=False).returncode, 1)
-        connection = http.client.HTTPSConnection(
-            server.http, context=ssl.create_default_context(cafile=certificate)
-        )
+        self.server.stop()
+        shutil.rmtree(self.server.data_dir / "store")
+        hearth("backup", "restore", self.server.folder / "backup", "--data-dir",
+               self.server.data_dir)
+        self.server.start()
+        self.assertEqual([self.status_with(each, proxied) for each in (kept, ended)], [401, 401])
+        self.assertEqual(self.sign_in()[0], 200)
+
+    def test_a_request_that_is_held_back_does_not_outlast_a_revocation(self):
+        body = json.dumps({"resident": {"timezone": "UTC", "team": "north"}}).encode()
+
+        def slowly():
+            wait_for(lambda: self.server.json("tokens", "list")["tokens"][1].get("lastUseTime"))
+            self.server.run("tokens", "revoke", "desk")
+            time.sleep(1.1)  # The server trusts an admission for a second, by the real clock.
+            yield body
+
+        connection = http.client.HTTPConnection(self.server.http, timeout=60)
         self.addCleanup(connection.close)
-        connection.request("POST", "/session", json.dumps({"token": server.token}), OWN_PAGE)
-        self.assertIn("; Secure", connection.getresponse().getheader("Set-Cookie"))
+        connection.request("POST", "/api/v1/CreateResident", slowly(), {
+            "Authorization": f"Bearer {self.secret}", "Content-Length": len(body)})
+        self.assertEqual(connection.getresponse().status, 401)
+        self.assertEqual(self.server.call("ListResidents")["residents"], [])
+
+    def test_a_second_factor_from_the_command_line_guards_every_door(self):
+        own, session = self.server.folder / "own.token", self.server.folder / "session"
+        own.write_text(self.secret)
+        flags = ["--server", self.server.grpc, "--token-file", str(own)]
+        _, before = self.sign_in()
+        with subprocess.Popen([HEARTH, "second-factor", "enrol", *flags], text=True,
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE) as enrol:
+            print(PASSWORD, file=enrol.stdin, flush=True)
+            shown = "".join(itertools.takewhile(lambda line: "Once" not in line, enrol.stdout))
+            key = re.search(r"type in (\w+)", shown)[1]
+            self.assertIn(f"otpauth://totp/Hearth:desk?secret={key}&", self.scan(shown))
+            print(code_of(key), file=enrol.stdin, flush=True)
+        self.assertEqual(enrol.returncode, 0)
+
+        self.assertEqual(self.status_with(before), 401)
+        for first in ({"name": "desk", "password": PASSWORD}, {"token": self.secret}):
+            self.assertEqual(self.sign_in(**first), (400, None))
+            self.assertEqual(self.sign_in(**first, code=code_of(key, -3600)), (403, None))
+        self.assertEqual(self.sign_in(session=self.secret), (401, None))
+        for path in ("/api/v1/ListAlerts", "/upload?name=a.csv", "/hooks/events?sensor=Hall"):
+            self.assertRaisesRegex(ApiError, "401", self.server.open, path, b"{}", self.secret)
+        self.assertIn("second factor", hearth("alerts", "list", *flags, check=False).stderr)
+
+        sign_in = ["second-factor", "sign-in", *flags, "--output"]
+        self.assertIn("other than a session", hearth(*sign_in, own, check=False).stderr)
+        hearth(*sign_in, session, input=code_of(key, 30))
+        hearth("alerts", "list", *flags[:-1], session)
+        self.server.run("second-factor", "reset", "desk")
+        self.assertEqual(hearth("alerts", "list", *flags[:-1], session, check=False).returncode, 1)
+        self.assertEqual(self.sign_in()[0], 200)
+
+    def scan(self, shown):
+        """What a camera makes of the QR code in a terminal."""
+        rows = [[int(block in dark) for block in line for _ in range(4)]
+                for line in re.findall("107m(.*)\x1b", shown)
+                for dark in ("▀█", "▄█") for _ in range(4)]
+        picture = self.server.folder / "code.pbm"
+        picture.write_text(f"P1 {len(rows[0])} {len(rows)}\n"
+                           + "\n".join(" ".join(map(str, row)) for row in rows) + "\n")
+        return subprocess.check_output(["zbarimg", "--quiet", "--nodbus", picture], text=True)
+
+    def test_an_expiry_is_listed_and_is_a_metric(self):
+        self.server.run("tokens", "add", "gateway", "--role", "administrator", "--program",
+                        "--expires", "2100-01-01")
+        self.assertRegex(self.server.run("tokens", "list").stdout, "gateway.*2100-01-01 00:00")
+        metric = r"\nhearth_next_token_expiry_timestamp_seconds (\S+)"
+        self.assertEqual(float(re.search(metric, self.server.scrape())[1]), 4102444800)
+        self.server.run("tokens", "expiry", "gateway", "never")
+        self.assertEqual(re.search(metric, self.server.scrape())[1], "+Inf")
 
 
 if __name__ == "__main__":

@@ -167,3 +167,17 @@ tests:
         exp_samples:
           - {labels: '{instance="full"}', value: 1}
           - {labels: '{instance="filling"}', value: 1}
+
+  - name: a certificate and a token that expire soon, and others that do not
+    interval: 1m
+    input_series:
+      - {series: 'hearth_certificate_expiry_timestamp_seconds{instance="soon"}', values: 600000x10}
+      - {series: 'hearth_certificate_expiry_timestamp_seconds{instance="late"}', values: 610000x10}
+      - {series: 'hearth_certificate_last_reload_successful{instance="soon"}', values: 0x10}
+      - {series: 'hearth_certificate_last_reload_successful{instance="late"}', values: 0 1x9}
+      - {series: 'hearth_next_token_expiry_timestamp_seconds{instance="soon"}', values: 1200000x10}
+      - {series: 'hearth_next_token_expiry_timestamp_seconds{instance="late"}', values: 1220000x10}
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertname=~"Hearth(Certificate|Token).*", alertstate="firing"})
+        eval_time: 6m
+        exp_samples: [{labels: '{instance="soon"}', value: 3}]

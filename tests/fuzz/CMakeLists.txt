@@ -25,6 +25,8 @@ if(HEARTH_FUZZ)
                                             tomlplusplus::tomlplusplus ZLIB::ZLIB ${CSV_LIBRARY})
   add_library(fuzzed_words ALIAS fuzzed_files)
   hearth_fuzz_sources(fuzzed_block server/records/event_block.cc)
+  hearth_fuzz_sources(fuzzed_sign_in server/api/http/cookies.cc server/api/sign_in/id_token.cc)
+  target_link_libraries(fuzzed_sign_in PUBLIC ${CJOSE_LIBRARY} nlohmann_json::nlohmann_json)
   hearth_fuzz_sources(fuzzed_wire server/api/calls/request_size.cc)
   hearth_fuzz_sources(
     fuzzed_hubs clients/bridge/hub.cc clients/bridge/home_assistant.cc clients/bridge/sensor_states.cc

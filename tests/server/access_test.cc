@@ -159,6 +159,7 @@ TEST(Access, EachRoleMayCallItsOwnMethodsAndNoOther) {
   const std::string views =
       "ExportMeasures ExportAlerts ExportFhirBundle GetAssessment "
       "ListQuestions ListRelatives PreviewFamilyView ListPlans "
+      "BeginEnrolment FinishEnrolment StartSession ResetSecondFactor GetSignInPolicy "
       "GetCaller SetPassword GetResident ListResidents ListEvents ListCaseload GetAlert ListAlerts "
       "WatchAlerts GetDetectorPrecision GetDeliveryHealth ListDaySummaries GetBaseline "
       "ListCareCalls PreviewExpectation "

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 
 #include "absl/strings/str_join.h"
 #include "base/enums.h"
@@ -25,6 +26,23 @@ AuditTrail::Visit VisitBy(const Caller& caller, const google::protobuf::MethodDe
             caller.name()};
   }
   return {caller.name(), method.name()};
+}
+
+// A call is admitted before its request is read, and a caller can hold that back for any time.
+constexpr std::chrono::seconds kAdmissionLasts(1);
+
+absl::Status CheckNothingIsOwed(const Caller& caller,
+                                const google::protobuf::MethodDescriptor& method) {
+  if (caller.next_step() == v1::SIGN_IN_STEP_UNSPECIFIED ||
+      PermissionFor(method) == v1::PERMISSION_SIGN_IN) {
+    return absl::OkStatus();
+  }
+  return absl::UnauthenticatedError(
+      caller.next_step() == v1::SIGN_IN_STEP_ENROL
+          ? "a second factor is required; set one up in the dashboard, or with `hearth "
+            "second-factor enrol`"
+          : "this token needs its second factor; start a session with `hearth second-factor "
+            "sign-in`");
 }
 
 const v1::IngestEventsRequest* BatchIn(const google::protobuf::Message& request) {
@@ -51,17 +69,14 @@ class AuditedAccess::AuditedPermit : public Permit {
   const Caller& caller() const override { return caller_; }
 
   absl::Status Check() const override {
-    if (!method_.server_streaming()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const Caller now, access_.Authenticate(token_));
-    if (now.all_teams() == caller_.all_teams() &&
-        std::ranges::equal(now.teams(), caller_.teams())) {
-      return absl::OkStatus();
-    }
-    return absl::UnavailableError("your teams have changed; call again");
+    return method_.server_streaming() ? CheckAgain() : absl::OkStatus();
   }
 
   absl::Status Receive(const google::protobuf::Message& request) override {
-    RETURN_IF_ERROR(Check());
+    if (method_.server_streaming() ||
+        std::chrono::steady_clock::now() - admitted_ > kAdmissionLasts) {
+      RETURN_IF_ERROR(CheckAgain());
+    }
     if (method_.client_streaming()) RETURN_IF_ERROR(access_.quotas_.Spend(caller_));
     // A batch is too large to search, so ingest checks each of its residents itself.
     if (const v1::IngestEventsRequest* batch = BatchIn(request)) {
@@ -99,6 +114,16 @@ class AuditedAccess::AuditedPermit : public Permit {
   }
 
  private:
+  absl::Status CheckAgain() const {
+    ASSIGN_OR_RETURN(const Caller now, access_.Authenticate(token_));
+    RETURN_IF_ERROR(CheckNothingIsOwed(now, method_));
+    if (now.role() == caller_.role() && now.all_teams() == caller_.all_teams() &&
+        std::ranges::equal(now.teams(), caller_.teams())) {
+      return absl::OkStatus();
+    }
+    return absl::UnavailableError("your teams have changed; call again");
+  }
+
   // What lies outside the caseload gets the same answer as what does not exist.
   absl::Status CheckMentions(const google::protobuf::Message& request) {
     Mentions mentions = MentionsIn(request);
@@ -143,6 +168,7 @@ class AuditedAccess::AuditedPermit : public Permit {
   const bool only_reads_;
   const std::string token_;
   const Caller caller_;
+  const std::chrono::steady_clock::time_point admitted_ = std::chrono::steady_clock::now();
   AuditTrail::Visit visit_;
   std::optional<uint64_t> entry_;  // Of a change.
   bool was_refused_ = false;
@@ -152,12 +178,17 @@ absl::StatusOr<std::unique_ptr<Permit>> AuditedAccess::Admit(
     const google::protobuf::MethodDescriptor& method, std::string_view token) {
   ASSIGN_OR_RETURN(Caller caller, Authenticate(token));
   RETURN_IF_ERROR(quotas_.Spend(caller));
-  if (!Holds(caller.role(), PermissionFor(method))) {
+  const absl::Status allowed =
+      Holds(caller.role(), PermissionFor(method))
+          ? CheckNothingIsOwed(caller, method)
+          : absl::PermissionDeniedError(fmt::format("a {} may not call {}",
+                                                    EnumWord(v1::Role_descriptor(), caller.role()),
+                                                    method.name()));
+  if (!allowed.ok()) {
     AuditTrail::Visit refused = VisitBy(caller, method);
-    refused.outcome = absl::StatusCode::kPermissionDenied;
+    refused.outcome = allowed.code();
     audit_.RecordOnce(std::move(refused));
-    return absl::PermissionDeniedError(fmt::format(
-        "a {} may not call {}", EnumWord(v1::Role_descriptor(), caller.role()), method.name()));
+    return allowed;
   }
   if (caller.role() == v1::ROLE_RELATIVE &&
       caller.is_invitation() != (PermissionFor(method) == v1::PERMISSION_JOIN)) {

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "server/api/access/quotas.h"
-#include "server/api/access/sessions.h"
 #include "server/api/calls/api.h"
 #include "server/records/alert_book.h"
 #include "server/records/audit_trail.h"
 #include "server/records/family/family_book.h"
 #include "server/records/residents.h"
+#include "server/records/sessions.h"
 
 namespace hearth::server {
 

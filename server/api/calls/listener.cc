@@ -52,7 +52,7 @@ absl::Status Listener::WhyNotListening() const {
   freeaddrinfo(found);
   if (error != 0) return absl::ErrnoToStatus(error, failure);
   return absl::InvalidArgumentError(
-      certificate.empty() ? failure : failure + ": the TLS certificate or key is not usable");
+      certificate ? failure + ": the TLS certificate or key is not usable" : failure);
 }
 
 std::string TokenIn(std::string_view authorization) {

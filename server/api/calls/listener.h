@@ -1,7 +1,7 @@
 // Where and how a server listens.
 #pragma once
 
-#include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -9,18 +9,19 @@
 
 namespace hearth::server {
 
+class Certificate;
+
 struct Listener {
-  std::string host;  // Without brackets.
-  int port = 0;      // 0 picks a free one.
-  // PEM files. Empty for plain text.
-  std::filesystem::path certificate;
-  std::filesystem::path key;
+  std::string host;                                // Without brackets.
+  int port = 0;                                    // 0 picks a free one.
+  std::shared_ptr<const Certificate> certificate;  // Null for plain text.
 
   // Reads "HOST:PORT", "[::1]:PORT", or ":PORT" and "PORT" for loopback.
   static absl::StatusOr<Listener> Parse(const std::string& address);
 
   bool IsLoopback() const;
   std::string Address() const;
+  std::string HttpUrl() const { return (certificate ? "https://" : "http://") + Address(); }
   // Binds the address for a moment to learn why a server could not, which neither gRPC nor httplib
   // reports.
   absl::Status WhyNotListening() const;

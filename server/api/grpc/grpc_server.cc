@@ -9,10 +9,10 @@
 
 #include "base/grpc_log.h"
 #include "base/keepalive.h"
-#include "base/private_file.h"
 #include "hearth/v1/services.h"
 #include "server/api/calls/request_size.h"
 #include "server/api/grpc/grpc_calls.h"
+#include "server/api/grpc/grpc_credentials.h"
 #include "server/records/secrets.h"
 
 namespace hearth::server {
@@ -69,18 +69,10 @@ class ReflectionGuard : public grpc::experimental::ServerInterceptorFactoryInter
   const Api& api_;
 };
 
-absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsFor(const Listener& listener) {
-  if (listener.certificate.empty()) return grpc::InsecureServerCredentials();
-  grpc::SslServerCredentialsOptions tls;
-  auto& pair = tls.pem_key_cert_pairs.emplace_back();
-  ASSIGN_OR_RETURN(pair.private_key, ReadSmallFile(listener.key));
-  ASSIGN_OR_RETURN(pair.cert_chain, ReadSmallFile(listener.certificate));
-  return grpc::SslServerCredentials(tls);
-}
-
 }  // namespace
 
 struct GrpcServer::Parts {
+  std::shared_ptr<grpc::ServerCredentials> credentials;
   v1::AllServices listed;
   grpc::AsyncGenericService service;
   std::unique_ptr<grpc::ServerCompletionQueue> queue;
@@ -122,8 +114,8 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
   guards.push_back(std::make_unique<ReflectionGuard>(api));
   builder.experimental().SetInterceptorCreators(std::move(guards));
   if (listener) {
-    ASSIGN_OR_RETURN(const auto credentials, CredentialsFor(*listener));
-    builder.AddListeningPort(listener->Address(), credentials, &parts->port);
+    parts->credentials = CredentialsFor(listener->certificate);
+    builder.AddListeningPort(listener->Address(), parts->credentials, &parts->port);
   }
   parts->server = builder.BuildAndStart();
   if (!parts->server) {

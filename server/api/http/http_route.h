@@ -16,8 +16,8 @@ struct HttpRequest {
   std::string path;
   std::multimap<std::string, std::string> query;
   std::string_view body;
-  // From the Authorization header (Bearer, or Basic's password), or else from the session cookie if
-  // the request is from our own page. Unchecked.
+  // From the Authorization header (Bearer, or Basic's password), or else from the cookie if the
+  // request is from our own page. Unchecked.
   std::string token;
   // A POST with X-Hearth-Request, which a browser lets no other site send.
   bool is_from_own_page = false;
@@ -28,7 +28,8 @@ struct HttpRequest {
 struct HttpResponse {
   std::string content_type;
   std::string body;
-  // Sets the session cookie, or if empty removes it.
+  // Sets the cookie, or if empty removes it. It is the session's, or that of the relative's page
+  // which the request names.
   std::optional<std::string> session;
   // Lets browsers keep it. Only for what is public.
   bool never_changes = false;

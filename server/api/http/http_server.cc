@@ -11,7 +11,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "server/api/calls/certificate.h"
 #include "server/api/calls/declarations.h"
+#include "server/api/http/cookies.h"
 #include "server/api/http/json_errors.h"
 #include "server/api/http/json_exchange.h"
 #include "server/api/http/repeated_calls.h"
@@ -95,14 +97,17 @@ class HttpServer::Engine {
   }
 
   absl::Status Listen(const Listener& listener) {
-    if (listener.certificate.empty()) {
-      server_ = std::make_unique<httplib::Server>();
+    certificate_ = listener.certificate;
+    if (certificate_) {
+      server_ = std::make_unique<httplib::SSLServer>([this](SSL_CTX& context) {
+        certificate_->ServeWith(context);
+        return true;
+      });
     } else {
-      server_ =
-          std::make_unique<httplib::SSLServer>(listener.certificate.c_str(), listener.key.c_str());
+      server_ = std::make_unique<httplib::Server>();
     }
-    is_local_ = listener.IsLoopback() && listener.certificate.empty();
-    Configure();
+    is_local_ = listener.IsLoopback() && !certificate_;
+    Configure(listener);
     port_ = listener.port == 0 ? server_->bind_to_any_port(listener.host)
             : server_->bind_to_port(listener.host, listener.port) ? listener.port
                                                                   : -1;
@@ -116,7 +121,7 @@ class HttpServer::Engine {
   int port() const { return port_; }
 
  private:
-  void Configure() {
+  void Configure(const Listener& listener) {
     server_->new_task_queue = [] { return new ThreadPerConnection; };
     // Its default lets a second server share the port.
     server_->set_socket_options([this](int socket) {
@@ -128,13 +133,16 @@ class HttpServer::Engine {
     server_->set_keep_alive_max_count(100);
     server_->set_keep_alive_timeout(2);
     server_->set_payload_max_length(kMostUploadBytes);
-    server_->set_default_headers({{"Content-Security-Policy",
-                                   "default-src 'self'; img-src 'self' data:; object-src 'none'; "
-                                   "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"},
-                                  {"X-Content-Type-Options", "nosniff"},
-                                  {"Accept-Ranges", "none"},
-                                  {"Referrer-Policy", "no-referrer"},
-                                  {"Cache-Control", "no-store"}});
+    httplib::Headers headers = {{"Content-Security-Policy",
+                                 "default-src 'self'; img-src 'self' data:; object-src 'none'; "
+                                 "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"},
+                                {"X-Content-Type-Options", "nosniff"},
+                                {"Accept-Ranges", "none"},
+                                {"Referrer-Policy", "no-referrer"},
+                                {"Cache-Control", "no-store"}};
+    // It binds every port of the host, and on loopback those are other programs'.
+    if (!listener.IsLoopback()) headers.emplace("Strict-Transport-Security", "max-age=31536000");
+    server_->set_default_headers(std::move(headers));
     server_->set_pre_routing_handler(
         [this](const httplib::Request& request, httplib::Response& response) {
           if (request.method == "POST" &&
@@ -179,24 +187,24 @@ class HttpServer::Engine {
   size_t MostBytesFrom(const Caller& caller, const std::string& path) const {
     if (path.starts_with(kApiPath)) return kMostRequestBytes;
     const HttpRoute* route = RouteTo(path);
-    return route != nullptr && route->takes_uploads && Holds(caller.role(), v1::PERMISSION_EDIT)
+    return route != nullptr && route->takes_uploads && Holds(caller.role(), v1::PERMISSION_EDIT) &&
+                   caller.next_step() == v1::SIGN_IN_STEP_UNSPECIFIED
                ? kMostUploadBytes
                : kMostMessageBytes;
   }
 
   absl::StatusOr<std::string> ReadBody(const httplib::Request& request,
-                                       const httplib::ContentReader& reader,
-                                       const std::string& token) const {
+                                       const httplib::ContentReader* reader,
+                                       const absl::StatusOr<Caller>& caller) const {
+    if (reader == nullptr) return "";
     if (request.is_multipart_form_data()) {
       return absl::InvalidArgumentError("send the content itself as the body, not a form");
     }
-    const absl::StatusOr<Caller> caller =
-        api_ != nullptr ? api_->Authenticate(token) : absl::NotFoundError("nothing is posted here");
     const size_t most = caller.ok() ? MostBytesFrom(*caller, request.path) : kMostMessageBytes;
     std::string body;
     const size_t most_read = caller.ok() ? most + kMostExcessBytes : most;
     const bool whole = request.get_header_value<uint64_t>("Content-Length") <= most_read &&
-                       reader([&](const char* bytes, size_t size) {
+                       (*reader)([&](const char* bytes, size_t size) {
                          return body.append(bytes, size).size() <= most_read;
                        });
     if (whole && body.size() <= most) return body;
@@ -205,31 +213,16 @@ class HttpServer::Engine {
         fmt::format("the body is cut short, or over the limit of {} MB", most >> 20));
   }
 
-  // Browsers share cookies between the ports of a host, and there may be a Hearth on each.
-  std::string CookieStart() const { return fmt::format("hearth_session_{}=", port_); }
-
-  std::string SessionIn(const httplib::Request& request) const {
-    const std::string cookies = request.get_header_value("Cookie");
-    for (absl::string_view cookie : absl::StrSplit(cookies, "; ")) {
-      if (absl::ConsumePrefix(&cookie, CookieStart())) return std::string(cookie);
-    }
-    return "";
-  }
-
-  void SetSession(const httplib::Request& request, const std::string& session,
-                  httplib::Response& response) const {
-    const bool has_tls = !is_local_ || request.get_header_value("Origin").starts_with("https:");
-    response.set_header("Set-Cookie", fmt::format("{}{}; Path=/; HttpOnly; SameSite=Strict{}{}",
-                                                  CookieStart(), session, has_tls ? "; Secure" : "",
-                                                  session.empty() ? "; Max-Age=0" : ""));
-  }
-
-  // A browser's tabs share one cookie, so a page says whom it shows as signed in.
-  absl::Status CheckShownCaller(const httplib::Request& request, const std::string& token) const {
-    if (api_ == nullptr || !request.has_header("X-Hearth-Caller")) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const Caller caller, api_->Authenticate(token));
-    if (absl::Base64Escape(caller.name()) == request.get_header_value("X-Hearth-Caller")) {
-      return absl::OkStatus();
+  // The body, if the request is one that its sender's page means to make. A browser's tabs share
+  // one cookie, so a page says whom it shows as signed in.
+  absl::StatusOr<std::string> ReadRequest(const httplib::Request& request,
+                                          const httplib::ContentReader* reader,
+                                          const absl::StatusOr<Caller>& caller) const {
+    ASSIGN_OR_RETURN(std::string body, ReadBody(request, reader, caller));
+    if (!request.has_header("X-Hearth-Caller")) return body;
+    RETURN_IF_ERROR(caller.status());
+    if (absl::Base64Escape(caller->name()) == request.get_header_value("X-Hearth-Caller")) {
+      return body;
     }
     return absl::UnauthenticatedError("someone else has signed in from this browser");
   }
@@ -238,24 +231,29 @@ class HttpServer::Engine {
                      httplib::Response& response) {
     const bool is_from_own_page =
         request.method == "POST" && request.has_header("X-Hearth-Request");
+    const Cookie cookie(request.get_header_value("Host"),
+                        request.get_header_value("X-Hearth-Page"));
     std::string token = TokenIn(request.get_header_value("Authorization"));
-    if (token.empty() && is_from_own_page) token = SessionIn(request);
-    std::string body;
-    if (reader != nullptr) {
-      ASSIGN_OR_RETURN(body, ReadBody(request, *reader, token));
-    }
-    RETURN_IF_ERROR(CheckShownCaller(request, token));
-    if (api_ != nullptr && request.path.starts_with(kApiPath)) {
-      const auto method = methods_.find(request.path);
-      if (method == methods_.end()) return absl::NotFoundError("no such method: " + request.path);
-      if (request.method != "POST") return absl::InvalidArgumentError("call methods with POST");
-      if (method->second->server_streaming() && !method->second->client_streaming()) {
-        return Stream(*method->second, token, std::move(body), response);
-      }
-      ASSIGN_OR_RETURN(std::string answer, CallOnce(*method->second, token, body,
-                                                    request.get_header_value("Idempotency-Key")));
-      SetBody(std::move(answer), "application/json", response);
+    if (token.empty() && is_from_own_page) token = cookie.In(request.get_header_value("Cookie"));
+
+    const auto found = methods_.find(request.path);
+    const MethodDescriptor* method = found == methods_.end() ? nullptr : found->second;
+    if (method != nullptr && request.method == "POST" &&
+        (!method->server_streaming() || method->client_streaming())) {
+      Api::OpenCall call(*api_, *method, token);
+      absl::StatusOr<std::string> answer = Answer(call, *method, token, request, reader);
+      RETURN_IF_ERROR(call.End(answer.status()));
+      SetBody(*std::move(answer), "application/json", response);
       return absl::OkStatus();
+    }
+    const absl::StatusOr<Caller> caller =
+        api_ != nullptr ? api_->Authenticate(token) : absl::NotFoundError("nothing is posted here");
+    ASSIGN_OR_RETURN(std::string body, ReadRequest(request, reader, caller));
+    if (api_ != nullptr && request.path.starts_with(kApiPath)) {
+      if (method == nullptr) return absl::NotFoundError("no such method: " + request.path);
+      if (request.method != "POST") return absl::InvalidArgumentError("call methods with POST");
+      RETURN_IF_ERROR(caller.status());
+      return Stream(*method, token, std::move(body), response);
     }
     const HttpRoute* route = RouteTo(request.path);
     if (route == nullptr) return absl::NotFoundError("nothing is at " + request.path);
@@ -265,7 +263,10 @@ class HttpServer::Engine {
                        request.get_header_value("X-Twilio-Signature")}));
     response.status = answer.status;
     if (answer.is_for_any_site) response.set_header("Access-Control-Allow-Origin", "*");
-    if (answer.session) SetSession(request, *answer.session, response);
+    if (answer.session) {
+      const bool has_tls = !is_local_ || request.get_header_value("Origin").starts_with("https:");
+      response.set_header("Set-Cookie", cookie.Setting(*answer.session, has_tls));
+    }
     if (answer.never_changes) {
       response.headers.erase("Cache-Control");
       response.set_header("Cache-Control", "max-age=31536000, immutable");
@@ -282,35 +283,36 @@ class HttpServer::Engine {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<std::string> Call(const MethodDescriptor& method, const std::string& token,
-                                   std::string_view body) const {
-    std::string answer;
-    JsonExchange exchange(
-        body,
-        [&](const std::string& line) {
-          answer = line;
-          return true;
-        },
-        [] { return false; });
-    RETURN_IF_ERROR(api_->Call(method, token, exchange));
-    return answer;
-  }
-
-  absl::StatusOr<std::string> CallOnce(const MethodDescriptor& method, const std::string& token,
-                                       std::string_view body, const std::string& key) {
-    const auto call = [&] { return Call(method, token, body); };
-    if (key.empty() || OnlyReads(method)) return call();
-    ASSIGN_OR_RETURN(const Caller caller, api_->Authenticate(token));
+  absl::StatusOr<std::string> Answer(Api::OpenCall& call, const MethodDescriptor& method,
+                                     const std::string& token, const httplib::Request& request,
+                                     const httplib::ContentReader* reader) {
+    if (!call.admission().ok()) {
+      // A client that is still sending sees no answer, and a tab must learn whose cookie it has.
+      RETURN_IF_ERROR(ReadRequest(request, reader, api_->Authenticate(token)).status());
+      return call.admission();
+    }
+    ASSIGN_OR_RETURN(const std::string body, ReadRequest(request, reader, call.caller()));
+    const auto run = [&]() -> absl::StatusOr<std::string> {
+      std::string answer;
+      const auto keep = [&](const std::string& line) {
+        answer = line;
+        return true;
+      };
+      JsonExchange exchange(body, keep, [] { return false; });
+      RETURN_IF_ERROR(call.Run(exchange));
+      return answer;
+    };
+    const std::string key = request.get_header_value("Idempotency-Key");
+    if (key.empty() || OnlyReads(method)) return run();
     // With the whole token in it, an answer is repeated only to someone who may still have it.
     return repeated_.Once(HashOfSecret(fmt::format("{}\n{}\n{}\n{}", key, method.name(),
-                                                   caller.ShortDebugString(), body)),
-                          call);
+                                                   call.caller().ShortDebugString(), body)),
+                          run);
   }
 
   // Once the stream has begun, an error can only be its last line.
   absl::Status Stream(const MethodDescriptor& method, const std::string& token, std::string body,
                       httplib::Response& response) {
-    RETURN_IF_ERROR(api_->Authenticate(token).status());
     if (++streams_ > kMostStreams) {
       --streams_;
       return absl::ResourceExhaustedError(fmt::format("{} streams are open already", kMostStreams));
@@ -337,6 +339,7 @@ class HttpServer::Engine {
   RepeatedCalls repeated_;
   std::atomic<bool> stopping_ = false;
   std::atomic<int> streams_ = 0;
+  std::shared_ptr<const Certificate> certificate_;
   std::unique_ptr<httplib::Server> server_;
   std::thread thread_;
   int socket_ = -1;  // The last that httplib tried to bind.

@@ -1,56 +1,108 @@
 #include "server/api/http/session_routes.h"
 
-#include <google/protobuf/struct.pb.h>
-
 #include "base/json.h"
 #include "base/status_macros.h"
+#include "server/api/sign_in/loose_json.h"
 
 namespace hearth::server {
 namespace {
 
-// Anyone may send one, and parsed it takes tens of times its size.
-constexpr size_t kLargestSignIn = 4096;
+// Anyone may send one, and parsed it takes tens of times its size. Some providers' codes take 2 KB.
+constexpr size_t kLargestSignIn = 8192;
 
-absl::Status CheckSender(const HttpRequest& request) {
-  if (request.is_from_own_page) return absl::OkStatus();
-  return absl::PermissionDeniedError("this needs a POST with the header \"X-Hearth-Request: 1\"");
+using SessionAnswer = absl::StatusOr<HttpResponse>;
+
+HttpRoute FormRoute(
+    std::string path,
+    std::function<SessionAnswer(const HttpRequest&, const nlohmann::json&)> handle) {
+  return {std::move(path),
+          [handle = std::move(handle)](const HttpRequest& request) -> SessionAnswer {
+            if (!request.is_from_own_page) {
+              return absl::PermissionDeniedError(
+                  "this needs a POST with the header \"X-Hearth-Request: 1\"");
+            }
+            if (request.body.size() <= kLargestSignIn) {
+              const nlohmann::json form = ParseLoosely(request.body.empty() ? "{}" : request.body);
+              if (form.is_object()) return handle(request, form);
+            }
+            return absl::InvalidArgumentError("send a small JSON object");
+          }};
 }
 
-absl::StatusOr<HttpResponse> SignIn(const Tokens& tokens, Sessions& sessions, AuditTrail& audit,
-                                    const HttpRequest& request) {
-  RETURN_IF_ERROR(CheckSender(request));
-  google::protobuf::Struct form;
-  if (request.body.size() > kLargestSignIn || !FromJson(request.body, form).ok()) {
-    return absl::InvalidArgumentError("send JSON with a name and a password, or with a token");
+HttpResponse JsonResponse(const nlohmann::json& body) {
+  return {"application/json", body.dump() + "\n"};
+}
+
+SessionAnswer WithCookie(const Api& api, const std::string& secret) {
+  ASSIGN_OR_RETURN(const Caller caller, api.Authenticate(secret));
+  return HttpResponse{"application/json", ToJson(caller) + "\n", secret};
+}
+
+SessionAnswer SignIn(const Api& api, const Tokens& tokens, SignIns& sign_ins,
+                     const nlohmann::json& form) {
+  const auto field = [&](const char* name) { return TextMember(form, name); };
+  if (Sessions::IsSessionSecret(field("session"))) return WithCookie(api, field("session"));
+  ASSIGN_OR_RETURN(const v1::Session session,
+                   field("token").empty()
+                       ? sign_ins.WithPassword(field("name"), field("password"), field("code"))
+                       : sign_ins.WithToken(tokens.Authenticate(field("token")), field("code")));
+  return WithCookie(api, session.secret());
+}
+
+absl::StatusOr<std::shared_ptr<const alerting::OpenIdProvider>> ProviderOf(const Outbox& outbox) {
+  if (auto provider = outbox.config()->openid) return provider;
+  return absl::NotFoundError("the config file names no OpenID provider");
+}
+
+SessionAnswer BeginOpenId(SignIns& sign_ins, OpenId& openid, const Outbox& outbox) {
+  ASSIGN_OR_RETURN(const auto provider, ProviderOf(outbox));
+  const absl::StatusOr<OpenId::Beginning> begun = openid.Begin(*provider);
+  if (!begun.ok()) return sign_ins.WithOpenId(begun.status()).status();
+  return JsonResponse({{"url", begun->url}, {"attempt", begun->attempt}});
+}
+
+SessionAnswer FinishOpenId(const Api& api, SignIns& sign_ins, OpenId& openid, const Outbox& outbox,
+                           const nlohmann::json& form) {
+  ASSIGN_OR_RETURN(const auto provider, ProviderOf(outbox));
+  ASSIGN_OR_RETURN(
+      const v1::Session session,
+      sign_ins.WithOpenId(openid.Finish(*provider, TextMember(form, "attempt"),
+                                        TextMember(form, "state"), TextMember(form, "code"))));
+  return WithCookie(api, session.secret());
+}
+
+SessionAnswer KeepRelativesKey(const Api& api, const std::string& key) {
+  ASSIGN_OR_RETURN(const Caller caller, api.Authenticate(key));
+  if (caller.role() != v1::ROLE_RELATIVE || caller.is_invitation()) {
+    return absl::PermissionDeniedError("this is not a relative's key");
   }
-  const auto field = [&](const char* key) { return (*form.mutable_fields())[key].string_value(); };
-  std::string name = field("name");
-  absl::Status status;
-  if (field("token").empty()) {
-    status = sessions.CheckPassword(name, field("password"));
-  } else {
-    ASSIGN_OR_RETURN(const v1::Token token, tokens.Authenticate(field("token")));
-    name = token.name();
-  }
-  // An unknown name may be a password that was typed in the wrong box.
-  if (!absl::IsResourceExhausted(status) && tokens.Find(name)) {
-    audit.Record({.caller = name, .method = "SignIn", .outcome = status.code()});
-  }
-  RETURN_IF_ERROR(status);
-  ASSIGN_OR_RETURN(std::string session, sessions.Begin(name));
-  ASSIGN_OR_RETURN(const v1::Token caller, sessions.Authenticate(session));
-  return HttpResponse{"application/json", ToJson(caller) + "\n", std::move(session)};
+  return HttpResponse{"application/json", "{}\n", key};
 }
 
 }  // namespace
 
-std::vector<HttpRoute> SessionRoutes(const Tokens& tokens, Sessions& sessions, AuditTrail& audit) {
-  return {{"/session", [&](const HttpRequest& r) { return SignIn(tokens, sessions, audit, r); }},
-          {"/session/end", [&](const HttpRequest& request) -> absl::StatusOr<HttpResponse> {
-             RETURN_IF_ERROR(CheckSender(request));
-             sessions.End(request.token);
-             return HttpResponse{"application/json", "{}\n", ""};
-           }}};
+std::vector<HttpRoute> SessionRoutes(const Api& api, const Tokens& tokens, SignIns& sign_ins,
+                                     OpenId& openid, const Outbox& outbox) {
+  return {
+      FormRoute("/session", [&](auto&, auto& form) { return SignIn(api, tokens, sign_ins, form); }),
+      FormRoute("/session/end",
+                [&](const HttpRequest& request, auto&) {
+                  sign_ins.SignOut(request.token);
+                  return HttpResponse{"application/json", "{}\n", ""};
+                }),
+      FormRoute("/session/ways",
+                [&](auto&, auto&) {
+                  const auto provider = outbox.config()->openid;
+                  return JsonResponse({{"openid", provider ? provider->label : ""}});
+                }),
+      FormRoute("/session/openid",
+                [&](auto&, auto&) { return BeginOpenId(sign_ins, openid, outbox); }),
+      FormRoute(
+          "/session/openid/finish",
+          [&](auto&, auto& form) { return FinishOpenId(api, sign_ins, openid, outbox, form); }),
+      FormRoute("/session/family", [&](const HttpRequest& request, auto&) {
+        return KeepRelativesKey(api, request.token);
+      })};
 }
 
 }  // namespace hearth::server

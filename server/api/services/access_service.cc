@@ -21,7 +21,7 @@ absl::Status SpellNewTeams(const Directory& directory, const Caller& caller,
 
 }  // namespace
 
-void AddAccessService(Api& api, Tokens& tokens, Sessions& sessions, const Residents& residents,
+void AddAccessService(Api& api, Tokens& tokens, SignIns& sign_ins, const Residents& residents,
                       const Directory& directory) {
   api.Unary<v1::GetCallerRequest, v1::Token>([](const Caller& caller, auto&) { return caller; });
 
@@ -40,6 +40,9 @@ void AddAccessService(Api& api, Tokens& tokens, Sessions& sessions, const Reside
   api.Edit<v1::SetTokenTeamsRequest, v1::Token>([&](auto& caller, const auto& request,
                                                     Changes& changes) -> absl::StatusOr<v1::Token> {
     const auto before = tokens.Find(request.name());
+    if (before && !before->stored.token().issuer().empty()) {
+      return absl::FailedPreconditionError("their teams come from the OpenID provider");
+    }
     v1::SetTokenTeamsRequest spelt = request;
     RETURN_IF_ERROR(SpellNewTeams(directory, caller, before ? before->stored.token() : v1::Token(),
                                   *spelt.mutable_teams()));
@@ -51,7 +54,8 @@ void AddAccessService(Api& api, Tokens& tokens, Sessions& sessions, const Reside
   api.Edit<v1::RevokeTokenRequest, v1::Token>(
       [&](auto&, const auto& request, Changes& changes) -> absl::StatusOr<v1::Token> {
         ASSIGN_OR_RETURN(v1::Token revoked, tokens.Revoke(request.name()));
-        changes = ChangesBetween(revoked, v1::Token());
+        changes = revoked.is_cut_off() ? Changes{{"is_cut_off", "false", "true"}}
+                                       : ChangesBetween(revoked, v1::Token());
         return revoked;
       });
 
@@ -62,13 +66,7 @@ void AddAccessService(Api& api, Tokens& tokens, Sessions& sessions, const Reside
       if (name != caller.name()) {
         return absl::PermissionDeniedError("only an administrator sets another's password");
       }
-      const absl::Status known = caller.has_password()
-                                     ? sessions.CheckPassword(name, request.current_password())
-                                     : absl::OkStatus();
-      if (absl::IsUnauthenticated(known)) {
-        return absl::PermissionDeniedError("the current password is wrong");
-      }
-      RETURN_IF_ERROR(known);
+      RETURN_IF_ERROR(sign_ins.ConfirmPassword(caller, request.current_password()));
     }
     const auto before = tokens.Find(name);
     ASSIGN_OR_RETURN(v1::Token token, tokens.SetPassword(name, request.password()));

@@ -5,6 +5,7 @@
 #include "base/enums.h"
 #include "base/status_macros.h"
 #include "base/times.h"
+#include "server/engine/channels/config_openid.h"
 #include "server/engine/channels/config_recipients.h"
 #include "server/engine/channels/config_section.h"
 
@@ -138,6 +139,7 @@ absl::StatusOr<alerting::DeliveryConfig> LoadDeliveryConfig(const std::filesyste
   std::optional<ConfigSection> twilio = top.Table("twilio");
   std::optional<ConfigSection> ntfy = top.Table("ntfy");
   std::optional<ConfigSection> chain = top.Table("chain");
+  std::optional<ConfigSection> openid = top.Table("openid");
   std::vector<ConfigSection> recipients = top.Tables("recipients");
   std::vector<ConfigSection> routes = top.Tables("routes");
   RETURN_IF_ERROR(top.Finish());
@@ -146,6 +148,7 @@ absl::StatusOr<alerting::DeliveryConfig> LoadDeliveryConfig(const std::filesyste
   if (twilio) RETURN_IF_ERROR(ReadTwilio(*twilio, config));
   if (ntfy) RETURN_IF_ERROR(ReadNtfyServer(*ntfy, config));
   if (chain) RETURN_IF_ERROR(ReadChain(*chain, config.chain));
+  if (openid) RETURN_IF_ERROR(ReadOpenId(*openid, config));
   for (ConfigSection& section : recipients) {
     ASSIGN_OR_RETURN(config.recipients[section.name()], ReadRecipient(section, config));
   }

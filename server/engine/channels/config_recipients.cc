@@ -1,14 +1,13 @@
 #include "server/engine/channels/config_recipients.h"
 
-#include <curl/curl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "base/status_macros.h"
+#include "server/engine/channels/url.h"
 
 namespace hearth::server {
 namespace {
@@ -46,38 +45,19 @@ std::string ReadPhoneNumber(ConfigSection& section, std::string_view key) {
   return number;
 }
 
-class ParsedUrl {
- public:
-  explicit ParsedUrl(const std::string& text) {
-    curl_url_set(url_.get(), CURLUPART_URL, text.c_str(), 0);
-  }
-
-  // Empty if the URL has no such part, or is no URL.
-  std::string Part(CURLUPart which) const {
-    char* part = nullptr;
-    if (curl_url_get(url_.get(), which, &part, CURLU_DEFAULT_PORT) != CURLUE_OK) return "";
-    return std::unique_ptr<char, decltype(&curl_free)>(part, curl_free).get();
-  }
-
- private:
-  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url_{curl_url(), curl_url_cleanup};
-};
-
 // `plain` is the scheme without TLS.
 alerting::Endpoint ReadServer(ConfigSection& section, std::string_view key,
                               const std::string& plain) {
   alerting::Endpoint endpoint{.url = section.Secret(key),
                               .ca_file = section.Path("ca_file"),
                               .allow_plaintext = section.Flag("allow_plaintext").value_or(false)};
-  const ParsedUrl url(endpoint.url);
-  const std::string scheme = url.Part(CURLUPART_SCHEME);
-  const std::string host = url.Part(CURLUPART_HOST);
-  endpoint.server = fmt::format("{}://{}:{}", scheme, host, url.Part(CURLUPART_PORT));
+  const Url url = Url::Parse(endpoint.url);
+  const std::string& scheme = url.scheme;
+  endpoint.server = fmt::format("{}://{}:{}", scheme, url.host, url.port);
 
-  const bool is_loopback = host == "localhost" || host == "127.0.0.1" || host == "[::1]";
-  if (host.empty() || (scheme != plain && scheme != plain + "s")) {
+  if (url.host.empty() || (scheme != plain && scheme != plain + "s")) {
     section.Refuse(key, fmt::format("{0} must be a URL that starts {1}s:// or {1}://", key, plain));
-  } else if (scheme == "http" && !is_loopback && !endpoint.allow_plaintext) {
+  } else if (scheme == "http" && !url.IsLoopback() && !endpoint.allow_plaintext) {
     section.Refuse(key,
                    "http:// would send residents' details unencrypted; use https://, or set "
                    "allow_plaintext = true");
@@ -123,7 +103,7 @@ void SplitOffTopic(ConfigSection& section, alerting::Recipient& recipient) {
   std::string& url = recipient.endpoint.url;
   const size_t start = url.rfind('/') + 1;
   recipient.topic = url.substr(start);
-  if (ParsedUrl(url).Part(CURLUPART_PATH) == "/" || !IsMadeOf(recipient.topic, "-_") ||
+  if (Url::Parse(url).path == "/" || !IsMadeOf(recipient.topic, "-_") ||
       recipient.topic.size() > kLongestTopic) {
     section.Refuse("ntfy", "ntfy must end in a topic of up to 64 letters, digits, - and _");
   }

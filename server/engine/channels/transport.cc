@@ -32,6 +32,13 @@ constexpr size_t kLongestAnswerKept = 4096;
 
 using CurlList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 
+using CurlHandle = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
+
+CurlHandle NewCurl() {
+  static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
+  return {initialised == CURLE_OK ? curl_easy_init() : nullptr, curl_easy_cleanup};
+}
+
 CurlList ListOf(const std::vector<std::string>& lines) {
   curl_slist* list = nullptr;
   for (const std::string& line : lines) list = curl_slist_append(list, line.c_str());
@@ -59,6 +66,12 @@ size_t KeepAnswer(char* data, size_t size, size_t count, void* conversation) {
   std::string& answer = static_cast<Conversation*>(conversation)->answer;
   answer.append(data, std::min(size * count, kLongestAnswerKept - answer.size()));
   return size * count;
+}
+
+size_t KeepFetched(char* data, size_t size, size_t count, void* fetched) {
+  constexpr size_t kLongestFetched = 1 << 20;
+  std::string& body = static_cast<Fetched*>(fetched)->body;
+  return body.append(data, size * count).size() <= kLongestFetched ? size * count : 0;
 }
 
 size_t NoteMailReply(char* line, size_t size, size_t count, void* conversation) {
@@ -194,15 +207,12 @@ SendResult AnswerToPost(CURL* curl, long status) {
 }  // namespace
 
 SendResult Send(const Transfer& transfer, const std::stop_token& stop) {
-  static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
-  if (initialised != CURLE_OK) return {curl_easy_strerror(initialised)};
-
   const bool is_mail = !transfer.mail_to.empty();
   const CurlList headers = ListOf(transfer.headers);
   const CurlList mail_to = ListOf({transfer.mail_to});
   std::array<char, CURL_ERROR_SIZE> detail{};
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(),
-                                                                   curl_easy_cleanup);
+  const CurlHandle handle = NewCurl();
+  if (!handle) return {"libcurl cannot start"};
   CURL* curl = handle.get();
   Conversation talk{curl, stop, transfer.body, transfer.may_go};
   SetEndpoint(curl, transfer.endpoint);
@@ -249,6 +259,27 @@ SendResult Send(const Transfer& transfer, const std::stop_token& stop) {
   curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &request_bytes);
   result.may_have_arrived = !is_mail && request_bytes > 0 && (status < 200 || status >= 500);
   return result;
+}
+
+absl::StatusOr<Fetched> Fetch(const alerting::Endpoint& endpoint, const std::string& form) {
+  const CurlHandle handle = NewCurl();
+  if (!handle) return absl::InternalError("libcurl cannot start");
+  CURL* curl = handle.get();
+  Fetched fetched;
+  SetEndpoint(curl, endpoint);
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT, static_cast<long>(kToConnect.count()));
+  curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, "Hearth");
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, KeepFetched);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &fetched);
+  if (!form.empty()) curl_easy_setopt(curl, CURLOPT_POSTFIELDS, form.c_str());
+  const CURLcode code = curl_easy_perform(curl);
+  if (code != CURLE_OK) return absl::UnavailableError(curl_easy_strerror(code));
+  long status = 0;
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+  fetched.status = static_cast<int>(status);
+  return fetched;
 }
 
 }  // namespace hearth::server

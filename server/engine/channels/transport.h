@@ -1,5 +1,5 @@
-// Sends one message over HTTP or SMTP. Certificates are always verified, and no redirect is
-// followed.
+// Sends one message over HTTP or SMTP, or fetches one answer. Certificates are always verified, and
+// no redirect is followed.
 #pragma once
 
 #include <functional>
@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "alerting/routing/config.h"
 
 namespace hearth::server {
@@ -60,5 +61,13 @@ inline constexpr char kWithheld[] = "not sent, since this node cannot reach the 
 SendResult Send(const Transfer& transfer, const std::stop_token& stop);
 
 using Sender = std::function<SendResult(const Transfer&, const std::stop_token&)>;
+
+struct Fetched {
+  int status = 0;
+  std::string body;
+};
+
+// A GET, or a POST of `form` if there is one. Blocks for up to 10 s. Thread-safe.
+absl::StatusOr<Fetched> Fetch(const alerting::Endpoint& endpoint, const std::string& form);
 
 }  // namespace hearth::server

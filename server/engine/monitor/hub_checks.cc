@@ -18,6 +18,7 @@ namespace hearth::server {
 namespace {
 
 constexpr std::string_view kHubClock = "HUB_CLOCK";
+constexpr std::string_view kHubTokenExpiring = "HUB_TOKEN_EXPIRING";
 constexpr absl::Duration kHubsCheckedEvery = absl::Minutes(5);
 // A token is often made in the office on the day before the hub is installed.
 constexpr absl::Duration kTimeToConnect = absl::Hours(24);
@@ -80,17 +81,28 @@ std::optional<alerting::EpisodeStep> FindWrongClock(const Home& home, absl::Time
   return std::nullopt;
 }
 
+std::optional<alerting::EpisodeStep> FindExpiry(const Home& home, const v1::Token& token,
+                                                absl::Time now) {
+  const absl::Time expiry = FromProto(token.expire_time());
+  return RaiseForHub(
+      kHubTokenExpiring, v1::ALERT_SEVERITY_WARNING,
+      fmt::format("The hub's token \"{}\" lasts until {} on {}. From then on its events are "
+                  "refused. Have an administrator extend it, or replace it and revoke it.",
+                  token.name(), absl::FormatTime("%R", expiry, home.zone),
+                  FormatDate(absl::ToCivilDay(expiry, home.zone))),
+      "Time until the token expires", std::max(expiry - now, absl::ZeroDuration()),
+      kNoticeOfExpiry);
+}
+
 }  // namespace
 
 absl::Status HubChecks::Run(absl::Time minute) {
   const absl::Time period = FloorTo(minute, kHubsCheckedEvery);
   const bool is_due = std::exchange(last_period_, period) != period;
-  if (const uint64_t version = residents_.version();
-      std::exchange(residents_version_, version) != version) {
-    FollowResidents();
-  } else if (!is_due) {
-    return absl::OkStatus();
-  }
+  const uint64_t version = residents_.version();
+  const bool has_edits = std::exchange(residents_version_, version) != version;
+  if (!has_edits && !is_due) return absl::OkStatus();
+  if ((is_due && NoteExpiries(minute)) || has_edits) FollowResidents();
   if (concerned_.empty()) return absl::OkStatus();
   NoteTokens(minute);
   absl::Status first_failure;
@@ -101,13 +113,27 @@ absl::Status HubChecks::Run(absl::Time minute) {
 void HubChecks::FollowResidents() {
   std::set<std::string> alerted;
   alerts_.VisitCurrent([&](const AlertBook::Brief& brief) {
-    if (brief.detector == DetectorOf(kHubNeverConnected)) alerted.insert(brief.resident);
+    if (brief.detector == DetectorOf(kHubNeverConnected) ||
+        brief.detector == DetectorOf(kHubTokenExpiring)) {
+      alerted.insert(brief.resident);
+    }
   });
   concerned_ = residents_.List();
   std::erase_if(concerned_, [&](const HomePtr& home) {
     return !IsAwaited(home->resident) && home->resident.clock_corrections().empty() &&
-           !alerted.contains(home->resident.id());
+           !alerted.contains(home->resident.id()) && !expiring_.contains(home->resident.id());
   });
+}
+
+bool HubChecks::NoteExpiries(absl::Time now) {
+  const std::map<std::string, v1::Token> before = std::exchange(expiring_, {});
+  for (const v1::Token& token : tokens_.ExpiringBy(now + kNoticeOfExpiry)) {
+    if (token.role() != v1::ROLE_DEVICE) continue;
+    v1::Token& first = expiring_.try_emplace(token.resident(), token).first->second;
+    if (FromProto(token.expire_time()) < FromProto(first.expire_time())) first = token;
+  }
+  return !std::ranges::equal(before, expiring_,
+                             [](const auto& a, const auto& b) { return a.first == b.first; });
 }
 
 void HubChecks::NoteTokens(absl::Time now) {
@@ -149,6 +175,12 @@ absl::Status HubChecks::Check(const Home& home, absl::Time now) {
          : WrongClocks(resident).empty() ? "The clock is right again."
                                          : nullptr,
          [&] { return FindWrongClock(home, now); });
+  const auto expiring = expiring_.find(resident.id());
+  follow(kHubTokenExpiring,
+         !is_monitored                 ? "Monitoring was ended."
+         : expiring == expiring_.end() ? "The token was extended or revoked."
+                                       : nullptr,
+         [&] { return FindExpiry(home, expiring->second, now); });
   return steps.empty() ? absl::OkStatus() : desk_.Report(&resident, steps);
 }
 

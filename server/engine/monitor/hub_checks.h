@@ -1,5 +1,5 @@
 // The equipment checks that follow from a home's record and tokens, not from its events: a hub that
-// has never connected, and one whose clock is wrong. Not thread-safe.
+// has never connected, one whose clock is wrong, and one whose token expires. Not thread-safe.
 #pragma once
 
 #include <map>
@@ -22,6 +22,8 @@ class HubChecks {
 
  private:
   void FollowResidents();
+  // Returns whether other homes are concerned than before.
+  bool NoteExpiries(absl::Time now);
   void NoteTokens(absl::Time now);
   absl::Status Check(const Home& home, absl::Time now);
 
@@ -35,6 +37,8 @@ class HubChecks {
   std::vector<HomePtr> concerned_;
   // By resident, since when their hub has had a token.
   std::map<std::string, absl::Time> has_token_since_;
+  // By resident, a token of their hub's that expires soon, or has expired.
+  std::map<std::string, v1::Token> expiring_;
 };
 
 }  // namespace hearth::server

@@ -92,6 +92,7 @@ v1::ListAssigneesResponse Directory::Assignees(const v1::Token& caller,
   std::set<std::string> names;
   for (const v1::Token& token : tokens_.List()) {
     if (token.role() != v1::ROLE_COORDINATOR && token.role() != v1::ROLE_ADMINISTRATOR) continue;
+    if (!tokens_.CheckWorks(token).ok()) continue;
     if (home ? Sees(token, home->resident)
              : SeesEveryone(token) || std::ranges::any_of(token.teams(), is_concerned)) {
       // The token's spelling, by which its holder finds what is theirs.

@@ -40,6 +40,9 @@ TEST(DeliveryConfig, RefusesAMistakeWithItsLineAndNoSecret) {
   const std::string twilio =
       "public_url = 'https://example.org'\n[twilio]\nurl = 'https://example.org'\n"
       "auth_token = 's3cret'\nfrom = '+447700900000'\n";
+  const std::string openid =
+      "dashboard_url = 'https://example.org'\n[openid]\nissuer = 'https://example.org'\n"
+      "client_id = 'c'\nclient_secret = 's3cret'\n";
   const struct {
     std::string text;
     int line;
@@ -48,6 +51,12 @@ TEST(DeliveryConfig, RefusesAMistakeWithItsLineAndNoSecret) {
       {"\n[smtp]\npassword = s3cret\n", 3, "Error while parsing"},
       {"[smtp]\npassword = trus3cret\n", 2, "Error while parsing"},
       {"\n[route.r]\n", 2, "unknown key \"route\""},
+      {"[openid]\nissuer = 'http://example.org'", 2, "starts https://"},
+      {openid.substr(openid.find('[')), 1, "needs a dashboard_url"},
+      {openid, 2, "nobody could sign in"},
+      {openid + "grants.g = {role = 'administrator'}", 6, "needs when"},
+      {openid + "grants.g = {when = 'x', role = 'device'}", 6, "role is administrator"},
+      {openid + "grants.g = {when = 'x', role = 'viewer'}", 6, "either teams or all_teams"},
       {"[[routes]]\n", 1, "routes must be a table"},
       {"[routes]\nto = 'a'\n", 2, "to must be a table"},
       {"dashboard_url = 'example.org'", 1, "must start https://"},

@@ -3,10 +3,11 @@
 #include "absl/strings/str_cat.h"
 #include "hearth/v1/history.pb.h"
 #include "hearth/v1/privacy.pb.h"
-#include "server/api/access/sessions.h"
 #include "server/api/http/hook_events.h"
 #include "server/records/audit_trail.h"
+#include "server/records/sessions.h"
 #include "tests/server/clocks/clocked_home.h"
+#include "tests/value_of.h"
 
 namespace hearth::testing {
 namespace {
@@ -120,11 +121,11 @@ TEST_F(ClockedHome, NeitherASessionNorTheAuditTrailOutstaysAClockThatWasAhead) {
   server::Store& store = server_.server().store();
   server::Tokens tokens(server_.clock(), store);
   Must(tokens.Load(server_.folder() / "admin.token"));
-  server::Sessions sessions(server_.clock(), tokens);
+  server::Sessions sessions(server_.clock(), store, tokens);
   server::AuditTrail audit(server_.clock(), store, server_.server().residents());
   std::string session;
   WithWrongClock(3650 * kDay, [&] {
-    session = Must(sessions.Begin("v"));
+    session = Must(sessions.Begin(ValueOf(tokens.Find("v")), false)).secret();
     audit.Record({.caller = "ahead"});
   });
   audit.Record({.caller = "later"});
