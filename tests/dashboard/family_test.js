@@ -115,6 +115,18 @@ describe("the family's page", () => {
     await assertAccessible(team);
     await button(team, "Confirm, and rest the checks").click();
     await team.getByText("Told by Simulated son").waitFor({ state: "detached" });
+    // The key is neither in the address, nor anywhere that a script can read.
+    assert.match(phone.url(), /#page=\w{1,13}$/);
+    assert.equal(await phone.evaluate("localStorage.length + document.cookie"), "0");
+    const stranger = await visit(test, browser, server.url);
+    await stranger.goto(phone.url());
+    await sees(stranger, "This page needs an invitation");
+    // A bookmark that holds a key still opens, and loses it.
+    const { value: key, expires } = (await phone.context().cookies())[0];
+    assert.ok(expires * 1000 > Date.now() + 365 * 1440 * minute);
+    await stranger.goto(`${server.url}family.html#key=${key}`);
+    await sees(stranger, "The team has confirmed this.");
+    assert.equal(stranger.url(), phone.url());
     // As from the morning message, whose link holds no key.
     await phone.goto(`${server.url}family.html`);
     await sees(phone, "The team has confirmed this.");

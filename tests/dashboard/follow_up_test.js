@@ -1,45 +1,14 @@
 // An urgent alert at an open dashboard, from the alarm to the handover.
-/* global document, window, AudioBufferSourceNode */
+/* global document, window */
 import assert from "node:assert/strict";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { after, before, describe, it } from "node:test";
 import { startBrowser, startServer } from "./harness.js";
+import { sounding, watchTheBrowser } from "./senses.js";
 import { assertAccessible, button, go, link, sees, visit } from "./visitor.js";
 
 const name = "<b>Ada</b> (simulated)";
-
-/** Runs in the page. A headless browser hides no tab, and shows and plays nothing. */
-function watchTheBrowser() {
-  const seen = (window.seen = { sounding: 0, notifications: [] });
-  for (const [method, change] of [
-    ["start", 1],
-    ["stop", -1],
-  ]) {
-    const real = AudioBufferSourceNode.prototype[method];
-    AudioBufferSourceNode.prototype[method] = function () {
-      seen.sounding += change;
-      seen.audio = this.context;
-      real.call(this);
-    };
-  }
-  window.Notification = class {
-    static permission = "default";
-    static async requestPermission() {
-      return (this.permission = "granted");
-    }
-    constructor(title, { body }) {
-      seen.notifications.push(`${title}. ${body}`);
-    }
-    close() {
-      seen.notifications.pop();
-    }
-  };
-  window.setHidden = (value) => {
-    Object.defineProperty(document, "hidden", { value, configurable: true });
-    document.dispatchEvent(new window.Event("visibilitychange"));
-  };
-}
 
 describe("an urgent alert at the dashboard", () => {
   const folder = mkdtempSync(`${tmpdir()}/hearth-test-`);
@@ -52,7 +21,6 @@ describe("an urgent alert at the dashboard", () => {
     });
   const open = (test) => visit(test, browser, `${server.url}#token=${server.token}`);
   const titled = (page, title) => page.waitForFunction((title) => document.title === title, title);
-  const sounding = (page, count) => page.waitForFunction((n) => window.seen.sounding === n, count);
 
   before(async () => {
     browser = await startBrowser();

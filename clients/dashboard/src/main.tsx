@@ -1,7 +1,7 @@
 // The dashboard's frame: sign-in, navigation, and the page that the address names.
 import { render } from "preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
-import { lostSince, stayLive } from "./api/live";
+import { stayLive } from "./api/live";
 import { followPresses } from "./api/presses";
 import { useAction } from "./api/query";
 import { session } from "./api/session";
@@ -11,18 +11,19 @@ import type { Token } from "./api/types";
 import { Patterns } from "./charts/chart";
 import { FiguresPage } from "./figures/figures";
 import { Alarm, TurnAlarmOn } from "./follow_up/alarm";
+import { ConnectionLost } from "./follow_up/blind_alarm";
 import { HandoverPage } from "./follow_up/handover";
 import { AlertPage } from "./pages/alert";
 import { AlertsPage } from "./pages/alerts";
 import { CohortsPage } from "./pages/cohorts";
 import { DataPage } from "./pages/data";
 import { SetUpPage } from "./set_up/set_up";
-import { SignInPage } from "./pages/sign_in";
 import { TodayPage } from "./pages/today";
 import { RotaPage } from "./people/rota_page";
 import { ResidentPage } from "./resident/resident";
+import { OwnExpiry } from "./sign_in/expiry";
+import { EnrolPage, SignInPage } from "./sign_in/page";
 import "./styles/all.css";
-import { browserZone, formatIn } from "./text/times";
 import { keepFocusInPlace } from "./ui/focus";
 import { Empty, Problem } from "./ui/layout";
 import { useRoute } from "./ui/route";
@@ -55,16 +56,6 @@ function Page({ section, id }: { section: string; id?: string }) {
       <a href="#/">Go to Today</a>
     </Empty>
   );
-}
-
-function ConnectionLost() {
-  const since = useShared(lostSince);
-  return since ? (
-    <p class="lost" role="alert">
-      <strong>Connection lost.</strong> Nothing here is newer than{" "}
-      {formatIn(since, browserZone, "clock")}, and new alerts will not appear. Trying again…
-    </p>
-  ) : null;
 }
 
 function Frame({ caller }: { caller: Token }) {
@@ -109,6 +100,7 @@ function Frame({ caller }: { caller: Token }) {
       </header>
       <ConnectionLost />
       <TurnAlarmOn />
+      <OwnExpiry />
       <main ref={main} class="stack" tabIndex={-1}>
         {leaving.error && <Problem>{`You are still signed in. ${leaving.error.message}`}</Problem>}
         <Page key={page} section={section} id={id} />
@@ -126,8 +118,10 @@ function Frame({ caller }: { caller: Token }) {
 function App() {
   const current = useShared(session);
   if (!current) return null;
-  const { caller, problem } = current;
-  return caller ? <Frame key={caller.name} caller={caller} /> : <SignInPage problem={problem} />;
+  const { caller } = current;
+  if (!caller) return <SignInPage {...current} />;
+  if (caller.nextStep === "SIGN_IN_STEP_ENROL") return <EnrolPage />;
+  return <Frame key={caller.name} caller={caller} />;
 }
 
 followSession();

@@ -56,7 +56,10 @@ async function post(path: string, body: string | File, sending?: Sending): Promi
     if ((error as ApiError).code !== "UNAUTHENTICATED" || !asked?.caller) throw error;
     await renewal.value;
     if (asked === session.value) {
-      session.set({ problem: "Your session has ended. Sign in again to go on." });
+      session.set({
+        problem: "Your session has ended. Sign in again to go on.",
+        lostBy: asked.caller.name,
+      });
     }
     if (asked.caller.name !== session.value?.caller?.name) throw error;
     return post(path, body, sending);

@@ -20,6 +20,7 @@ import type { ResidentService } from "../../generated/hearth/v1/resident_pb";
 import type { RoutineService } from "../../generated/hearth/v1/routine_pb";
 import type { SafetyService } from "../../generated/hearth/v1/safety_pb";
 import type { SheetReportSchema } from "../../generated/hearth/v1/set_up_pb";
+import type { SignInService } from "../../generated/hearth/v1/sign_in_pb";
 
 type Methods = typeof AccessService.method &
   typeof AlertService.method &
@@ -41,6 +42,7 @@ type Methods = typeof AccessService.method &
   typeof ResidentService.method &
   typeof RoutineService.method &
   typeof SafetyService.method &
+  typeof SignInService.method &
   typeof StaffService.method;
 
 // The server writes defaults out, so a field may be missing only where the proto gives it presence.

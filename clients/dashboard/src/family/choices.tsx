@@ -5,13 +5,13 @@ import type { Answer } from "../api/types";
 import { fromField } from "../text/times";
 import { Failure, Field, Form, Options, type Values } from "../ui/forms";
 import { Card } from "../ui/layout";
-import { callWith } from "./key";
+import { callWith, type Pass } from "./key";
 import { type Plan, PlanWords } from "./plan_words";
 
 type Page = Answer<"GetFamilyPage">;
 type Way = Page["morningWays"][number];
 interface Props {
-  secret: string;
+  pass: Pass;
   page: Page;
 }
 
@@ -20,10 +20,10 @@ const ways: Partial<Record<Way, string>> = {
   MORNING_WAY_EMAIL: "By email",
 };
 
-export function MorningMessage({ secret, page }: Props) {
+export function MorningMessage({ pass, page }: Props) {
   const { morningMessage: chosen, morningWays } = page;
   const save = (values: Values) =>
-    callWith(secret, "SetMorningMessage", {
+    callWith(pass, "SetMorningMessage", {
       morningMessage: values("way")
         ? { way: values("way") as Way, time: values("time") }
         : undefined,
@@ -77,12 +77,12 @@ function sayState({ state, kind }: Plan) {
     : "The team has confirmed this.";
 }
 
-export function Plans({ secret, page }: Props) {
+export function Plans({ pass, page }: Props) {
   const [isOpen, setOpen] = useState(false);
   const cancelling = useAction();
   const zone = page.view!.timezone;
   const tell = async (values: Values) => {
-    await callWith(secret, "TellOfPlan", {
+    await callWith(pass, "TellOfPlan", {
       plan: {
         kind: values("kind") as Plan["kind"],
         startTime: fromField(values("start"), zone),
@@ -106,7 +106,7 @@ export function Plans({ secret, page }: Props) {
               <div class="tools">
                 <button
                   onClick={() =>
-                    cancelling.run(() => callWith(secret, "CancelPlan", { plan: plan.id }))
+                    cancelling.run(() => callWith(pass, "CancelPlan", { plan: plan.id }))
                   }
                 >
                   Take this back

@@ -4,12 +4,12 @@ import { useEffect, useState } from "preact/hooks";
 import type { ApiError } from "../api/client";
 import { revision } from "../api/live";
 import { followPresses } from "../api/presses";
-import { useAction } from "../api/query";
+import { useAction, useQuery } from "../api/query";
 import { useShared } from "../api/shared_value";
 import type { Answer } from "../api/types";
 import { Failure } from "../ui/forms";
 import { MorningMessage, Plans } from "./choices";
-import { callWith, held, keep } from "./key";
+import { callWith, followAddress, hasOne, held, keep, openLatest, type Pass } from "./key";
 import "./page.css";
 import { FamilyView, Headline } from "./view";
 
@@ -40,8 +40,9 @@ function Frame({ title, children }: { title: string; children: ComponentChildren
 /** A button, since a mail scanner may open the link before its reader does. */
 function Invitation({ invitation }: { invitation: string }) {
   const action = useAction();
-  const accept = async () => keep((await callWith(invitation, "AcceptInvitation", {})).key);
-  const { key } = useShared(held);
+  const accept = async () =>
+    keep((await callWith({ secret: invitation }, "AcceptInvitation", {})).key);
+  const { data: hasPage } = useQuery("page", hasOne);
   return (
     <Frame title="You are invited">
       <p>
@@ -52,7 +53,7 @@ function Invitation({ invitation }: { invitation: string }) {
         <button class="primary" onClick={() => action.run(accept)}>
           Accept on this device
         </button>
-        {key && <button onClick={() => keep(key)}>Open the page that I have already</button>}
+        {hasPage && <button onClick={openLatest}>Open the page that I have already</button>}
       </div>
       <Failure error={action.error} />
     </Frame>
@@ -66,7 +67,7 @@ interface News {
   error?: ApiError;
 }
 
-function useNews(secret: string) {
+function useNews(pass: Pass) {
   const [news, setNews] = useState<News>({});
   useEffect(() => {
     let latest = 0;
@@ -75,7 +76,7 @@ function useNews(secret: string) {
       if (Math.abs(Date.now() - heard) > freshMs) setNews((old) => ({ ...old, isFresh: false }));
       if (document.hidden) return;
       const turn = ++latest;
-      callWith(secret, "GetFamilyPage", {}).then(
+      callWith(pass, "GetFamilyPage", {}).then(
         (page) => {
           if (turn !== latest) return;
           heard = Date.now();
@@ -96,7 +97,7 @@ function useNews(secret: string) {
       listening.abort();
       revision.listeners.delete(load);
     };
-  }, [secret]);
+  }, [pass]);
   return news;
 }
 
@@ -104,26 +105,23 @@ function NoAccess() {
   return (
     <Frame title="This page needs an invitation">
       <p>
-        Open your bookmark of it. If that no longer works, your access has ended: ask the care team
-        for a new link.
+        Open it in the browser in which you accepted yours. If that no longer works, ask the care
+        team for a new link.
       </p>
     </Frame>
   );
 }
 
-function Leave({ secret }: { secret: string }) {
+function Leave({ pass }: { pass: Pass }) {
   const action = useAction();
-  const leave = async () => {
-    await callWith(secret, "LeaveFamilyPage", {});
-    keep(null);
-  };
+  const leave = () => callWith(pass, "LeaveFamilyPage", {});
   return (
     <details>
       <summary>Your access</summary>
       <div class="stack tight">
         <p>
-          This page’s address is your key, so do not pass it on. If you end your access, the morning
-          message stops too, and you will need a new invitation.
+          This page opens only in this browser, so keep the device locked. If you end your access,
+          the morning message stops too, and you will need a new invitation.
         </p>
         <div class="tools">
           <button onClick={() => action.run(leave)}>End my access</button>
@@ -134,8 +132,8 @@ function Leave({ secret }: { secret: string }) {
   );
 }
 
-function RelativesPage({ secret }: { secret: string }) {
-  const { page, isFresh, error } = useNews(secret);
+function RelativesPage({ pass }: { pass: Pass }) {
+  const { page, isFresh, error } = useNews(pass);
   if (error?.code === "UNAUTHENTICATED") return <NoAccess />;
   return (
     <Frame title={page?.view!.name ?? "Your relative"}>
@@ -154,9 +152,9 @@ function RelativesPage({ secret }: { secret: string }) {
       )}
       {page && (
         <>
-          <Plans secret={secret} page={page} />
-          <MorningMessage secret={secret} page={page} />
-          <Leave secret={secret} />
+          <Plans pass={pass} page={page} />
+          <MorningMessage pass={pass} page={page} />
+          <Leave pass={pass} />
         </>
       )}
     </Frame>
@@ -164,10 +162,11 @@ function RelativesPage({ secret }: { secret: string }) {
 }
 
 function App() {
-  const { invitation, key } = useShared(held);
+  const { invitation, pass } = useShared(held);
   if (invitation) return <Invitation invitation={invitation} />;
-  return key ? <RelativesPage key={key} secret={key} /> : <NoAccess />;
+  return pass ? <RelativesPage key={JSON.stringify(pass)} pass={pass} /> : null;
 }
 
+followAddress();
 followPresses();
 render(<App />, document.getElementById("root")!);

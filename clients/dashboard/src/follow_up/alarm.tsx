@@ -2,11 +2,11 @@
 import { BellRing, Siren, VolumeX } from "lucide-preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { lostSince } from "../api/live";
-import { session } from "../api/session";
 import { SharedValue, useShared } from "../api/shared_value";
 import { count } from "../text/values";
 import { link, titleWarning } from "../ui/route";
 import { allowSound, canSound, chime } from "./chime";
+import { notify, permission } from "./notify";
 import { followWaiting, newsOf, waiting, whoIn, type AlertOfHome } from "./waiting";
 
 /** The rest are counted. */
@@ -18,23 +18,7 @@ const silenced = new SharedValue<string[]>([]);
 const silencing = new BroadcastChannel("silenced");
 silencing.onmessage = ({ data }: MessageEvent<string[]>) => silenced.set(data);
 
-const permission = () => ("Notification" in window ? Notification.permission : "denied");
-
 const troubleIn = ({ title }: AlertOfHome) => title.toLowerCase();
-
-function notify(title: string, body: string, tag: string, address: string) {
-  if (permission() !== "granted") return;
-  try {
-    const shown = new Notification(title, { body, tag, requireInteraction: true });
-    shown.onclick = () => {
-      focus();
-      location.hash = address;
-    };
-    return shown;
-  } catch {
-    // Phones allow only a service worker to notify. They have texts, calls and ntfy.
-  }
-}
 
 /** A locked screen shows it, so it names nobody. */
 function notifyOf(item: AlertOfHome) {
@@ -81,14 +65,6 @@ function raiseAlarms() {
     stopFollowing();
     for (const source of sources) source.listeners.delete(update);
     titleWarning.set("");
-    if (session.value?.problem) {
-      notify(
-        "Hearth has signed you out",
-        "It raises no alarm here until you sign in.",
-        "session",
-        location.hash,
-      );
-    }
   };
 }
 

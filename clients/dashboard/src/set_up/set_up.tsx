@@ -1,6 +1,7 @@
 import { call } from "../api/client";
 import { useCaller } from "../api/session";
 import { Sheet } from "../people/sheet";
+import { SecondFactor } from "../sign_in/second_factor";
 import { Field, Form, type Values } from "../ui/forms";
 import { Card, Tabs } from "../ui/layout";
 import { detailsOf, ResidentFields } from "../ui/resident_fields";
@@ -39,7 +40,7 @@ function AddResident() {
 }
 
 export function SetUpPage() {
-  const { mayAct, isAdministrator } = useCaller();
+  const { mayAct, isAdministrator, issuer } = useCaller();
   const [, name = ""] = useRoute().path;
   const tabs = [
     { name: "", label: "Add a resident", Tab: AddResident, allowed: mayAct },
@@ -48,7 +49,8 @@ export function SetUpPage() {
     { name: "messages", label: "Who is told", Tab: Messages, allowed: true },
     { name: "tokens", label: "People and hubs", Tab: Tokens, allowed: isAdministrator },
     { name: "audit", label: "Audit trail", Tab: AuditTrail, allowed: isAdministrator },
-    { name: "password", label: "Your password", Tab: Password, allowed: true },
+    { name: "password", label: "Your password", Tab: Password, allowed: !issuer },
+    { name: "second-factor", label: "Second factor", Tab: SecondFactor, allowed: !issuer },
   ].filter((tab) => tab.allowed);
   const tab = tabs.find((each) => each.name === name) ?? tabs[0]!;
   useTitle(tab.label);

@@ -1,14 +1,23 @@
 // Tokens for the people who sign in, and for the hubs that send events.
 import { useState } from "preact/hooks";
 import { call, pages } from "../api/client";
-import { useAction, useQuery } from "../api/query";
+import { useAction, useCall, useQuery } from "../api/query";
 import { useCaller } from "../api/session";
 import type { Answer, Token } from "../api/types";
-import { TeamBoxes } from "../people/lists";
-import { browserZone, formatIn } from "../text/times";
+import { expiresSoon } from "../sign_in/expiry";
+import { browserZone, formatIn, formatTime } from "../text/times";
 import { Failure, Field, Form, Options, type Values } from "../ui/forms";
 import { Card, Loaded, Note, Table } from "../ui/layout";
 import { useResidentChoices } from "../ui/resident_choice";
+import {
+  Account,
+  ExpiryField,
+  expiryOf,
+  hasTeams,
+  ProgramBox,
+  TeamFields,
+  teamsOf,
+} from "./account";
 
 const roles: Partial<Record<Token["role"], [name: string, may: string]>> = {
   ROLE_COORDINATOR: ["Coordinator", "Works alerts and edits residents."],
@@ -16,23 +25,6 @@ const roles: Partial<Record<Token["role"], [name: string, may: string]>> = {
   ROLE_ADMINISTRATOR: ["Administrator", "May do everything."],
   ROLE_DEVICE: ["Hub", "Sends one home’s events, and reads nothing."],
 };
-
-const hasTeams = (role: Token["role"]) => role === "ROLE_COORDINATOR" || role === "ROLE_VIEWER";
-
-function TeamFields({ token }: { token?: Token }) {
-  return (
-    <TeamBoxes legend="Whose residents they see" initial={token?.teams}>
-      <label class="inline">
-        <input type="checkbox" name="allTeams" defaultChecked={token?.allTeams} /> Everyone’s
-      </label>
-    </TeamBoxes>
-  );
-}
-
-function teamsOf(values: Values) {
-  const allTeams = !!values("allTeams");
-  return { allTeams, teams: allTeams ? [] : values.all("teams") };
-}
 
 function HomeField() {
   const query = useResidentChoices();
@@ -68,7 +60,13 @@ function NewToken() {
   const [role, setRole] = useState<Token["role"]>("ROLE_COORDINATOR");
   const [made, setMade] = useState<Answer<"CreateToken">>();
   const make = async (values: Values) => {
-    const token = { name: values("name").trim(), role, resident: values("resident") };
+    const token = {
+      name: values("name").trim(),
+      role,
+      resident: values("resident"),
+      expireTime: expiryOf(values),
+      isProgram: !!values("isProgram"),
+    };
     setMade(await call("CreateToken", { token: { ...token, ...teamsOf(values) } }));
   };
   return (
@@ -90,54 +88,65 @@ function NewToken() {
             </select>
           </Field>
           {role === "ROLE_DEVICE" && <HomeField />}
+          <ExpiryField />
         </div>
         {hasTeams(role) && <TeamFields />}
+        {role !== "ROLE_DEVICE" && <ProgramBox />}
       </Form>
       {made && <MadeToken {...made} />}
     </Card>
   );
 }
 
-function Account({ token }: { token: Token }) {
-  const { name } = token;
+function SecondFactorPolicy() {
+  const query = useCall("GetSignInPolicy", {}, { live: true });
+  const save = (values: Values) =>
+    call("SetSignInPolicy", { policy: { requiresSecondFactor: !!values("required") } });
   return (
-    <div class="stack">
-      {hasTeams(token.role) && (
-        <Form
-          id={`teams of ${name}`}
-          submit="Save their teams"
-          done="Saved."
-          onSubmit={(values) => call("SetTokenTeams", { name, ...teamsOf(values) })}
-        >
-          <TeamFields token={token} />
-        </Form>
-      )}
-      <Form
-        submit="Set their password"
-        done={`Set. Give it to ${name}, who can then choose their own.`}
-        clears
-        onSubmit={(values) => call("SetPassword", { name, password: values("password") })}
-      >
-        <div class="fields">
-          <Field
-            label={`A new password for ${name}`}
-            hint="If they have forgotten theirs. 12 characters or more. It signs them out everywhere."
-          >
-            <input name="password" autocomplete="off" minLength={12} required />
-          </Field>
-        </div>
-      </Form>
-    </div>
+    <Card
+      title="Second factors"
+      hint="Someone without one is signed out, and can then do nothing but set one up. Hubs and programs go on as before."
+    >
+      <Loaded query={query}>
+        {({ requiresSecondFactor }) => (
+          <Form id="policy" submit="Save" done="Saved." onSubmit={save}>
+            <label class="inline">
+              <input type="checkbox" name="required" defaultChecked={requiresSecondFactor} />{" "}
+              Require one of every person
+            </label>
+          </Form>
+        )}
+      </Loaded>
+    </Card>
   );
 }
 
+function waysIn({ issuer, isCutOff, isProgram, hasPassword, hasSecondFactor }: Token) {
+  if (issuer) return isCutOff ? "Cut off" : "Provider";
+  const first = hasPassword ? "Password" : "Token";
+  return first + (hasSecondFactor ? " and code" : isProgram ? ", for a program" : "");
+}
+
+function Expiry({ time }: { time?: string }) {
+  if (!time) return <>Never</>;
+  const date = formatIn(time, browserZone, "date");
+  if (!expiresSoon(time)) return <>{date}</>;
+  return <strong>{Date.parse(time) < Date.now() ? `Expired ${date}` : date}</strong>;
+}
+
 function TokenRow({ token }: { token: Token }) {
-  const { name, role, resident, teams, createTime } = token;
+  const { name, role, resident, teams, issuer, isCutOff, lastUseTime } = token;
   const caller = useCaller();
   const [isOpen, setOpen] = useState(false);
   const action = useAction();
   const revoke = () => {
-    if (confirm(`Revoke the token of ${name}? It stops working at once.`))
+    if (
+      confirm(
+        issuer
+          ? `Cut ${name} off? They are signed out at once, and cannot sign in again.`
+          : `Revoke the token of ${name}? It stops working at once.`,
+      )
+    )
       action.run(() => call("RevokeToken", { name }));
   };
   return (
@@ -145,36 +154,52 @@ function TokenRow({ token }: { token: Token }) {
       <tr>
         <th scope="row">{name}</th>
         <td>
-          {roles[role]?.[0]}
+          {roles[role]?.[0] ?? "None"}
           {resident && ` of ${resident}`}
         </td>
-        <td class="prose">{role === "ROLE_DEVICE" ? "Nobody" : teams.join(", ") || "Everyone"}</td>
-        <td>{createTime && formatIn(createTime, browserZone, "date")}</td>
+        <td class="prose">
+          {role === "ROLE_ADMINISTRATOR" || token.allTeams
+            ? "Everyone"
+            : teams.join(", ") || "Nobody"}
+        </td>
+        <td class="prose">{waysIn(token)}</td>
+        <td>{lastUseTime ? formatTime(lastUseTime, browserZone) : "No record"}</td>
+        <td>
+          <Expiry time={token.expireTime} />
+        </td>
         <td>
           {name === caller.name ? (
             <span class="hint">This is you</span>
           ) : (
             <div class="tools">
-              {role !== "ROLE_DEVICE" && (
+              <button
+                class="plain"
+                aria-label={`Change ${name}`}
+                aria-expanded={isOpen}
+                onClick={() => setOpen(!isOpen)}
+              >
+                Change
+              </button>
+              {isCutOff ? (
                 <button
                   class="plain"
-                  aria-label={`Change ${name}`}
-                  aria-expanded={isOpen}
-                  onClick={() => setOpen(!isOpen)}
+                  aria-label={`Readmit ${name}`}
+                  onClick={() => action.run(() => call("ReadmitPerson", { name }))}
                 >
-                  Change
+                  Readmit
+                </button>
+              ) : (
+                <button class="plain" aria-label={`Revoke ${name}`} onClick={revoke}>
+                  Revoke
                 </button>
               )}
-              <button class="plain" aria-label={`Revoke ${name}`} onClick={revoke}>
-                Revoke
-              </button>
             </div>
           )}
         </td>
       </tr>
       {(isOpen || action.error) && (
         <tr>
-          <td class="prose" colSpan={5}>
+          <td class="prose" colSpan={7}>
             <Failure error={action.error} />
             {isOpen && <Account token={token} />}
           </td>
@@ -191,10 +216,14 @@ export function Tokens() {
   return (
     <>
       <NewToken />
+      <SecondFactorPolicy />
       <Card title="Tokens in use">
         <Loaded query={query}>
           {(answers) => (
-            <Table label="Tokens" columns={["Name", "Role", "Sees", "Made", "Action"]}>
+            <Table
+              label="Tokens"
+              columns={["Name", "Role", "Sees", "Signs in by", "Last used", "Expires", "Action"]}
+            >
               {answers
                 .flatMap((answer) => answer.tokens)
                 .map((token) => (

@@ -9,7 +9,8 @@ type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 const isTick = (field: Control): field is HTMLInputElement =>
   field.type === "checkbox" || field.type === "radio";
 /** A secret is not written down. */
-const isSecret = (field: Control) => field.type === "password" || field.autocomplete === "off";
+const isSecret = (field: Control) =>
+  field.type === "password" || ["off", "one-time-code"].includes(field.autocomplete);
 const nameOf = (field: Control) => field.name || (field.labels?.[0]?.textContent ?? "");
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
