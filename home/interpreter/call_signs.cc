@@ -4,9 +4,12 @@
 
 #include <bit>
 #include <cmath>
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -105,7 +108,13 @@ absl::Duration LongestVisit(const Occurrence& call) {
   return call.planned_length + std::max(kLongestOverstay, call.planned_length / 2);
 }
 
-// Callers come to the front, where a door is named so. Any other is mostly the way to the garden.
+bool IsNamed(const SensorState& door, std::initializer_list<const char*> words) {
+  const std::string name = absl::AsciiStrToLower(door.device->name());
+  return std::ranges::any_of(words,
+                             [&](const char* word) { return absl::StrContains(name, word); });
+}
+
+// Callers come to the front, where a door is named so, or else to any that is not at the back.
 std::vector<int> MainDoors(const HomeState& known, absl::Time since) {
   std::vector<int> all;
   std::vector<int> front;
@@ -113,9 +122,9 @@ std::vector<int> MainDoors(const HomeState& known, absl::Time since) {
     const SensorState& door = known.sensors[i];
     if (!door.outside_door || !door.HasFired()) continue;
     if (door.device->retired() && door.last_heard < since) continue;
+    if (IsNamed(door, {"back", "rear", "garden", "patio", "balcony", "terrace"})) continue;
     all.push_back(i);
-    const std::string name = absl::AsciiStrToLower(door.device->name());
-    if (absl::StrContains(name, "front") || absl::StrContains(name, "main")) front.push_back(i);
+    if (IsNamed(door, {"front", "main"})) front.push_back(i);
   }
   return front.empty() ? all : front;
 }
@@ -192,7 +201,7 @@ class CallScene {
 
   // Why a visit could not have been seen.
   std::optional<Doubt> Blindness() const {
-    if (doors_.empty()) return Doubt{"No sensor on an outside door has been seen to work."};
+    if (doors_.empty()) return Doubt{"No sensor on the front door has been seen to work."};
     const bool knows_door = std::ranges::count(doors_, plan_.carers_door) > 0;
     std::optional<Doubt> doubt;
     for (const int door : doors_) {

@@ -33,8 +33,9 @@ class CarePlan(unittest.TestCase):
         self.events, self.home = self.folder / "events.csv", self.folder / "home.toml"
 
     def simulate(self, change, plan, days=18):
-        self.events.write_text(hearth("simulate", "--residents", 1, "--days", days, "--no-heartbeats",
-                                      "--change", change, "--until", "2026-03-20 22:00").stdout)
+        made = hearth("simulate", "--residents", 1, "--days", days, "--no-heartbeats",
+                      "--change", change, "--until", "2026-03-20 22:00")
+        self.events.write_text(made.stdout)
         self.home.write_text(plan)
         return [self.events, "--home", self.home, "--timezone", "Europe/London"]
 

@@ -213,11 +213,13 @@ TEST(CallVerdicts, NothingIsMissedInAnOutageAnAbsenceOrAfterThePlansEnd) {
   EXPECT_EQ(home.VerdictsAt(home.At(5, 20)), "??ax");
 }
 
-TEST(CallVerdicts, WithoutADoorSensorNothingCanBeTold) {
+TEST(CallVerdicts, WithoutASensorOnTheFrontDoorNothingCanBeTold) {
   PlannedHome home(Call("08:00", "08:30"));
   home.Live(2);
   home.Visit(home.At(0, 8), 30);
-  home.Lose(absl::InfinitePast(), absl::InfiniteFuture(), {kFront, kBack});
+  home.Lose(absl::InfinitePast(), absl::InfiniteFuture(), {kFront});
+  EXPECT_EQ(home.VerdictsAt(home.At(1, 20)), "??");
+  home.Lose(absl::InfinitePast(), absl::InfiniteFuture(), {kBack});
   EXPECT_EQ(home.VerdictsAt(home.At(1, 20)), "??");
 }
 
