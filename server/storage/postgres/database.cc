@@ -55,7 +55,7 @@ absl::StatusOr<std::unique_ptr<Connection>> Database::Connect(const CallOff& cal
       *is_primary = true;
       return connection;
     }
-    faults[place] = fmt::format("{} is a replica", hosts_[place].at("host"));
+    faults[place] = fmt::format("host {} of the list is a replica", place + 1);
   }
   std::erase(faults, "");
   return absl::UnavailableError("no primary of the database answers: " +

@@ -28,8 +28,14 @@ class Standby : public ::testing::Test {
   Standby() {
     EXPECT_TRUE(active_.Lead(clock_));
     Must(Migrate(*active_.store, Migrations()));
-    server_ =
-        Must(Server::Open({.data_dir = folder_.path(), .shared_store = active_.store}, clock_));
+    Restart();
+  }
+
+  void Restart(int keep_days = 0) {
+    server_.reset();
+    server_ = Must(Server::Open(
+        {.data_dir = folder_.path(), .keep_days = keep_days, .shared_store = active_.store},
+        clock_));
     client_.emplace(server_->Channel(), server_->admin_token());
   }
 
@@ -125,6 +131,23 @@ TEST_F(Standby, KeepsNothingAheadOfTheActiveNodesClock) {
   clock_.Set(ahead.Now());
   Send("a", clock_.Now() - absl::Minutes(1), absl::Minutes(1), 1);
   ExpectTrueAndWarm();
+}
+
+TEST_F(Standby, DropsWhatRetentionDeletes) {
+  constexpr int kKeptDays = 120;
+  AddHome("a", 10);
+  WarmUp(warmer_, standby_);
+  const absl::CivilDay first_kept = absl::ToCivilDay(clock_.Now(), absl::UTCTimeZone()) - 4;
+  clock_.Set(clock_.Now() + absl::Hours(24 * (kKeptDays - 4)));
+  Restart(kKeptDays);
+  Send("a", clock_.Now() - absl::Minutes(2), absl::Minutes(1), 1);
+  Must(server_->ApplyRetention());
+  Must(active_.store->Sync());
+
+  const std::optional<Event> first = Must(EventLog(*active_.store).First("a"));
+  EXPECT_EQ(absl::ToCivilDay(first.value_or(Event()).time, absl::UTCTimeZone()), first_kept);
+  const auto oldest_day = WarmUp(warmer_, standby_).lower_bound("D")->first;
+  EXPECT_EQ(Key::LastDate(oldest_day), first_kept);
 }
 
 TEST_F(Standby, ForgetsTheErasedAlsoWhenTheirIdIsUsedAgain) {
