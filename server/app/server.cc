@@ -47,6 +47,7 @@
 #include "server/records/people/details_book.h"
 #include "server/records/people/staff_book.h"
 #include "server/storage/migrations.h"
+#include "server/storage/postgres/active_store.h"
 
 namespace hearth::server {
 // Each part uses only those above it, so they stop in a safe order.
@@ -67,6 +68,7 @@ struct Server::Parts {
     TrustIssuer();
     RETURN_IF_ERROR(residents.Load());
     RETURN_IF_ERROR(alerts.Load());
+    RETURN_IF_ERROR(HoldCurrentAlerts());
     // Damage in these is no reason to watch nobody. Health tells of it.
     for (const absl::Status& status :
          {staff.Load(), sessions.Load(), audit.Load(), erasure.Finish()}) {
@@ -75,6 +77,20 @@ struct Server::Parts {
     RETURN_IF_ERROR(board.Load());
     for (const std::string& resident : alerts.with_damage()) board.NoteDamage(resident);
     return outbox.Load();
+  }
+
+  // The outbox and the watches are about to read each of them, and its messages, several times.
+  absl::Status HoldCurrentAlerts() const {
+    auto* const shared = dynamic_cast<ActiveStore*>(store.get());
+    if (shared == nullptr) return absl::OkStatus();
+    std::vector<Key> prefixes;
+    alerts.VisitCurrent([&](const AlertBook::Brief& brief) {
+      prefixes.push_back(Key(Table::kAlert).Add(brief.number));
+      prefixes.push_back(Key(Table::kDelivery).Add(std::to_string(brief.number)));
+    });
+    const absl::Status status = shared->Hold(prefixes);
+    // Damage is met again, and told of, where each is read.
+    return absl::IsDataLoss(status) ? absl::OkStatus() : status;
   }
 
   void AddServices() {

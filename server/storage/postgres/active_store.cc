@@ -33,6 +33,7 @@ class PostgresStore : public ActiveStore {
         }) {}
 
   absl::Status Load() override;
+  absl::Status Hold(const std::vector<Key>& prefixes) override;
   void Hurry() override { committer_.Hurry(); }
 
   absl::Status Sync() override { return committer_.Sync(); }
@@ -76,6 +77,17 @@ absl::Status PostgresStore::Load() {
     ASSIGN_OR_RETURN(HeldRecords held, HeldRecords::Load(connection, committer_.last_commit()));
     const absl::MutexLock lock(&mutex_);
     held_ = std::move(held);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status PostgresStore::Hold(const std::vector<Key>& prefixes) {
+  RETURN_IF_ERROR(Sync());
+  return Read(short_reads_, [&](Connection& connection) {
+    ASSIGN_OR_RETURN(HeldRecords more,
+                     HeldRecords::Load(connection, committer_.last_commit(), prefixes));
+    const absl::MutexLock lock(&mutex_);
+    held_.Merge(std::move(more));
     return absl::OkStatus();
   });
 }

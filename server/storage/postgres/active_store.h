@@ -7,7 +7,7 @@
 #pragma once
 
 #include <memory>
-#include <string>
+#include <vector>
 
 #include "base/clock.h"
 #include "server/storage/postgres/database.h"
@@ -36,6 +36,9 @@ class ActiveStore : public Store {
                                             const Term& term);
   // Call it once, before any read or write. `own` must have followed the record up to the term.
   virtual absl::Status Load() = 0;
+  // Also holds the records with these prefixes in memory, which saves a round trip for each. Call
+  // it while nothing else is written.
+  virtual absl::Status Hold(const std::vector<Key>& prefixes) = 0;
   // From now on it fails as soon as the lease lapses, so that nothing holds a stop up.
   virtual void Hurry() = 0;
 };

@@ -46,11 +46,6 @@ std::string_view HomeOf(std::string_view key) {
   return is_of_home ? key.substr(0, end + 1) : "";
 }
 
-bool IsInHeldTable(const std::string& key) {
-  if (key.empty() || std::ranges::count(kHeldTables, Table{key.front()}) == 0) return false;
-  return Table{key.front()} != Table::kEvents || !HomeOf(key).empty();
-}
-
 }  // namespace
 
 absl::StatusOr<HeldRecords> HeldRecords::Load(Connection& connection, int64_t known) {
@@ -69,6 +64,30 @@ absl::StatusOr<HeldRecords> HeldRecords::Load(Connection& connection, int64_t kn
       spans.push_back({gap.past, std::move(past)});
     }
   }
+  RETURN_IF_ERROR(held.Fill(connection, known, spans));
+  return held;
+}
+
+absl::StatusOr<HeldRecords> HeldRecords::Load(Connection& connection, int64_t known,
+                                              const std::vector<Key>& prefixes) {
+  HeldRecords held;
+  std::vector<KeySpan> spans;
+  for (const Key& prefix : prefixes) {
+    held.prefixes_.insert(prefix.bytes());
+    spans.push_back(KeySpan::Of(Range{prefix}));
+  }
+  RETURN_IF_ERROR(held.Fill(connection, known, spans));
+  return held;
+}
+
+void HeldRecords::Merge(HeldRecords other) {
+  records_.merge(other.records_);
+  prefixes_.merge(other.prefixes_);
+  gaps_.merge(other.gaps_);
+}
+
+absl::Status HeldRecords::Fill(Connection& connection, int64_t known,
+                               const std::vector<KeySpan>& spans) {
   for (size_t first = 0; first < spans.size(); first += kSpansLoadedTogether) {
     std::vector<std::string_view> froms;
     std::vector<std::string_view> pasts;
@@ -80,10 +99,21 @@ absl::StatusOr<HeldRecords> HeldRecords::Load(Connection& connection, int64_t kn
         const Rows rows,
         connection.Run(kReadSpans, {Parameter(froms), Parameter(pasts), known}, kWaitToRead));
     for (int row = 0; row < rows.size(); ++row) {
-      held.records_.emplace_hint(held.records_.end(), rows.Bytes(row, 0), rows.Bytes(row, 1));
+      records_.emplace_hint(records_.end(), rows.Bytes(row, 0), rows.Bytes(row, 1));
     }
   }
-  return held;
+  return absl::OkStatus();
+}
+
+std::string HeldRecords::EndOfHeld(const std::string& key) const {
+  if (key.empty()) return "";
+  if (const std::string_view home = HomeOf(key); !home.empty()) return Key::Past(std::string(home));
+  const Table table{key.front()};
+  if (table != Table::kEvents && std::ranges::count(kHeldTables, table) > 0)
+    return Key::Past(key.substr(0, 1));
+  const auto next = prefixes_.upper_bound(key);
+  const bool has_prefix = next != prefixes_.begin() && key.starts_with(*std::prev(next));
+  return has_prefix ? Key::Past(*std::prev(next)) : "";
 }
 
 const KeySpan* HeldRecords::GapOf(const std::string& key) const {
@@ -93,7 +123,7 @@ const KeySpan* HeldRecords::GapOf(const std::string& key) const {
 
 bool HeldRecords::Holds(const std::string& key) const {
   const KeySpan* gap = GapOf(key);
-  return IsInHeldTable(key) && (gap == nullptr || key < gap->from || key >= gap->past);
+  return !EndOfHeld(key).empty() && (gap == nullptr || key < gap->from || key >= gap->past);
 }
 
 void HeldRecords::Apply(const Batch::Change& change) {
@@ -121,10 +151,7 @@ void HeldRecords::Trim(const std::string& home) {
 }
 
 HeldRecords::Copies HeldRecords::Take(KeySpan& span) const {
-  if (span.empty() || !IsInHeldTable(span.from)) return {};
-  if (const std::string home(HomeOf(span.from)); !home.empty() && span.past > Key::Past(home)) {
-    return {};
-  }
+  if (span.empty() || span.past > EndOfHeld(span.from)) return {};
   KeySpan held = span;
   if (const KeySpan* gap = GapOf(span.from);
       gap != nullptr && gap->from < span.past && span.from < gap->past) {

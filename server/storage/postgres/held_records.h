@@ -5,6 +5,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,6 +21,10 @@ class HeldRecords {
 
   // In a few statements, while nothing is written.
   static absl::StatusOr<HeldRecords> Load(Connection& connection, int64_t known);
+  // The same for those with these prefixes, in other tables. None is a prefix of another.
+  static absl::StatusOr<HeldRecords> Load(Connection& connection, int64_t known,
+                                          const std::vector<Key>& prefixes);
+  void Merge(HeldRecords other);
 
   void Apply(const Batch::Change& change);
 
@@ -28,12 +33,16 @@ class HeldRecords {
   Copies Take(KeySpan& span) const;
 
  private:
+  absl::Status Fill(Connection& connection, int64_t known, const std::vector<KeySpan>& spans);
+  // Where the keys end that are held together with this one, but for a gap. Empty if none is.
+  std::string EndOfHeld(const std::string& key) const;
   bool Holds(const std::string& key) const;
   // The days between a home's first and its newest, or null if all are held.
   const KeySpan* GapOf(const std::string& key) const;
   void Trim(const std::string& home);
 
   std::map<std::string, std::string> records_;
+  std::set<std::string> prefixes_;
   std::map<std::string, KeySpan, std::less<>> gaps_;  // By the start that a home's keys share.
 };
 

@@ -203,9 +203,12 @@ TEST_F(SharedStore, WhatAHomesWatchReadsNeedsNoDatabase) {
   for (uint64_t day = 1; day <= 9; ++day) {
     Must(AppendTo(*first_.store, Key(home).Add(day), std::to_string(day)));
   }
+  Must(AppendTo(*first_.store, kSharedKey, "held"));
   first_.store.reset();
   ASSERT_TRUE(second_.Lead(clock_));
+  Must(second_.store->Hold({kSharedKey}));
   shared_.Run("UPDATE hearth.records SET value = '?'");
+  EXPECT_EQ(Must(second_.store->Get(kSharedKey)), "held");
   std::string days;
   Must(second_.store->Scan({home}, [&](auto, std::string_view value) {
     days += value;

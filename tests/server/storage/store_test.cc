@@ -226,6 +226,7 @@ absl::StatusOr<std::shared_ptr<Store>> OpenShared(const std::filesystem::path& f
   const auto node = std::make_shared<testing::TestNode>(databases[folder], std::move(own));
   if (!node->Lead(clock)) return absl::InternalError("the lease was not freed");
   RETURN_IF_ERROR(Migrate(*node->store, Migrations()));
+  RETURN_IF_ERROR(node->store->Hold({Key(Table::kAlert).Add("ab")}));
   return std::shared_ptr<Store>(node, node->store.get());
 }
 
