@@ -22,6 +22,9 @@ absl::StatusOr<Lease::Sight> Lease::Look() {
   if (!connection_ || connection_->IsSpent()) unchanged_since_.reset();
   RETURN_IF_ERROR(database_.Reconnect(connection_, call_off_));
   if (!has_schema_) {
+    ASSIGN_OR_RETURN(has_schema_, HasSchema(*connection_));
+  }
+  if (!has_schema_) {
     RETURN_IF_ERROR(connection_->RunScript("BEGIN"));
     RETURN_IF_ERROR(MakeSchema(*connection_).status());
     RETURN_IF_ERROR(connection_->RunScript("COMMIT"));
