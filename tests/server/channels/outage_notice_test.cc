@@ -40,7 +40,7 @@ class OutOfReach : public ::testing::Test {
 
   const DeliveryConfig config_ = ConfigWith({"desk", "manager", "analyst"}, R"(
       recipients.son = {email = "son@example.org", audience = "relative"}
-      routes.all = {to = "desk", escalate_to = "manager", escalate_after = "10m"}
+      routes.all = {to = "desk", escalate_to = "manager", escalate_after_minutes = 10}
       routes.family = {residents = "a", to = "son"}
       routes.trends = {categories = "behaviour", to = "analyst"})");
   Staffing staffing_;
