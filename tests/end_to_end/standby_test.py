@@ -1,4 +1,5 @@
 """Nodes that share one PostgreSQL: the lease, standing by, and moving a store in and out."""
+import json
 import os
 import shutil
 import signal
@@ -6,6 +7,7 @@ import subprocess
 import threading
 import unittest
 import urllib.error
+import urllib.request
 
 from harness import use_debian_python
 
@@ -48,6 +50,18 @@ def press(node, resident):
     node.call("IngestEvents", {"resident": resident, "events": events})
 
 
+def from_page(node, path, body, cookie=""):
+    """As from a browser, through a proxy."""
+    headers = {"Host": "hearth.example.org", "X-Hearth-Request": "1", "Cookie": cookie}
+    url = f"http://{node.http}{path}"
+    return LOCAL.open(urllib.request.Request(url, json.dumps(body).encode(), headers), timeout=60)
+
+
+def sign_in(node):
+    with from_page(node, "/session", {"token": node.token}) as answer:
+        return answer.headers["Set-Cookie"].split(";")[0]
+
+
 def files_with(text, folder):
     def holds(path):
         try:
@@ -71,7 +85,10 @@ class Lease(unittest.TestCase):
         first.run("simulate", "--residents", 1, "--days", 3)
         events = first.run("export", "simulated-1-001").stdout
         second = self.node(like=first)
+        kept, ended = sign_in(first), sign_in(first)
+        from_page(first, "/session/end", {}, ended).close()
         becomes_warm(second)
+        self.assertIn("hearth_certificate_expiry_timestamp_seconds", second.scrape())
         self.assertEqual((health(first), health(second)), ((SERVING, 200), (NOT_SERVING, 503)))
         self.assertRaisesRegex(ApiError, "503.*stands by", second.call, "ListAlerts")
         self.assertRaisesRegex(ApiError, "503.*stands by", second.open, "/")
@@ -87,6 +104,9 @@ class Lease(unittest.TestCase):
         self.assertEqual(health(second), (SERVING, 200))
         self.assertEqual(second.call("GetCaller")["name"], "admin")
         self.assertEqual(second.run("export", "simulated-1-001").stdout, events)
+        from_page(second, "/api/v1/ListAlerts", {}, kept).close()
+        with self.assertRaisesRegex(urllib.error.HTTPError, "401"):
+            from_page(second, "/api/v1/ListAlerts", {}, ended)
 
     def test_a_node_that_was_frozen_writes_and_sends_nothing(self):
         thawed = threading.Event()
