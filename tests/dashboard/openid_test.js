@@ -240,7 +240,7 @@ describe("OpenID Connect", () => {
     await sees(page, "not begun in this tab");
   });
 
-  it("is no way round a second factor that is required", async (test) => {
+  it("is no way round a second factor that is required", async () => {
     provider.people.one = { name: "One", roles: ["it"], amr: ["pwd"] };
     provider.people.two = { name: "Two", roles: ["it"], amr: ["pwd", "otp"] };
     const sessionOf = async (who) => {
