@@ -66,8 +66,9 @@ void PrintCohortModels(const v1::ListCohortModelsResponse& response) {
 void PrintCohortModel(const v1::CohortModel& model) {
   fmt::print("The {} model as of {}: {} residents\n", model.name(), model.date(),
              model.residents());
-  fmt::print("{} of {} features kept; {} components hold {} of their variance\n",
-             model.kept_features(), model.features(), model.components(),
+  fmt::print("{} of {} features kept; {} {} {} of their variance\n", model.kept_features(),
+             model.features(), model.components(),
+             model.components() == 1 ? "component holds" : "components hold",
              Percent(model.explained_variance()));
   for (const v1::Cohort& cohort : model.cohorts()) {
     fmt::print("\n{}: {} residents\n", cohort.name(), cohort.residents());
