@@ -27,6 +27,8 @@ constexpr double kShareOfSlowChange = 0.25;
 // A finding about the whole home names each room that moved by this share of the one that moved
 // most.
 constexpr double kShareOfNamedRoom = 0.4;
+// A change goes on while its newest days keep this share of it.
+constexpr double kShareOfLastingChange = 0.75;
 
 struct Levels {
   double usual = NAN;
@@ -206,6 +208,16 @@ bool Ground(const History& history, Shift& shift) {
   shift.first = shift.baseline_end = OnsetOf(history, shift, *showing);
   if (!shows(*showing)) shift = found;
   return true;
+}
+
+bool GoesOnFrom(const History& history, const Shift& shift, int day) {
+  Shift lately = shift;
+  lately.first = std::max(shift.first, day);
+  return std::ranges::any_of(PlainMeasures(history, shift.change.scope), [&](const Measure& plain) {
+    return PlainSize(history, lately, plain) >= 1 &&
+           LevelsOf(history, lately, plain).move >=
+               kShareOfLastingChange * LevelsOf(history, shift, plain).move;
+  });
 }
 
 std::optional<v1::Evidence> EvidenceOf(const History& history, const Shift& shift,

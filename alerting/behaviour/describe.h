@@ -19,6 +19,9 @@ std::vector<DatedValue> DaysBetween(const History& history, const Measure& measu
 // that shows it best. Returns whether any does, by enough to be worth a call.
 bool Ground(const History& history, Shift& shift);
 
+// Whether a grounded shift shows about as plainly from `day` on as it does over all of its days.
+bool GoesOnFrom(const History& history, const Shift& shift, int day);
+
 // The measure from the shift's first day on, against the 12 weeks up to its baseline's end. Empty
 // if either was not observed.
 std::optional<v1::Evidence> EvidenceOf(const History& history, const Shift& shift,

@@ -124,15 +124,21 @@ std::vector<std::string> BehaviourDetectorNames() {
 std::vector<EpisodeStep> EvaluateBehaviour(const Evaluation& evaluation) {
   std::vector<EpisodeStep> steps;
   if (evaluation.history.days.empty() || IsLongOffTheirFeet(evaluation)) return steps;
-  const Episodes episodes = ReadEpisodes(evaluation.history, evaluation.episodes);
+  Episodes episodes = ReadEpisodes(evaluation.history, evaluation.episodes);
   History history = ResidentAlone(evaluation.history, episodes, steps);
 
   for (const Episode& episode : episodes.behaviour) {
     if (episode.ended) SetAside(episode, history);
   }
-  for (const Episode& episode : episodes.behaviour) {
+  for (Episode& episode : episodes.behaviour) {
     if (episode.ended) continue;
-    if (auto step = FollowEpisode(history, episode)) steps.push_back(*std::move(step));
+    std::optional<EpisodeStep> step = FollowEpisode(history, episode);
+    if (!step) continue;
+    // Whatever was joined to it and goes on is raised this same morning.
+    if (step->kind == v1::ALERT_ENTRY_KIND_ENDED && !episode.change.scope.weekday) {
+      episode.ended = static_cast<int>(history.days.size()) - 1;
+    }
+    steps.push_back(*std::move(step));
   }
   // One changed weekday pulls down every window that holds it.
   for (const Episode& episode : episodes.behaviour) {

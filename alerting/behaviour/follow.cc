@@ -43,7 +43,11 @@ std::optional<EpisodeStep> FollowMeasure(const History& history, const Episode& 
   const int untold = episode.told + (change.scope.hours.end <= kNightEndHour ? 1 : 0);
   const auto baseline =
       DaysBetween(history, measure, episode.reference_end - kBaselineDays, episode.reference_end);
-  const auto until_told = DaysBetween(history, measure, episode.changed, untold);
+  auto until_told = DaysBetween(history, measure, episode.changed, untold);
+  // They are set aside if they were also those of an episode that has ended.
+  if (until_told.empty() && episode.told_evidence->has_scope()) {
+    until_told = {{history.days.back().date, episode.told_evidence->recent()}};
+  }
   const auto since = DaysBetween(history, measure, untold, INT32_MAX);
   if (baseline.size() < 2 || until_told.empty() || since.size() < patience.worse)
     return std::nullopt;

@@ -40,6 +40,26 @@ bool HasEvidence(const v1::Alert& alert, const std::string& (v1::Evidence::*fiel
   return has(alert) || std::ranges::any_of(alert.history(), has);
 }
 
+// Less of the same room, at hours that people were not told of: a lost evening meal is news, also
+// during an alert about breakfast.
+bool IsAnotherLoss(const Change& change, const Episode& episode) {
+  const Scope& scope = change.scope;
+  const auto overlaps = [&](const Scope& told) {
+    return told.room == scope.room && told.hours.SharedWith(scope.hours) > 0;
+  };
+  return !change.rises && !episode.change.rises && !scope.room.empty() &&
+         scope.room == episode.change.scope.room && !overlaps(episode.change.scope) &&
+         std::ranges::none_of(episode.alert->evidence(), [&](const v1::Evidence& piece) {
+           return overlaps(FromProto(piece.scope()));
+         });
+}
+
+// What has lasted through the usual days that ended an episode was never part of it.
+bool Outlasts(const History& history, const Shift& shift, const Episode& episode) {
+  return episode.ended && !episode.accepted &&
+         GoesOnFrom(history, shift, *episode.ended - kDaysOfEcho);
+}
+
 bool BelongsTo(const History& history, const Shift& shift, const Episode& episode) {
   const bool has_moved = HasEvidence(*episode.alert, &v1::Evidence::unit, "clock");
   if (!AreRelated(shift.change, episode.change) &&
@@ -50,17 +70,20 @@ bool BelongsTo(const History& history, const Shift& shift, const Episode& episod
   // A change of the whole day has faint effects at every hour, and what is faint is dated badly.
   const bool is_wide = has_moved || (ExplainsOthers(episode.change) && !shift.change.rises);
   const bool began_together = shift.baseline_end <= episode.told + (is_wide ? kDaysOfEcho : 0);
+  if (!episode.ended && IsAnotherLoss(shift.change, episode)) return false;
   if (!episode.ended) return same || began_together;
   // It is old news if it rests on the days of an episode that is over.
   if (episode.accepted) return began_together;
   return std::ssize(history.days) <= *episode.ended + kDaysOfEcho &&
-         shift.baseline_end <= std::max(episode.raised, *episode.ended - kDaysOfEcho);
+         shift.baseline_end <= std::max(episode.raised, *episode.ended - kDaysOfEcho) &&
+         !Outlasts(history, shift, episode);
 }
 
-bool GoesWith(const Shift& shift, const SignsOfChange& change) {
+bool GoesWith(const History& history, const Shift& shift, const SignsOfChange& change) {
   const Shift& lead = change.signs.front().shift;
   if (!AreRelated(shift.change, lead.change)) return false;
   if (change.episode == nullptr && lead.strength >= 1) return true;
+  if (change.episode != nullptr && Outlasts(history, shift, *change.episode)) return false;
   return ExplainsOthers(lead.change) && std::abs(shift.first - lead.first) <= kDaysOfDoubt;
 }
 
@@ -106,7 +129,7 @@ std::vector<SignsOfChange> JoinSigns(const History& history, std::vector<Sign> s
     });
     const Episode* episode = known == episodes.rend() ? nullptr : &*known;
     auto change = std::ranges::find_if(changes, [&](const SignsOfChange& one) {
-      return episode != nullptr ? one.episode == episode : GoesWith(sign.shift, one);
+      return episode != nullptr ? one.episode == episode : GoesWith(history, sign.shift, one);
     });
     if (change == changes.end()) change = changes.insert(change, {episode, {}});
     change->signs.push_back(std::move(sign));

@@ -205,6 +205,22 @@ TEST(Episodes, AMealThatIsStillMissedOnSomeDaysIsNamedByItsHoursAndIsNotOver) {
   EXPECT_FALSE(alerts[0].has_ended_at());
 }
 
+TEST(Episodes, ALostEveningMealIsToldDuringAnAlertAboutLunch) {
+  LivedHome home([](int day, DayHabits& habits) {
+    if (day >= kOnset && day < kOnset + 6) habits.lunch_minutes = 0;
+    if (day >= kOnset + 3) NoDinner(habits);
+  });
+  KeepOnly(home, "room-use");
+  std::vector<Hours> hours;
+  for (const v1::Alert& alert : home.LiveUntil(kOnset + 9)) {
+    if (alert.kind() == "LESS_ROOM_USE")
+      hours.push_back(FromProto(alert.evidence(0).scope()).hours);
+  }
+  ASSERT_EQ(hours.size(), 2);
+  EXPECT_TRUE(hours[0].Holds(13) && !hours[0].Holds(18));
+  EXPECT_TRUE(hours[1].Holds(18));
+}
+
 TEST(Episodes, AShortSpellDoesNotHideItsRelapse) {
   LivedHome home([](int day, DayHabits& habits) {
     if ((day >= kOnset && day < kOnset + 4) || day >= kOnset + 20) MoreTrips(habits);
