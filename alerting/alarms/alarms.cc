@@ -45,6 +45,9 @@ Finding DescribeAlarm(const Home& home, std::span<const Event> soundings, bool i
   if (now - first >= kLateAlarm) {
     summary += fmt::format(" Hearth heard of it only {} later.", SayLength(now - first));
   }
+  if (now - first > kLongestFirstBacklog) {
+    summary += " If the hub's clock is wrong, it may have been just now.";
+  }
   if (AbsenceAt(home.resident, first)) summary += " The resident is marked as away.";
 
   Finding finding{.category = v1::ALERT_CATEGORY_SAFETY,

@@ -18,7 +18,7 @@ inline constexpr std::string_view kAlarmCaveat =
 // Whether the event is an alarm going off, outside a test.
 bool IsSounding(const Home& home, const Event& event);
 
-// A live hub's alarms from this time on are told. Earlier ones are history, however they were sent.
+// A live hub's alarms from this time on are told. Earlier ones are history, if its clock is right.
 absl::Time AlarmsToldFrom(const v1::Resident& resident, absl::Time now);
 
 // At most one step for each device. `soundings` are new and in order, and `open` are the resident's

@@ -143,10 +143,16 @@ TEST_F(Alarms, OneDoesNotWaitForADoubtAboutTheHubsClock) {
 TEST_F(Alarms, HistoryAndAHomeThatIsNoLongerMonitoredRaiseNone) {
   Press("Kitchen motion");
   server_.Send("a", {{"Pendant", now()}}, /*history=*/true);
-  server_.Send("a", {{"Pendant", now() - absl::Hours(24 * 30)}});
+  server_.Send("a", {{"Pendant", now() - absl::Hours(24 * 30)},
+                     {"Kitchen motion", now() - absl::Hours(24 * 29)}});
+  Must(server_.Call<v1::IngestEventsResponse, v1::IngestEventsRequest>(
+      fmt::format("resident: 'a' send_time {{ seconds: {0} }} events {{ sensor: 'Pendant' time {{ "
+                  "seconds: {1} }} }}",
+                  absl::ToUnixSeconds(now()), absl::ToUnixSeconds(now() - absl::Hours(24 * 20)))));
   Pass(absl::Minutes(10));
   Update("monitoring: MONITORING_ENDED");
   Press();
+  server_.Send("a", {{"Pendant", now() - absl::Hours(24 * 10)}});
   EXPECT_THAT(server_.Alerts(), IsEmpty());
 }
 

@@ -16,6 +16,16 @@ bool IsSoundingEvent(const Home& home, StoredEvent event) {
          alerting::IsSounding(home, event.ForDetectors());
 }
 
+// The end of a batch may be the present, whatever its times say. Were all of a batch told, a hub
+// that sends its past without saying so would sound every old alarm.
+constexpr absl::Duration kEndOfBatch = absl::Hours(1);
+
+bool IsTold(const Arrival& arrival, StoredEvent sounding, absl::Time now, Timing timing) {
+  const absl::Time from = alerting::AlarmsToldFrom(arrival.home->resident, now);
+  return sounding.time() >= from || (timing == Timing::kMayBeSlow && from <= now &&
+                                     sounding.time() >= arrival.events.back().time() - kEndOfBatch);
+}
+
 }  // namespace
 
 bool HasSounding(const Arrival& arrival) {
@@ -23,19 +33,29 @@ bool HasSounding(const Arrival& arrival) {
       arrival.events, [&](StoredEvent event) { return IsSoundingEvent(*arrival.home, event); });
 }
 
-std::vector<Soundings> LiveSoundings(std::span<const Arrival> arrivals, absl::Time now) {
+std::vector<Soundings> LiveSoundings(std::span<const Arrival> arrivals, absl::Time now,
+                                     Timing timing) {
   std::vector<Soundings> soundings;
   for (const Arrival& arrival : arrivals) {
     std::vector<Event> events;
     for (const StoredEvent event : arrival.events) {
-      if (IsSoundingEvent(*arrival.home, event) &&
-          event.time() >= alerting::AlarmsToldFrom(arrival.home->resident, now)) {
+      if (IsSoundingEvent(*arrival.home, event) && IsTold(arrival, event, now, timing)) {
         events.push_back(event.ForDetectors());
       }
     }
     if (!events.empty()) soundings.push_back({arrival.home, std::move(events)});
   }
   return soundings;
+}
+
+std::vector<StoredEvent> UntoldSoundings(const Arrival& arrival, absl::Time now) {
+  std::vector<StoredEvent> untold;
+  for (const StoredEvent event : arrival.events) {
+    if (IsSoundingEvent(*arrival.home, event) && !IsTold(arrival, event, now, Timing::kMayBeSlow)) {
+      untold.push_back(event);
+    }
+  }
+  return untold;
 }
 
 absl::StatusOr<std::vector<Soundings>> StoredSoundings(std::span<const HomePtr> homes,

@@ -16,8 +16,14 @@ struct Soundings {
 
 bool HasSounding(const Arrival& arrival);
 
-// Of the new events of a live batch.
-std::vector<Soundings> LiveSoundings(std::span<const Arrival> arrivals, absl::Time now);
+// A hub that does not state its time may have a clock that is slow by any amount.
+enum class Timing { kChecked, kMayBeSlow };
+
+// Of the new events of a live batch, which are in order.
+std::vector<Soundings> LiveSoundings(std::span<const Arrival> arrivals, absl::Time now,
+                                     Timing timing);
+// The rest of the alarms in such a batch from a hub that may be slow: those taken for history.
+std::vector<StoredEvent> UntoldSoundings(const Arrival& arrival, absl::Time now);
 
 // All that are stored, up to `until`: one entry for each, the earliest first.
 absl::StatusOr<std::vector<Soundings>> StoredSoundings(std::span<const HomePtr> homes,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "alerting/wording/phrases.h"
 #include "base/status_macros.h"
@@ -30,6 +31,10 @@ constexpr int kMostCorrections = 16;
 
 bool IsNegligible(absl::Duration error) { return absl::AbsDuration(error) <= kClockTolerance; }
 
+bool IsPossible(absl::Time time, absl::Time now) {
+  return absl::ToUnixMillis(time) >= kEarliestMillis && time <= now + kMostAhead;
+}
+
 absl::Duration ShiftOf(const v1::Resident& resident, const std::string& sender) {
   const auto wrong = WrongClocks(resident);
   const auto found = wrong.find(sender);
@@ -37,15 +42,14 @@ absl::Duration ShiftOf(const v1::Resident& resident, const std::string& sender) 
 }
 
 // An event takes the newest correction under which it can have happened.
-void ApplyCorrections(const v1::Resident& resident, const std::string& sender, absl::Time latest,
+void ApplyCorrections(const v1::Resident& resident, const std::string& sender, absl::Time now,
                       std::vector<StoredEvent>& events) {
   const auto& all = resident.clock_corrections();
   if (all.empty()) return;
   for (StoredEvent& event : events) {
     const auto fitting = std::find_if(all.rbegin(), all.rend(), [&](const auto& correction) {
       const absl::Time time = event.time() + FromProto(correction.shift());
-      return correction.sender() == sender && time <= latest &&
-             absl::ToUnixMillis(time) >= kEarliestMillis &&
+      return correction.sender() == sender && IsPossible(time, now) &&
              (!correction.has_hub_start_time() ||
               event.time() > FromProto(correction.hub_start_time()));
     });
@@ -74,8 +78,9 @@ absl::Status HubClocks::Correct(const Sending& sending, Arrival& arrival) {
     if (!doubts_.empty()) doubts_.erase(Hub(home->resident.id(), sending.sender));
   } else if (std::optional<Doubt> certain = Weigh(sending, *home, sample)) {
     RETURN_IF_ERROR(Adopt(sending, *std::move(certain), home));
-  } else if (sending.stated_time && HasSounding(arrival)) {
-    // An alarm cannot wait until the doubt is settled.
+  } else if ((sending.stated_time || !IsPossible(time + sample.shift, clock.now)) &&
+             HasSounding(arrival)) {
+    // The batch would be refused, and an alarm cannot wait until the doubt is settled.
     RETURN_IF_ERROR(Adopt(sending, {sample.lag, clock.now}, home));
   } else if (sending.stated_time) {
     return absl::UnavailableError(fmt::format(
@@ -84,7 +89,7 @@ absl::Status HubClocks::Correct(const Sending& sending, Arrival& arrival) {
         sample.lag > absl::ZeroDuration() ? "behind" : "ahead of"));
   }
   RETURN_IF_ERROR(RetireSilentSenders(sending, home));
-  const absl::Time latest = std::max(clock.now, clock.now - clock.jump) + kMostAhead;
+  const absl::Time latest = std::max(clock.now, clock.now - clock.jump);
   ApplyCorrections(home->resident, sending.sender, latest, arrival.events);
   return absl::OkStatus();
 }
@@ -121,7 +126,7 @@ std::optional<HubClocks::Doubt> HubClocks::Weigh(const Sending& sending, const H
   return std::nullopt;
 }
 
-void HubClocks::NoteStored(const std::string& sender, const Arrival& arrival) {
+void HubClocks::NoteStored(const std::string& sender, const Arrival& arrival, absl::Time now) {
   const absl::MutexLock lock(&mutex_);
   if (doubts_.empty() || arrival.events.empty()) return;
   const auto found = doubts_.find(Hub(arrival.home->resident.id(), sender));
@@ -130,6 +135,7 @@ void HubClocks::NoteStored(const std::string& sender, const Arrival& arrival) {
   if (arrival.events.back().time() == doubt.hub_time &&
       doubt.provisional.size() + arrival.events.size() <= kMostProvisional) {
     doubt.provisional.insert(doubt.provisional.end(), arrival.events.begin(), arrival.events.end());
+    for (const StoredEvent alarm : UntoldSoundings(arrival, now)) doubt.untold.push_back(alarm);
   } else {
     doubt.settled_until = doubt.hub_time;
   }
@@ -149,6 +155,13 @@ absl::Status HubClocks::Adopt(const Sending& sending, Doubt doubt, HomePtr& home
   std::erase_if(stored.events, [&](StoredEvent event) { return event.time() <= hub_start; });
   if (stored.events.empty() || shift == absl::ZeroDuration()) return absl::OkStatus();
   std::ranges::sort(stored.events);
+  Arrival untold = {home};
+  std::ranges::sort(doubt.untold);
+  std::ranges::set_intersection(stored.events, doubt.untold, std::back_inserter(untold.events));
+  for (StoredEvent& alarm : untold.events) alarm.Shift(shift);
+  Batch alerts;
+  RETURN_IF_ERROR(
+      desk_.SoundAlarms(LiveSoundings({&untold, 1}, sending.clock.now, Timing::kChecked), alerts));
   ASSIGN_OR_RETURN(const Arrival moved, writer_.Move(stored, shift));
   rounds_.NoteEvents(stored);
   if (moved.events.empty()) return absl::OkStatus();

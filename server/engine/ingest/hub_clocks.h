@@ -14,6 +14,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/synchronization/mutex.h"
 #include "server/derived/status_board.h"
+#include "server/engine/alerts/alert_desk.h"
 #include "server/engine/monitor/clock_jumps.h"
 #include "server/engine/monitor/safety_rounds.h"
 
@@ -28,13 +29,13 @@ class HubClocks {
     std::optional<absl::Time> stated_time;
   };
 
-  HubClocks(HomeWriter& writer, StatusBoard& board, SafetyRounds& rounds)
-      : writer_(writer), board_(board), rounds_(rounds) {}
+  HubClocks(HomeWriter& writer, AlertDesk& desk, StatusBoard& board, SafetyRounds& rounds)
+      : writer_(writer), desk_(desk), board_(board), rounds_(rounds) {}
 
   // For a live batch with events. UNAVAILABLE while a stated time is in doubt.
   absl::Status Correct(const Sending& sending, Arrival& arrival);
   // Takes the events of that batch that were new.
-  void NoteStored(const std::string& sender, const Arrival& arrival);
+  void NoteStored(const std::string& sender, const Arrival& arrival, absl::Time now);
 
  private:
   // A run of batches that agree on a lag which the hub's correction does not account for.
@@ -46,6 +47,8 @@ class HubClocks {
     int batches = 1;
     // What was stored meanwhile with the hub's own times, and is moved if they prove wrong.
     std::vector<StoredEvent> provisional;
+    // The alarms among them that seemed too old to tell of.
+    std::vector<StoredEvent> untold;
     // By the hub's clock, the end of what was stored meanwhile and stays where it is.
     absl::Time settled_until = absl::InfinitePast();
   };
@@ -64,6 +67,7 @@ class HubClocks {
                       absl::Time now, HomePtr& home);
 
   HomeWriter& writer_;
+  AlertDesk& desk_;
   StatusBoard& board_;
   SafetyRounds& rounds_;
 

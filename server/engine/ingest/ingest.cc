@@ -49,7 +49,7 @@ Ingest::Ingest(ClockJumps& clock, const Residents& residents, const ImportLog& i
       desk_(desk),
       board_(board),
       rounds_(rounds),
-      hub_clocks_(writer, board, rounds),
+      hub_clocks_(writer, desk, board, rounds),
       stored_(Counters(metrics, "hearth_events_stored_total", "New events stored.").Add({})),
       repeated_(
           Counters(metrics, "hearth_events_repeated_total", "Events that were stored already.")
@@ -186,15 +186,18 @@ absl::StatusOr<Ingest::AfterSync> Ingest::Write(const v1::Token& caller,
   // Write the new events, with the deletion of what they outdate, and the alerts of any alarms
   // among them. It is one write, so a crash cannot lose an alarm, nor a repeat double it.
   std::vector<Arrival> imported = request.has_import_label() ? arrivals : std::vector<Arrival>();
+  const Timing timing = request.has_send_time() ? Timing::kChecked : Timing::kMayBeSlow;
   const absl::Status appended = writer_.Append(arrivals, [&](Batch& batch) {
     RETURN_IF_ERROR(StageImport(caller, request.import_label(), clock.now, std::move(imported),
                                 arrivals, batch));
     return desk_.SoundAlarms(
-        request.history() ? std::vector<Soundings>() : LiveSoundings(arrivals, clock.now), batch);
+        request.history() ? std::vector<Soundings>() : LiveSoundings(arrivals, clock.now, timing),
+        batch);
   });
   RETURN_IF_ERROR(Reject(ReasonOfWrite(appended), count, appended));
   if (!request.history() && !request.server_timed()) {
-    for (const Arrival& arrival : arrivals) hub_clocks_.NoteStored(caller.name(), arrival);
+    for (const Arrival& arrival : arrivals)
+      hub_clocks_.NoteStored(caller.name(), arrival, clock.now);
   }
   for (const HomePtr& home : gone_live) RETURN_IF_ERROR(StartMonitoring(*home));
 

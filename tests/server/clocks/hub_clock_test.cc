@@ -61,6 +61,35 @@ TEST_P(WrongHub, ThatStatesItsTimeLosesAndMisplacesNothing) {
   EXPECT_THAT(StoredTimes(), ElementsAre(happened, happened));
 }
 
+v1::IngestEventsRequest WithPress(v1::IngestEventsRequest batch, absl::Time time) {
+  v1::Event& press = *batch.add_events();
+  press.set_sensor("Pendant");
+  *press.mutable_time() = ToProto(time);
+  return batch;
+}
+
+TEST_P(WrongHub, ThatStatesNoTimeHasItsPressToldAtOnceAndOnlyOnce) {
+  Must(server_.Call<v1::Resident, v1::UpdateResidentRequest>(
+      "resident { id: 'a' sensors { name: 'Pendant' } }"));
+  Must(Send(WithPress({}, now() - GetParam())));
+  ASSERT_THAT(Alerts(), ElementsAre("CALL_BUTTON_PRESSED"));
+  if (GetParam() == 9500 * kDay) {
+    EXPECT_THAT(server_.Alerts()[0].summary(), HasSubstr("it may have been just now"));
+  }
+  Live(absl::Minutes(20), GetParam());
+  EXPECT_THAT(Alerts(), ElementsAre("CALL_BUTTON_PRESSED", "HUB_CLOCK"));
+  EXPECT_EQ(server_.Alerts()[0].history_size(), 1);
+}
+
+TEST_F(ClockedHome, APressInTheBacklogOfASlowHubIsToldWhenItsClockIsFound) {
+  const absl::Duration slow = 3 * kDay;
+  Must(Send(WithPress(BatchAt(now() - slow), now() - slow - absl::Hours(2))));
+  EXPECT_THAT(Alerts(), IsEmpty());
+  Live(absl::Minutes(20), slow);
+  ASSERT_THAT(Alerts(), ElementsAre("CALL_BUTTON_PRESSED", "HUB_CLOCK"));
+  EXPECT_THAT(server_.Alerts()[0].summary(), HasSubstr("pressed at 06:00 on Mon 2 Mar."));
+}
+
 TEST_F(ClockedHome, AQuickPulseRaisesNothingBeforeTheSlowClockIsFound) {
   Live(absl::Minutes(12), absl::Minutes(45), absl::Minutes(1));
   EXPECT_THAT(Alerts(), IsEmpty());
