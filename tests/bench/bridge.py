@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import unittest
+from collections.abc import Callable
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
@@ -19,14 +20,14 @@ SENSORS = 200
 CONNECT = b"\x10\x0c\x00\x04MQTT\x04\x02\x00\x00\x00\x00"
 
 
-def publish_packet(topic, payload):
+def publish_packet(topic: str, payload: str) -> bytes:
     """mosquitto_pub takes one topic a run, and would itself be the slowest part."""
     body = len(topic).to_bytes(2, "big") + topic.encode() + payload.encode()
     assert len(body) < 128
     return bytes([0x30, len(body)]) + body
 
 
-def seconds_until(done, broker, messages):
+def seconds_until(done: Callable[[], bool], broker: Mosquitto, messages: int) -> float:
     burst = b"".join(
         publish_packet(f"zigbee2mqtt/room{i % SENSORS}", json.dumps(
             {"battery": 97, "linkquality": 87, "occupancy": i // SENSORS % 2 == 0}))
@@ -38,7 +39,7 @@ def seconds_until(done, broker, messages):
         return time.monotonic() - start
 
 
-def measure(messages):
+def measure(messages: int) -> None:
     case = unittest.TestCase()
     try:
         broker = Mosquitto(case, "allow_anonymous true", "max_queued_messages 0")

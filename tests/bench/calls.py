@@ -17,7 +17,10 @@ import sys
 import time
 import unittest
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 os.environ["HEARTH"] = str(Path(sys.argv[1]).resolve() / "hearth")
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
@@ -28,6 +31,10 @@ import grpc  # noqa: E402
 from google.protobuf import descriptor_pb2, json_format, message_factory  # noqa: E402
 from harness import HEARTH, SOURCE, Server, ago, hearth, scratch_folder, wait_for  # noqa: E402
 from receivers import Webhook, new_resident, open_door  # noqa: E402
+
+Work = Callable[[], object]
+# By row and size, the milliseconds of each run.
+Figures = dict[str, dict[str, list[float]]]
 
 SIZES = {"small": (6, 28), "usual": (60, 126), "tenfold": (600, 1260)}
 REPEATS, PATIENCE_SECONDS = 5, 1
@@ -40,7 +47,7 @@ UNTIMED = {"serve", "demo", "bridge", "alerts watch", "routines experiment", "st
 UNTIMED |= {"ReadmitPerson", "tokens readmit", "second-factor enrol", "second-factor sign-in"}
 
 
-def read_api(folder):
+def read_api(folder: Path) -> dict[str, tuple[str, Any, Any]]:
     """Each method's path, request class and description, by name."""
     protos = sorted((SOURCE / "proto/hearth/v1").glob("*.proto"))
     subprocess.run(["protoc", "-I", SOURCE / "proto", "--include_imports", "-o", folder / "api",
@@ -52,14 +59,14 @@ def read_api(folder):
             for file in files for service in file.service for method in service.method}
 
 
-def every_command(*words):
+def every_command(*words: str) -> list[str]:
     listing = hearth(*words, "--help").stdout.partition("Subcommands:")[2]
     names = re.findall(r"^  (\S+)", listing, re.M)
     return [found for name in names for found in every_command(*words, name)] or [" ".join(words)]
 
 
 class Service:
-    def __init__(self, owner, residents, days):
+    def __init__(self, owner: unittest.TestCase, residents: int, days: int) -> None:
         self.folder = scratch_folder(owner)
         config = self.folder / "hearth.toml"
         config.write_text(Webhook(owner).start().config("hook") + 'routes.all.to = "hook"')
@@ -88,8 +95,8 @@ class Service:
         server.run("backup", "make", self.folder / "backup")
         self.wait_until_idle()
 
-    def wait_until_idle(self):
-        def ticks():
+    def wait_until_idle(self) -> None:
+        def ticks() -> int:
             figures = Path(f"/proc/{self.server.process.pid}/stat").read_text().split()
             return int(figures[13]) + int(figures[14])
 
@@ -98,37 +105,37 @@ class Service:
             before = ticks()
             time.sleep(1)
 
-    def name(self):
+    def name(self) -> str:
         return f"extra-{next(self.numbers)}"
 
-    def add_home(self):
+    def add_home(self) -> str:
         name = self.name()
         self.server.call("CreateResident", new_resident(name))
         self.server.call("IngestEvents", {"resident": name, "events": open_door()})
         return name
 
-    def alerts(self):
+    def alerts(self) -> list[str]:
         found = self.server.json("alerts", "list", "--active")["alerts"]
         return [alert["id"] for alert in found if alert["kind"] == "DOOR_LEFT_OPEN"]
 
-    def new_alert(self, behaviour=False):
+    def new_alert(self, behaviour: bool = False) -> Any:
         if behaviour:
             found = self.server.json("alerts", "list", "--active", "--category", "behaviour")
             return found["alerts"][0]["id"] if found["alerts"] else None
         asked = {"resident": self.add_home()}
         return wait_for(lambda: self.server.call("ListAlerts", asked)["alerts"])[0]["id"]
 
-    def new_token(self):
+    def new_token(self) -> Any:
         token = {"name": self.name(), "role": "ROLE_VIEWER", "allTeams": True}
         return self.server.call("CreateToken", {"token": token})["token"]["name"]
 
-    def become_person(self):
+    def become_person(self) -> dict[str, str]:
         """The next request is made with a new token."""
         token = {"name": self.name(), "role": "ROLE_VIEWER", "allTeams": True}
         self.secret = self.server.call("CreateToken", {"token": token})["secret"]
         return {}
 
-    def code_of_person(self, enrolled=False):
+    def code_of_person(self, enrolled: bool = False) -> dict[str, str]:
         key = self.server.call("BeginEnrolment", self.become_person(), self.secret)["secret"]
         first, second = subprocess.check_output(
             ["oathtool", "--totp", "--base32", "--window=1", key], text=True).split()
@@ -136,28 +143,28 @@ class Service:
             self.server.call("FinishEnrolment", {"code": first}, self.secret)
         return {"code": second}
 
-    def new_team(self):
+    def new_team(self) -> Any:
         team = {"name": self.name(), "timezone": "UTC"}
         return self.server.call("SetTeam", {"team": team})["name"]
 
-    def new_member(self):
+    def new_member(self) -> Any:
         return self.server.call("SetStaffMember", {"member": {"name": self.name()}})["name"]
 
-    def with_shift(self):
+    def with_shift(self) -> Any:
         self.server.run("rota", "add", self.team, "carer", "08:00-20:00")
         return self.team
 
-    def with_contact(self):
+    def with_contact(self) -> Any:
         self.server.call("UpdateDetails", {"details": {
             "resident": self.ids[0], "contacts": [{"name": "relative"}]}})
         return self.ids[0]
 
-    def new_life_event(self):
+    def new_life_event(self) -> Any:
         request = {"resident": self.ids[0], "lifeEvent": {
             "kind": "LIFE_EVENT_KIND_INTERVENTION", "startTime": ago(days=9)}}
         return self.server.call("SetLifeEvent", request)["lifeEvents"][-1]["id"]
 
-    def new_expectation(self):
+    def new_expectation(self) -> Any:
         """Of the few that a resident may have, this is the only one."""
         asked = {"resident": self.ids[0]}
         for old in self.server.call("GetResident", asked)["expectations"]:
@@ -165,11 +172,11 @@ class Service:
         saved = self.server.call("SetExpectation", {**asked, "expectation": LUNCH})
         return saved["expectations"][0]["id"]
 
-    def request(self, method, kind):
+    def request(self, method: str, kind: Any) -> Any:
         """By default a request is about the one resident, or has no fields."""
         self.secret = self.server.token
         event = {"resident": self.ids[1], "events": [{"sensor": "Hall", "time": ago(seconds=0)}]}
-        return {
+        requests: dict[str, Callable[[], object]] = {
             "CreateToken": lambda: {"token": {"name": self.name(), "role": "ROLE_ADMINISTRATOR"}},
             "SetTokenTeams": lambda: {"name": self.new_token(), "allTeams": True},
             "RevokeToken": lambda: {"name": self.new_token()},
@@ -216,33 +223,35 @@ class Service:
             "DeleteTeam": lambda: {"name": self.new_team()},
             "RecordConsent": lambda: {"resident": self.ids[0],
                                       "consent": {"state": "CONSENT_STATE_GIVEN"}},
-        }.get(method, lambda: {"resident": ONE} if "resident" in kind.DESCRIPTOR.fields_by_name
-              else {})()
+        }
+        default = {"resident": ONE} if "resident" in kind.DESCRIPTOR.fields_by_name else {}
+        return requests.get(method, lambda: default)()
 
-    def over_grpc(self, name, path, kind, method):
+    def over_grpc(self, name: str, path: str, kind: Any, method: Any) -> Work:
         body = json_format.ParseDict(self.request(name, kind), kind()).SerializeToString()
 
-        def call():
+        def stream() -> None:
             replies = self.channel.stream_stream(path)(iter([body]), metadata=metadata)
             next(replies) if name == "WatchAlerts" else list(replies)
             replies.cancel()
 
         metadata = [("authorization", f"Bearer {self.secret}")]
-        return call if method.server_streaming else (
-            lambda: self.channel.unary_unary(path)(body, metadata=metadata))
+        if method.server_streaming:
+            return stream
+        return lambda: self.channel.unary_unary(path)(body, metadata=metadata)
 
-    def over_http(self, name, path, kind, method):
+    def over_http(self, name: str, path: str, kind: Any, method: Any) -> Work:
         body = json.dumps(self.request(name, kind)).encode()
 
-        def call():
+        def call() -> None:
             with self.server.open(f"/api/v1/{name}", body, self.secret) as reply:
                 reply.readline() if name == "WatchAlerts" else reply.read()
 
         return call
 
-    def command(self, name):
+    def command(self, name: str) -> Work | None:
         folder, home = self.folder, self.ids[0]
-        words = {
+        words: dict[str, Callable[[], list[object]]] = {
             "analyze": lambda: [self.file],
             "import": lambda: [self.file],
             "home draft": lambda: [self.file],
@@ -300,14 +309,15 @@ class Service:
             "backup make": lambda: [folder / self.name()],
             "backup verify": lambda: [folder / "backup"],
             "backup restore": lambda: [folder / "backup", "--data-dir", folder / self.name()],
-        }.get(name, lambda: [ONE] if "] RESIDENT" in usage else [])
+        }
         usage = hearth(*name.split(), "--help").stdout
         flags = self.server.flags if "--server" in usage and name != "simulate" else []
-        line = [HEARTH, *name.split(), *words(), *flags]
+        arguments = words[name]() if name in words else [ONE] if "] RESIDENT" in usage else []
+        line = [HEARTH, *name.split(), *arguments, *flags]
         if None in line:
             return None
 
-        def run():
+        def run() -> None:
             done = subprocess.run(list(map(str, line)), input=PASSWORD.encode(),
                                   stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
             if done.returncode != 0:
@@ -316,9 +326,10 @@ class Service:
         return run
 
 
-def milliseconds(prepare):
+def milliseconds(prepare: Callable[[], Work | None]) -> list[float]:
     """Of each run. `prepare` returns the work, or None if there is nothing to work on."""
-    times, end = [], time.monotonic() + PATIENCE_SECONDS
+    times: list[float] = []
+    end = time.monotonic() + PATIENCE_SECONDS
     while len(times) < 2 or (len(times) <= REPEATS and time.monotonic() < end):
         if not (work := prepare()):
             break
@@ -328,21 +339,21 @@ def milliseconds(prepare):
     return times
 
 
-def measure(size, figures):
+def measure(size: str, figures: Figures) -> None:
     owner = unittest.TestCase()
     try:
         service = Service(owner, *SIZES[size])
-        ways = []
+        ways: list[tuple[str, Callable[[], Work | None]]] = []
         for name, parts in read_api(service.folder).items():
             if name in UNTIMED:
                 continue
-            ways += [(f"{name}, gRPC", service.over_grpc, name, *parts),
-                     (f"{name}, HTTP", service.over_http, name, *parts)]
-        ways += [(f"hearth {name}", service.command, name)
+            ways += [(f"{name}, gRPC", partial(service.over_grpc, name, *parts)),
+                     (f"{name}, HTTP", partial(service.over_http, name, *parts))]
+        ways += [(f"hearth {name}", partial(service.command, name))
                  for name in every_command() if name not in UNTIMED]
-        for row, prepare, *arguments in ways:
+        for row, prepare in ways:
             try:
-                figures[row][size] = milliseconds(lambda: prepare(*arguments))
+                figures[row][size] = milliseconds(prepare)
             except Exception as error:
                 if size != "small":  # Some studies need more homes or days than it has.
                     raise RuntimeError(row) from error
@@ -350,8 +361,9 @@ def measure(size, figures):
         owner.doCleanups()
 
 
-def main():
-    sizes, figures = sys.argv[2:] or list(SIZES), defaultdict(dict)
+def main() -> None:
+    sizes = sys.argv[2:] or list(SIZES)
+    figures: Figures = defaultdict(dict)
     for size in sizes:
         measure(size, figures)
     print(f"{'':34}", *(f"{size:>9}{'first':>8}" for size in sizes), " Growth")

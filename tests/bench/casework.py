@@ -5,6 +5,7 @@ import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
@@ -17,12 +18,12 @@ from receivers import Webhook, new_resident, open_door  # noqa: E402
 RESIDENTS = 10_000
 
 
-def report(what, seconds):
+def report(what: str, seconds: list[float]) -> None:
     print(f"{what}: median {statistics.median(seconds) * 1000:.1f} ms, "
           f"worst {max(seconds) * 1000:.1f} ms, of {len(seconds)}")
 
 
-def time_findings(server, hook, residents):
+def time_findings(server: Server, hook: Webhook, residents: list[str]) -> None:
     """Opens these homes' doors in one batch."""
     events = [{**event, "resident": each} for each in residents for event in open_door()]
     hook.posts.clear()
@@ -36,7 +37,7 @@ def time_findings(server, hook, residents):
            [post.time - stored for post in hook.posts])
 
 
-def time_alarms(server, hook, residents):
+def time_alarms(server: Server, hook: Webhook, residents: list[str]) -> list[float]:
     """Presses one pendant after another. The time runs from before the request is sent."""
     seconds = []
     for resident in residents:
@@ -50,7 +51,7 @@ def time_alarms(server, hook, residents):
     return seconds
 
 
-def time_triage(server, request):
+def time_triage(server: Server, request: dict[str, str]) -> None:
     seconds = []
     for _ in range(30):
         start = time.perf_counter()
@@ -59,21 +60,22 @@ def time_triage(server, request):
     report(f"triage of {RESIDENTS} over HTTP, {request}", seconds)
 
 
-def main(cleanups):
+def main(cleanups: unittest.TestCase) -> None:
     hook = Webhook(cleanups).start()
     config = scratch_folder(cleanups) / "hearth.toml"
     config.write_text(hook.config("hook") + 'routes.all.to = "hook"')
     server = Server(cleanups, "--config", config)
     residents = [f"simulated-{number}" for number in range(RESIDENTS)]
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda each: server.call(
-            "CreateResident", new_resident(each, monitoring="MONITORING_ON")), residents))
+        list(pool.map(partial(server.call, "CreateResident"),
+                      [new_resident(each, monitoring="MONITORING_ON") for each in residents]))
     server.call("IngestEvents", {"events": [
         {"resident": each, "sensor": "Kitchen", "time": ago(minutes=15)} for each in residents]})
     time.sleep(5)  # Every home is checked once, after its first events.
     time_findings(server, hook, residents[:1])
     time_findings(server, hook, residents[1:501])
-    for request in {}, {"query": "ted-99"}, {"pageToken": "9900"}:
+    requests: list[dict[str, str]] = [{}, {"query": "ted-99"}, {"pageToken": "9900"}]
+    for request in requests:
         time_triage(server, request)
     report("pendant to webhook", time_alarms(server, hook, residents[1000:1100]))
     server.stop()

@@ -18,7 +18,10 @@ import sys
 import tempfile
 import time
 import unittest
+from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,7 +32,7 @@ ZONE = "Europe/London"
 ROOMS = np.array(["Kitchen", "Bathroom", "Bedroom", "Lounge", "Hallway", "FrontDoor"])
 
 
-def write_files(folder, rows):
+def write_files(folder: Path, rows: int) -> None:
     """Summer rows, so that pandas meets no repeated hour."""
     random = np.random.default_rng(1)
     steps = np.sort(random.integers(0, 180 * 86_400, rows)).astype("timedelta64[s]")
@@ -37,7 +40,7 @@ def write_files(folder, rows):
     events = list(zip(random.integers(0, 20, rows).tolist(), times,
                       random.choice(ROOMS, rows).tolist(),
                       random.choice(["on", "off"], rows).tolist()))
-    layouts = {
+    layouts: dict[str, tuple[str, Callable[[int, str, str, str], str]]] = {
         "plain.csv": ("resident,time,location,value\n",
                       lambda home, t, room, value: f"r{home},{t[:10]} {t[11:]},{room},{value}\n"),
         "day-first.csv": ("Date;Time;Room\n", lambda home, t, room, value:
@@ -58,34 +61,34 @@ def write_files(folder, rows):
     (folder / "plain.csv.gz").write_bytes(gzip.compress((folder / "plain.csv").read_bytes(), 1))
 
 
-def local(column, spelling="ISO8601"):
+def local(column: pd.Series, spelling: str = "ISO8601") -> pd.Series:
     return pd.to_datetime(column, format=spelling).dt.tz_localize(ZONE)
 
 
-def peer_plain(path):
+def peer_plain(path: Path) -> pd.Series:
     return local(pd.read_csv(path)["time"])
 
 
-def peer_day_first(path):
+def peer_day_first(path: Path) -> pd.Series:
     table = pd.read_csv(path, sep=";")
     return local(table["Date"] + " " + table["Time"], "%d/%m/%Y %H:%M:%S")
 
 
-def peer_casas(path):
+def peer_casas(path: Path) -> pd.Series:
     table = pd.read_csv(path, sep=" ", header=None)
     return local(table[0] + " " + table[1])
 
 
-def peer_history(path):
+def peer_history(path: Path) -> pd.Series:
     return pd.to_datetime(pd.read_csv(path)["last_changed"], format="ISO8601")
 
 
-def peer_spans(path):
+def peer_spans(path: Path) -> pd.Series:
     table = pd.read_csv(path)
     return pd.concat([local(table["start"]), local(table["end"])])
 
 
-def peer_json(path):
+def peer_json(path: Path) -> pd.Series:
     table = pd.read_json(path, lines=True, convert_dates=False)
     return pd.to_datetime(table["time"], format="ISO8601")
 
@@ -100,7 +103,7 @@ FORMATS = [("Plain CSV", "plain.csv", peer_plain),
            ("JSON Lines", "events.jsonl", peer_json)]
 
 
-def fastest(work, path):
+def fastest(work: Callable[[Any], Any], path: object) -> tuple[float, Any]:
     times = []
     for _ in range(REPEATS):
         start = time.perf_counter()
@@ -109,7 +112,7 @@ def fastest(work, path):
     return min(times), result
 
 
-def time_in_service(harness, path):
+def time_in_service(harness: ModuleType, path: Path) -> list[float]:
     """The fastest import into an empty store, then the fastest export as CSV and as JSON Lines."""
     imports = []
     owner = unittest.TestCase()
@@ -122,7 +125,7 @@ def time_in_service(harness, path):
                        "--columns", "resident=" if path.suffix != ".txt" else "")
             imports.append(time.perf_counter() - start)
 
-        def export(options):
+        def export(options: list[str]) -> None:
             subprocess.run([harness.HEARTH, "export", "home", *options, *server.flags],
                            stdout=subprocess.DEVNULL, check=True)
 
@@ -133,12 +136,12 @@ def time_in_service(harness, path):
         owner.doCleanups()
 
 
-def report_growth(build):
+def report_growth(build: str) -> None:
     os.environ["HEARTH"] = str(Path(build).resolve() / "hearth")
     sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
     from end_to_end import harness
 
-    times = {}
+    times: dict[str, list[float]] = {}
     for rows in SIZES:
         with tempfile.TemporaryDirectory(prefix="hearth-bench-") as folder:
             write_files(Path(folder), rows)
@@ -152,9 +155,9 @@ def report_growth(build):
               f"{found[-1] / found[-2]:10.1f}x")
 
 
-def main(build, rows=2_000_000):
-    def hearth(path):
-        command = [Path(build) / "hearth", "import", path, "--timezone", ZONE, "--dry-run"]
+def main(build: str, rows: int | str = 2_000_000) -> None:
+    def hearth(path: Path) -> Any:
+        command = [f"{build}/hearth", "import", str(path), "--timezone", ZONE, "--dry-run"]
         return json.loads(subprocess.check_output([*command, "--json"]))
 
     rows = int(rows)
@@ -174,4 +177,6 @@ def main(build, rows=2_000_000):
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]) if len(sys.argv) in (2, 3) else __doc__)
+    if len(sys.argv) not in (2, 3):
+        sys.exit(__doc__)
+    main(*sys.argv[1:])

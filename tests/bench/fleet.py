@@ -16,10 +16,12 @@ import tempfile
 import time
 import unittest
 import urllib.request
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timezone
 from pathlib import Path
 from threading import Event
+from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
 from harness import use_debian_python  # noqa: E402
@@ -37,54 +39,55 @@ RATE = 5000
 LEAD = 65 if HOMES <= 10_000 else 185
 
 
-def start(*arguments):
+def start(*arguments: object) -> subprocess.Popen[str]:
     return subprocess.Popen(
         [TOOL, *map(str, arguments)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     )
 
 
-def measure(folder, hook):
+def measure(folder: Path, hook: Webhook) -> None:
     config = folder.with_name("hearth.toml")
     config.write_text(hook.config("hook") + 'routes.all.to = "hook"')
     began = time.time()
     server = start("serve", folder, LEAD, config)
+    assert server.stdout
     ready = next(line for line in server.stdout if not line.startswith("["))  # Not of its log.
     grpc, http, metrics, offset, morning = ready.split()
     print(f"Ready after {time.time() - began:.1f} s")
     token = folder / "admin.token"
 
-    def since_morning():
+    def since_morning() -> float:
         return time.time() + int(offset) / 1000 - int(morning)
 
-    def call(method, request):
+    def call(method: str, request: dict[str, Any]) -> Any:
         with LOCAL.open(urllib.request.Request(
             f"http://{http}/api/v1/{method}", json.dumps(request).encode(),
             {"Authorization": "Bearer " + token.read_text().strip()},
         )) as answer:
             return json.load(answer)
 
-    def press_buttons(until):
+    def press_buttons(until: Event) -> list[float]:
         """The seconds from before each request to its webhook."""
         time.sleep(max(0, -since_morning()))
-        pressed = {}
+        pressed: dict[str, float] = {}
         while not until.wait(0.25):
             home, now = f"simulated-{len(pressed):06}", time.time()
             at = datetime.fromtimestamp(now + int(offset) / 1000, timezone.utc).isoformat()
             call("IngestEvents", {"resident": home, "events": [{"sensor": "Pendant", "time": at}]})
             pressed[home] = now
 
-        def alarms():
+        def alarms() -> list[Any]:
             return [post for post in hook.posts
                     if post.json["data"]["kind"] == "CALL_BUTTON_PRESSED"]
 
         wait_for(lambda: len(alarms()) == len(pressed))
         return sorted(post.time - pressed[post.json["data"]["resident"]] for post in alarms())
 
-    def gauge(name):
+    def gauge(name: str) -> float:
         with LOCAL.open(f"http://{metrics}/metrics") as page:
-            return float(re.search(rf"^hearth_{name} (\S+)", page.read().decode(), re.M)[1])
+            return float(re.findall(rf"^hearth_{name} (\S+)", page.read().decode(), re.M)[0])
 
-    def wait_until(condition):
+    def wait_until(condition: Callable[[], bool]) -> None:
         while not condition():
             time.sleep(3)
 
@@ -110,7 +113,7 @@ def measure(folder, hook):
     counts = {c["state"]: c["residents"] for c in call("ListCaseload", {})["counts"]
               if c["residents"]}
     print(f"A page of the caseload in {(time.time() - began) * 1000:.0f} ms: {counts}")
-    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0]
     print(
         f"Peak memory {int(peak) / 1000:.0f} MB; store {gauge('store_size_bytes') / 1e6:.0f} MB; "
         f"{gauge('evaluation_failures_total'):.0f} failed evaluations"
@@ -118,8 +121,11 @@ def measure(folder, hook):
     server.communicate()
 
 
-def copy(source, target):
-    (os.link if source.endswith(".sst") else shutil.copy)(source, target)
+def copy(source: str, target: str) -> None:
+    if source.endswith(".sst"):
+        os.link(source, target)
+    else:
+        shutil.copy(source, target)
 
 
 with tempfile.TemporaryDirectory(prefix="hearth-bench-", dir=KEPT and KEPT.parent) as scratch:

@@ -20,7 +20,7 @@ SPANS = {"Month four": (91, 122), "Month eight": (213, 244),
          "Year two": (365, 730), "Year five": (1461, 1826)}
 
 
-def cpu_seconds(*arguments):
+def cpu_seconds(*arguments: object) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run([HEARTH, *map(str, arguments)], capture_output=True, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)

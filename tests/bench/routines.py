@@ -8,7 +8,9 @@ fastest of a few runs.
 import os
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 # The peers read these as they load.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
@@ -19,7 +21,7 @@ from crosscheck import routines as peers  # noqa: E402
 REPEATS = 3
 
 
-def fastest(work, argument):
+def fastest(work: Callable[[Any], Any], argument: object) -> tuple[float, Any]:
     times = []
     for _ in range(REPEATS):
         start = time.perf_counter()
@@ -28,12 +30,12 @@ def fastest(work, argument):
     return min(times), result
 
 
-def report(work, peer, ours, theirs, note=""):
+def report(work: str, peer: str, ours: float, theirs: float, note: str = "") -> None:
     figures = f"{ours * 1000:11.3f}{theirs * 1000:11.1f}{theirs / ours:8.0f}x"
     print(f"{work:34}{peer:17}{figures}  {note}", flush=True)
 
 
-def main(build):
+def main(build: str) -> None:
     rooms = peers.read_rooms(os.environ.get("HEARTH_DATA", TESTS.parent.parent / "shared/data"))
     print(f"{'Work':34}{'Peer':17}{'Hearth, ms':>11}{'Peer, ms':>11}{'Ratio':>9}  Trustworthiness")
     days = rooms["flat kitchen"]
@@ -54,4 +56,6 @@ def main(build):
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]) if len(sys.argv) == 2 else __doc__)
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(sys.argv[1])

@@ -15,9 +15,11 @@ import sys
 import time
 import unittest
 from collections import defaultdict
+from collections.abc import Callable, ItemsView
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 BUILD = Path(sys.argv[1]).resolve()
 os.environ["HEARTH"] = str(BUILD / "hearth")
@@ -27,6 +29,8 @@ from harness import use_debian_python  # noqa: E402
 use_debian_python()
 import grpc  # noqa: E402
 from harness import SOURCE, Server, free_port, hearth, scratch_folder, wait_for  # noqa: E402
+
+Event = tuple[str, int, str, float]
 
 BATCH, CLIENTS, SECONDS = 5000, 256, 8
 VALUES = {"active": 1, "inactive": 2, "heartbeat": 3}
@@ -38,7 +42,7 @@ sys.path.insert(0, str(folder))
 from hearth.v1 import event_pb2  # noqa: E402
 
 
-def simulated(residents, days):
+def simulated(residents: int, days: int) -> list[Event]:
     """(resident, milliseconds, sensor, value), a home at a time. A reading's value is a float."""
     rows = hearth("simulate", "--residents", residents, "--days", days, "--seed", 9).stdout
     return [
@@ -48,11 +52,11 @@ def simulated(residents, days):
     ]
 
 
-def is_reading(value):
+def is_reading(value: float) -> bool:
     return isinstance(value, float)
 
 
-def grouped(events, key):
+def grouped(events: list[Event], key: Callable[[Event], Any]) -> ItemsView[Any, list[Event]]:
     groups = defaultdict(list)
     for event in events:
         groups[key(event)].append(event)
@@ -60,18 +64,18 @@ def grouped(events, key):
 
 
 class Hearth:
-    def __init__(self, events, packed=True):
+    def __init__(self, events: list[Event], packed: bool = True) -> None:
         self.server, self.packed = Server(owner), packed
         for resident in {event[0] for event in events}:
             self.server.call("CreateResident", {"resident": {"id": resident, "timezone": "UTC"}})
         self.channel = grpc.insecure_channel(self.server.grpc, [("grpc.enable_http_proxy", 0)])
 
-    def call(self, method, body):
+    def call(self, method: str, body: bytes) -> Any:
         return self.channel.unary_unary(f"/hearth.v1.EventService/{method}")(
             body, metadata=[("authorization", f"Bearer {self.server.token}")]
         )
 
-    def encode(self, events):
+    def encode(self, events: list[Event]) -> Any:
         request = event_pb2.IngestEventsRequest(history=True)
         for resident, own in grouped(events, lambda event: event[0]):
             if not self.packed:
@@ -95,11 +99,12 @@ class Hearth:
             )
         return request.SerializeToString()
 
-    def send(self, body):
+    def send(self, body: bytes) -> None:
         self.call("IngestEvents", body)
 
-    def reader(self, resident, count):
-        request, requests = event_pb2.ListEventsRequest(resident=resident, packed=True), []
+    def reader(self, resident: str, count: int) -> Callable[[], object]:
+        request = event_pb2.ListEventsRequest(resident=resident, packed=True)
+        requests: list[bytes] = []
         while not requests or request.page_token:
             requests.append(request.SerializeToString())
             page = event_pb2.ListEventsResponse.FromString(self.call("ListEvents", requests[-1]))
@@ -107,17 +112,17 @@ class Hearth:
         assert count == 0
         return lambda: [self.call("ListEvents", body) for body in requests]
 
-    def bytes_on_disk(self):
+    def bytes_on_disk(self) -> int:
         self.server.stop()
         self.server.start()  # Turns the log into table files.
         return sum(file.stat().st_size for file in self.server.data_dir.rglob("*.sst"))
 
-    def close(self):
+    def close(self) -> None:
         self.server.kill()
 
 
 class Victoria:
-    def __init__(self):
+    def __init__(self) -> None:
         self.address, self.data = f"127.0.0.1:{free_port()}", scratch_folder(owner)
         self.process = subprocess.Popen(
             [
@@ -133,20 +138,20 @@ class Victoria:
         owner.addCleanup(self.close)
         wait_for(self.is_up)
 
-    def is_up(self):
+    def is_up(self) -> bytes | bool:
         try:
             return self.call("/health")
         except ConnectionError:
             return False
 
-    def call(self, path, body=None):
+    def call(self, path: str, body: bytes | None = None) -> bytes:
         connection = http.client.HTTPConnection(self.address)
         connection.request("POST" if body else "GET", path, body)
         with connection.getresponse() as response:
             assert response.status < 300, response.read()
             return response.read()
 
-    def encode(self, events):
+    def encode(self, events: list[Event]) -> bytes:
         """As columns, its fastest format that a client can write."""
         return "\n".join(
             json.dumps(
@@ -160,16 +165,16 @@ class Victoria:
             for (resident, sensor), own in grouped(events, lambda e: (e[0], e[2]))
         ).encode()
 
-    def send(self, body):
+    def send(self, body: bytes) -> None:
         self.call("/api/v1/import", body)
 
-    def settle(self):
+    def settle(self) -> None:
         for path in ("/internal/force_flush", "/internal/force_merge"):
             time.sleep(1.5)
             self.call(path)
         time.sleep(2)
 
-    def reader(self, resident, count):
+    def reader(self, resident: str, count: int) -> Callable[[], object]:
         self.settle()
         path = f"/api/v1/export?start=1&match[]=event%7Bresident=%22{resident}%22%7D"
         assert (
@@ -177,19 +182,19 @@ class Victoria:
         )
         return lambda: self.call(path)
 
-    def bytes_on_disk(self):
+    def bytes_on_disk(self) -> int:
         self.settle()
         sizes = re.findall(
             r'^vm_data_size_bytes\{type="storage/\w+"\} (\d+)', self.call("/metrics").decode(), re.M
         )
         return sum(map(int, sizes))
 
-    def close(self):
+    def close(self) -> None:
         self.process.kill()
         self.process.wait()
 
 
-def ingest_rate(target, events):
+def ingest_rate(target: Hearth | Victoria, events: list[Event]) -> float:
     """Two gateways, each with half of the homes."""
     half = set(sorted({event[0] for event in events})[::2])
     gateways = [
@@ -204,7 +209,7 @@ def ingest_rate(target, events):
     return (len(events) - len(gateways) * warm_up * BATCH) / (time.perf_counter() - start) / 1e6
 
 
-def median_milliseconds(work):
+def median_milliseconds(work: Callable[[], object]) -> float:
     times = []
     for _ in range(21):
         start = time.perf_counter()
@@ -213,12 +218,13 @@ def median_milliseconds(work):
     return statistics.median(times) * 1000
 
 
-def show(work, ours, peer, unit, more_is_better):
+def show(work: str, figures: list[float], unit: str, more_is_better: bool) -> None:
+    ours, peer = figures
     ratio = ours / peer if more_is_better else peer / ours
     print(f"{work:<52} {ours:9.2f} {peer:9.2f} {unit:<12} {ratio:5.1f}x", flush=True)
 
 
-def beside_victoria():
+def beside_victoria() -> None:
     by_home = simulated(30, 84)
     by_time = sorted(simulated(600, 4), key=lambda event: event[1])
     for work, events, packed in [
@@ -226,10 +232,10 @@ def beside_victoria():
         ("300 homes in each batch", by_time, True),
         ("a home at a time, unpacked", by_home, False),
     ]:
-        targets = [Hearth(events, packed), Victoria()]
-        show(f"Ingest, {work}", *[ingest_rate(t, events) for t in targets], "M events/s", True)
+        targets: list[Hearth | Victoria] = [Hearth(events, packed), Victoria()]
+        show(f"Ingest, {work}", [ingest_rate(t, events) for t in targets], "M events/s", True)
         if events is by_home and packed:
-            show("Disk", *[t.bytes_on_disk() / len(events) for t in targets], "bytes/event", False)
+            show("Disk", [t.bytes_on_disk() / len(events) for t in targets], "bytes/event", False)
         for target in targets:
             target.close()
 
@@ -250,7 +256,7 @@ def beside_victoria():
     for name, own in homes.items():
         show(
             f"Read 12 weeks, {len(own):,} events",
-            *[median_milliseconds(t.reader(name, len(own))) for t in targets],
+            [median_milliseconds(t.reader(name, len(own))) for t in targets],
             "ms",
             False,
         )
@@ -258,14 +264,14 @@ def beside_victoria():
         target.close()
 
 
-def postgres_rate():
+def postgres_rate() -> float:
     programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
     data, user = scratch_folder(owner), "postgres" if os.geteuid() == 0 else None
     if user:
         shutil.chown(data, user)
     port = str(free_port())
 
-    def run(program, *arguments, **options):
+    def run(program: str, *arguments: str, **options: Any) -> Any:
         return subprocess.run(
             [programs / program, *arguments],
             user=user,
@@ -311,12 +317,12 @@ def postgres_rate():
             input="insert into event values"
             " (:client_id, clock_timestamp(), 1, 1) on conflict do nothing",
         )
-        return float(re.search(r"tps = ([\d.]+)", report)[1])
+        return float(re.findall(r"tps = ([\d.]+)", report)[0])
     finally:
         run("pg_ctl", "-D", "db", "-m", "immediate", "stop")
 
 
-def beside_postgres():
+def beside_postgres() -> None:
     peer = postgres_rate()
     for form in ("streams", "calls"):
         server = Server(owner)
@@ -334,8 +340,7 @@ def beside_postgres():
         ).stdout
         show(
             f"Single synced writes, {CLIENTS} clients, {form}",
-            float(rate) / 1000,
-            peer / 1000,
+            [float(rate) / 1000, peer / 1000],
             "k events/s",
             True,
         )

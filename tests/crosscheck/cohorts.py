@@ -9,8 +9,9 @@ import os
 import subprocess
 import sys
 from collections import defaultdict
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from minisom import MiniSom
@@ -21,6 +22,9 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score, f1_score, silhouette_score
 from sklearn.svm import LinearSVC
+
+Day = list[list[list[int]] | None]
+Model = dict[str, Any]
 
 ROOMS = ("bedroom", "bathroom", "lounge")
 # The times of day, in seconds from 23:00.
@@ -46,36 +50,36 @@ LIMITS = {
 differences = defaultdict(list)
 
 
-def record(step, difference):
+def record(step: str, difference: float | np.ndarray) -> None:
     (name,) = [name for name in LIMITS if name.startswith(step)]
     differences[name].append(np.max(difference))
 
 
-def hearth(**request):
+def hearth(**request: object) -> Any:
     program = Path(os.environ["HEARTH_BUILD"]) / "tests/crosscheck_analytics_cohorts"
     return json.loads(subprocess.check_output(program, input=json.dumps(request), text=True))
 
 
-def read_days(path):
+def read_days(path: Path) -> list[Day]:
     """Event times by whole day, room and time of day. None for a room without a sensor."""
     header, *rows = csv.reader(path.read_text().splitlines())
     time, place = (1, 2) if header[1] == "time" else (2, 1)
-    days = defaultdict(lambda: defaultdict(list))
+    days: dict[date, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         clock = datetime.fromisoformat(row[time]) + timedelta(hours=1)
         second = clock.hour * 3600 + clock.minute * 60 + clock.second
         days[clock.date()][row[place].lower()].append(second)
     rooms = {room for day in days.values() for room in day}
 
-    def split(seconds):
+    def split(seconds: list[int]) -> list[list[int]]:
         seconds = np.sort(seconds)
         return [part.tolist() for part in np.split(seconds, np.searchsorted(seconds, BOUNDS[1:-1]))]
 
-    return [[split(days[date][room]) if room in rooms else None for room in ROOMS]
-            for date in sorted(days)[1:-1]]
+    return [[split(days[day][room]) if room in rooms else None for room in ROOMS]
+            for day in sorted(days)[1:-1]]
 
 
-def reading(seconds, length):
+def reading(seconds: list[int], length: int) -> tuple[int, float]:
     """Busyness, and the time between events as the paper writes it."""
     if len(seconds) < 3:
         return len(seconds), length / (len(seconds) + 1)
@@ -83,14 +87,14 @@ def reading(seconds, length):
     return len(seconds), np.sum((gaps[1:] + gaps[:-1]) / 2) / len(seconds)
 
 
-def features_of(days):
+def features_of(days: list[Day]) -> np.ndarray:
     readings = np.array([[list(map(reading, room, np.diff(BOUNDS))) if room
                           else np.full((7, 2), np.nan)
                           for room in day] for day in days]).transpose(0, 3, 1, 2)
     return np.concatenate([readings.mean(axis=0), readings.std(axis=0, ddof=1)]).ravel()
 
 
-def standardise(column):
+def standardise(column: np.ndarray) -> np.ndarray:
     scores, present = np.zeros(len(column)), ~np.isnan(column)
     values = np.array(winsorize(np.log1p(column[present]), limits=1.001 / present.sum()))
     if values.std(ddof=1) > 0.05:
@@ -98,9 +102,9 @@ def standardise(column):
     return scores
 
 
-def check_components(model):
+def check_components(model: Model) -> None:
     scores = np.apply_along_axis(standardise, 0, np.array(model["features"], dtype=float))
-    kept = []
+    kept: list[int] = []
     for column in np.flatnonzero(scores.any(axis=0)):
         correlations = [np.corrcoef(scores[:, column], scores[:, other])[0, 1] for other in kept]
         if np.all(np.abs(correlations) <= 0.85):
@@ -113,7 +117,7 @@ def check_components(model):
     record("PCA scores", abs(theirs * np.sign(np.sum(theirs * ours, axis=0)) - ours))
 
 
-def check_clusters(model):
+def check_clusters(model: Model) -> None:
     points = np.array(model["points"])
     for trial in model["trials"]:
         centroids = np.array(trial["centroids"])
@@ -136,11 +140,11 @@ def check_clusters(model):
     record("adjusted Rand", abs(adjusted_rand_score(model["labels"], winners) - model["rand"]))
 
 
-def check_map(model):
+def check_map(model: Model) -> None:
     points = np.array(model["points"])
     wanted = pdist(points)
 
-    def stress(places):
+    def stress(places: np.ndarray) -> np.ndarray:
         return np.sum((wanted - pdist(np.reshape(places, (-1, 2)))) ** 2 / wanted) / wanted.sum()
 
     record("Sammon stress (", abs(stress(model["map"]) - model["stress"]))
@@ -148,7 +152,7 @@ def check_map(model):
     record("Sammon stress over", model["stress"] - best.fun)
 
 
-def check_svm(days):
+def check_svm(days: list[Day]) -> None:
     for task in hearth(days=days[-78:]):
         svm = LinearSVC(C=1, dual=False, tol=1e-8).fit(task["training"], task["training_labels"])
         predicted = svm.predict(task["test"])
@@ -157,7 +161,7 @@ def check_svm(days):
         record("F-measure", abs(scores - task["f_measures"]))
 
 
-def main():
+def main() -> int:
     data = Path(os.environ["HEARTH_DATA"])
     homes = [days for days in map(read_days, sorted(data.glob("tihm/*.csv"))) if len(days) >= 14]
     answer = hearth(homes=homes)

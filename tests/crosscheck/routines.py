@@ -11,8 +11,10 @@ import sys
 import tomllib
 import warnings
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy import signal, sparse
@@ -21,23 +23,27 @@ from sklearn.preprocessing import minmax_scale
 from umap import UMAP
 from umap.umap_ import fuzzy_simplicial_set
 
+Day = tuple[np.ndarray, ...]
+# What is compared, the difference, and its limit.
+Check = tuple[str, float, float]
+
 NEIGHBOURS = 15
 warnings.filterwarnings("ignore", module="umap|sklearn.manifold")
 warnings.filterwarnings("ignore", message="some peaks have a")
 
 
-def hearth(build, step, **request):
+def hearth(build: str, step: str, **request: object) -> Any:
     program = Path(build) / "tests/crosscheck_analytics_routines"
     text = json.dumps({"step": step, **request})
     return json.loads(subprocess.check_output(program, input=text, text=True))
 
 
-def embed(build, step, points, **request):
+def embed(build: str, step: str, points: np.ndarray, **request: object) -> Any:
     values = points.ravel().tolist()
     return hearth(build, step, dimensions=points.shape[1], values=values, **request)
 
 
-def by_day(events):
+def by_day(events: Iterable[tuple[str, str]]) -> list[Day]:
     """From (time, sensor) pairs to each day's sorted seconds after midnight, and their sensors."""
     days = defaultdict(list)
     for text, sensor in sorted(set(events)):
@@ -47,7 +53,7 @@ def by_day(events):
     return [tuple(map(np.array, zip(*day))) for day in days.values()]
 
 
-def read_rooms(data):
+def read_rooms(data: str | Path) -> dict[str, list[Day]]:
     """The days of some real rooms, by name."""
     data = Path(data)
     sensors = tomllib.loads((data / "labelled/home.toml").read_text())["sensors"]
@@ -66,7 +72,7 @@ def read_rooms(data):
     return rooms
 
 
-def scipy_clusters(seconds, step=1.0):
+def scipy_clusters(seconds: np.ndarray, step: float = 1.0) -> dict[tuple[int, int], float]:
     """One day's clusters as {(begin, end): variance}, from the density on a grid."""
     if len(seconds) < 2:
         return {}
@@ -83,44 +89,45 @@ def scipy_clusters(seconds, step=1.0):
             if end - begin >= 2 and seconds[end - 1] - seconds[begin] >= 60}
 
 
-def find_clusters(build, days, **request):
+def find_clusters(build: str, days: list[Day], **request: object) -> Any:
     return hearth(build, "clusters", days=[seconds.tolist() for seconds, _ in days], **request)
 
 
-def cluster_row(seconds, sensors, names, begin, end, variance):
+def cluster_row(seconds: np.ndarray, sensors: np.ndarray, names: Iterable[str], begin: int,
+                end: int, variance: float) -> list[float]:
     """Start minute, length, variance and a count per sensor."""
     return [seconds[begin] // 60, seconds[end - 1] - seconds[begin], variance,
             *((sensors[begin:end] == name).sum() for name in names)]
 
 
-def cluster_rows(build, days):
+def cluster_rows(build: str, days: list[Day]) -> np.ndarray:
     """A row for each of Hearth's clusters."""
     names = sorted({name for _, sensors in days for name in sensors})
-    return np.array([cluster_row(*day, names, *cluster)
-                     for day, found in zip(days, find_clusters(build, days)["days"])
+    return np.array([cluster_row(seconds, sensors, names, *cluster)
+                     for (seconds, sensors), found in zip(days, find_clusters(build, days)["days"])
                      for cluster in found])
 
 
-def features(rows):
+def features(rows: np.ndarray) -> np.ndarray:
     angle = (rows[:, 0] + 30) // 60 * np.pi / 12
     return np.column_stack([(1 + np.cos(angle)) / 2, (1 + np.sin(angle)) / 2,
                             minmax_scale(np.log1p(rows[:, 1:]))]).astype(np.float32)
 
 
-def peer_umap(points):
+def peer_umap(points: np.ndarray) -> np.ndarray:
     umap = UMAP(n_neighbors=NEIGHBOURS, min_dist=0.1, n_epochs=500, random_state=1, n_jobs=1)
     return umap.fit_transform(points)
 
 
-def peer_tsne(points):
+def peer_tsne(points: np.ndarray) -> np.ndarray:
     return TSNE(perplexity=25, random_state=1, n_jobs=1).fit_transform(points)
 
 
-def trust(points, layout):
-    return trustworthiness(points, layout, n_neighbors=NEIGHBOURS)
+def trust(points: np.ndarray, layout: np.ndarray) -> float:
+    return float(trustworthiness(points, layout, n_neighbors=NEIGHBOURS))
 
 
-def compare_clusters(build, days):
+def compare_clusters(build: str, days: list[Day]) -> Iterator[Check]:
     differing, total, worst = 0, 0, 0.0
     for (seconds, _), found in zip(days, find_clusters(build, days)["days"]):
         ours = {(begin, end): variance for begin, end, variance in found}
@@ -137,7 +144,7 @@ def compare_clusters(build, days):
     yield "variances, relative", worst, 1e-9
 
 
-def compare_maps(build, rows):
+def compare_maps(build: str, rows: np.ndarray) -> Iterator[Check]:
     points = features(rows)
     ours = np.reshape(hearth(build, "features", clusters=rows.tolist())["values"], points.shape)
     yield "features", np.abs(ours - points).max(), 1e-5
@@ -160,7 +167,7 @@ def compare_maps(build, rows):
         yield f"{name}: the measure itself", abs(answer["trustworthiness"] - ours), 1e-4
 
 
-def main(build, data):
+def main(build: str, data: str) -> int:
     agreed = True
     for room, days in read_rooms(data).items():
         days = days[:168]

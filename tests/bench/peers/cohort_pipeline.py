@@ -1,4 +1,8 @@
 """The second paper's steps in Python: from files to five cohort models and the learning study."""
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from minisom import MiniSom
@@ -18,7 +22,7 @@ MODELS = {"night": np.s_[..., :1], "24-hours": np.s_[...],
 LEARNING_SIZES = ((15, 7), (25, 11), (40, 17), (55, 23))
 
 
-def readings_of(path):
+def readings_of(path: Path) -> np.ndarray:
     """By whole day: busyness and the time between events, by room and time of day."""
     events = read_events(path)
     clock = (events["time"] - pd.Timestamp(0)).dt.total_seconds().to_numpy() + 3600
@@ -39,11 +43,11 @@ def readings_of(path):
     return readings[1:-1][-84:]
 
 
-def features_of(days):
+def features_of(days: np.ndarray) -> np.ndarray:
     return np.concatenate([days.mean(0), days.std(0, ddof=1)])
 
 
-def fit_scaling(rows):
+def fit_scaling(rows: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     """A function that takes logarithms, clips the extremes, standardises and prunes columns."""
     logs = np.log1p(rows)
     ordered, counts = np.sort(logs, axis=0), np.fmax(2, np.isfinite(logs).sum(0))
@@ -53,47 +57,48 @@ def fit_scaling(rows):
     deviation = np.sqrt(np.nansum((clipped - mean) ** 2, 0) / (counts - 1))
     varied = np.flatnonzero(deviation > 1e-4)
 
-    def scores(rows, columns):
+    def scores(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         centred = (np.clip(np.log1p(rows), low, high) - mean)[:, columns]
         return np.nan_to_num(centred / deviation[columns])
 
-    alike, kept = np.abs(np.corrcoef(scores(rows, varied).T)) > 0.85, []
+    alike = np.abs(np.corrcoef(scores(rows, varied).T)) > 0.85
+    kept: list[int] = []
     for column in range(len(varied)):
         if not alike[column, kept].any():
             kept.append(column)
     return lambda rows: scores(rows, varied[kept])
 
 
-def fit_projection(rows):
+def fit_projection(rows: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     scale = fit_scaling(rows)
     pca = PCA().fit(scale(rows))
     return lambda rows: pca.transform(scale(rows))[:, pca.explained_variance_ > 1]
 
 
-def centroids_of(points, k):
+def centroids_of(points: np.ndarray, k: int) -> np.ndarray:
     return KMeans(k, n_init=40, random_state=0).fit(points).cluster_centers_
 
 
-def som_of(points, k):
+def som_of(points: np.ndarray, k: int) -> np.ndarray:
     som = MiniSom(1, k, points.shape[1], sigma=1, learning_rate=0.5, random_seed=1)
     som.train(points, 500 * k, random_order=True)
     return som.get_weights()[0]
 
 
-def nearest(points, centroids):
+def nearest(points: np.ndarray, centroids: np.ndarray) -> np.ndarray:
     return cdist(points, centroids).argmin(1)
 
 
-def validity(points, labels):
+def validity(points: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
     """Silhouette and Dunn."""
     distances, together = pdist(points), pdist(labels[:, None]) == 0
     return silhouette_score(points, labels), distances[~together].min() / distances[together].max()
 
 
-def sammon(points):
+def sammon(points: np.ndarray) -> np.ndarray:
     wanted = pdist(points)
 
-    def stress(flat):
+    def stress(flat: np.ndarray) -> tuple[float, np.ndarray]:
         places = flat.reshape(-1, 2)
         apart = pdist(places)
         pulls = squareform(2 * (apart - wanted) / (wanted * apart))
@@ -103,7 +108,7 @@ def sammon(points):
     return minimize(stress, points[:, :2].ravel(), jac=True, method="L-BFGS-B").x.reshape(-1, 2)
 
 
-def model_of(features, training, test):
+def model_of(features: np.ndarray, training: np.ndarray, test: np.ndarray) -> dict[str, Any]:
     points = fit_projection(features)(features)
     trials = {k: nearest(points, centroids_of(points, k))
               for k in range(2, min(6, len(points) // 4) + 1)}
@@ -118,7 +123,8 @@ def model_of(features, training, test):
                               for centroids in (centroids_of(seen, k), som_of(seen, k))]}
 
 
-def learning_scores(days, training, test, random):
+def learning_scores(days: np.ndarray, training: int, test: int,
+                    random: np.random.Generator) -> np.ndarray:
     """The F-measure of each time of day, over ten shuffles."""
     days = days[-78:].copy()
     days[:, 1][days[:, 0] < 3] = 0
@@ -133,7 +139,7 @@ def learning_scores(days, training, test, random):
     return np.mean(scores, axis=0)
 
 
-def run(paths):
+def run(paths: list[Path]) -> tuple[dict[str, dict[str, Any]], dict[int, float]]:
     """The models by name, and the mean F-measure by the number of training days."""
     random = np.random.default_rng(1)
     homes = [days for days in map(readings_of, paths) if len(days) >= 14]

@@ -1,4 +1,7 @@
 """The first paper's steps in Python: from a file to maps of the kitchen, by period and weekday."""
+from pathlib import Path
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import ndimage
@@ -13,7 +16,7 @@ TIME_OF_DAY_STARTS = 60 * np.array([6, 10, 12, 14, 17, 20, 23])
 CELLS = 128
 
 
-def kitchen_clusters(path):
+def kitchen_clusters(path: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Rows as `steps.features` takes them, and each one's weekday and days before the last."""
     events = read_events(path)
     dates = events["time"].dt.normalize()
@@ -28,11 +31,11 @@ def kitchen_clusters(path):
         weekday = day["time"].iloc[0].isoweekday()
         rows += [(weekday, age, *steps.cluster_row(seconds, places, names, *span, variance))
                  for span, variance in steps.scipy_clusters(seconds).items()]
-    rows = np.array(rows)
-    return rows[:, 2:], rows[:, 0], rows[:, 1].astype(int)
+    table = np.array(rows)
+    return table[:, 2:], table[:, 0], table[:, 1].astype(int)
 
 
-def blobs_of(layout):
+def blobs_of(layout: np.ndarray) -> np.ndarray:
     """Each point's blob: the peak that it climbs to on the smoothed raster."""
     cells = np.rint((layout - layout.min(0)) / np.ptp(layout, axis=0).max() * CELLS).astype(int) + 1
     counts = np.zeros((CELLS + 3, CELLS + 3))
@@ -47,7 +50,7 @@ def blobs_of(layout):
         here = higher
 
 
-def by_period(labels, ages):
+def by_period(labels: np.ndarray, ages: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     """The mean and SD of each label's daily count, in each period."""
     daily = np.zeros((PERIOD_ENDS[0] + PERIOD_DAYS, labels.max() + 1))
     np.add.at(daily, (ages, labels), 1)
@@ -56,7 +59,7 @@ def by_period(labels, ages):
     return [(days.mean(0), days.std(0)) for days in periods if len(days)]
 
 
-def map_of(rows, ages):
+def map_of(rows: np.ndarray, ages: np.ndarray) -> dict[str, Any]:
     points = steps.features(rows)
     umap, tsne = steps.peer_umap(points), steps.peer_tsne(points)
     return {"points": len(points), "umap": steps.trust(points, umap),
@@ -64,12 +67,12 @@ def map_of(rows, ages):
             "radar": by_period(np.searchsorted(TIME_OF_DAY_STARTS, rows[:, 0], "right") % 7, ages)}
 
 
-def warm_up():
+def warm_up() -> None:
     """Has Numba compile umap-learn, which it does once in every process."""
     steps.peer_umap(np.random.default_rng(1).random((50, 5), dtype=np.float32))
 
 
-def run(path):
+def run(path: Path) -> list[dict[str, Any]]:
     """The map of all days, then that of each weekday."""
     rows, weekdays, ages = kitchen_clusters(path)
     return [map_of(rows, ages)] + [map_of(rows[weekdays == day], ages[weekdays == day])
