@@ -1,6 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
 find_package(benchmark CONFIG REQUIRED)
-find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
 set(HEARTH_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Real homes; tests skip without")
@@ -38,9 +37,9 @@ foreach(folder IN LISTS folders)
   else()
     hearth_test_program(${name}_test ${folder})
     target_compile_options(${name}_test PRIVATE -O0)
-    target_link_libraries(${name}_test PRIVATE GTest::gmock_main rapidcheck)
+    target_link_libraries(${name}_test PRIVATE GTest::gmock_main)
     gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                         PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
+                         PROPERTIES TIMEOUT 300)
   endif()
 endforeach()
 

@@ -1,6 +1,7 @@
 """Everything at once: ingest, views, alerts, delivery, backups and erasures.
 
-With HEARTH_SOAK_SECONDS at a minute or more, it also checks that memory stays flat.
+Memory must stay flat. The default run finds a leak of a megabyte or two a second, and a longer one,
+by HEARTH_SOAK_SECONDS, a slower leak.
 """
 import itertools
 import json
@@ -17,7 +18,7 @@ import grpc
 from harness import Server, ago, field, scratch_folder, varint, wait_for
 from receivers import Webhook, new_resident, open_door
 
-SECONDS = int(os.environ.get("HEARTH_SOAK_SECONDS", 5))
+SECONDS = int(os.environ.get("HEARTH_SOAK_SECONDS", 12))
 VIEWS = [
     "GetBaseline",
     "ListDailyMeasures",
@@ -119,7 +120,8 @@ class Soak(unittest.TestCase):
         quarters = [statistics.median(self.megabytes[i * size:(i + 1) * size]) for i in range(4)]
         print("{} events, {} rounds of streams, {} views, {} erasures".format(*counts))
         print("MB by quarter:", quarters)
-        if SECONDS >= 60:
+        # The sanitizers hold on to what is freed, and look for leaks themselves.
+        if "ASAN_OPTIONS" not in os.environ:
             self.assertLess(quarters[3], quarters[1] * 1.1)
 
 
