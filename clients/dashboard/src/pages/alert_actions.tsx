@@ -119,8 +119,7 @@ function Outcomes({ alert, work, run }: Working) {
       run(() => work({ close, reason }));
   };
   return (
-    <fieldset class="stack tight">
-      <legend>{isActive(alert) ? "Close it as" : "It turned out to be"}</legend>
+    <div class="stack tight">
       <Field label="What lay behind it">
         <select
           value={reason}
@@ -129,19 +128,22 @@ function Outcomes({ alert, work, run }: Working) {
           <Options choices={Object.entries(reasons)} initial={reason} />
         </select>
       </Field>
-      <div class="outcomes">
-        {outcomes.map(([outcome, label]) => (
-          <Control
-            key={outcome}
-            when={alert.outcome !== outcome || hasNewReason}
-            onClick={() => close(outcome)}
-          >
-            {label}
-          </Control>
-        ))}
-      </div>
-      <p class="hint">Choose “Expected” if it was true, but you knew already.</p>
-    </fieldset>
+      <fieldset class="stack tight">
+        <legend>{isActive(alert) ? "Close it as" : "It turned out to be"}</legend>
+        <div class="outcomes">
+          {outcomes.map(([outcome, label]) => (
+            <Control
+              key={outcome}
+              when={alert.outcome !== outcome || hasNewReason}
+              onClick={() => close(outcome)}
+            >
+              {label}
+            </Control>
+          ))}
+        </div>
+        <p class="hint">Choose “Expected” if it was true, but you knew already.</p>
+      </fieldset>
+    </div>
   );
 }
 
