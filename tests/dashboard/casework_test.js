@@ -27,8 +27,8 @@ describe("casework", () => {
     await showsServersOrder(page);
     const headings = await page.locator(".group h2").allInnerTexts();
     assert.deepEqual(
-      headings.slice(0, 3).map((text) => text.trim()),
-      ["Needs attention", "Cannot see", "Needs attention, less urgently"],
+      headings.slice(0, 4).map((text) => text.trim()),
+      ["Needs attention", "Cannot see", "Also needs attention", "Needs attention, less urgently"],
     );
     const { id: alert } = await alertOf(isSilence);
     for (const [work, words] of [
@@ -37,7 +37,7 @@ describe("casework", () => {
       [{ close: "ALERT_OUTCOME_REAL" }, "Closed as real, though it goes on"],
     ]) {
       await call("WorkAlert", { alert, ...work });
-      await sees(page.getByRole("region", { name: "Needs attention", exact: true }), words);
+      await sees(page.getByRole("region", { name: /^(also )?needs attention$/i }), words);
       await showsServersOrder(page);
     }
     assert.doesNotMatch(await page.locator(".case", { hasText: "Closed as" }).innerText(), /now/);

@@ -79,13 +79,16 @@ describe("the dashboard", () => {
     await sees(page, "Some alerts are reaching nobody");
   });
 
-  it("offers only a note on an alert that is shared with other teams, and names its homes", async (test) => {
+  it("offers only a note and an acknowledgement on a shared alert, and names its homes", async (test) => {
     const page = await visit(test, browser, signInLink);
     await amend(page, "GetAlert", { resident: "", homes: [changed.resident], shared: true });
     await go(page, `alerts/${changed.alert.id}`);
     await link(page, markup).waitFor();
     const actions = page.getByRole("complementary").getByRole("button");
-    assert.deepEqual(await actions.allTextContents(), ["Add the note"]);
+    assert.deepEqual(await actions.allTextContents(), [
+      " Acknowledge for your homes",
+      "Add the note",
+    ]);
   });
 
   it("keeps what a safety alert first said beside its reminder, and says when it is over", async (test) => {

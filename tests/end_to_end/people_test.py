@@ -4,7 +4,7 @@ import shutil
 import signal
 import unittest
 
-from harness import Server, hearth, scratch_folder, wait_for
+from harness import ApiError, Server, hearth, scratch_folder, wait_for
 
 SHEET = """\
 Residents (simulated),,,,,,,,,,
@@ -63,6 +63,13 @@ class People(unittest.TestCase):
         self.take("id;contact 1;contact 1 phone;contact 2\nflat-1;neighbour b;07700 900005;C\n")
         self.assertEqual(self.contacts("flat-1")[1:],
                          [("Neighbour B", ["+447700900005"], True), ("C", [], False)])
+
+    def test_an_upload_is_refused_unread_to_whoever_may_not_send_what_it_holds(self):
+        for role, path in ("COORDINATOR", "/upload-residents"), ("VIEWER", "/upload?name=a.csv"):
+            token = {"name": role, "role": f"ROLE_{role}", "allTeams": True}
+            secret = self.server.call("CreateToken", {"token": token})["secret"]
+            with self.subTest(path), self.assertRaisesRegex(ApiError, "PERMISSION_DENIED"):
+                self.server.open(path, b"not a file of any kind", secret)
 
     def test_a_row_that_reads_like_a_header_is_a_resident(self):
         self.take("id,team\nresident-1,Team 2\nteam,id\nTEAM 2,resident-2\n")

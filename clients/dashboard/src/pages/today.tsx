@@ -177,25 +177,26 @@ function useSteadyOrder(cases: Case[], now: string) {
 
 /** Neighbours in the server's order that are in the same state, and as pressing. */
 function groupsOf(cases: Case[]) {
-  const groups: { key: string; cases: Case[] }[] = [];
+  const groups: { key: string; isRepeat: boolean; cases: Case[] }[] = [];
   for (const item of cases) {
     const last = groups.at(-1)?.cases[0];
     if (last?.state === item.state && last.canWait === item.canWait) {
       groups.at(-1)!.cases.push(item);
     } else {
       const kind = `${item.state} ${item.canWait}`;
-      const key = `${kind} ${groups.filter((group) => group.key.startsWith(kind)).length}`;
-      groups.push({ key, cases: [item] });
+      const earlier = groups.filter((group) => group.key.startsWith(kind)).length;
+      groups.push({ key: `${kind} ${earlier}`, isRepeat: earlier > 0, cases: [item] });
     }
   }
   return groups;
 }
 
-function Group(props: { cases: Case[]; now: string; isOutOfDate: boolean }) {
-  const { now, isOutOfDate } = props;
+function Group(props: { cases: Case[]; isRepeat: boolean; now: string; isOutOfDate: boolean }) {
+  const { isRepeat, now, isOutOfDate } = props;
   const cases = useSteadyOrder(props.cases, now);
   const { state, reason, canWait } = cases[0]!;
-  const look = canWait ? lesserLook : caseLooks[state];
+  const usual = canWait ? lesserLook : caseLooks[state];
+  const look = isRepeat ? { ...usual, label: `Also ${usual.label.toLowerCase()}` } : usual;
   const { label, Icon, tone } = isOutOfDate ? lastKnown(look) : look;
   const alike =
     cases.length > 1 &&
@@ -272,8 +273,8 @@ export function TodayPage() {
             <Heading caseload={whole} isOutOfDate={isOutOfDate} />
             <RotaGaps team={team} />
             <Filters caseload={first} />
-            {groupsOf(cases).map(({ key, cases }) => (
-              <Group key={key} cases={cases} now={first.time!} isOutOfDate={isOutOfDate} />
+            {groupsOf(cases).map(({ key, ...group }) => (
+              <Group key={key} {...group} now={first.time!} isOutOfDate={isOutOfDate} />
             ))}
             {cases.length > 0 && <FortnightLegend />}
             {!cases.length && (
