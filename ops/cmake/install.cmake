@@ -8,6 +8,8 @@ install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY clients/examples TYPE DOC PATTERN build EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(FILES ops/hearth.toml DESTINATION ${CMAKE_INSTALL_DATADIR}/hearth)
 install(DIRECTORY ops/prometheus ops/grafana DESTINATION ${CMAKE_INSTALL_DATADIR}/hearth)
+install(DIRECTORY ops/cluster DESTINATION ${CMAKE_INSTALL_DATADIR}/hearth USE_SOURCE_PERMISSIONS
+        REGEX "/(check|try|show.py|trial.py|__pycache__)$" EXCLUDE)
 
 file(READ ops/systemd/sandbox.conf sandbox)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ops/systemd/sandbox.conf)
