@@ -84,9 +84,9 @@ class HttpReceiver:
     text = b""
     clock_lag = 0
 
-    def __init__(self, test, answer=lambda: 200):
+    def __init__(self, test, answer=lambda: 200, host="127.0.0.1"):
         self.test, self.port, self.answer, self.posts = test, free_port(), answer, []
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.host, self.url = host, f"http://{host}:{self.port}"
 
     def start(self):
         receiver = self
@@ -109,7 +109,7 @@ class HttpReceiver:
             def log_message(self, *_):
                 pass
 
-        server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
+        server = ThreadingHTTPServer((self.host, self.port), Handler)
         server.socket.listen(128)
         server.handle_error = lambda *_: None  # A killed sender resets its connections.
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
