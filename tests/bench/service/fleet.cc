@@ -1,7 +1,9 @@
 #include "tests/bench/service/fleet.h"
 
 #include <fmt/core.h>
+#include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <future>
@@ -33,6 +35,13 @@ clients::SimulatedResident LifeOf(int number) {
     life.written = {change, UsualStart(change, kMorning, life.zone)};
   }
   return life;
+}
+
+absl::Status CreateHome(const clients::Client& client, int number) {
+  v1::Resident resident = LifeOf(number).ToResident();
+  resident.set_id(HomeId(number));
+  resident.set_monitoring(v1::MONITORING_ON);
+  return CreateResident(client, resident);
 }
 
 absl::StatusOr<int64_t> SendSpan(const clients::Client& client, int homes, absl::Time from,
@@ -82,12 +91,7 @@ absl::Status LoadFleet(const std::filesystem::path& data_dir, int homes) {
   SimulatedClock clock(kMorning - kOneDay);
   ASSIGN_OR_RETURN(const auto server, server::Server::Open({.data_dir = data_dir}, clock));
   const clients::Client client(server->Channel(), server->admin_token());
-  for (int number = 0; number < homes; ++number) {
-    v1::Resident resident = LifeOf(number).ToResident();
-    resident.set_id(HomeId(number));
-    resident.set_monitoring(v1::MONITORING_ON);
-    RETURN_IF_ERROR(CreateResident(client, resident));
-  }
+  for (int number = 0; number < homes; ++number) RETURN_IF_ERROR(CreateHome(client, number));
   int64_t events = 0;
   const absl::Time start = absl::Now();
   // In three parts, to fit in batches.
@@ -103,6 +107,23 @@ absl::Status LoadFleet(const std::filesystem::path& data_dir, int homes) {
              absl::ToDoubleSeconds(absl::Now() - loaded));
   clock.Set(kLoadedUntil);
   return SendSpan(client, homes, kMorning - kOneDay, kLoadedUntil).status();
+}
+
+absl::Status FillFleet(const std::string& address, const std::string& token, int homes, int weeks) {
+  // Callers mostly wait for the database, and those that wait together share a commit.
+  constexpr int kCallers = 16;
+  const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, kCallers);
+  const clients::Client client(address, token);
+  return tbb::task_arena(kCallers).execute([&] {
+    std::vector<absl::Status> created(homes);
+    tbb::parallel_for(0, homes, [&](int number) { created[number] = CreateHome(client, number); });
+    for (const absl::Status& status : created) RETURN_IF_ERROR(status);
+    const absl::Time now = absl::Now();
+    for (absl::Time from = now - weeks * 7 * kOneDay; from < now; from += 28 * kOneDay) {
+      RETURN_IF_ERROR(SendSpan(client, homes, from, std::min(now, from + 28 * kOneDay)).status());
+    }
+    return absl::OkStatus();
+  });
 }
 
 absl::Status ServeFleet(const std::filesystem::path& data_dir, int lead,
@@ -138,6 +159,7 @@ absl::Status FeedFleet(const std::string& address, const std::string& token, int
   };
   std::vector<double> latencies = RunWriters({address, token, 256, true, rate, fill, is_done});
   for (const auto part : {std::span(latencies).first(early), std::span(latencies).subspan(early)}) {
+    if (part.empty()) continue;
     std::ranges::sort(part);
     const auto at = [&](double share) {
       return 1000 * part[static_cast<size_t>(share * static_cast<double>(part.size() - 1))];

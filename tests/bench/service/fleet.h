@@ -11,8 +11,11 @@ namespace hearth::bench {
 // Fills a data folder with homes that were last evaluated the morning before.
 absl::Status LoadFleet(const std::filesystem::path& data_dir, int homes);
 
-// Serves it, with the clock `lead` seconds before the morning, until standard input ends. Prints
-// the ports and the clock's offset once it is ready.
+// Gives a running service such homes, with their history up to now.
+absl::Status FillFleet(const std::string& address, const std::string& token, int homes, int weeks);
+
+// Serves a data folder, with the clock `lead` seconds before the morning, until standard input
+// ends. Prints the ports and the clock's offset once it is ready.
 absl::Status ServeFleet(const std::filesystem::path& data_dir, int lead,
                         const std::filesystem::path& config_file);
 

@@ -1,4 +1,4 @@
-// The loads that store.py, fleet.py and figures.py put on a service.
+// The loads that store.py, fleet.py, figures.py and fail_over.py put on a service.
 #include <fmt/core.h>
 
 #include "absl/synchronization/mutex.h"
@@ -46,6 +46,9 @@ absl::Status Run(const std::vector<std::string>& words) {
   if (mode == "figures") return TimeFigures(words.at(2), std::stoi(words.at(3)));
   if (mode == "serve") return ServeFleet(words.at(2), std::stoi(words.at(3)), words.at(4));
   ASSIGN_OR_RETURN(const std::string token, ReadSmallFile(words.at(3)));
+  if (mode == "fill") {
+    return FillFleet(words.at(2), token, std::stoi(words.at(4)), std::stoi(words.at(5)));
+  }
   if (mode == "feed") {
     return FeedFleet(words.at(2), token, std::stoi(words.at(4)), std::stoll(words.at(5)),
                      std::stod(words.at(6)));

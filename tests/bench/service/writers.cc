@@ -7,6 +7,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include "absl/strings/strip.h"
 #include "hearth/v1/event.grpc.pb.h"
 
 namespace hearth::bench {
@@ -23,8 +24,12 @@ class Writer {
     arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
     arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
     arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+    absl::string_view address = plan.address;
+    const auto credentials = absl::ConsumePrefix(&address, "https://")
+                                 ? grpc::SslCredentials({})
+                                 : grpc::InsecureChannelCredentials();
     stub_ = std::make_unique<Stub>(
-        grpc::CreateCustomChannel(plan.address, grpc::InsecureChannelCredentials(), arguments));
+        grpc::CreateCustomChannel(std::string(address), credentials, arguments));
     if (!plan.use_streams) return;
     stream_ = stub_->PrepareCall(NewContext(), "/hearth.v1.EventService/StreamEvents", &queue);
     stream_->StartCall(this);
