@@ -13,13 +13,13 @@ namespace hearth::clients {
 std::vector<Command> AllCommands() {
   std::vector<Command> all;
   for (const std::vector<Command>& some : std::vector<std::vector<Command>>{
-           {AnalyzeCommand()},  FileCommands(),         ImportCommands(),   HubCommands(),
-           SimulatorCommands(), {TriageCommand()},      AlertCommands(),    FollowUpCommands(),
-           ResidentCommands(),  {SheetCommand()},       ContactCommands(),  StaffCommands(),
-           RotaCommands(),      SafetyCommands(),       FamilyCommands(),   LifeEventCommands(),
-           CarePlanCommands(),  HistoryCommands(),      RoutineCommands(),  CohortCommands(),
-           DashboardCommands(), DataCommands(),         {FiguresCommand()}, DeliveryCommands(),
-           TokenCommands(),     SecondFactorCommands(), PrivacyCommands(),
+           {AnalyzeCommand()},  FileCommands(),       ImportCommands(),       HubCommands(),
+           SimulatorCommands(), {TriageCommand()},    AlertCommands(),        FollowUpCommands(),
+           ResidentCommands(),  {SheetCommand()},     ContactCommands(),      StaffCommands(),
+           RotaCommands(),      SafetyCommands(),     FamilyCommands(),       LifeEventCommands(),
+           CarePlanCommands(),  HistoryCommands(),    RoutineCommands(),      CohortCommands(),
+           DashboardCommands(), AssessmentCommands(), DataCommands(),         {FiguresCommand()},
+           DeliveryCommands(),  TokenCommands(),      SecondFactorCommands(), PrivacyCommands(),
        }) {
     all.insert(all.end(), some.begin(), some.end());
   }

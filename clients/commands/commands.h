@@ -26,6 +26,7 @@ std::vector<Command> FamilyCommands();
 std::vector<Command> LifeEventCommands();
 std::vector<Command> CarePlanCommands();
 std::vector<Command> HistoryCommands();
+std::vector<Command> AssessmentCommands();
 std::vector<Command> DataCommands();
 std::vector<Command> TokenCommands();
 std::vector<Command> SecondFactorCommands();

@@ -1,5 +1,6 @@
 #include "clients/dashboard/report.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -13,9 +14,11 @@
 #include "clients/dashboard/assets.h"
 #include "fmt/format.h"
 #include "hearth/v1/alert.pb.h"
+#include "hearth/v1/assessment.pb.h"
 #include "hearth/v1/export.pb.h"
 #include "hearth/v1/history.pb.h"
 #include "hearth/v1/resident.pb.h"
+#include "home/days/assessed_days.h"
 
 namespace hearth::clients {
 namespace {
@@ -63,18 +66,38 @@ absl::StatusOr<v1::FilePart> FetchCsv(const Client& client, const std::string& r
   return whole;
 }
 
+// Empty, unless the periods have too few days to compare, as a new resident's have.
+absl::StatusOr<v1::Assessment> AssessInstead(const Client& client, const std::string& resident,
+                                             const ReportPeriod& period,
+                                             const v1::InterventionComparison& comparison) {
+  if (!std::ranges::all_of(comparison.effects(), &v1::MeasureEffect::too_few_days)) {
+    return v1::Assessment();
+  }
+  v1::GetAssessmentRequest request;
+  request.set_resident(resident);
+  request.set_end_date(period.end_date);
+  request.set_days(std::min(period.days, kLongestAssessmentDays));
+  return client.Call<v1::Assessment>(request);
+}
+
+absl::StatusOr<std::string> ResidentJson(const Client& client, const std::string& id) {
+  v1::GetResidentRequest request;
+  request.set_resident(id);
+  ASSIGN_OR_RETURN(const auto resident, client.Call<v1::Resident>(request));
+  return ToJson(resident);
+}
+
 // The JSON of a Review, which src/report/review.tsx defines.
 absl::StatusOr<std::string> FetchReview(const Client& client, const std::string& id,
                                         const ReportPeriod& period) {
-  v1::GetResidentRequest get;
-  get.set_resident(id);
-  ASSIGN_OR_RETURN(const auto resident, client.Call<v1::Resident>(get));
+  ASSIGN_OR_RETURN(const std::string resident, ResidentJson(client, id));
   ASSIGN_OR_RETURN(const auto activity, client.Call<v1::ActivityMap>(
                                             BothPeriods<v1::GetActivityMapRequest>(id, period)));
   ASSIGN_OR_RETURN(const auto measures, client.Call<v1::ListDailyMeasuresResponse>(
                                             BothPeriods<v1::ListDailyMeasuresRequest>(id, period)));
   ASSIGN_OR_RETURN(const auto comparison,
                    ComparePeriods(client, id, measures.end_date(), period.days));
+  ASSIGN_OR_RETURN(const auto assessment, AssessInstead(client, id, period, comparison));
   ASSIGN_OR_RETURN(const auto csv, FetchCsv(client, id, measures));
 
   v1::ListSafetyChecksRequest ask;
@@ -88,9 +111,9 @@ absl::StatusOr<std::string> FetchReview(const Client& client, const std::string&
     for (const v1::Alert& alert : page.alerts()) alerts.push_back(ToJson(alert));
   }));
   return fmt::format(R"({{"resident":{},"activity":{},"measures":{},"comparison":{},"checks":{},)"
-                     R"("csv":{},"alerts":[{}]}})",
-                     ToJson(resident), ToJson(activity), ToJson(measures), ToJson(comparison),
-                     ToJson(checks), ToJson(csv), absl::StrJoin(alerts, ","));
+                     R"("assessment":{},"csv":{},"alerts":[{}]}})",
+                     resident, ToJson(activity), ToJson(measures), ToJson(comparison),
+                     ToJson(checks), ToJson(assessment), ToJson(csv), absl::StrJoin(alerts, ","));
 }
 
 absl::Status RunReport(const Invocation& invocation) {
@@ -104,14 +127,8 @@ absl::Status RunReport(const Invocation& invocation) {
                      {.days = static_cast<int>(days), .end_date = arguments.Text("--date")});
 }
 
-}  // namespace
-
-absl::Status WriteReport(const Client& client, std::span<const std::string> residents,
-                         const std::string& path, const ReportPeriod& period) {
-  const std::optional<Asset> page = FindAsset("report.html");
-  if (!page) return absl::InternalError("this build lacks the report's page");
-
-  // A forgotten name makes the shell put the first file of events here.
+// A forgotten name makes the shell put the first file of events here.
+absl::Status CheckReplaceable(const std::string& path) {
   if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored) &&
                                !std::filesystem::is_empty(path, ignored) &&
                                !absl::EndsWithIgnoreCase(path, ".html") &&
@@ -119,15 +136,15 @@ absl::Status WriteReport(const Client& client, std::span<const std::string> resi
     return absl::AlreadyExistsError(path +
                                     " exists and is not an .html file, so it was left alone");
   }
+  return absl::OkStatus();
+}
 
-  ProgressBar progress("Writing the report");
-  std::vector<std::string> reviews;
-  for (const std::string& resident : residents) {
-    ASSIGN_OR_RETURN(std::string review, FetchReview(client, resident, period));
-    // Without a "<", nothing in users' text can end the element that holds the data.
-    reviews.push_back(absl::StrReplaceAll(review, {{"<", R"(\u003c)"}}));
-    progress.Set(static_cast<double>(reviews.size()) / static_cast<double>(residents.size()));
-  }
+// `entries` are the JSON that src/report/main.tsx shows.
+absl::Status WritePage(const std::string& path, const std::vector<std::string>& entries) {
+  const std::optional<Asset> page = FindAsset("report.html");
+  if (!page) return absl::InternalError("this build lacks the report's page");
+  // Without a "<", nothing in users' text can end the element that holds the data.
+  const std::string data = absl::StrReplaceAll(absl::StrJoin(entries, ","), {{"<", R"(\u003c)"}});
 
   std::ofstream file(path);
   // It tells of people's lives, so only its owner may read it. A pipe or a terminal is left alone.
@@ -135,11 +152,32 @@ absl::Status WriteReport(const Client& client, std::span<const std::string> resi
     using enum std::filesystem::perms;
     std::filesystem::permissions(path, owner_read | owner_write, ignored);
   }
-  file << absl::StrReplaceAll(std::string(page->body),
-                              {{R"("REVIEWS")", absl::StrJoin(reviews, ",")}});
+  file << absl::StrReplaceAll(std::string(page->body), {{R"("REVIEWS")", data}});
   file.close();
   if (!file) return absl::ErrnoToStatus(errno, fmt::format("cannot write {}", path));
   return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status WriteReport(const Client& client, std::span<const std::string> residents,
+                         const std::string& path, const ReportPeriod& period) {
+  RETURN_IF_ERROR(CheckReplaceable(path));
+  ProgressBar progress("Writing the report");
+  std::vector<std::string> reviews;
+  for (const std::string& resident : residents) {
+    ASSIGN_OR_RETURN(reviews.emplace_back(), FetchReview(client, resident, period));
+    progress.Set(static_cast<double>(reviews.size()) / static_cast<double>(residents.size()));
+  }
+  return WritePage(path, reviews);
+}
+
+absl::Status WriteAssessment(const Client& client, const v1::Assessment& assessment,
+                             const std::string& path) {
+  RETURN_IF_ERROR(CheckReplaceable(path));
+  ASSIGN_OR_RETURN(const std::string resident, ResidentJson(client, assessment.resident()));
+  return WritePage(
+      path, {fmt::format(R"({{"resident":{},"assessment":{}}})", resident, ToJson(assessment))});
 }
 
 std::vector<Command> DashboardCommands() {

@@ -1,4 +1,4 @@
-// The care review as one HTML file, which holds its data, scripts and fonts.
+// Care reviews, or an assessment, as one HTML file, which holds its data, scripts and fonts.
 #pragma once
 
 #include <span>
@@ -8,6 +8,10 @@
 #include "absl/status/status.h"
 #include "clients/cli/client.h"
 #include "clients/cli/command.h"
+
+namespace hearth::v1 {
+class Assessment;
+}
 
 namespace hearth::clients {
 
@@ -20,6 +24,9 @@ struct ReportPeriod {
 
 absl::Status WriteReport(const Client& client, std::span<const std::string> residents,
                          const std::string& path, const ReportPeriod& period = {});
+
+absl::Status WriteAssessment(const Client& client, const v1::Assessment& assessment,
+                             const std::string& path);
 
 // `hearth report`.
 std::vector<Command> DashboardCommands();

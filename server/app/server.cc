@@ -7,6 +7,7 @@
 
 #include "base/repeat.h"
 #include "server/api/access/audited_access.h"
+#include "server/api/assessment/assessment_service.h"
 #include "server/api/exports/export_service.h"
 #include "server/api/family/family_service.h"
 #include "server/api/family/relative_service.h"
@@ -106,6 +107,7 @@ struct Server::Parts {
     AddEventService(api, residents, events, ingest);
     AddImportService(api, residents, events, imports, ingest);
     AddHistoryService(api, residents, summaries, alerts);
+    AddAssessmentService(api, clock, residents, summaries, peers, conclusions);
     AddExportService(api, clock, residents, directory, summaries, alerts);
     AddRoutineService(api, residents, summaries, results);
     AddCohortService(api, residents, summaries, profiles, cohort_models);
@@ -185,6 +187,7 @@ struct Server::Parts {
   Sessions sessions{clock, *store, tokens};
   Residents residents{*store};
   DetailsBook details{*store, residents};
+  ConclusionsBook conclusions{*store, residents};
   FamilyBook families{clock, *store, residents, details};
   StaffBook staff{*store};
   Directory directory{residents, tokens, staff};
@@ -201,6 +204,7 @@ struct Server::Parts {
   KeptHabits habits{*store, residents, summaries, kept, general};
   Profiles profiles{clock, events, summaries, results};
   CohortModelCache cohort_models{clock, residents, profiles};
+  PeerFinder peers{clock, residents, events, summaries, results, profiles, cohort_models};
   StatusBoard board{clock, *store, residents, events, summaries};
   HomeSight sight{clock, *store, summaries, board};
 

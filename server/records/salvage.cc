@@ -81,7 +81,8 @@ DamageReport DescribeLosses(const Survey& survey, const Inventory& inventory) {
       losses.push_back(id + ": the record, with sensors' rooms, settings and life events");
     }
     if (survey.HasGapIn(Key(Table::kDetails).Add(id))) {
-      losses.push_back(id + ": any address, phones, contacts, agreements and way in");
+      losses.push_back(
+          id + ": any address, phones, contacts, agreements, way in and assessors' conclusions");
     }
     const Key events = Key(Table::kEvents).Add(id);
     for (const Survey::Gap& gap : survey.gaps) {

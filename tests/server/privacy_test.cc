@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/private_file.h"
+#include "hearth/v1/assessment.pb.h"
 #include "hearth/v1/cohort.pb.h"
 #include "hearth/v1/privacy.pb.h"
 #include "server/engine/delivery/letters.h"
@@ -190,6 +191,8 @@ TEST(Privacy, AnExportHoldsEverythingAndAnErasureLeavesNothing) {
                    .ok());
   Must(server.Call<v1::Resident, v1::UpdateResidentRequest>("resident { id: '" + gone +
                                                             "' display_name: 'private words' }"));
+  Must(server.Call<v1::Conclusions, v1::SetConclusionsRequest>(
+      naming + "start_date: '2026-02-16' end_date: '2026-03-01' text: 'private words'"));
   server::Batch of_family;
   of_family.Put(server::FamilyKey(gone), Parse<v1::Family>("plans { note: 'private words' }"));
   of_family.Put(server::QuestionsKey(gone), Parse<v1::Questions>("questions { id: 'one' }"));

@@ -7,6 +7,7 @@
 #include "server/api/services/page.h"
 #include "server/records/date_filter.h"
 #include "server/records/family/family_book.h"
+#include "server/records/people/conclusions_book.h"
 #include "server/records/stored_messages.h"
 #include "server/records/stored_questions.h"
 #include "server/storage/backup.h"
@@ -74,6 +75,11 @@ class ResidentExport {
     if (record_.family().ByteSizeLong() > 0) RETURN_IF_ERROR(Send());
     ASSIGN_OR_RETURN(*record_.mutable_questions(), StoredQuestions(store, id_));
     if (!record_.questions().questions().empty()) RETURN_IF_ERROR(Send());
+    ASSIGN_OR_RETURN(const auto concluded, StoredConclusions(store, id_));
+    for (const v1::Conclusions& conclusions : concluded) {
+      *record_.mutable_conclusions() = conclusions;
+      RETURN_IF_ERROR(Send());
+    }
     RETURN_IF_ERROR(SendAuditEntries(residents, audit));
     RETURN_IF_ERROR(SendDays(summaries));
     return SendEvents(residents, events);

@@ -4,6 +4,7 @@
 #include "base/status_macros.h"
 #include "server/derived/cohorts/cohorts.h"
 #include "server/records/family/family_book.h"
+#include "server/records/people/conclusions_book.h"
 #include "server/records/people/details_book.h"
 #include "server/records/stored_questions.h"
 
@@ -59,6 +60,7 @@ absl::StatusOr<v1::EraseResidentResponse> Erasure::Erase(const std::string& id) 
     erased.set_days(days);
     RETURN_IF_ERROR(imports_.StageDeletion(id, absl::InfiniteFuture(), batch));
     DetailsBook::StageErasure(id, batch);
+    RETURN_IF_ERROR(store_.StageDeletion({ConclusionsKey(id)}, std::nullopt, batch).status());
     batch.Delete(FamilyKey(id));
     batch.Delete(QuestionsKey(id));
     batch.Delete(ProgressKey(id));

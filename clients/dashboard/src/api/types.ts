@@ -3,6 +3,7 @@ import type { DescMessage, Message, MessageJsonType, MessageShape } from "@bufbu
 import type { AccessService } from "../../generated/hearth/v1/access_pb";
 import type { AlertService } from "../../generated/hearth/v1/alert_pb";
 import type { AskingService } from "../../generated/hearth/v1/asking_pb";
+import type { AssessmentService } from "../../generated/hearth/v1/assessment_pb";
 import type { CarePlanService } from "../../generated/hearth/v1/care_plan_pb";
 import type { CaseloadService } from "../../generated/hearth/v1/caseload_pb";
 import type { CohortService } from "../../generated/hearth/v1/cohort_pb";
@@ -25,6 +26,7 @@ import type { SignInService } from "../../generated/hearth/v1/sign_in_pb";
 type Methods = typeof AccessService.method &
   typeof AlertService.method &
   typeof AskingService.method &
+  typeof AssessmentService.method &
   typeof CarePlanService.method &
   typeof CaseloadService.method &
   typeof CohortService.method &
@@ -73,6 +75,7 @@ export type Answer<M extends Method> = ByName[M]["answer"];
 
 export type ActivityDay = Answer<"GetActivityMap">["days"][number];
 export type Alert = Answer<"GetAlert">;
+export type Assessment = Answer<"GetAssessment">;
 export type CareCall = Answer<"ListCareCalls">["calls"][number];
 export type Case = Answer<"ListCaseload">["cases"][number];
 export type CohortMember = Answer<"ListCohortMembers">["members"][number];

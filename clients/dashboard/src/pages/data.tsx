@@ -56,6 +56,8 @@ export function DataPage() {
                 <Options choices={[["", "Everyone"], ...residents]} />
               </select>
             </Field>
+          </div>
+          <div class="fields">
             <Field label="From" hint="Empty for the beginning.">
               <input name="from" type="date" min="1990-01-01" max="2199-12-31" />
             </Field>

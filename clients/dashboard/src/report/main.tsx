@@ -1,6 +1,8 @@
-// The report file: one resident's review, or a list that leads to each of several.
+// The report file: an assessment, one resident's review, or a list that leads to each of several.
 import { ChevronLeft } from "lucide-preact";
 import { render } from "preact";
+import type { Assessment, Resident } from "../api/types";
+import { AssessmentSheet } from "../assessment/sheet";
 import { Patterns } from "../charts/chart";
 import "../styles/all.css";
 import { formatDates } from "../text/times";
@@ -9,9 +11,13 @@ import { Table } from "../ui/layout";
 import { residentLink, useRoute, useTitle } from "../ui/route";
 import { alertsRaised, CareReview, periodsOf, type Review } from "./review";
 
-const reviews = JSON.parse(document.getElementById("reviews")!.textContent) as (Review & {
-  csv: { text: string };
-})[];
+/** As report.cc writes them. */
+type Entry = { resident: Resident; assessment: Assessment } & (
+  (Review & { csv: { text: string } }) | { csv?: undefined }
+);
+
+const entries = JSON.parse(document.getElementById("reviews")!.textContent) as Entry[];
+const reviews = entries.filter((entry) => !!entry.csv);
 
 function ContentsRow({ review }: { review: Review }) {
   const periods = periodsOf(review);
@@ -33,9 +39,14 @@ function ContentsRow({ review }: { review: Review }) {
               .map(
                 ({ label, difference, unit }) => `${label}: ${formatDifference(difference, unit)}`,
               )
-              .join("; ") || (
-              <span class="hint">{periods.compared ? "None" : "Too few days to compare"}</span>
-            )}
+              .join("; ") ||
+              (periods.compared ? (
+                <span class="hint">None</span>
+              ) : (
+                <a href={residentLink(review.resident.id, "assessment")}>
+                  Too few days to compare: see the assessment
+                </a>
+              ))}
           </td>
         </>
       ) : (
@@ -46,18 +57,22 @@ function ContentsRow({ review }: { review: Review }) {
 }
 
 function Report() {
-  const [, id] = useRoute().path;
-  const review =
-    reviews.length === 1 ? reviews[0] : reviews.find(({ resident }) => resident.id === id);
-  const title = review
-    ? nameOf(review.resident)
+  const [, id, tab] = useRoute().path;
+  const entry =
+    entries.length === 1 ? entries[0] : entries.find(({ resident }) => resident.id === id);
+  const title = entry
+    ? nameOf(entry.resident)
     : `Care reviews of ${count(reviews.length, "resident")}`;
   useTitle(title);
   return (
     <main class="stack" key={id}>
       <Patterns />
       <header class="page-head">
-        {review && reviews.length > 1 ? (
+        {entry?.csv && tab ? (
+          <a class="back" href={residentLink(entry.resident.id)}>
+            <ChevronLeft /> Care review
+          </a>
+        ) : entry && reviews.length > 1 ? (
           <a class="back" href="#/">
             <ChevronLeft /> All residents
           </a>
@@ -66,8 +81,10 @@ function Report() {
         )}
         <h1>{title}</h1>
       </header>
-      {review ? (
-        <CareReview review={review} csv={() => [review.csv.text]} />
+      {entry?.csv && !tab ? (
+        <CareReview review={entry} csv={() => [entry.csv.text]} />
+      ) : entry ? (
+        <AssessmentSheet resident={entry.resident} assessment={entry.assessment} />
       ) : (
         <div class="card">
           <Table

@@ -1,7 +1,6 @@
 // The care review: one period against the one before. The dashboard and the report file both show it.
-import { Printer } from "lucide-preact";
-import { useLayoutEffect } from "preact/hooks";
-import type { Alert, Answer, Resident } from "../api/types";
+import type { Alert, Answer, Assessment, Resident } from "../api/types";
+import { Findings } from "../assessment/findings";
 import { ActivityMap } from "../charts/activity_map";
 import { EvidenceChart } from "../charts/trend";
 import { addDays, dateOf, formatDates, formatTime } from "../text/times";
@@ -12,6 +11,8 @@ import { History } from "../ui/history";
 import { Card, Empty, Fact, Facts, Note, Table } from "../ui/layout";
 import { describeWhen, lifeEventNames } from "../ui/life_events";
 import { Effects, MeasureCharts, MoveNote } from "../ui/measures";
+import { PrintButton, usePageFooter } from "../ui/print";
+import { residentLink } from "../ui/route";
 
 /** report.cc writes the same shape into the file. */
 export interface Review {
@@ -21,6 +22,8 @@ export interface Review {
   measures: Answer<"ListDailyMeasures">;
   /** Around the day that parts the periods. Missing or empty if there are no events. */
   comparison?: Answer<"CompareIntervention">;
+  /** Missing or empty unless the periods have too few days to compare. */
+  assessment?: Assessment;
   checks: Answer<"ListSafetyChecks">;
   alerts: Alert[];
 }
@@ -90,17 +93,29 @@ function ReviewedAlert({ alert, zone }: { alert: Alert; zone: string }) {
   );
 }
 
-/** Printed pages come apart, so each says whose it is. */
-function usePageFooter(text: string) {
-  useLayoutEffect(() => {
-    const { style } = document.documentElement;
-    style.setProperty("--page-footer", `"${CSS.escape(text)}"`);
-    return () => void style.removeProperty("--page-footer");
-  }, [text]);
+function InsteadOfComparison({ assessment }: { assessment: Assessment }) {
+  const { resident, startDate, endDate, days, topics } = assessment;
+  const period = { date: endDate, days: `${7 * Math.ceil(days.length / 7)}` };
+  return (
+    <Card
+      title={`Assessment, ${formatDates(startDate, endDate)}`}
+      hint="Too few days were seen to compare two periods, so these weeks are described by themselves."
+      tools={<a href={residentLink(resident, "assessment", period)}>Open the whole assessment</a>}
+    >
+      <div class="topics">
+        {topics.map(({ id, title, findings }) => (
+          <div key={id}>
+            <h3>{title}</h3>
+            <Findings findings={findings} />
+          </div>
+        ))}
+      </div>
+    </Card>
+  );
 }
 
 export function CareReview({ review, csv }: { review: Review; csv: MeasuresSource }) {
-  const { resident, measures } = review;
+  const { resident, measures, assessment } = review;
   usePageFooter(`Care review of ${nameOf(resident)}`);
   const zone = resident.timezone;
   const periods = periodsOf(review);
@@ -124,9 +139,7 @@ export function CareReview({ review, csv }: { review: Review; csv: MeasuresSourc
         tools={
           <>
             <MeasuresDownload resident={resident.id} measures={measures} parts={csv} />
-            <button class="primary" onClick={() => print()}>
-              <Printer /> Print
-            </button>
+            <PrintButton />
           </>
         }
       >
@@ -164,6 +177,7 @@ export function CareReview({ review, csv }: { review: Review; csv: MeasuresSourc
           </ul>
         )}
       </Card>
+      {!!assessment?.days.length && <InsteadOfComparison assessment={assessment} />}
       {periods.compared > 0 && (
         <Card title="This period against the one before">
           <Effects effects={periods.effects} before="Before" after="This period" />

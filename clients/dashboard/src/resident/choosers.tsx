@@ -1,4 +1,5 @@
 // The menus that several of a resident's tabs have. Their values are kept in the address.
+import { count } from "../text/values";
 import { type Choices, Chooser } from "../ui/forms";
 import { useRoute } from "../ui/route";
 
@@ -38,6 +39,18 @@ export function usePeriodLength() {
     ["84", "Periods of 12 weeks"],
     ["182", "Periods of 6 months"],
   ]);
+}
+
+export const longestAssessment = 42;
+
+/** The length of an assessment, and the menu that changes it. */
+export function useAssessedDays() {
+  const weeks = Array.from({ length: longestAssessment / 7 }, (_, index) => index + 1);
+  return useDays(
+    "Length of the assessment",
+    "28",
+    weeks.map((each) => [`${7 * each}`, count(each, "week")]),
+  );
 }
 
 /** With `whole`, the first choice is every room. A room that has nothing to show can still be left. */

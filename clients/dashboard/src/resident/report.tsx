@@ -6,7 +6,7 @@ import { addDays } from "../text/times";
 import { DateChooser } from "../ui/forms";
 import { Loaded } from "../ui/layout";
 import { useRoute } from "../ui/route";
-import { usePeriodLength } from "./choosers";
+import { longestAssessment, usePeriodLength } from "./choosers";
 
 async function loadReview(
   resident: string,
@@ -28,7 +28,21 @@ async function loadReview(
         signal,
       )
     : undefined;
-  return { activity, measures, comparison, checks, alerts: alerts.flatMap((page) => page.alerts) };
+  const assessment = comparison?.effects.every((effect) => effect.tooFewDays)
+    ? await call(
+        "GetAssessment",
+        { resident, endDate, days: Math.min(days, longestAssessment) },
+        signal,
+      )
+    : undefined;
+  return {
+    activity,
+    measures,
+    comparison,
+    assessment,
+    checks,
+    alerts: alerts.flatMap((page) => page.alerts),
+  };
 }
 
 export function ReportTab({ resident }: { resident: Resident }) {

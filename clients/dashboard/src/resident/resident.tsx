@@ -7,6 +7,7 @@ import { nameOf } from "../text/values";
 import { Loaded, Tabs } from "../ui/layout";
 import { useRoute, useTitle } from "../ui/route";
 import { Standing } from "../ui/standing";
+import { AssessmentTab } from "./assessment";
 import { DayTab } from "./day";
 import { InterventionsTab } from "./interventions";
 import { OverviewTab } from "./overview";
@@ -26,6 +27,7 @@ const tabs = [
   { name: "interventions", label: "Before and after", Tab: InterventionsTab },
   { name: "sensors", label: "Sensors", Tab: SensorsTab },
   { name: "family", label: "Family", Tab: FamilyTab },
+  { name: "assessment", label: "Assessment", Tab: AssessmentTab },
   { name: "report", label: "Report", Tab: ReportTab },
   { name: "set-up", label: "Set-up", Tab: SetUpTab },
 ] as const;
