@@ -66,6 +66,20 @@ uint64_t WatchesUpTo(absl::Time now, const Straying& straying) {
 // How far from its time a tick may come, in seconds.
 double TickTolerance(double pace) { return std::clamp(pace / 40, 10.0, 45.0); }
 
+// Whether any earlier firing is on one of the ticks at which FirstTick can first find one. It has
+// no branches, and spares most paces that search, which was a fifth of the interpreter's time.
+template <size_t kCount>
+bool MayTick(const std::array<float, kCount>& ages, double pace) {
+  const auto seconds = static_cast<float>(pace);
+  const auto tolerance = static_cast<float>(TickTolerance(pace)) + 1;
+  int found = 0;
+  for (int ticks = 2; ticks <= 2 + kMostLostTicks; ++ticks) {
+    const float age_of_tick = static_cast<float>(ticks) * seconds;
+    for (const float age : ages) found += std::abs(age - age_of_tick) <= tolerance ? 1 : 0;
+  }
+  return found > 0;
+}
+
 // Follows a pace back from `second` through the earlier firings, until chance is ruled out. Returns
 // the first tick since which none was lost, and refines the pace, or returns zero.
 double FirstTick(double second, double& pace, std::span<const uint32_t> earlier) {
@@ -117,9 +131,10 @@ absl::Duration WholeMillis(double seconds) {
 
 void Chatter::Fire(absl::Time time) {
   const absl::Duration gap = time - last;
-  const bool is_even =
-      gap < kSlowestChatter && absl::AbsDuration(gap - last_gap) < gap * kEvenGapTolerance;
-  if (gap >= (found ? kPauseAfterChatter : kPauseInChatter) && !is_even) {
+  const auto is_even = [&] {
+    return gap < kSlowestChatter && absl::AbsDuration(gap - last_gap) < gap * kEvenGapTolerance;
+  };
+  if (gap >= (found ? kPauseAfterChatter : kPauseInChatter) && !is_even()) {
     // The firing before may be the first of an even run.
     const bool may_be_even = firings == 1 && gap >= kPauseAfterChatter && gap < kSlowestChatter;
     *this = may_be_even ? Chatter{.start = time - gap, .firings = 1} : Chatter{.start = time};
@@ -149,10 +164,13 @@ bool Clockwork::Fire(absl::Time time, bool is_lone) {
   }
   if (!is_lone) return false;
   const auto second = static_cast<uint32_t>(absl::ToUnixSeconds(time));
+  std::array<float, std::tuple_size_v<decltype(lone)>> ages;
+  std::ranges::transform(lone, ages.begin(),
+                         [&](uint32_t at) { return static_cast<float>(second - at); });
   bool is_tick = false;
   for (size_t i = 0; i < lone.size() && second - lone[i] <= kSlowestClockwork && !is_tick; ++i) {
     double seconds = second - lone[i];
-    if (seconds < kFastestClockwork) continue;
+    if (seconds < kFastestClockwork || !MayTick(ages, seconds)) continue;
     const double first = FirstTick(second, seconds, std::span(lone).subspan(i + 1));
     if (first == 0) continue;
     if (!Ticks(time)) first_tick = absl::FromUnixSeconds(std::llround(first));

@@ -33,7 +33,7 @@ absl::Status HomeWriter::Append(std::vector<Arrival>& arrivals,
 
     const Outdated outdated = OutdatedByEvents(*home, events.front().time());
     const absl::CivilDay first = outdated.summaries.first;
-    ASSIGN_OR_RETURN(const absl::CivilDay last_kept, kept_.LastKept(id, ledger));
+    ASSIGN_OR_RETURN(const absl::CivilDay last_kept, kept_.LastKept(id, first, ledger));
     const absl::Time kept_from = home->MorningOf(first + 1);
     batch.Outdate({id, EncodeOutdated(outdated), kept_from});
     // What is kept can be ahead of a clock that has been set back.

@@ -29,15 +29,16 @@ void KeptData::Keep(const std::string& resident, uint64_t generation, absl::Civi
   if (!store_.Write(batch, Durability::kUnsynced).ok()) cache_.Forget(resident);
 }
 
-absl::StatusOr<absl::CivilDay> KeptData::LastKept(const std::string& resident,
+absl::StatusOr<absl::CivilDay> KeptData::LastKept(const std::string& resident, absl::CivilDay from,
                                                   Ledger& ledger) const {
   if (ledger.last_kept) return *ledger.last_kept;
-  absl::CivilDay last = kAllDates.first;
+  // Nothing is usually kept from a live event's date on, and the store's index alone shows that.
+  absl::CivilDay last = from - 1;
   for (const Table table : {Table::kDay, Table::kAsOf}) {
     const Key prefix = Key(table).Add(resident);
-    RETURN_IF_ERROR(store_.Scan({prefix, std::nullopt, /*backwards=*/true}, [&](auto key, auto) {
+    RETURN_IF_ERROR(store_.Scan({prefix, Key(prefix).Add(from)}, [&](auto key, auto) {
       last = std::max(last, Key::LastDate(key.substr(0, prefix.bytes().size() + sizeof(uint64_t))));
-      return false;
+      return true;
     }));
   }
   return ledger.last_kept.emplace(last);

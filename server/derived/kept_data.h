@@ -41,7 +41,9 @@ class KeptData {
 
   // For writers. A ledger lasts as long as this object.
   Ledger& LedgerOf(const std::string& resident);
-  absl::StatusOr<absl::CivilDay> LastKept(const std::string& resident, Ledger& ledger) const
+  // Nothing is kept after the date that this gives. It need not look before `from`.
+  absl::StatusOr<absl::CivilDay> LastKept(const std::string& resident, absl::CivilDay from,
+                                          Ledger& ledger) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(ledger.mutex);
   // Of what this node keeps.
   absl::Status StageDrop(const std::string& resident, const Outdated& outdated, Batch& batch);
