@@ -65,7 +65,11 @@ SafetyRounds::SafetyRounds(const Residents& residents, const EventLog& events, K
       unchecked_(alerts, desk, board),
       last_round_(Gauges(metrics, "hearth_last_check_timestamp_seconds",
                          "When every monitored home was last checked. Zero until then.")
-                      .Add({})) {}
+                      .Add({})),
+      unlearned_(Gauges(metrics, "hearth_homes_to_learn",
+                        "Homes that are watched by general limits while their history is read, as "
+                        "after an upgrade.")
+                     .Add({})) {}
 
 void SafetyRounds::NoteEvents(const Arrival& arrival) {
   const absl::Time earliest = arrival.events.front().time();
@@ -222,12 +226,12 @@ void SafetyRounds::LearnMore(absl::Time now) {
   if (!has_guesses_) return;
   std::vector<WatchKeeper*> guessed;
   for (auto& [id, home] : homes_) {
-    if (!home.IsGuess()) continue;
-    home.Renew();
-    guessed.push_back(&home);
-    if (guessed.size() == kMostLearnedAtOnce) break;
+    if (home.IsGuess()) guessed.push_back(&home);
   }
-  has_guesses_ = guessed.size() == kMostLearnedAtOnce;
+  unlearned_.Set(static_cast<double>(guessed.size()));
+  has_guesses_ = !guessed.empty();
+  guessed.resize(std::min(guessed.size(), kMostLearnedAtOnce));
+  for (WatchKeeper* home : guessed) home->Renew();
   AdvanceTogether(guessed, now);
 }
 

@@ -73,6 +73,7 @@ class SafetyRounds {
   StatusBoard& board_;
   UncheckedHomes unchecked_;
   prometheus::Gauge& last_round_;
+  prometheus::Gauge& unlearned_;
 
   absl::Mutex arrivals_mutex_;
   // Each resident's earliest new event.
