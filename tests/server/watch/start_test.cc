@@ -1,6 +1,8 @@
 // The first minutes after a start.
 #include <prometheus/registry.h>
 
+#include <random>
+
 #include "absl/time/clock.h"
 #include "server/records/alert_book.h"
 #include "tests/server/test_server.h"
@@ -12,15 +14,22 @@ using ::testing::ElementsAre;
 
 class Start : public ::testing::TestWithParam<int> {
  protected:
+  void RestartAt(absl::Time time) {
+    server_.clock().Set(time);
+    server_.Restart();
+  }
+
   // Someone who walks about all day and night until `last`, with a fixed limit of two hours.
   void AddWalker(const std::string& id, absl::Time last) {
+    if (server_.now() != last) RestartAt(last);
     Must(server_.Call<v1::Resident, v1::CreateResidentRequest>(
         "resident { id: '" + id +
         "' timezone: 'UTC' monitoring: MONITORING_ON "
         "alert_settings { safety { kind: 'INACTIVITY' limit { seconds: 7200 } } } }"));
     std::vector<TestServer::Event> events;
-    for (int step = 0; step < 4 * 48; ++step) {
-      const absl::Time time = last - step * absl::Minutes(30);
+    std::minstd_rand random(1);
+    for (absl::Time time = last; time > last - absl::Hours(4 * 24);
+         time -= absl::Seconds(600 + random() % 3000)) {
       events.push_back({"Kitchen", time - absl::Seconds(40)});
       events.push_back({"Hallway", time - absl::Seconds(20)});
       events.push_back({"Lounge", time});
@@ -56,19 +65,18 @@ class Start : public ::testing::TestWithParam<int> {
     return count;
   }
 
-  TestServer server_{Utc("2026-03-02 12:00")};
+  TestServer server_{Utc("2026-03-02 09:00")};
 };
 
 // The larger fleet is too large to learn at once, so its first round goes by guesses.
 INSTANTIATE_TEST_SUITE_P(Homes, Start, ::testing::Values(1, 70));
 
 TEST_P(Start, WhatWasDueBeforeTheStopIsRaisedAtOnceAndTheRestWaitsForItsHub) {
-  for (int i = 0; i < GetParam(); ++i) AddWalker(std::to_string(i), Utc("2026-03-02 11:59"));
   AddWalker("due before", Utc("2026-03-02 09:30"));
   AddWalker("due since", Utc("2026-03-02 10:10"));
   AddWalker("moved since", Utc("2026-03-02 10:10"));
-  server_.clock().Set(Utc("2026-03-02 12:20"));
-  server_.Restart();
+  for (int i = 0; i < GetParam(); ++i) AddWalker(std::to_string(i), Utc("2026-03-02 11:59"));
+  RestartAt(Utc("2026-03-02 12:20"));
   const server::Listener any = {"127.0.0.1"};
   Must(server_.server().Serve({any, any, any}, {}));
   const clients::Client hub(server_.server().Channel(), server_.server().admin_token());
