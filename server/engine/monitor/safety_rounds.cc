@@ -203,10 +203,13 @@ absl::Status SafetyRounds::AskAhead(WatchKeeper& home, absl::Time now) {
 
 absl::Status SafetyRounds::CheckFleet(absl::Time minute,
                                       std::span<const alerting::HomeWatch* const> watches) {
+  // While hubs reconnect, the fleet is taken to be as it was at the stop.
+  const bool awaits_hubs = minute < hubs_due_;
+  if (awaits_hubs && stopped_ > absl::InfinitePast()) minute = stopped_;
   ASSIGN_OR_RETURN(const auto recent, alerts_.Episodes("", minute - alerting::kFleetMemory));
   alerting::FleetCheck check = alerting::CheckFleet(minute, watches, recent);
   fleet_ = std::move(check.view);
-  if (check.steps.empty() || minute < hubs_due_) return absl::OkStatus();
+  if (check.steps.empty() || awaits_hubs) return absl::OkStatus();
   return desk_.Report(nullptr, check.steps);
 }
 
