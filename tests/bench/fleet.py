@@ -1,10 +1,12 @@
-"""A large fleet's restart and morning, under 5,000 events a second that come one at a time.
+"""A large fleet with 28 weeks of history: its first start, a restart, and a morning.
 
     fleet.py BUILD [HOMES [FOLDER]]
 
-The service starts a few minutes before 06:00, when every home's evaluation falls due at once. While
-they run, call buttons are pressed, four a second. The load comes from this machine too. The store
-takes about 400 kB a home, in TMPDIR or in FOLDER, where it is kept for the next run.
+At the first start nothing is summarised, as after an upgrade or an import. The restart is shortly
+before 06:00, when every home's evaluation falls due at once, and under 5,000 events a second that
+come one at a time. While the evaluations run, call buttons are pressed, four a second. The load
+comes from this machine too. The store takes about 1 MB a home, in TMPDIR or in FOLDER, where it is
+kept for the next run.
 """
 import json
 import os
@@ -16,12 +18,11 @@ import tempfile
 import time
 import unittest
 import urllib.request
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timezone
 from pathlib import Path
 from threading import Event
-from typing import Any
+from typing import Any, Callable
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "end_to_end"))
 from harness import use_debian_python  # noqa: E402
@@ -34,105 +35,142 @@ TOOL = Path(sys.argv[1]).resolve() / "tests/bench_service"
 HOMES = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
 KEPT = Path(sys.argv[3]).resolve() if len(sys.argv) > 3 else None
 RATE = 5000
-# Seconds before 06:00. The first round of safety checks is due 65 seconds after the start, and a
-# large fleet has time to finish it.
-LEAD = 65 if HOMES <= 10_000 else 185
+# Seconds from the restart to 06:00.
+LEAD = 20 + HOMES // 1000
 
 
-def start(*arguments: object) -> subprocess.Popen[str]:
+def start(*arguments: object) -> "subprocess.Popen[str]":
     return subprocess.Popen(
         [TOOL, *map(str, arguments)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     )
 
 
-def measure(folder: Path, hook: Webhook) -> None:
-    config = folder.with_name("hearth.toml")
-    config.write_text(hook.config("hook") + 'routes.all.to = "hook"')
-    began = time.time()
-    server = start("serve", folder, LEAD, config)
-    assert server.stdout
-    ready = next(line for line in server.stdout if not line.startswith("["))  # Not of its log.
-    grpc, http, metrics, offset, morning = ready.split()
-    print(f"Ready after {time.time() - began:.1f} s")
-    token = folder / "admin.token"
+def wait_until(condition: Callable[[], bool], pause: float = 1) -> None:
+    while not condition():
+        time.sleep(pause)
 
-    def since_morning() -> float:
-        return time.time() + int(offset) / 1000 - int(morning)
 
-    def call(method: str, request: dict[str, Any]) -> Any:
+class Service:
+    def __init__(self, folder: Path, lead: int, config: str) -> None:
+        file = folder.with_name("hearth.toml")
+        file.write_text(config)
+        self.began = time.time()
+        self.process = start("serve", folder, lead, file)
+        ready = next(line for line in self.process.stdout or () if not line.startswith("["))
+        self.grpc, self.http, self.metrics, offset, morning = ready.split()
+        self.offset, self.morning = int(offset), int(morning)
+        self.token = folder / "admin.token"
+        # Its log must not fill the pipe.
+        ThreadPoolExecutor().submit(list, self.process.stdout or ())
+
+    def now(self) -> float:
+        return time.time() + self.offset / 1000
+
+    def age(self) -> float:
+        return time.time() - self.began
+
+    def call(self, method: str, request: dict[str, Any]) -> Any:
         with LOCAL.open(urllib.request.Request(
-            f"http://{http}/api/v1/{method}", json.dumps(request).encode(),
-            {"Authorization": "Bearer " + token.read_text().strip()},
+            f"http://{self.http}/api/v1/{method}", json.dumps(request).encode(),
+            {"Authorization": "Bearer " + self.token.read_text().strip()},
         )) as answer:
             return json.load(answer)
 
-    def press_buttons(until: Event) -> list[float]:
-        """The seconds from before each request to its webhook."""
-        time.sleep(max(0, -since_morning()))
-        pressed: dict[str, float] = {}
-        while not until.wait(0.25):
-            home, now = f"simulated-{len(pressed):06}", time.time()
-            at = datetime.fromtimestamp(now + int(offset) / 1000, timezone.utc).isoformat()
-            call("IngestEvents", {"resident": home, "events": [{"sensor": "Pendant", "time": at}]})
-            pressed[home] = now
-
-        def alarms() -> list[Any]:
-            return [post for post in hook.posts
-                    if post.json["data"]["kind"] == "CALL_BUTTON_PRESSED"]
-
-        wait_for(lambda: len(alarms()) == len(pressed))
-        return sorted(post.time - pressed[post.json["data"]["resident"]] for post in alarms())
-
-    def gauge(name: str) -> float:
-        with LOCAL.open(f"http://{metrics}/metrics") as page:
+    def gauge(self, name: str) -> float:
+        with LOCAL.open(f"http://{self.metrics}/metrics") as page:
             return float(re.findall(rf"^hearth_{name} (\S+)", page.read().decode(), re.M)[0])
 
-    def wait_until(condition: Callable[[], bool]) -> None:
-        while not condition():
-            time.sleep(3)
+    def await_first_round(self) -> None:
+        wait_until(lambda: self.gauge("last_check_timestamp_seconds") > 0, 0.2)
+        print(f"Every home is watched {self.age():.1f} s after the start", flush=True)
 
-    feed = start("feed", grpc, token, HOMES, offset, RATE)
+    def stop(self) -> None:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        peak = int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1000
+        print(f"Peak memory {peak:.0f} MB; store {self.gauge('store_size_bytes') / 1e6:.0f} MB; "
+              f"{self.gauge('evaluation_failures_total'):.0f} failed evaluations", flush=True)
+        assert self.process.stdin
+        self.process.stdin.close()
+        self.process.wait()
+
+
+def first_start(folder: Path, config: str) -> None:
+    service = Service(folder, 24 * 3600 - 60, config)
+    service.await_first_round()
+    learned, oldest_round = 0.0, 0.0
+    while not learned or service.gauge("next_evaluation_timestamp_seconds") < service.morning:
+        time.sleep(2)
+        last_round = service.gauge("last_check_timestamp_seconds")
+        oldest_round = max(oldest_round, service.now() - last_round)
+        if not learned and service.gauge("homes_to_learn") == 0:
+            learned = service.age()
+    print(f"Everyone is summarised and learned after {learned:.0f} s, and evaluated after "
+          f"{service.age():.0f} s. The last full round was at most {oldest_round:.0f} s old")
+    service.stop()
+
+
+def press_buttons(service: Service, hook: Any, until: Event) -> list[float]:
+    """The seconds from before each request to its webhook."""
+    time.sleep(max(0, service.morning - service.now()))
+    pressed: dict[str, float] = {}
+    while not until.wait(0.25):
+        home, now = f"simulated-{len(pressed):06}", time.time()
+        at = datetime.fromtimestamp(service.now(), timezone.utc).isoformat()
+        press = {"sensor": "Pendant", "time": at}
+        service.call("IngestEvents", {"resident": home, "events": [press]})
+        pressed[home] = now
+
+    def alarms() -> list[Any]:
+        return [post for post in hook.posts if post.json["data"]["kind"] == "CALL_BUTTON_PRESSED"]
+
+    wait_for(lambda: len(alarms()) == len(pressed))
+    return sorted(post.time - pressed[post.json["data"]["resident"]] for post in alarms())
+
+
+def restart_and_morning(folder: Path, config: str, hook: Any) -> None:
+    service = Service(folder, LEAD, config)
+    print(f"Ready {service.age():.1f} s after a restart")
+    feed = start("feed", service.grpc, service.token, HOMES, service.offset, RATE)
     evaluated = Event()
-    presses = ThreadPoolExecutor().submit(press_buttons, evaluated)
-    wait_until(lambda: gauge("last_check_timestamp_seconds") > 0 or since_morning() > -2)
-    if since_morning() < -2:
-        print(f"Every home checked {time.time() - began:.0f} s after the start", flush=True)
-    wait_until(lambda: gauge("last_check_timestamp_seconds") >= int(morning))
-    print(f"The safety round of 06:00 ended after {since_morning():.0f} s", flush=True)
-    wait_until(lambda: gauge("next_evaluation_timestamp_seconds") > int(morning))
-    print(f"Everyone evaluated after {since_morning():.0f} s")
-    seconds = since_morning()
+    presses = ThreadPoolExecutor().submit(press_buttons, service, hook, evaluated)
+    service.await_first_round()
+    wait_until(lambda: service.gauge("last_check_timestamp_seconds") >= service.morning)
+    print(f"The round of 06:00 ended after {service.now() - service.morning:.0f} s", flush=True)
+    wait_until(lambda: service.gauge("next_evaluation_timestamp_seconds") > service.morning)
+    print(f"Everyone is evaluated after {service.now() - service.morning:.0f} s")
     evaluated.set()
-    delays = presses.result()
+    delays = [1000 * delay for delay in presses.result()]
     print(f"{len(delays)} call buttons meanwhile, to their webhook: median "
-          f"{delays[len(delays) // 2] * 1000:.0f} ms, worst {delays[-1] * 1000:.0f} ms")
+          f"{delays[len(delays) // 2]:.0f} ms, p99 {delays[len(delays) * 99 // 100]:.0f} ms, "
+          f"worst {delays[-1]:.0f} ms")
     before, during = feed.communicate()[0].splitlines()
-    print(f"From the start to 06:00, {before}\nIn the {seconds:.0f} s since, {during}")
+    print(f"From the start to 06:00, {before}\nSince then, {during}")
 
     began = time.time()
-    counts = {c["state"]: c["residents"] for c in call("ListCaseload", {})["counts"]
+    counts = {c["state"]: c["residents"] for c in service.call("ListCaseload", {})["counts"]
               if c["residents"]}
     print(f"A page of the caseload in {(time.time() - began) * 1000:.0f} ms: {counts}")
-    peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0]
-    print(
-        f"Peak memory {int(peak) / 1000:.0f} MB; store {gauge('store_size_bytes') / 1e6:.0f} MB; "
-        f"{gauge('evaluation_failures_total'):.0f} failed evaluations"
-    )
-    server.communicate()
+    service.stop()
 
 
 def copy(source: str, target: str) -> None:
-    if source.endswith(".sst"):
-        os.link(source, target)
-    else:
-        shutil.copy(source, target)
+    (os.link if source.endswith(".sst") else shutil.copy)(source, target)
 
 
-with tempfile.TemporaryDirectory(prefix="hearth-bench-", dir=KEPT and KEPT.parent) as scratch:
-    loaded = KEPT or Path(scratch) / "loaded"
-    if not loaded.exists():
-        subprocess.run([TOOL, "load", loaded, str(HOMES)], check=True)
+def main() -> None:
     owner = unittest.TestCase()
-    measure(shutil.copytree(loaded, Path(scratch) / "run", copy_function=copy),
-            Webhook(owner).start())
+    hook = Webhook(owner).start()
+    config = hook.config("hook") + 'routes.all.to = "hook"'
+    with tempfile.TemporaryDirectory(prefix="hearth-bench-", dir=KEPT and KEPT.parent) as scratch:
+        loaded = KEPT or Path(scratch) / "loaded"
+        if not loaded.exists():
+            subprocess.run([TOOL, "load", loaded, str(HOMES)], check=True)
+            first_start(loaded, config)
+            subprocess.run([TOOL, "last-day", loaded, str(HOMES)], check=True)
+        run = Path(scratch) / "run"
+        shutil.copytree(loaded, run, copy_function=copy)
+        restart_and_morning(run, config, hook)
     owner.doCleanups()
+
+
+main()

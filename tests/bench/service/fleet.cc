@@ -12,6 +12,7 @@
 
 #include "base/times.h"
 #include "clients/simulator/feed.h"
+#include "home/days/history.h"
 #include "server/app/server.h"
 #include "tests/bench/service/writers.h"
 
@@ -94,18 +95,20 @@ absl::Status LoadFleet(const std::filesystem::path& data_dir, int homes) {
   for (int number = 0; number < homes; ++number) RETURN_IF_ERROR(CreateHome(client, number));
   int64_t events = 0;
   const absl::Time start = absl::Now();
-  // In three parts, to fit in batches.
-  for (int weeks = 12; weeks > 0; weeks -= 4) {
+  for (int weeks = kEvaluatedDays / 7; weeks > 0; weeks -= 4) {
     const absl::Time from = clock.Now() - weeks * 7 * kOneDay;
     ASSIGN_OR_RETURN(const int64_t some, SendSpan(client, homes, from, from + 28 * kOneDay));
     events += some;
   }
-  const absl::Time loaded = absl::Now();
-  RETURN_IF_ERROR(server->Step());
-  fmt::print("{} homes, {} events ({} a day): loaded in {:.0f} s, first summarised in {:.0f} s\n",
-             homes, events, events / homes / 84, absl::ToDoubleSeconds(loaded - start),
-             absl::ToDoubleSeconds(absl::Now() - loaded));
-  clock.Set(kLoadedUntil);
+  fmt::print("{} homes, {} events ({} a day): stored in {:.0f} s\n", homes, events,
+             events / homes / kEvaluatedDays, absl::ToDoubleSeconds(absl::Now() - start));
+  return absl::OkStatus();
+}
+
+absl::Status AddLastDay(const std::filesystem::path& data_dir, int homes) {
+  const SimulatedClock clock(kLoadedUntil);
+  ASSIGN_OR_RETURN(const auto server, server::Server::Open({.data_dir = data_dir}, clock));
+  const clients::Client client(server->Channel(), server->admin_token());
   return SendSpan(client, homes, kMorning - kOneDay, kLoadedUntil).status();
 }
 

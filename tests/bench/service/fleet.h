@@ -8,8 +8,9 @@
 
 namespace hearth::bench {
 
-// Fills a data folder with homes that were last evaluated the morning before.
+// Fills a data folder with homes and their events up to the morning before, and then with the rest.
 absl::Status LoadFleet(const std::filesystem::path& data_dir, int homes);
+absl::Status AddLastDay(const std::filesystem::path& data_dir, int homes);
 
 // Gives a running service such homes, with their history up to now.
 absl::Status FillFleet(const std::string& address, const std::string& token, int homes, int weeks);
