@@ -225,7 +225,7 @@ struct Server::Parts {
   SafetyRounds rounds{residents, events, habits, alerts, desk, questioner, board, metrics};
   HubChecks hubs{residents, tokens, alerts, desk};
   ClockJumps jumps{clock};
-  TimeMender mender{residents, events, alerts, writer, desk, board, rounds};
+  TimeMender mender{residents, alerts, writer, desk, board, rounds};
   Monitor monitor{jumps, residents, alerts, desk, board, evaluations, rounds, hubs, mender};
   Ingest ingest{jumps, residents, imports, writer, desk, board, rounds, metrics};
   Erasure erasure{*store, residents, events, imports, tokens, audit, kept, board, desk};

@@ -10,6 +10,8 @@ namespace {
 
 // A time service that has been given one bad answer takes it back within seconds.
 constexpr absl::Duration kShortestBelievedJump = absl::Seconds(30);
+// After this the new time is taken for the right one, and hubs that disagree are corrected to it.
+constexpr absl::Duration kJumpMemory = absl::Minutes(30);
 // Others read the clock a moment before or after we do.
 constexpr absl::Duration kReadingSlack = absl::Minutes(1);
 

@@ -12,8 +12,6 @@ namespace hearth::server {
 
 // More than ever passes between two readings. The clock was set, or the machine was asleep.
 inline constexpr absl::Duration kJump = absl::Minutes(20);
-// After this the new time is taken for the right one, and hubs that disagree are corrected to it.
-inline constexpr absl::Duration kJumpMemory = absl::Minutes(30);
 
 struct ClockReading {
   // Whether any jump has lasted long enough to act on.

@@ -71,13 +71,12 @@ absl::Status Monitor::StepChecks() {
   const ClockReading clock = clock_.Read();
   if (!clock.IsBelieved()) return absl::OkStatus();
   absl::Status status;
-  for (const WrongSpell& spell : clock_.TakeSpells()) status.Update(mender_.Undo(spell, clock));
+  for (const WrongSpell& spell : clock_.TakeSpells()) status.Update(mender_.Undo(spell, clock.now));
   status.Update(StepRounds(clock));
   // Not at once, since a machine that has just started may be about to set its clock.
   if (clock.now >= first_round_ && std::exchange(may_be_ahead_, false)) {
-    status.Update(mender_.MendWhatLiesAhead(clock));
+    status.Update(mender_.MendWhatLiesAhead(clock.now));
   }
-  status.Update(mender_.MendEventsAhead(clock));
   status.Update(WakeSnoozed(clock.now));
   return status;
 }

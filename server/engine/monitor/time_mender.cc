@@ -48,7 +48,7 @@ bool MoveRecordedTimes(const WrongSpell& spell, v1::Resident& resident) {
 
 }  // namespace
 
-absl::Status TimeMender::Undo(const WrongSpell& spell, const ClockReading& clock) {
+absl::Status TimeMender::Undo(const WrongSpell& spell, absl::Time now) {
   absl::Status first_failure;
   for (const Arrival& stamped : spell.stamped) {
     const auto hold = residents_.Hold();
@@ -59,14 +59,12 @@ absl::Status TimeMender::Undo(const WrongSpell& spell, const ClockReading& clock
   }
   first_failure.Update(
       EditResidents([&](v1::Resident& resident) { return MoveRecordedTimes(spell, resident); }));
-  first_failure.Update(MendWhatLiesAhead(clock));
+  first_failure.Update(MendWhatLiesAhead(now));
   if (!spell.stamped.empty()) first_failure.Update(board_.Load());
   return first_failure;
 }
 
-absl::Status TimeMender::MendWhatLiesAhead(const ClockReading& clock) {
-  const absl::Time now = clock.now;
-  events_ahead_.Suspect(clock);
+absl::Status TimeMender::MendWhatLiesAhead(absl::Time now) {
   absl::Status status = EditResidents([&](v1::Resident& resident) {
     if (FromProto(resident.monitoring_start_time()) <= now + absl::Minutes(1)) return false;
     *resident.mutable_monitoring_start_time() = ToProto(now);

@@ -2,30 +2,26 @@
 #pragma once
 
 #include "server/engine/monitor/clock_jumps.h"
-#include "server/engine/monitor/events_ahead.h"
 #include "server/engine/monitor/safety_rounds.h"
 
 namespace hearth::server {
 
 class TimeMender {
  public:
-  TimeMender(const Residents& residents, const EventLog& events, const AlertBook& alerts,
-             HomeWriter& writer, AlertDesk& desk, StatusBoard& board, SafetyRounds& rounds)
+  TimeMender(const Residents& residents, const AlertBook& alerts, HomeWriter& writer,
+             AlertDesk& desk, StatusBoard& board, SafetyRounds& rounds)
       : residents_(residents),
         alerts_(alerts),
         writer_(writer),
         desk_(desk),
         board_(board),
-        rounds_(rounds),
-        events_ahead_(residents, events, writer, board, rounds) {}
+        rounds_(rounds) {}
 
   // The error is known, so the times that were read in the spell are moved to when they were.
-  absl::Status Undo(const WrongSpell& spell, const ClockReading& clock);
+  absl::Status Undo(const WrongSpell& spell, absl::Time now);
   // After a start or a step back, when it is not known which time was wrong. Changes only what
   // would leave someone unwatched until its time came.
-  absl::Status MendWhatLiesAhead(const ClockReading& clock);
-  // Goes on with that, for events. Call it often.
-  absl::Status MendEventsAhead(const ClockReading& clock) { return events_ahead_.Mend(clock); }
+  absl::Status MendWhatLiesAhead(absl::Time now);
 
  private:
   absl::Status EditResidents(const std::function<bool(v1::Resident&)>& change);
@@ -37,7 +33,6 @@ class TimeMender {
   AlertDesk& desk_;
   StatusBoard& board_;
   SafetyRounds& rounds_;
-  EventsAhead events_ahead_;
 };
 
 }  // namespace hearth::server

@@ -107,56 +107,6 @@ TEST_F(ClockedHome, MonitoringThatStartedAheadBeginsAfterARestart) {
   EXPECT_THAT(Alerts(), ElementsAre("HUB_OFFLINE"));
 }
 
-// The server times an hour of events by a clock that is ahead, which is too long for it to doubt
-// it.
-class LongAhead : public ClockedHome, public ::testing::WithParamInterface<absl::Duration> {
- protected:
-  LongAhead() {
-    Live(absl::Minutes(10), absl::ZeroDuration());
-    true_times_ = StoredTimes();
-    server_.clock().Set(now() + GetParam());
-    for (int i = 0; i < 6; ++i) {
-      server_.RunUntil(now() + absl::Minutes(10));
-      Must(Send(Must(server::ReadHookEvents({.query = {{"sensor", "Hall"}}}, now()))));
-      true_times_.push_back(now() - GetParam());
-    }
-    server_.clock().Set(now() - GetParam());
-  }
-
-  std::vector<absl::Time> true_times_;
-};
-
-INSTANTIATE_TEST_SUITE_P(By, LongAhead, ::testing::Values(absl::Minutes(65), absl::Hours(9)));
-
-TEST_P(LongAhead, ItsEventsGoBackToWhenTheyHappened) {
-  Must(server_.server().Step());
-  server_.RunUntil(now() + GetParam() + absl::Minutes(5));
-  EXPECT_EQ(StoredTimes(), true_times_);
-  EXPECT_EQ(FromProto(Row().last_movement_time()), true_times_.back());
-}
-
-TEST_P(LongAhead, AfterARestartItsEventsAreNoMovementWhenTheirTimeComes) {
-  server_.Restart();
-  server_.RunUntil(now() + GetParam() + absl::Minutes(5));
-  true_times_.resize(4);
-  EXPECT_EQ(StoredTimes(), true_times_);
-  EXPECT_EQ(FromProto(Row().last_movement_time()), true_times_.back());
-}
-
-TEST_F(ClockedHome, AClockThatIsBehindForAWhileCostsNoEvent) {
-  Live(absl::Hours(2), absl::ZeroDuration());
-  const std::vector<absl::Time> stored = StoredTimes();
-  for (const auto& [behind, lasts] :
-       {std::pair(absl::Hours(1), absl::Minutes(25)), std::pair(9500 * kDay, absl::Hours(2))}) {
-    server_.clock().Set(now() - behind);
-    server_.Restart();
-    server_.RunUntil(now() + lasts);
-    server_.clock().Set(now() + behind);
-    server_.RunUntil(now() + absl::Hours(1));
-    EXPECT_EQ(StoredTimes(), stored);
-  }
-}
-
 TEST_F(ClockedHome, HubsAreNotCorrectedToAServerThatHasJustJumped) {
   Live(absl::Minutes(10), absl::ZeroDuration());
   server_.clock().Set(now() + 7 * kDay);
