@@ -1,4 +1,4 @@
-// The operator's config file: who can be told, and which alerts go to them. docs/delivery.md
+// The operator's config file: who can be told, and which alerts go to them. ops/hearth.toml
 // describes every key.
 #pragma once
 

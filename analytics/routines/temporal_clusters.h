@@ -1,4 +1,6 @@
 // Temporal clusters: the bursts of activity in one room on one day (Gupta et al., section 4.1).
+// A cluster is the dense part of a visit. The bandwidth depends on the whole day, so a missing
+// dinner can slightly change the length of a long lunch's cluster.
 //
 //   for (const TemporalCluster& cluster : FindTemporalClusters(times, midnight, next_midnight)) {
 //     absl::Duration length = times[cluster.end - 1] - times[cluster.begin];

@@ -1,4 +1,4 @@
-// Reads the operator's config file. docs/delivery.md describes every key.
+// Reads the operator's config file. ops/hearth.toml describes every key.
 #pragma once
 
 #include <filesystem>

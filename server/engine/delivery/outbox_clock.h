@@ -1,5 +1,6 @@
 // The time by which messages are sent. It follows the server's clock, but believes a jump only once
-// that has lasted a minute, and until then counts on by itself. Not thread-safe.
+// that has lasted a minute, and until then counts on by itself. A lasting jump ahead makes
+// escalations and digests early. Not thread-safe.
 #pragma once
 
 #include <optional>

@@ -3,7 +3,8 @@
 // A batch's lag is its time of arrival less the hub's time: the one that it states, or else that of
 // its newest event. A backlog's lag shrinks as it is sent, and a wrong clock's stays the same.
 // What is decided is kept with the resident, and depends only on an event's own time, so a batch
-// that is sent again gets the same times again.
+// that is sent again gets the same times again. Events that were still waiting at a hub when its
+// clock changed may keep a wrong time.
 #pragma once
 
 #include <optional>
