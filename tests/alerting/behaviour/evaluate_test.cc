@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "alerting/behaviour/join.h"
 #include "alerting/episodes/steps.h"
 #include "base/times.h"
 #include "tests/alerting/behaviour/lived_home.h"
@@ -219,6 +220,34 @@ TEST(Episodes, ALostEveningMealIsToldDuringAnAlertAboutLunch) {
   ASSERT_EQ(hours.size(), 2);
   EXPECT_TRUE(hours[0].Holds(13) && !hours[0].Holds(18));
   EXPECT_TRUE(hours[1].Holds(18));
+}
+
+TEST(Episodes, WhatWasJoinedToOneThatIsOverIsOldNewsOnlyIfItHasPassedToo) {
+  constexpr int kToday = kOnset + 15;
+  const v1::Alert alert;
+  const Episode lethargy{.alert = &alert,
+                         .change = {{v1::QUANTITY_MINUTES, "", kDayHours}},
+                         .raised = kOnset + 3,
+                         .told = kOnset + 3,
+                         .ended = kToday};
+  const Shift no_dinner{{{v1::QUANTITY_MINUTES, "Kitchen", {17, 21}}}, 2, kOnset, kOnset};
+  for (const int end : {kOnset + 8, kToday}) {
+    const History history = LivedHome(From(kOnset, NoDinner, end)).MorningOf(kToday);
+    EXPECT_EQ(JoinSigns(history, {{no_dinner}}, {&lethargy, 1}).size(), end == kToday ? 1 : 0);
+  }
+}
+
+TEST(Episodes, TripsThatOutlastTheLaterDaysThatTheyWereJoinedToAreRaisedAsThoseEnd) {
+  LivedHome home([](int day, DayHabits& habits) {
+    if (day >= kOnset && day < kOnset + 8) habits.hours_later = 2;
+    if (day >= kOnset) MoreTrips(habits);
+  });
+  KeepOnly(home, "day-timing");
+  ASSERT_THAT(KindsOf(home.LiveUntil(kOnset + 7)), ElementsAre("LATER_DAY"));
+  home.detectors_off().erase("night");
+  const auto alerts = home.LiveUntil(kOnset + 20);
+  ASSERT_THAT(KindsOf(alerts), ElementsAre("LATER_DAY", "NIGHT_BATHROOM"));
+  EXPECT_EQ(DayOf(alerts[1].raised_at()), DayOf(alerts[0].ended_at()));
 }
 
 TEST(Episodes, AShortSpellDoesNotHideItsRelapse) {
