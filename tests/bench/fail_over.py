@@ -13,6 +13,7 @@ import threading
 import time
 import unittest
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -32,26 +33,26 @@ HEARTBEAT_EVERY = 60
 START = time.time()
 
 
-def say(text):
+def say(text: str) -> None:
     print(f"[{time.time() - START:3.0f} s] {text}", flush=True)
 
 
-def home(number):
+def home(number: int) -> str:
     return f"simulated-{number:06}"
 
 
-def start_tool(trial, mode, *arguments):
+def start_tool(trial: Trial, mode: str, *arguments: object) -> subprocess.Popen[str]:
     return subprocess.Popen(
         [BUILD / "tests/bench_service", mode, f"https://{trial.active()}:7420", trial.token_file,
          *map(str, arguments)], env=trial.client_variables, stdin=subprocess.PIPE,
         stdout=subprocess.PIPE, text=True)
 
 
-def ingest(trial, caller, request):
+def ingest(trial: Trial, caller: Caller, request: dict[str, object]) -> None:
     trial.wait_for("events to be taken", lambda: caller.attempt("IngestEvents", request))
 
 
-def beat(trial, stopping):
+def beat(trial: Trial, stopping: threading.Event) -> None:
     """Each home's hub says once a minute that it is there."""
     caller = Caller(trial)
     for second in itertools.cycle(range(HEARTBEAT_EVERY)):
@@ -62,14 +63,21 @@ def beat(trial, stopping):
             for number in range(second, HOMES, HEARTBEAT_EVERY)]})
 
 
-def await_warm_standby(trial):
-    def is_warm(metrics):
+def wait_slowly(trial: Trial, what: str, condition: Callable[[], object]) -> None:
+    def after_a_pause() -> object:
+        time.sleep(1)
+        return condition()
+    trial.wait_for(what, after_a_pause, 600)
+
+
+def await_warm_standby(trial: Trial) -> None:
+    def is_warm(metrics: dict[str, float]) -> object:
         return metrics["hearth_node_standing_by"] and not metrics["hearth_standby_cold_homes"]
-    trial.wait_for("a warm standby", lambda: time.sleep(1) or any(
-        is_warm(trial.metrics(node)) for node in trial.plan.hearths[:2]), 600)
+    wait_slowly(trial, "a warm standby", lambda: any(
+        is_warm(trial.metrics(node)) for node in trial.plan.hearths[:2]))
 
 
-def time_recovery(trial, hook, lost, pressed):
+def time_recovery(trial: Trial, hook: Webhook, lost: str, pressed: str) -> None:
     start = time.time()
     ingest(trial, Caller(trial), {"resident": pressed,
                                   "events": [{"sensor": "Pendant", "time": ago()}]})
@@ -84,13 +92,13 @@ def time_recovery(trial, hook, lost, pressed):
         f"every home watched again after {time.time() - start:.1f} s")
 
 
-def kinds_of_alerts(trial):
+def kinds_of_alerts(trial: Trial) -> Counter[str]:
     return Counter(alert["kind"] for alert in Caller(trial).list_all("ListAlerts", "alerts"))
 
 
-def lose_each(trial, hook):
-    trial.wait_for("the first round of checks", lambda: time.sleep(1) or trial.metrics(
-        trial.active())["hearth_last_check_timestamp_seconds"], 600)
+def lose_each(trial: Trial, hook: Webhook) -> None:
+    wait_slowly(trial, "the first round of checks",
+                lambda: trial.metrics(trial.active())["hearth_last_check_timestamp_seconds"])
     await_warm_standby(trial)
     before = kinds_of_alerts(trial)
     say(f"The standby is warm. Alerts so far: {dict(before)}")
@@ -109,7 +117,7 @@ def lose_each(trial, hook):
     say(f"False alerts: {dict(false) or 'none'}")
 
 
-def measure(trial, hook):
+def measure(trial: Trial, hook: Webhook) -> None:
     trial.start(hearths=2)
     if start_tool(trial, "fill", HOMES, WEEKS).wait() != 0:
         sys.exit("The homes could not be loaded.")

@@ -61,7 +61,7 @@ class Service:
         self.offset, self.morning = int(offset), int(morning)
         self.token = folder / "admin.token"
         # Its log must not fill the pipe.
-        ThreadPoolExecutor().submit(list, self.process.stdout or ())
+        ThreadPoolExecutor().submit(lambda: list(self.process.stdout or ()))
 
     def now(self) -> float:
         return time.time() + self.offset / 1000
@@ -154,7 +154,10 @@ def restart_and_morning(folder: Path, config: str, hook: Any) -> None:
 
 
 def copy(source: str, target: str) -> None:
-    (os.link if source.endswith(".sst") else shutil.copy)(source, target)
+    if source.endswith(".sst"):
+        os.link(source, target)
+    else:
+        shutil.copy(source, target)
 
 
 def main() -> None:
