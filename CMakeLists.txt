@@ -3,7 +3,7 @@ project(hearth VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HEARTH_TESTS "Build the tests and benchmarks" OFF)
 option(HEARTH_FUZZ "Build the fuzzers, with Clang: see ops/fuzz" OFF)
-option(HEARTH_UNITY "Compile each folder as one unit: faster from cold, slower after an edit" ON)
+option(HEARTH_UNITY "Compile many files as one unit: faster from cold, slower after an edit" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -43,14 +43,16 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
-# End-to-end tests drive the built program as a user does.
+# End-to-end tests drive the built program as a user does. Their COST starts them before the short
+# tests, so that no core waits at the end.
 file(GLOB scripts CONFIGURE_DEPENDS end_to_end/*_test.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   add_test(NAME end_to_end.${name} COMMAND ${HEARTH_PYTHON} -B ${script})
   set_tests_properties(
     end_to_end.${name}
-    PROPERTIES TIMEOUT 600 ENVIRONMENT "HEARTH=$<TARGET_FILE:hearth>;HEARTH_DATA=${HEARTH_DATA}"
+    PROPERTIES TIMEOUT 600 COST 10
+               ENVIRONMENT "HEARTH=$<TARGET_FILE:hearth>;HEARTH_DATA=${HEARTH_DATA}"
                SKIP_REGULAR_EXPRESSION "Ran 0 tests" FIXTURES_REQUIRED node_modules)
 endforeach()
 
@@ -73,7 +75,7 @@ foreach(script IN LISTS scripts)
   string(REGEX REPLACE ".*/(.*)_test\\.js$" "\\1" name ${script})
   add_test(NAME dashboard.${name} COMMAND ${HEARTH_NODE} ${script})
   set_tests_properties(
-    dashboard.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "HEARTH=$<TARGET_FILE:hearth>"
+    dashboard.${name} PROPERTIES TIMEOUT 600 COST 20 ENVIRONMENT "HEARTH=$<TARGET_FILE:hearth>"
                                  FIXTURES_REQUIRED node_modules)
 endforeach()
 

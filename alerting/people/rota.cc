@@ -62,7 +62,8 @@ std::vector<std::string> StaffAt(const v1::Team& team, const std::vector<Stint>&
   return staff;
 }
 
-void AddSpells(const v1::Team& team, absl::Time from, absl::Time to, std::vector<Spell>& spells) {
+void AddSpells(const v1::Team& team, absl::Time from, absl::Time to,
+               std::vector<RotaSpell>& spells) {
   const std::vector<Stint> stints = StintsOf(team, from, to);
   std::set<absl::Time> cuts = {from};
   for (const Stint& stint : stints) cuts.insert({stint.start, stint.end});
@@ -83,18 +84,18 @@ void AddSpells(const v1::Team& team, absl::Time from, absl::Time to, std::vector
 
 }  // namespace
 
-std::vector<Spell> SpellsOf(const v1::Team& team, absl::Time from, absl::Time to) {
+std::vector<RotaSpell> SpellsOf(const v1::Team& team, absl::Time from, absl::Time to) {
   // A day at a time, so that the cost grows in step with the days.
   constexpr absl::Duration kStep = absl::Hours(24);
-  std::vector<Spell> spells;
+  std::vector<RotaSpell> spells;
   for (; from < to; from += kStep) AddSpells(team, from, std::min(from + kStep, to), spells);
   return spells;
 }
 
-std::vector<Spell> GapsAhead(const v1::Team& team, absl::Time now) {
+std::vector<RotaSpell> GapsAhead(const v1::Team& team, absl::Time now) {
   if (!HasRota(team)) return {};
-  std::vector<Spell> spells = SpellsOf(team, now, now + kRotaNotice);
-  std::erase_if(spells, [](const Spell& spell) { return !spell.staff.empty(); });
+  std::vector<RotaSpell> spells = SpellsOf(team, now, now + kRotaNotice);
+  std::erase_if(spells, [](const RotaSpell& spell) { return !spell.staff.empty(); });
   return spells;
 }
 

@@ -17,7 +17,7 @@ namespace hearth::alerting {
 inline constexpr absl::Duration kRotaNotice = absl::Hours(14 * 24);
 
 // From `start` until just before `end`.
-struct Spell {
+struct RotaSpell {
   absl::Time start;
   absl::Time end;
   std::vector<std::string> staff;  // In the order of the team's shifts. None, in a gap.
@@ -26,10 +26,10 @@ struct Spell {
 inline bool HasRota(const v1::Team& team) { return !team.shifts().empty(); }
 
 // Cuts the time from `from` to `to` wherever those on duty change.
-std::vector<Spell> SpellsOf(const v1::Team& team, absl::Time from, absl::Time to);
+std::vector<RotaSpell> SpellsOf(const v1::Team& team, absl::Time from, absl::Time to);
 
 // The spells with nobody on duty, from `now` until kRotaNotice later. None without a rota.
-std::vector<Spell> GapsAhead(const v1::Team& team, absl::Time now);
+std::vector<RotaSpell> GapsAhead(const v1::Team& team, absl::Time now);
 
 std::vector<std::string> OnDuty(const v1::Team& team, absl::Time time);
 

@@ -1,7 +1,7 @@
 find_program(HEARTH_PYTHON python3 HINTS /usr/bin REQUIRED)  # Debian's has the modules for tests.
 
-# Adds sources to a target. With HEARTH_UNITY, the files of a folder form one translation unit, but
-# for those whose private names could clash: names.py gives them units apart.
+# Adds sources to a target. With HEARTH_UNITY, they form a few large translation units, and
+# names.py keeps those whose private names could clash apart.
 function(hearth_sources target)
   foreach(source IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH source)

@@ -10,7 +10,6 @@ in a namespace.
 import functools
 import re
 import sys
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +21,9 @@ STATEMENT = re.compile(
     r'^namespace ([\w:]*) ?\{|^(\})namespace|^(?:template <(?:[^<>]|<[^<>]*>)*>\s+)?'
     r'(?=[\w:])(?![A-Z_]+\()((?:[\w\s:*&,]|<(?:[^<>;]|<[^;]*?>)*>)+?)\s*([(={;\[]|: )',
     re.MULTILINE)
+# Reading the headers again is most of what a small unit costs, to the compiler and to clang-tidy.
+# Larger units than this would leave cores idle.
+LINES_IN_UNIT = 5000
 
 
 @dataclass(frozen=True)
@@ -98,18 +100,22 @@ def clash(a: Path, b: Path) -> bool:
 
 
 def units(sources: list[Path]) -> Iterator[str]:
-    """Each source joins the first unit of its folder in which it clashes with no other."""
-    folders: dict[Path, list[list[Path]]] = defaultdict(list)
-    for source in sources:
+    """Each source joins the first unit that has room, and in which it clashes with no other."""
+    lines = {source: text(source).count("\n") for source in sources}
+    groups: list[list[Path]] = []
+
+    def fits(source: Path, group: list[Path]) -> bool:
         # A Highway file includes itself once for each instruction set.
-        place = source if source.name.endswith("_simd.cc") else source.parent
-        groups = folders[place]
-        free = (i for i, group in enumerate(groups) if not any(clash(source, o) for o in group))
-        index = next(free, len(groups))
+        return (not any(each.name.endswith("_simd.cc") for each in (source, *group))
+                and sum(lines[each] for each in group) < LINES_IN_UNIT
+                and not any(clash(source, other) for other in group))
+
+    for source in sources:
+        index = next((i for i, group in enumerate(groups) if fits(source, group)), len(groups))
         if index == len(groups):
             groups.append([])
         groups[index].append(source)
-        yield re.sub(r"\W", "_", str(place)) + (f"_{index + 1}" if index else "")
+        yield re.sub(r"\W", "_", str(groups[index][0].with_suffix("")))
 
 
 def faults(files: list[Path]) -> Iterator[str]:

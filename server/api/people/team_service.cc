@@ -21,7 +21,7 @@ constexpr int kMostRotaDays = 92;
 // Every edit copies them all.
 constexpr size_t kMostTeamRecords = 1000;
 
-v1::Spell SpellMessage(const alerting::Spell& spell) {
+v1::Spell SpellMessage(const alerting::RotaSpell& spell) {
   v1::Spell message;
   *message.mutable_start_time() = ToProto(spell.start);
   *message.mutable_end_time() = ToProto(spell.end);
@@ -43,7 +43,7 @@ v1::Team RecordOrBlank(const alerting::Staffing& staffing, const Directory& dire
 void SummarizeRota(const v1::Team& team, absl::Time now, v1::TeamSummary& summary) {
   summary.set_has_rota(alerting::HasRota(team));
   for (const std::string& name : alerting::OnDuty(team, now)) summary.add_on_duty(name);
-  for (const alerting::Spell& gap : alerting::GapsAhead(team, now)) {
+  for (const alerting::RotaSpell& gap : alerting::GapsAhead(team, now)) {
     if (summary.gaps_size() < kMostGapsListed) *summary.add_gaps() = SpellMessage(gap);
   }
 }
@@ -92,7 +92,8 @@ absl::StatusOr<v1::GetRotaResponse> GetRota(absl::Time now, const Directory& dir
   const absl::Time from = request.has_start_time() ? FromProto(request.start_time()) : now;
   const absl::Duration length =
       request.days() == 0 ? alerting::kRotaNotice : request.days() * absl::Hours(24);
-  for (const alerting::Spell& spell : alerting::SpellsOf(response.team(), from, from + length)) {
+  for (const alerting::RotaSpell& spell :
+       alerting::SpellsOf(response.team(), from, from + length)) {
     *response.add_spells() = SpellMessage(spell);
   }
   return response;

@@ -22,10 +22,10 @@ std::string Between(const std::string& start, const std::string& end) {
 }
 
 // In UTC.
-std::vector<std::string> Lines(const std::vector<alerting::Spell>& spells) {
+std::vector<std::string> Lines(const std::vector<alerting::RotaSpell>& spells) {
   std::vector<std::string> lines;
   lines.reserve(spells.size());
-  for (const alerting::Spell& spell : spells) {
+  for (const alerting::RotaSpell& spell : spells) {
     lines.push_back(absl::FormatTime("%d %R-", spell.start, absl::UTCTimeZone()) +
                     absl::FormatTime("%d %R ", spell.end, absl::UTCTimeZone()) +
                     absl::StrJoin(spell.staff, "+"));
@@ -95,7 +95,7 @@ TEST(Rota, SpellsAgreeWithWhoIsOnDutyInAnyZone) {
       shift.add_weekdays(1 + i % 7);
     }
     absl::Time reached = Utc("2026-04-01 00:00");
-    for (const alerting::Spell& spell :
+    for (const alerting::RotaSpell& spell :
          alerting::SpellsOf(team, reached, Utc("2026-04-09 00:00"))) {
       ASSERT_EQ(spell.start, reached);
       for (; reached < spell.end; reached += absl::Minutes(30)) {
