@@ -32,7 +32,7 @@ void SetRotaGaps(prometheus::Registry& metrics, const alerting::Staffing& staffi
   int teams = 0;
   absl::Time first = absl::InfiniteFuture();
   for (const auto& [name, team] : staffing.teams) {
-    const std::vector<alerting::Spell> gaps = alerting::GapsAhead(team, now);
+    const std::vector<alerting::RotaSpell> gaps = alerting::GapsAhead(team, now);
     if (gaps.empty()) continue;
     ++teams;
     first = std::min(first, gaps.front().start);

@@ -106,7 +106,7 @@ absl::Time AddShifts(const v1::Team* team, absl::Time now, v1::Handover& handove
   absl::Time start = now - kUsualShift;
   if (team == nullptr || !alerting::HasRota(*team)) return start;
   handover.set_timezone(team->timezone());
-  for (const alerting::Spell& spell :
+  for (const alerting::RotaSpell& spell :
        alerting::SpellsOf(*team, now - kShiftsAround, now + kShiftsAround)) {
     v1::Spell& shift = *handover.add_shifts();
     *shift.mutable_start_time() = ToProto(spell.start);
