@@ -78,6 +78,9 @@ export async function startProvider(redirectUri) {
       consent: { grantId: await grant.save() },
     });
   });
-  self.stop = () => server.close().closeAllConnections();
+  self.stop = () => {
+    server.close();
+    server.closeAllConnections();
+  };
   return self;
 }

@@ -36,19 +36,19 @@ class NamesTest(unittest.TestCase):
                      "[[nodiscard]] std::function<void(int)> Make() {}"]:
             with self.subTest(code):
                 units = self.run_on("units", private(code), private("int other;"), private(code))
-                self.assertEqual(units.stdout, "f;f;f_2")
+                self.assertEqual(units.stdout, "f_0;f_0;f_2")
 
     def test_a_private_name_cannot_take_over_a_public_one(self):
         user = '#include "f/h.h"\n'
         units = self.run_on("units", private("int Size(int);"), user,
                             header=public("int Size(double);"))
-        self.assertEqual(units.stdout, "f;f_2")
+        self.assertEqual(units.stdout, "f_0;f_1")
         units = self.run_on("units", private("enum A { kOne, kTwo };"), public("int a = kTwo;"))
-        self.assertEqual(units.stdout, "f;f_2")
+        self.assertEqual(units.stdout, "f_0;f_1")
 
     def test_comments_text_and_members_do_not_part_files(self):
         other = public('// Size\nint a = b.Size("Size") + c->Size();')
-        self.assertEqual(self.run_on("units", private("int Size();"), other).stdout, "f;f")
+        self.assertEqual(self.run_on("units", private("int Size();"), other).stdout, "f_0;f_0")
 
     def test_a_name_that_the_linker_would_merge_is_refused(self):
         for code in ["struct Row {\n  int a;\n};", "inline int Row() { return 1; }"]:

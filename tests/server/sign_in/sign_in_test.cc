@@ -178,7 +178,9 @@ TEST_F(SigningIn, ASessionOutlastsRestartsButNeitherIdlenessNorItsShift) {
     Must(Look(busy));
     Must(server_.server().Step());
     server_.Restart();
-    if (hour == 2) EXPECT_TRUE(absl::IsUnauthenticated(Look(idle)));
+    if (hour == 2) {
+      EXPECT_TRUE(absl::IsUnauthenticated(Look(idle)));
+    }
   }
   EXPECT_EQ(StoredSessions(), 1);
   Must(server_.server().store().ScanAll([&](std::string_view key, std::string_view value) {

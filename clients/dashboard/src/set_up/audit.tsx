@@ -29,7 +29,8 @@ function Entry({ entry }: { entry: Answer<"ListAuditEntries">["entries"][number]
       <td class="prose">
         {changes.map(({ field, oldValue, newValue }) => (
           <p>
-            {field}: {oldValue || "(none)"} → {newValue || "(none)"}
+            <code>{field}</code>: {oldValue ? <code>{oldValue}</code> : "(none)"} →{" "}
+            {newValue ? <code>{newValue}</code> : "(none)"}
           </p>
         ))}
       </td>
