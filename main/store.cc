@@ -106,7 +106,7 @@ absl::StatusOr<std::filesystem::path> MoveToDatabase(const std::filesystem::path
                                                      const std::string& database) {
   ASSIGN_OR_RETURN(auto hosts, server::ParseDatabaseAddress(database));
   const std::filesystem::path folder = data_dir / server::kStoreFolder;
-  const std::filesystem::path left = folder.string() + ".moved";
+  std::filesystem::path left = folder.string() + ".moved";
   std::error_code error;
   if (!std::filesystem::exists(folder, error)) {
     return absl::NotFoundError("there is no store in " + data_dir.string());

@@ -9,8 +9,8 @@ std::optional<double> WaitQuantile(std::span<const Wait> waits, double share) {
   for (size_t first = 0, past = 0; first < waits.size(); first = past) {
     double complete = 0;
     do {
-      complete += waits[past].is_complete ? 1 : 0;
-    } while (++past < waits.size() && waits[past].length == waits[first].length);
+      complete += waits[past++].is_complete ? 1 : 0;
+    } while (past < waits.size() && waits[past].length == waits[first].length);
     still_waiting *= 1 - complete / static_cast<double>(waits.size() - first);
     if (still_waiting <= 1 - share + kRounding) return waits[first].length;
   }

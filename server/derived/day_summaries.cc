@@ -52,7 +52,7 @@ absl::Status LoadPart(const Store& store, const Key& prefix, absl::CivilDay firs
 // Summaries name sensors by their places, and one may have been added while they were read.
 absl::StatusOr<std::shared_ptr<const Home>> WithAllSensors(const Residents& residents,
                                                            std::shared_ptr<const Home> home) {
-  ASSIGN_OR_RETURN(const HomePtr current, residents.Find(home->resident.id()));
+  ASSIGN_OR_RETURN(HomePtr current, residents.Find(home->resident.id()));
   if (current->resident.sensors_size() > home->resident.sensors_size()) return current;
   return home;
 }
