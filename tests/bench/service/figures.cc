@@ -48,12 +48,25 @@ absl::Status LiveTheMonth(const std::filesystem::path& data_dir) {
   return absl::OkStatus();
 }
 
+// As a service that has been running has done, day by day.
+absl::Status Summarise(const std::filesystem::path& data_dir, const Clock& clock) {
+  ASSIGN_OR_RETURN(const auto server, server::Server::Open({.data_dir = data_dir}, clock));
+  v1::GetFiguresRequest request;
+  request.set_month("2026-02");
+  const absl::Time start = absl::Now();
+  const clients::Client client(server->Channel(), server->admin_token());
+  RETURN_IF_ERROR(client.Call<v1::GetFiguresResponse>(request).status());
+  fmt::print("With no day summarised yet: {:.0f} s\n", absl::ToDoubleSeconds(absl::Now() - start));
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status TimeFigures(const std::filesystem::path& data_dir, int homes) {
   RETURN_IF_ERROR(LoadFleet(data_dir, homes));
   RETURN_IF_ERROR(LiveTheMonth(data_dir));
   const SimulatedClock clock(kFiguresMonth + absl::Hours(29 * 24 + 12));
+  RETURN_IF_ERROR(Summarise(data_dir, clock));
   ASSIGN_OR_RETURN(const auto server, server::Server::Open({.data_dir = data_dir}, clock));
   const clients::Client client(server->Channel(), server->admin_token());
   for (const auto& [what, team] :
