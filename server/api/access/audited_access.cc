@@ -178,12 +178,11 @@ absl::StatusOr<std::unique_ptr<Permit>> AuditedAccess::Admit(
     const google::protobuf::MethodDescriptor& method, std::string_view token) {
   ASSIGN_OR_RETURN(Caller caller, Authenticate(token));
   RETURN_IF_ERROR(quotas_.Spend(caller));
-  const absl::Status allowed =
-      Holds(caller.role(), PermissionFor(method))
-          ? CheckNothingIsOwed(caller, method)
-          : absl::PermissionDeniedError(fmt::format("a {} may not call {}",
-                                                    EnumWord(v1::Role_descriptor(), caller.role()),
-                                                    method.name()));
+  absl::Status allowed = Holds(caller.role(), PermissionFor(method))
+                             ? CheckNothingIsOwed(caller, method)
+                             : absl::PermissionDeniedError(fmt::format(
+                                   "a {} may not call {}",
+                                   EnumWord(v1::Role_descriptor(), caller.role()), method.name()));
   if (!allowed.ok()) {
     AuditTrail::Visit refused = VisitBy(caller, method);
     refused.outcome = allowed.code();

@@ -127,7 +127,7 @@ void Certificate::ServeWith(SSL_CTX& server) const {
       [](SSL* connection, int*, void* self) {
         const auto pair = static_cast<const Certificate*>(self)->InForce();
         STACK_OF(X509)* chain = nullptr;
-        SSL_CTX_get0_chain_certs(pair->context.get(), &chain);
+        SSL_CTX_get0_chain_certs(pair->context.get(), static_cast<void*>(&chain));
         return SSL_use_cert_and_key(connection, SSL_CTX_get0_certificate(pair->context.get()),
                                     SSL_CTX_get0_privatekey(pair->context.get()), chain, 1);
       },
