@@ -1,4 +1,4 @@
-"""Times every RPC, over gRPC and HTTP, and every command, on services of three sizes.
+"""Times the RPCs, over gRPC and HTTP, and the commands, on services of three sizes.
 
     calls.py BUILD [SIZE...]
 
@@ -40,11 +40,16 @@ SIZES = {"small": (6, 28), "usual": (60, 126), "tenfold": (600, 1260)}
 REPEATS, PATIENCE_SECONDS = 5, 1
 ONE = "subject"
 LUNCH = {"room": "Kitchen", "dailyStart": "12:00", "dailyEnd": "14:00"}
+TRIP = {"plan": {"kind": "PLAN_KIND_TRIP", "startTime": ago(days=-1), "endTime": ago(days=-2)}}
 PASSWORD = "twelve or more letters"
 # These never end by themselves, or need a log that is not here. bridge.py times the bridge.
 UNTIMED = {"serve", "demo", "bridge", "alerts watch", "routines experiment", "store move"}
 # These need an OpenID provider, or a code from a phone at the keyboard.
 UNTIMED |= {"ReadmitPerson", "tokens readmit", "second-factor enrol", "second-factor sign-in"}
+# These have no set-up here.
+UNTIMED |= {"AnswerQuestion", "ConfirmRoute", "CancelPlan", "imports undo", "alerts wake",
+            "alerts unaccept", "alerts attempt", "family dismiss", "routes confirm", "tokens teams",
+            "store verify", "store salvage"}
 
 
 def read_api(folder: Path) -> dict[str, tuple[str, Any, Any]]:
@@ -159,6 +164,35 @@ class Service:
             "resident": self.ids[0], "contacts": [{"name": "relative"}]}})
         return self.ids[0]
 
+    def with_relative(self) -> dict[str, str]:
+        """A contact of a new home, who may be invited."""
+        home = self.add_home()
+        self.server.run("contacts", "add", home, "relative")
+        self.server.run("contacts", "agreement", home, "given", "--family-view", "relative")
+        contact, = self.server.call("GetDetails", {"resident": home})["contacts"]
+        self.invited = {"resident": home, "contact": contact["id"]}
+        return self.invited
+
+    def become_relative(self, accepted: bool = True) -> dict[str, str]:
+        """The next request is made with a new relative's key, or their invitation."""
+        self.secret = self.server.call("InviteRelative", self.with_relative())["invitation"]
+        if accepted:
+            self.secret = self.server.call("AcceptInvitation", {}, self.secret)["key"]
+        return {}
+
+    def new_plan(self) -> dict[str, str]:
+        self.become_relative()
+        key, self.secret = self.secret, self.server.token
+        self.server.call("TellOfPlan", TRIP, key)
+        home = {"resident": self.invited["resident"]}
+        return {**home, "plan": self.server.call("ListPlans", home)["plans"][0]["plan"]["id"]}
+
+    def new_import(self) -> dict[str, str]:
+        home = {"resident": self.add_home()}
+        self.server.call("IngestEvents", {**home, "history": True, "importLabel": {"id": "one"},
+                                          "events": [{"sensor": "Hall", "time": ago(days=2)}]})
+        return {**home, "id": "one"}
+
     def new_life_event(self) -> Any:
         request = {"resident": self.ids[0], "lifeEvent": {
             "kind": "LIFE_EVENT_KIND_INTERVENTION", "startTime": ago(days=9)}}
@@ -193,6 +227,15 @@ class Service:
             "GetSimilarityMatrix": lambda: {"residents": self.ids[:60]},
             "CompareCohortsWithGroups": lambda: {"members": self.groups},
             "GetLearningStudy": dict,
+            "InviteRelative": self.with_relative,
+            "AcceptInvitation": lambda: self.become_relative(accepted=False),
+            "GetFamilyPage": self.become_relative, "LeaveFamilyPage": self.become_relative,
+            "SetMorningMessage": self.become_relative,
+            "TellOfPlan": lambda: {**self.become_relative(), **TRIP},
+            "DecidePlan": self.new_plan, "UndoImport": self.new_import,
+            "RemoveRelative": lambda: {"resident": self.new_plan()["resident"],
+                                       "contact": self.invited["contact"]},
+            "LogAttempt": lambda: {"alert": self.alert, "result": "ATTEMPT_RESULT_SPOKE"},
             "TestRoute": lambda: {"route": "all"},
             "IngestEvents": lambda: event,
             "StreamEvents": lambda: {"batch": event},
@@ -273,6 +316,9 @@ class Service:
             "residents check": lambda: [home, "DOOR_LEFT_OPEN", "30m"],
             "residents import": lambda: [folder / "residents.csv"],
             "config check": lambda: [folder / "hearth.toml"],
+            "family invite": lambda: [self.with_relative()["resident"], "relative"],
+            "family remove": lambda: [self.new_plan()["resident"], "relative"],
+            "family confirm": lambda: [*self.new_plan().values()],
             "contacts add": lambda: [home, self.name()],
             "contacts set": lambda: [self.with_contact(), "relative", "--key", "yes"],
             "contacts remove": lambda: [self.with_contact(), "relative"],
@@ -342,7 +388,7 @@ def milliseconds(prepare: Callable[[], Work | None]) -> list[float]:
     return times
 
 
-def measure(size: str, figures: Figures) -> None:
+def measure(size: str, figures: Figures, refused: dict[str, str]) -> None:
     owner = unittest.TestCase()
     try:
         service = Service(owner, *SIZES[size])
@@ -359,7 +405,7 @@ def measure(size: str, figures: Figures) -> None:
                 figures[row][size] = milliseconds(prepare)
             except Exception as error:
                 if size != "small":  # Some studies need more homes or days than it has.
-                    raise RuntimeError(row) from error
+                    refused[row] = " ".join(str(error).split())[:160]
     finally:
         owner.doCleanups()
 
@@ -367,14 +413,17 @@ def measure(size: str, figures: Figures) -> None:
 def main() -> None:
     sizes = sys.argv[2:] or list(SIZES)
     figures: Figures = defaultdict(dict)
+    refused: dict[str, str] = {}
     for size in sizes:
-        measure(size, figures)
+        measure(size, figures, refused)
     print(f"{'':34}", *(f"{size:>9}{'first':>8}" for size in sizes), " Growth")
     for row, times in figures.items():
         usual = {size: statistics.median(runs[1:] or runs) for size, runs in times.items() if runs}
         cells = [f"{usual[s]:9.1f}{times[s][0]:8.0f}" if s in usual else " " * 17 for s in sizes]
         both = {"usual", "tenfold"} <= usual.keys()
         print(f"{row:34}", *cells, f"{usual['tenfold'] / usual['usual']:6.1f}x" if both else "")
+    if refused:
+        sys.exit("\n".join(f"Not timed: {row}: {why}" for row, why in refused.items()))
 
 
 if __name__ == "__main__":
