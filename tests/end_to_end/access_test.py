@@ -3,7 +3,6 @@ import http.client
 import itertools
 import json
 import re
-import shutil
 import subprocess
 import time
 import unittest
@@ -117,9 +116,8 @@ class SigningIn(unittest.TestCase):
         self.assertIn("SignOut", self.server.run("privacy", "audit").stdout)
 
         self.server.stop()
-        shutil.rmtree(self.server.data_dir / "store")
-        hearth("backup", "restore", self.server.folder / "backup", "--data-dir",
-               self.server.data_dir)
+        self.server.lose_store()
+        self.server.restore(self.server.folder / "backup")
         self.server.start()
         self.assertEqual([self.status_with(each, proxied) for each in (kept, ended)], [401, 401])
         self.assertEqual(self.sign_in()[0], 200)
