@@ -7,8 +7,8 @@
 // `Fields(self)` that ties their members. Times and lengths are kept to the millisecond. Only the
 // same code on the same kind of machine can read the bytes.
 //
-// A day's summary is read about twenty times faster like this than as a protobuf message, which
-// took half of a daily evaluation.
+// With summaries kept like this and not as protobuf messages, a home's morning takes 16 ms of CPU
+// and not 31.
 #pragma once
 
 #include <boost/pfr/core.hpp>

@@ -15,8 +15,7 @@
 namespace hearth {
 namespace {
 
-// Times are in milliseconds since 1970 here: arithmetic on absl::Time is a call, and took a third
-// of a summary's time.
+// Times are in milliseconds since 1970 here: arithmetic on absl::Time is a call into its library.
 constexpr int64_t kSecond = 1000;
 constexpr int64_t kMinute = 60 * kSecond;
 constexpr int64_t kSlot = kMinutesPerSlot * kMinute;

@@ -67,7 +67,7 @@ uint64_t WatchesUpTo(absl::Time now, const Straying& straying) {
 double TickTolerance(double pace) { return std::clamp(pace / 40, 10.0, 45.0); }
 
 // Whether any earlier firing is on one of the ticks at which FirstTick can first find one. It has
-// no branches, and spares most paces that search, which was a fifth of the interpreter's time.
+// no branches, and spares most paces that search, the interpreter's costliest step.
 template <size_t kCount>
 bool MayTick(const std::array<float, kCount>& ages, double pace) {
   const auto seconds = static_cast<float>(pace);
