@@ -231,7 +231,7 @@ class Service:
             "AcceptInvitation": lambda: self.become_relative(accepted=False),
             "GetFamilyPage": self.become_relative, "LeaveFamilyPage": self.become_relative,
             "SetMorningMessage": self.become_relative,
-            "TellOfPlan": lambda: {**self.become_relative(), **TRIP},
+            "TellOfPlan": lambda: self.become_relative() or TRIP,
             "DecidePlan": self.new_plan, "UndoImport": self.new_import,
             "RemoveRelative": lambda: {"resident": self.new_plan()["resident"],
                                        "contact": self.invited["contact"]},
