@@ -9,6 +9,7 @@
 #include <set>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
 #include "server/api/sign_in/loose_json.h"
@@ -27,6 +28,15 @@ absl::Status BadIdToken(const std::string& fault) {
   return absl::UnauthenticatedError("the provider's ID token is refused: " + fault);
 }
 
+// cjose aborts the program on some text that is not.
+bool IsBase64Url(absl::string_view text) {
+  const absl::string_view digits = text.substr(0, text.find('='));
+  const absl::string_view padding = text.substr(digits.size());
+  const auto is_digit = [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_'; };
+  return std::ranges::all_of(digits, is_digit) && digits.size() % 4 != 1 &&
+         (padding.empty() || padding == std::string((4 - digits.size() % 4) % 4, '='));
+}
+
 // The public part of a key, if it may sign with this algorithm. Else null.
 json PublicKeyFor(const std::string& algorithm, const json& key) {
   const auto is_unset_or = [&](const char* name, const std::string& value) {
@@ -37,14 +47,20 @@ json PublicKeyFor(const std::string& algorithm, const json& key) {
       !is_unset_or("alg", algorithm) || (is_curve && TextMember(key, "crv") != "P-256")) {
     return nullptr;
   }
-  json part;
-  for (const char* name : {"kty", "crv", "x", "y", "n", "e"}) {
-    if (key.contains(name)) part[name] = TextMember(key, name);
+  json part = is_curve ? json{{"kty", "EC"}, {"crv", "P-256"}} : json{{"kty", "RSA"}};
+  for (const char* name : is_curve ? std::array{"x", "y"} : std::array{"n", "e"}) {
+    const std::string number = TextMember(key, name);
+    if (number.empty() || !IsBase64Url(number)) return nullptr;
+    part[name] = number;
   }
   return part;
 }
 
 absl::StatusOr<json> SignedClaims(const std::string& token, const std::string& keys) {
+  const std::vector<absl::string_view> parts = absl::StrSplit(token, '.');
+  if (parts.size() != 3 || !std::ranges::all_of(parts, IsBase64Url)) {
+    return BadIdToken("it is not signed");
+  }
   const std::unique_ptr<cjose_jws_t, decltype(&cjose_jws_release)> signed_token(
       cjose_jws_import(token.data(), token.size(), nullptr), cjose_jws_release);
   if (!signed_token) return BadIdToken("it is not signed");
