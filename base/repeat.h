@@ -8,8 +8,7 @@
 
 namespace hearth {
 
-// Waits, and returns whether it is not stopped. Abseil's timed waits follow the wall clock, and
-// would last an hour more if that were set back by an hour.
+// Waits, by a clock that cannot be set, and returns whether it is not stopped.
 bool SleepUnlessStopped(const std::stop_token& stop, std::chrono::nanoseconds length);
 
 // Runs `step` on a thread of its own, with a pause after each, until the thread is destroyed. A

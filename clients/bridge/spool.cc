@@ -139,21 +139,11 @@ absl::Status Spool::Hold(const v1::IngestEventsRequest& batch, bool urgent) {
   last_number_ = std::max(last_number_ + 1, absl::ToUnixNanos(absl::Now()));
   const std::string name = fmt::format("{}{:020}.pb", urgent ? kUrgentPrefix : "", last_number_);
   RETURN_IF_ERROR(WritePrivateFile(folder_ / "held" / name, batch.SerializeAsString()));
-  const absl::MutexLock lock(&mutex_);
-  urgent_came_ |= urgent;
+  if (urgent) urgent_came_.Ring();
   return absl::OkStatus();
 }
 
-void Spool::AwaitUrgent(absl::Duration wait) {
-  const absl::MutexLock lock(&mutex_);
-  holds_urgent_ |= mutex_.AwaitWithTimeout(absl::Condition(&urgent_came_), wait);
-  urgent_came_ = false;
-}
-
-bool Spool::TakeUrgentSignal() {
-  const absl::MutexLock lock(&mutex_);
-  return std::exchange(urgent_came_, false);
-}
+void Spool::AwaitUrgent(absl::Duration wait) { holds_urgent_ |= urgent_came_.Hear(wait); }
 
 absl::StatusOr<std::vector<fs::path>> Spool::ListHeld() const {
   std::error_code error;
@@ -175,7 +165,7 @@ absl::StatusOr<int> Spool::Forward(const Client& client, const std::string& resi
   absl::Status consent;
   for (bool is_first = true;; is_first = false) {
     // An alarm that comes meanwhile overtakes the rest of a backlog.
-    if (TakeUrgentSignal() || is_first) {
+    if (urgent_came_.Hear() || is_first) {
       ASSIGN_OR_RETURN(files, ListHeld());
       file = files.begin();
     }

@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "absl/synchronization/mutex.h"
+#include "base/bell.h"
 #include "base/clock.h"
 #include "clients/cli/client.h"
 #include "hearth/v1/event.pb.h"
@@ -48,16 +48,13 @@ class Spool {
 
  private:
   Spool(std::filesystem::path folder, int lock) : folder_(std::move(folder)), lock_(lock) {}
-  bool TakeUrgentSignal();
   absl::StatusOr<std::vector<std::filesystem::path>> ListHeld() const;
 
   std::filesystem::path folder_;
   int lock_;
   int64_t last_number_ = 0;
   bool holds_urgent_ = false;
-  absl::Mutex mutex_;
-  // Since Forward last looked.
-  bool urgent_came_ ABSL_GUARDED_BY(mutex_) = false;
+  Bell urgent_came_;  // Since Forward last looked.
 };
 
 }  // namespace hearth::clients

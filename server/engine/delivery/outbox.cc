@@ -152,7 +152,7 @@ std::optional<alerting::TeamsPart> Outbox::PartOf(const v1::OutboxMessage& messa
 void Outbox::Wake(std::vector<News> news) {
   const absl::MutexLock lock(&mutex_);
   std::ranges::move(news, std::back_inserter(news_));
-  woken_ = true;
+  bell_.Ring();
 }
 
 absl::Status Outbox::Post(const v1::Letter& letter, Batch batch) {
@@ -365,12 +365,12 @@ void Outbox::Run(const std::stop_token& stop) {
         flight->job.result = send_(flight->job.transfer, stop);
         const absl::MutexLock lock(&mutex_);
         landed.push_back(flight);
-        woken_ = true;
+        bell_.Ring();
       });
     }
 
-    mutex_.LockWhenWithTimeout(absl::Condition(&woken_), kOutboxTick);
-    woken_ = false;
+    bell_.Hear(kOutboxTick);
+    mutex_.Lock();
     const auto finished = std::exchange(landed, {});
     mutex_.Unlock();
     const auto now = std::chrono::steady_clock::now();

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "absl/synchronization/mutex.h"
+#include "base/bell.h"
 #include "server/engine/channels/transport.h"
 #include "server/engine/delivery/dispatcher.h"
 
@@ -127,7 +128,7 @@ class Outbox {
   mutable absl::Mutex mutex_ ABSL_ACQUIRED_AFTER(queue_mutex_);
   std::shared_ptr<Setting> setting_ ABSL_GUARDED_BY(mutex_);
   std::vector<News> news_ ABSL_GUARDED_BY(mutex_);
-  bool woken_ ABSL_GUARDED_BY(mutex_) = false;
+  Bell bell_;
   std::jthread thread_;
 };
 
