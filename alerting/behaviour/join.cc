@@ -40,6 +40,12 @@ bool HasEvidence(const v1::Alert& alert, const std::string& (v1::Evidence::*fiel
   return has(alert) || std::ranges::any_of(alert.history(), has);
 }
 
+// Meals matter in themselves, so their loss is told even where the time went to another room.
+bool IsMealLostBeside(const Change& change, const Change& other) {
+  return change.scope.room == "Kitchen" && !change.rises && !IsOfForm(change) &&
+         !other.scope.room.empty() && other.scope.room != change.scope.room;
+}
+
 // Less of the same room, at hours that people were not told of: a lost evening meal is news, also
 // during an alert about breakfast.
 bool IsAnotherLoss(const Change& change, const Episode& episode) {
@@ -47,8 +53,10 @@ bool IsAnotherLoss(const Change& change, const Episode& episode) {
   const auto overlaps = [&](const Scope& told) {
     return told.room == scope.room && told.hours.SharedWith(scope.hours) > 0;
   };
-  return !change.rises && !episode.change.rises && !scope.room.empty() &&
-         scope.room == episode.change.scope.room && !overlaps(episode.change.scope) &&
+  const bool is_same_room = !change.rises && !episode.change.rises && !scope.room.empty() &&
+                            scope.room == episode.change.scope.room;
+  return (is_same_room || IsMealLostBeside(change, episode.change)) &&
+         !overlaps(episode.change.scope) &&
          std::ranges::none_of(episode.alert->evidence(), [&](const v1::Evidence& piece) {
            return overlaps(FromProto(piece.scope()));
          });
@@ -101,11 +109,11 @@ std::optional<Finding> FindingOf(const History& history, const Sign& sign) {
   return finding;
 }
 
-void Absorb(const Finding& other, Finding& joined) {
+void Absorb(const Finding& other, bool must_be_told, Finding& joined) {
   // The summary must say why the alert was raised, why it cannot wait, and what form it takes.
   v1::Evidence& main = joined.evidence.front();
   const v1::Evidence& piece = other.evidence.front();
-  if (main.strength() < 1 || other.severity > joined.severity ||
+  if (must_be_told || main.strength() < 1 || other.severity > joined.severity ||
       (piece.detector() == "blobs" && other.rooms == joined.rooms)) {
     joined.summary += " " + other.summary;
     main.set_strength(std::max(main.strength(), piece.strength()));
@@ -144,9 +152,13 @@ std::vector<SignsOfChange> JoinSigns(const History& history, std::vector<Sign> s
 std::vector<EpisodeStep> StepsOf(const History& history, const SignsOfChange& change) {
   std::vector<EpisodeStep> steps;
   std::vector<std::string_view> heard;
+  bool has_meal = false;
   for (const Sign& sign : change.signs) {
     const std::string_view detector = sign.name.detector;
-    if (std::ranges::count(heard, detector) > 0) continue;
+    const bool is_lost_meal =
+        change.episode == nullptr && !has_meal && sign.shift.strength >= 1 &&
+        IsMealLostBeside(sign.shift.change, change.signs.front().shift.change);
+    if (!is_lost_meal && std::ranges::count(heard, detector) > 0) continue;
     if (change.episode != nullptr &&
         (sign.shift.strength < 1 ||
          HasEvidence(*change.episode->alert, &v1::Evidence::detector, detector))) {
@@ -155,13 +167,14 @@ std::vector<EpisodeStep> StepsOf(const History& history, const SignsOfChange& ch
     std::optional<Finding> finding = FindingOf(history, sign);
     if (!finding) continue;
     heard.push_back(detector);
+    has_meal |= is_lost_meal;
     if (change.episode != nullptr) {
       steps.push_back(
           {v1::ALERT_ENTRY_KIND_SEEN_AGAIN, change.episode->alert->id(), *std::move(finding)});
     } else if (steps.empty()) {
       steps.push_back({v1::ALERT_ENTRY_KIND_RAISED, "", *std::move(finding)});
     } else {
-      Absorb(*finding, steps.front().finding);
+      Absorb(*finding, is_lost_meal, steps.front().finding);
     }
   }
   return steps;

@@ -222,6 +222,29 @@ TEST(Episodes, ALostEveningMealIsToldDuringAnAlertAboutLunch) {
   EXPECT_TRUE(hours[1].Holds(18));
 }
 
+TEST(Episodes, ALostMealIsToldThoughItsTimeWentToAnotherRoom) {
+  const History history = LivedHome(From(kOnset, NoDinner)).MorningOf(kOnset + 5);
+  const auto sign_of = [](const Change& change, double strength) {
+    return Sign{{change, strength, kOnset, kOnset}, NameOf(change)};
+  };
+  const Change lounge = {{v1::QUANTITY_MINUTES, "Lounge", {17, 20}}, /*rises=*/true};
+  const Sign meal = sign_of({{v1::QUANTITY_MINUTES, "Kitchen", {17, 20}}, /*rises=*/false}, 1.5);
+
+  const auto together = JoinSigns(history, {sign_of(lounge, 2), meal}, {});
+  ASSERT_EQ(together.size(), 1);
+  const std::vector<EpisodeStep> steps = StepsOf(history, together[0]);
+  ASSERT_EQ(steps.size(), 1);
+  EXPECT_THAT(steps[0].finding.summary, MatchesRegex(".*[Ll]ounge.*[Kk]itchen.*"));
+
+  v1::Alert alert;
+  const Episode lasting{
+      .alert = &alert, .change = lounge, .raised = kOnset + 2, .told = kOnset + 2};
+  EXPECT_EQ(JoinSigns(history, {meal}, {&lasting, 1}).at(0).episode, nullptr);
+  alert.mutable_evidence()->Assign(steps[0].finding.evidence.begin(),
+                                   steps[0].finding.evidence.end());
+  EXPECT_EQ(JoinSigns(history, {meal}, {&lasting, 1}).at(0).episode, &lasting);
+}
+
 TEST(Episodes, WhatWasJoinedToOneThatIsOverIsOldNewsOnlyIfItHasPassedToo) {
   constexpr int kToday = kOnset + 15;
   const v1::Alert alert;
