@@ -17,6 +17,8 @@ constexpr int kMorning = kMidnight + kNightEndHour * kSlotsPerHour;
 // A shorter stillness is sitting down. Someone who is up for longer has not yet settled.
 constexpr int kShortestRest = 4;
 constexpr int kLongestBreak = 9;
+// A door, stillness until later than this and a door are more often two callers than a night out.
+constexpr int kLatestHomecoming = 1 * kSlotsPerHour;
 // A bed's sensor may blink when someone turns over.
 constexpr uint32_t kSecondsOfSlotInBed = 60 * kMinutesPerSlot - 30;
 
@@ -102,12 +104,14 @@ std::optional<int> FirstSlotOfSleep(const SlotMask& up, GoesOn goes_on_into) {
 
 // Without a bed's sensor, an earlier rest must be in the bedroom, and a short break away.
 std::optional<int> FirstStillSlot(const Day& eve, const Day& next, int bedroom) {
-  // A door, a still night and a door are more often two callers than a night out.
-  const SlotMask evening_out = next.whole.out[kNightEndHour] ? SlotMask() : eve.whole.out;
+  const SlotMask evening_out =
+      next.whole.out[kLatestHomecoming]
+          ? SlotMask()
+          : FromEvening(eve.whole.out, next.whole.out & SlotRange(0, kLatestHomecoming));
   const SlotMask in_bedroom =
       FromEvening(eve.whole.active & ~eve.whole.up, next.whole.active & ~next.whole.up);
   return FirstSlotOfSleep(
-      FromEvening(eve.whole.up | evening_out, next.whole.up), [&](Rest before, Rest after) {
+      FromEvening(eve.whole.up, next.whole.up) | evening_out, [&](Rest before, Rest after) {
         const bool went_there =
             bedroom >= 0 && before.first > 0 &&
             FromEvening(eve.rooms[bedroom].active, next.rooms[bedroom].active)[before.first - 1];

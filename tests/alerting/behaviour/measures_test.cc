@@ -56,6 +56,20 @@ TEST(Measures, ANightVisitToTheKitchenIsABreakAndNoBedTime) {
   }
 }
 
+TEST(Measures, SomeoneWhoComesHomeAfterMidnightGoesToBedThen) {
+  const auto bed_time_if_back_at = [](int slot) {
+    History history =
+        LivedHome([](int, DayHabits& habits) { habits.night_trips = 0; }).MorningOf(10);
+    history.days[5].whole.out |= HourRange(23, 24);
+    history.days[6].whole.out |= SlotRange(0, slot);
+    history.days[6].whole.up.set(slot);
+    return MeasuresOn(history, 5)["bed_time"];
+  };
+  EXPECT_NEAR(bed_time_if_back_at(5), 25, 0.01);
+  // A door at 23:00 and one at 03:00 are taken for callers.
+  EXPECT_NEAR(bed_time_if_back_at(18), 22, 0.5);
+}
+
 TEST(Measures, CompanyIsWhatWasMarkedAndWhatWasNoticed) {
   LivedHome home([](int day, DayHabits& habits) { habits.has_guest = day == 20; });
   v1::LifeEvent& visit = *home.resident().add_life_events();
