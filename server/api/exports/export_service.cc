@@ -1,5 +1,7 @@
 #include "server/api/exports/export_service.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 #include <vector>
@@ -49,12 +51,20 @@ class FileExport {
       if (!team.empty() && resident.team() != team) continue;
       if (!named.empty() && !named.contains(resident.id())) continue;
       // A long export outlasts a resident's erasure, or their move to another team.
-      const absl::Status found = from_.residents.FindFor(caller_, resident.id()).status();
-      if (absl::IsNotFound(found)) continue;
-      RETURN_IF_ERROR(found);
-      RETURN_IF_ERROR(VisitMeasuredDays(from_.summaries, home, dates, now_, [&](const auto& day) {
+      absl::Status status = from_.residents.FindFor(caller_, resident.id()).status();
+      if (absl::IsNotFound(status)) continue;
+      const auto add = [&](const auto& day) {
         return Add(MeasuresRow(resident, day), resident.id());
-      }));
+      };
+      if (status.ok()) status = VisitMeasuredDays(from_.summaries, home, dates, now_, add);
+      // A file without their rows would pass for whole.
+      if (absl::IsDataLoss(status)) {
+        return absl::DataLossError(
+            fmt::format("the records of \"{}\" are damaged; name the other residents, or have the "
+                        "store salvaged",
+                        resident.id()));
+      }
+      RETURN_IF_ERROR(status);
     }
     return absl::OkStatus();
   }
