@@ -16,7 +16,7 @@ struct Evaluation {
   const History& history;  // kEvaluatedDays at most, up to this morning.
   // Oldest first. Empty when the fleet is too small for cohorts.
   std::span<const CohortPlacement> cohorts;
-  // The resident's alerts of every category that last, or ended within the history. Oldest first.
+  // The resident's alerts but for alarms, that last or ended within the history. Oldest first.
   std::span<const v1::Alert> episodes;
   const std::set<std::string>& detectors_off;
   // Gives the days of a copy of the history their detail, which few evaluations need, and returns

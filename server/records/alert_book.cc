@@ -210,13 +210,15 @@ void AlertBook::VisitCurrent(const std::function<void(const Brief&)>& visit) con
 }
 
 absl::StatusOr<std::vector<v1::Alert>> AlertBook::Episodes(std::string_view resident,
-                                                           absl::Time time) const {
+                                                           absl::Time time,
+                                                           const Wanted& wanted) const {
   std::vector<uint64_t> numbers;
   {
     const absl::MutexLock lock(&mutex_);
     if (const auto found = by_resident_.find(resident); found != by_resident_.end()) {
       for (const Brief* brief : found->second) {
-        if (brief->ended_at >= time) numbers.push_back(brief->number);
+        if (brief->ended_at >= time && (!wanted || wanted(*brief)))
+          numbers.push_back(brief->number);
       }
     }
   }

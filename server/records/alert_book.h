@@ -71,8 +71,12 @@ class AlertBook {
       const std::function<bool(const Brief&)>& counts_in) const;
 
   // A resident's alerts (the fleet's, for none) whose episodes had not ended at `time`, oldest
-  // first.
-  absl::StatusOr<std::vector<v1::Alert>> Episodes(std::string_view resident, absl::Time time) const;
+  // first. Only those that are `wanted` are read.
+  using Wanted = std::function<bool(const Brief&)>;
+  absl::StatusOr<std::vector<v1::Alert>> Episodes(std::string_view resident, absl::Time time,
+                                                  const Wanted& wanted = nullptr) const;
+  // Alarms last until somebody closes them, so there can be many, and no check reads them.
+  static bool IsNoAlarm(const Brief& brief) { return !brief.is_alarm; }
 
   // The numbers of the alerts that are snoozed until `time` or before.
   std::vector<uint64_t> SnoozedUntil(absl::Time time) const;

@@ -41,12 +41,13 @@ absl::Status AlertDesk::SoundAlarms(std::span<const Soundings> soundings, Batch&
   const absl::Time now = clock_.Now();
   std::vector<Draft> drafts;
   for (const auto& [home, events] : soundings) {
+    const auto may_be_same = [&](const AlertBook::Brief& brief) {
+      return brief.is_alarm && now - brief.changed_at <= same_within;
+    };
     // If they cannot be read, a second alert is better than none.
-    std::vector<v1::Alert> open = book_.Episodes(home->resident.id(), absl::InfiniteFuture())
-                                      .value_or(std::vector<v1::Alert>());
-    std::erase_if(open, [&](const v1::Alert& alert) {
-      return now - FromProto(alert.history().rbegin()->time()) > same_within;
-    });
+    const std::vector<v1::Alert> open =
+        book_.Episodes(home->resident.id(), absl::InfiniteFuture(), may_be_same)
+            .value_or(std::vector<v1::Alert>());
     RETURN_IF_ERROR(
         AddSteps(&home->resident, alerting::AlarmSteps(*home, events, open, now), now, drafts));
   }

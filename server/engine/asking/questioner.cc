@@ -164,8 +164,8 @@ absl::StatusOr<std::string> Questioner::TakeKey(const v1::Letter& call, char key
 
 // An answer that comes after the alert does not end it, since people are on their way by then.
 absl::Status Questioner::NoteOnWorries(const Home& home, const std::string& note) {
-  ASSIGN_OR_RETURN(const auto lasting,
-                   alerts_.Episodes(home.resident.id(), absl::InfiniteFuture()));
+  ASSIGN_OR_RETURN(const auto lasting, alerts_.Episodes(home.resident.id(), absl::InfiniteFuture(),
+                                                        AlertBook::IsNoAlarm));
   std::vector<alerting::EpisodeStep> steps;
   for (const v1::Alert& alert : lasting) {
     if (!alerting::IsWorry(alert.kind())) continue;

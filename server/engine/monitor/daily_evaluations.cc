@@ -64,8 +64,9 @@ absl::Status DailyEvaluations::Evaluate(const Turn& turn, Outcome& outcome) {
   const std::string& id = turn.home->resident.id();
   ASSIGN_OR_RETURN(const History history, summaries_.ForEvaluation(turn.home, turn.date));
   ASSIGN_OR_RETURN(const auto placements, cohorts_.Place(history));
-  ASSIGN_OR_RETURN(const auto episodes,
-                   alerts_.Episodes(id, turn.home->StartOf(turn.date - kEvaluatedDays)));
+  ASSIGN_OR_RETURN(
+      const auto episodes,
+      alerts_.Episodes(id, turn.home->StartOf(turn.date - kEvaluatedDays), AlertBook::IsNoAlarm));
   RETURN_IF_ERROR(store_.Get(ProgressKey(id), outcome.progress).status());
 
   absl::Status detail;

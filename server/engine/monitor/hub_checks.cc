@@ -152,7 +152,8 @@ void HubChecks::NoteTokens(absl::Time now) {
 
 absl::Status HubChecks::Check(const Home& home, absl::Time now) {
   const v1::Resident& resident = home.resident;
-  ASSIGN_OR_RETURN(const auto lasting, alerts_.Episodes(resident.id(), absl::InfiniteFuture()));
+  ASSIGN_OR_RETURN(const auto lasting,
+                   alerts_.Episodes(resident.id(), absl::InfiniteFuture(), AlertBook::IsNoAlarm));
   std::vector<alerting::EpisodeStep> steps;
   const auto follow = [&](std::string_view kind, const char* why_over, const auto& find) {
     const auto alert = std::ranges::find(lasting, kind, &v1::Alert::kind);

@@ -101,10 +101,12 @@ void WatchKeeper::ExcuseLateHub(absl::Time now, std::vector<alerting::EpisodeSte
 absl::StatusOr<std::vector<alerting::EpisodeStep>> WatchKeeper::Check(
     absl::Time now, const alerting::FleetView& fleet) {
   if (!alerts_known_) {
-    ASSIGN_OR_RETURN(ongoing_, alerts_.Episodes(home_->resident.id(), absl::InfiniteFuture()));
-    std::erase_if(ongoing_, [](const v1::Alert& alert) {
-      return alert.category() == v1::ALERT_CATEGORY_BEHAVIOUR || alert.kind() == kUncheckedKind;
-    });
+    const auto is_of_a_check = [](const AlertBook::Brief& brief) {
+      return !brief.is_alarm && brief.category != v1::ALERT_CATEGORY_BEHAVIOUR &&
+             brief.kind != kUncheckedKind;
+    };
+    ASSIGN_OR_RETURN(ongoing_,
+                     alerts_.Episodes(home_->resident.id(), absl::InfiniteFuture(), is_of_a_check));
     alerts_known_ = true;
   }
   has_news_ = false;
