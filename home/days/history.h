@@ -60,7 +60,7 @@ struct Day {
   HomeView whole;
   // Clear only where nothing could be seen: `observed`, with the life events put back.
   SlotMask in_view;
-  // Null only in the history of a daily evaluation, until that asks for it.
+  // May be null, unless it was asked for.
   std::shared_ptr<const DayDetail> detail;
 
   // Whether enough of the day was observed for it to count as a day: two thirds.

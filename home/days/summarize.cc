@@ -299,7 +299,7 @@ std::vector<std::vector<Movement>> SplitByRoom(const Home& home, const DayClock&
 }
 
 void AddRooms(const Home& home, const DayClock& clock, std::span<const Movement> movements,
-              int64_t end, DaySummary& summary, DayDetail& detail) {
+              int64_t end, DaySummary& summary, DayDetail* detail) {
   Bounds bounds;
   std::ranges::transform(analytics::kTimeOfDayBounds, bounds.begin(),
                          [&](int hour) { return clock.AtHour(hour); });
@@ -308,7 +308,7 @@ void AddRooms(const Home& home, const DayClock& clock, std::span<const Movement>
     RoomDay& room = summary.rooms[index];
     CountRoomSlots(clock, split[index], room);
     AddBusyness(bounds, split[index], room);
-    AddClusters(home, clock, split[index], room.room, detail);
+    if (detail != nullptr) AddClusters(home, clock, split[index], room.room, *detail);
   }
 }
 
@@ -346,7 +346,7 @@ void Summarizer::StartDay(absl::CivilDay date) {
   std::erase_if(blindness, [&](const Blindness& b) { return b.spell.end < reading_start_; });
 }
 
-SummarizedDay Summarizer::EndDay(absl::Time known_until) {
+SummarizedDay Summarizer::EndDay(absl::Time known_until, Depth depth) {
   const Home& home = interpreter_.home();
   const HomeState& state = interpreter_.state();
   const DayClock clock(home, date_);
@@ -371,9 +371,10 @@ SummarizedDay Summarizer::EndDay(absl::Time known_until) {
   AddComingsAndGoings(state, clock, journal_, *summary);
   AddSight(interpreter_, clock, journal_, std::min(known_until, reading_end_), *summary);
   summary->calls = CallsOfDate(interpreter_, date_, std::min(known_until, reading_end_));
+  if (depth == Depth::kSummary) detail = nullptr;
   AddRooms(home, clock, movements,
            reports.empty() ? kLongAgo : absl::ToUnixMillis(TimeOf(reports.back())), *summary,
-           *detail);
+           detail.get());
   StartDay(date_ + 1);
   return {std::move(summary), std::move(detail)};
 }

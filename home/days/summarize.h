@@ -31,7 +31,8 @@ class Summarizer {
     interpreter_.Observe(event, event.time >= reading_start_ ? &journal_ : nullptr);
   }
   // Moves on to the next date. Nothing from `known_until` on has been observed.
-  SummarizedDay EndDay(absl::Time known_until = absl::InfiniteFuture());
+  SummarizedDay EndDay(absl::Time known_until = absl::InfiniteFuture(),
+                       Depth depth = Depth::kDetail);
 
   const Interpreter& interpreter() const { return interpreter_; }
 

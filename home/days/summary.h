@@ -115,6 +115,9 @@ struct DayDetail {
   std::vector<RoomClusters> rooms;
 };
 
+// How much of a day is made, or read.
+enum class Depth : uint8_t { kSummary, kDetail };
+
 struct SummarizedDay {
   std::shared_ptr<const DaySummary> summary;
   std::shared_ptr<const DayDetail> detail;  // Null if it was not read.

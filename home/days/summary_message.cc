@@ -24,21 +24,6 @@ bool IsKnown(absl::Time time) {
   return time > absl::InfinitePast() && time < absl::InfiniteFuture();
 }
 
-void WriteClusters(const Home& home, const RoomClusters& found, v1::RoomDay& room) {
-  for (const uint16_t sensor : found.sensors)
-    room.add_sensors(home.resident.sensors(sensor).name());
-  auto activations = found.activations.begin();
-  for (const Cluster& cluster : found.clusters) {
-    v1::TemporalCluster& message = *room.add_clusters();
-    *message.mutable_start_time() = ToProto(cluster.start);
-    *message.mutable_end_time() = ToProto(cluster.end);
-    message.set_variance(cluster.variance);
-    message.set_start_minute(cluster.start_minute);
-    message.mutable_sensor_activations()->Add(activations, activations + room.sensors_size());
-    activations += room.sensors_size();
-  }
-}
-
 v1::RoomDay RoomMessage(const RoomDay& room) {
   v1::RoomDay message;
   message.set_room(room.room);
@@ -74,6 +59,22 @@ v1::SensorDay SensorMessage(const Home& home, const SensorDay& sensor) {
 
 }  // namespace
 
+void WriteClusters(const Home& home, const RoomClusters& found,
+                   google::protobuf::RepeatedPtrField<std::string>& sensors,
+                   google::protobuf::RepeatedPtrField<v1::TemporalCluster>& clusters) {
+  for (const uint16_t sensor : found.sensors) *sensors.Add() = home.resident.sensors(sensor).name();
+  auto activations = found.activations.begin();
+  for (const Cluster& cluster : found.clusters) {
+    v1::TemporalCluster& message = *clusters.Add();
+    *message.mutable_start_time() = ToProto(cluster.start);
+    *message.mutable_end_time() = ToProto(cluster.end);
+    message.set_variance(cluster.variance);
+    message.set_start_minute(cluster.start_minute);
+    message.mutable_sensor_activations()->Add(activations, activations + sensors.size());
+    activations += sensors.size();
+  }
+}
+
 v1::DaySummary SummaryMessage(const History& history, const Day& day) {
   const Home& home = *history.home;
   const DaySummary& summary = *day.summary;
@@ -106,7 +107,9 @@ v1::DaySummary SummaryMessage(const History& history, const Day& day) {
     if (IsKnown(room.same_since)) *known.mutable_same_since_time() = ToProto(room.same_since);
     if (room.activations == 0 && room.busyness[analytics::kNight] == 0) continue;
     v1::RoomDay& used = *message.add_rooms() = RoomMessage(room);
-    if (const RoomClusters* found = detail.ClustersIn(room.room)) WriteClusters(home, *found, used);
+    if (const RoomClusters* found = detail.ClustersIn(room.room)) {
+      WriteClusters(home, *found, *used.mutable_sensors(), *used.mutable_clusters());
+    }
   }
   for (const SensorDay& sensor : summary.sensors) {
     *message.add_sensors() = SensorMessage(home, sensor);

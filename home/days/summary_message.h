@@ -6,6 +6,11 @@
 
 namespace hearth {
 
+// The day has its detail.
 v1::DaySummary SummaryMessage(const History& history, const Day& day);
+
+void WriteClusters(const Home& home, const RoomClusters& found,
+                   google::protobuf::RepeatedPtrField<std::string>& sensors,
+                   google::protobuf::RepeatedPtrField<v1::TemporalCluster>& clusters);
 
 }  // namespace hearth

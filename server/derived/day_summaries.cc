@@ -28,6 +28,11 @@ Key CheckpointKey(const std::string& resident, absl::CivilDay date) {
   return Key(Table::kDayDetail).Add(resident).Add(date).Add("checkpoint");
 }
 
+// The start of a key of a resident's days, as far as the date. Only a checkpoint's goes on.
+std::string_view DatedPart(const Key& days, std::string_view key) {
+  return key.substr(0, days.bytes().size() + sizeof(uint64_t));
+}
+
 // Fills in one part of those `days` that lack it, as far as it is kept. They start at `first`.
 template <typename Part>
 absl::Status LoadPart(const Store& store, const Key& prefix, absl::CivilDay first,
@@ -38,7 +43,7 @@ absl::Status LoadPart(const Store& store, const Key& prefix, absl::CivilDay firs
   const Key start = Key(prefix).Add(first + (gap - days.begin()));
   const uint64_t first_number = Key::LastNumber(start.bytes()) - (gap - days.begin());
   const auto load = [&](std::string_view key, std::string_view value) {
-    if (key.size() != start.bytes().size()) return true;  // A checkpoint.
+    if (key != DatedPart(prefix, key)) return true;
     const uint64_t index = Key::LastNumber(key) - first_number;
     if (index < days.size() && !(days[index].*part)) {
       auto read = std::make_shared<Part>();
@@ -111,18 +116,18 @@ absl::StatusOr<History> DaySummaries::Lived(const HomePtr& home, absl::CivilDay 
   return history;
 }
 
-absl::StatusOr<History> DaySummaries::AsOf(const HomePtr& home, absl::CivilDay last, int count) {
+absl::StatusOr<History> DaySummaries::AsOf(const HomePtr& home, absl::CivilDay last, int count,
+                                           Depth depth) {
   RETURN_IF_ERROR(CheckLength(count));
   ASSIGN_OR_RETURN(const absl::Time observed_until, ObservedUntil(*home, last));
   ASSIGN_OR_RETURN(History history,
-                   Read(home, last, count, KnownUntil(*home, last), observed_until));
+                   Read(home, last, count, KnownUntil(*home, last), observed_until, depth));
   return Comparable(std::move(history));
 }
 
 absl::StatusOr<History> DaySummaries::ForEvaluation(const HomePtr& home, absl::CivilDay date) {
   const absl::Time morning = home->MorningOf(date);
-  ASSIGN_OR_RETURN(History history,
-                   Read(home, date, kEvaluatedDays, morning, morning, Depth::kSummary));
+  ASSIGN_OR_RETURN(History history, Read(home, date, kEvaluatedDays, morning, morning));
   return Comparable(std::move(history));
 }
 
@@ -144,12 +149,12 @@ absl::StatusOr<std::pair<Interpreter, absl::Time>> DaySummaries::Resume(const Ho
                                                                         absl::Time time) const {
   std::pair<Interpreter, absl::Time> resumed = {Interpreter(home), absl::UnixEpoch()};
   const Key days = Key(Table::kDayDetail).Add(home->resident.id());
-  const size_t dated = days.bytes().size() + sizeof(uint64_t);
   const auto take = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+    const std::string_view dated = DatedPart(days, key);
     std::optional<Interpreter> found =
-        key.size() > dated ? Interpreter::Resume(home, value) : std::nullopt;
+        key != dated ? Interpreter::Resume(home, value) : std::nullopt;
     if (!found) return true;
-    resumed = {*std::move(found), home->MorningOf(Key::LastDate(key.substr(0, dated)) + 1)};
+    resumed = {*std::move(found), home->MorningOf(Key::LastDate(dated) + 1)};
     return false;
   };
   const Key latest = CheckpointKey(home->resident.id(), LastFinalDate(*home, time));
@@ -206,7 +211,7 @@ absl::Status DaySummaries::Fill(const std::string& resident, absl::CivilDay firs
   Batch batch;
   for (auto gap = days.begin();
        (gap = std::find_if_not(gap, days.end(), is_there)) != days.end();) {
-    RETURN_IF_ERROR(Summarize(home, first + (gap - days.begin()), known_until,
+    RETURN_IF_ERROR(Summarize(home, first + (gap - days.begin()), known_until, depth,
                               {gap, std::find_if(gap, days.end(), is_there)}, batch));
   }
   kept_.Keep(resident, generation, first + (std::ssize(finals) - 1), batch,
@@ -216,19 +221,23 @@ absl::Status DaySummaries::Fill(const std::string& resident, absl::CivilDay firs
 
 // Makes `days`, which start at `first`, from the events, and adds those that are over to `batch`.
 absl::Status DaySummaries::Summarize(const HomePtr& home, absl::CivilDay first,
-                                     absl::Time known_until, std::span<SummarizedDay> days,
-                                     Batch& batch) const {
+                                     absl::Time known_until, Depth depth,
+                                     std::span<SummarizedDay> days, Batch& batch) const {
   const std::string& resident = home->resident.id();
   const absl::CivilDay past = first + std::ssize(days);
   const absl::CivilDay last_final = LastFinalDate(*home, known_until);
   ASSIGN_OR_RETURN(auto resumed, Resume(home, home->StartOf(first) - kSummaryLead));
   Summarizer summarizer(std::move(resumed.first), first);
+  // Habits and maps will soon want the detail of the baseline. Older detail is seldom read, and
+  // would be a third of all that is kept.
+  const absl::CivilDay first_detailed = home->DateOf(clock_.Now()) - kBaselineDays;
   const auto end_day = [&] {
     const absl::CivilDay date = summarizer.date();
-    const SummarizedDay& day = days[date - first] = summarizer.EndDay(known_until);
+    const SummarizedDay& day = days[date - first] =
+        summarizer.EndDay(known_until, date >= first_detailed ? Depth::kDetail : depth);
     if (date > last_final) return;
     batch.Put(Key(Table::kDay).Add(resident).Add(date), Flatten(*day.summary));
-    batch.Put(Key(Table::kDayDetail).Add(resident).Add(date), Flatten(*day.detail));
+    if (day.detail) batch.Put(Key(Table::kDayDetail).Add(resident).Add(date), Flatten(*day.detail));
     StageOutages(resident, date, *day.summary, batch);
     const bool is_newest = date > last_final - kNewestCheckpoints;
     if (is_newest || IsKeptForGood(date)) {

@@ -34,14 +34,16 @@ class DaySummaries {
   // there is none.
   absl::StatusOr<absl::CivilDay> DateOrLatest(const HomePtr& home, std::string_view date) const;
 
-  // These three leave out the days before the first event, so there may be none.
+  // These three leave out the days before the first event, so there may be none. Days have their
+  // detail only where `depth` says so.
   //
   // The `count` days up to and including `last`, by all that is known now. A day is the same in
   // every span that holds it.
   absl::StatusOr<History> Lived(const HomePtr& home, absl::CivilDay last, int count);
   // The same days as they were known the morning after, made Comparable, to learn from.
-  absl::StatusOr<History> AsOf(const HomePtr& home, absl::CivilDay last, int count = kBaselineDays);
-  // What the daily evaluation of `date` learns from: nothing from its 06:00 on, and no detail.
+  absl::StatusOr<History> AsOf(const HomePtr& home, absl::CivilDay last, int count = kBaselineDays,
+                               Depth depth = Depth::kSummary);
+  // What the daily evaluation of `date` learns from: nothing from its 06:00 on.
   absl::StatusOr<History> ForEvaluation(const HomePtr& home, absl::CivilDay date);
   // Gives the newest `count` days of such a history their detail.
   absl::Status AddDetail(History& history, int count);
@@ -53,16 +55,14 @@ class DaySummaries {
   absl::StatusOr<absl::Time> ObservedUntil(const Home& home, absl::CivilDay last) const;
 
  private:
-  enum class Depth : uint8_t { kSummary, kDetail };
-
   absl::Time KnownUntil(const Home& home, absl::CivilDay last) const;
   absl::StatusOr<History> Read(const HomePtr& home, absl::CivilDay last, int count,
                                absl::Time known_until, absl::Time observed_until,
-                               Depth depth = Depth::kDetail);
+                               Depth depth = Depth::kSummary);
   absl::Status Fill(const std::string& resident, absl::CivilDay first, absl::Time known_until,
                     Depth depth, std::span<SummarizedDay> days);
   absl::Status Summarize(const HomePtr& home, absl::CivilDay first, absl::Time known_until,
-                         std::span<SummarizedDay> days, Batch& batch) const;
+                         Depth depth, std::span<SummarizedDay> days, Batch& batch) const;
   // From the latest checkpoint that is not after `time`. Also gives the time to go on from.
   absl::StatusOr<std::pair<Interpreter, absl::Time>> Resume(const HomePtr& home,
                                                             absl::Time time) const;

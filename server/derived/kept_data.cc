@@ -53,10 +53,8 @@ absl::Status KeptData::StageDrop(const std::string& resident, const Outdated& ou
     return store_.StageDeletion(range, Key(prefix).Add(dates.last + 1), batch).status();
   };
   if (!outdated.summaries.empty()) cache_.Forget(resident);
-  RETURN_IF_ERROR(drop(Table::kDay, outdated.summaries));
-  RETURN_IF_ERROR(drop(Table::kDayDetail, outdated.summaries));
-  RETURN_IF_ERROR(drop(Table::kOutages, outdated.summaries));
-  return drop(Table::kAsOf, outdated.results);
+  for (const Table table : kTablesOfDays) RETURN_IF_ERROR(drop(table, outdated.summaries));
+  return drop(kTableOfResults, outdated.results);
 }
 
 absl::Status KeptData::StageOutdating(const std::string& resident, const Outdated& outdated,

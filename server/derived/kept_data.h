@@ -5,6 +5,7 @@
 // the resident's ledger from staging what its change outdates until it has written it.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,6 +18,10 @@
 #include "server/storage/store.h"
 
 namespace hearth::server {
+
+// The tables that hold what is derived from one resident, by date: that of a day, and the rest.
+inline constexpr std::array kTablesOfDays = {Table::kDay, Table::kDayDetail, Table::kOutages};
+inline constexpr Table kTableOfResults = Table::kAsOf;
 
 class KeptData {
  public:

@@ -17,16 +17,15 @@ namespace {
 
 constexpr int kMostClusterDaysInPage = 366;
 
-v1::ListTemporalClustersResponse ClustersOfDay(const v1::DaySummary& day,
+v1::ListTemporalClustersResponse ClustersOfDay(const Home& home, const Day& day,
                                                std::string_view wanted_room) {
   v1::ListTemporalClustersResponse response;
-  for (const v1::RoomDay& room : day.rooms()) {
-    if (room.clusters().empty() || !(wanted_room.empty() || room.room() == wanted_room)) continue;
+  for (const RoomClusters& found : day.detail->rooms) {
+    if (!wanted_room.empty() && found.room != wanted_room) continue;
     v1::RoomClusters& listed = *response.add_rooms();
-    listed.set_date(day.date());
-    listed.set_room(room.room());
-    *listed.mutable_sensors() = room.sensors();
-    *listed.mutable_clusters() = room.clusters();
+    listed.set_date(FormatDate(day.date));
+    listed.set_room(found.room);
+    WriteClusters(home, found, *listed.mutable_sensors(), *listed.mutable_clusters());
   }
   return response;
 }
@@ -43,14 +42,15 @@ absl::StatusOr<v1::ListTemporalClustersResponse> ListTemporalClusters(
   const absl::CivilDay first =
       span.first + static_cast<int>(std::min<uint64_t>(listed, last - span.first));
   absl::CivilDay page_last = std::min(last, first + (size - 1));
-  ASSIGN_OR_RETURN(const History history,
-                   summaries.AsOf(home, page_last, static_cast<int>(page_last - first) + 1));
+  ASSIGN_OR_RETURN(
+      const History history,
+      summaries.AsOf(home, page_last, static_cast<int>(page_last - first) + 1, Depth::kDetail));
 
   v1::ListTemporalClustersResponse response;
   response.set_timezone(home->resident.timezone());
   Page page(size);
   for (const Day& day : history.days) {
-    const v1::ListTemporalClustersResponse part = ClustersOfDay(SummaryMessage(history, day), room);
+    const v1::ListTemporalClustersResponse part = ClustersOfDay(*history.home, day, room);
     if (!page.Admit(part)) {
       page_last = day.date - 1;
       break;
@@ -63,7 +63,8 @@ absl::StatusOr<v1::ListTemporalClustersResponse> ListTemporalClusters(
 
 absl::StatusOr<History> HistoryFor(DaySummaries& summaries, const RoutineQuery& query) {
   const alerting::DateSpan span = query.Span();
-  return summaries.AsOf(query.home, span.last, static_cast<int>(span.last - span.first) + 1);
+  return summaries.AsOf(query.home, span.last, static_cast<int>(span.last - span.first) + 1,
+                        Depth::kDetail);
 }
 
 template <typename Request>

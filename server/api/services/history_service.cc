@@ -46,8 +46,9 @@ absl::StatusOr<v1::ListDaySummariesResponse> ListDaySummaries(
   v1::ListDaySummariesResponse response;
   if (first > last) return response;
   const absl::CivilDay page_last = std::min(last, first + (size - 1));
-  ASSIGN_OR_RETURN(const auto history,
-                   summaries.AsOf(home, page_last, static_cast<int>(page_last - first) + 1));
+  ASSIGN_OR_RETURN(
+      const auto history,
+      summaries.AsOf(home, page_last, static_cast<int>(page_last - first) + 1, Depth::kDetail));
   ASSIGN_OR_RETURN(const absl::CivilDay next, summaries.PastLongSilence(*home, page_last + 1));
   if (next <= last) response.set_next_page_token(FormatDate(next));
   Page page(size);

@@ -136,7 +136,7 @@ class ResidentExport {
     for (absl::CivilDay from = *first; from <= last;) {
       const int count = static_cast<int>(std::min<int64_t>(last - from + 1, kBaselineDays));
       from += count;
-      ASSIGN_OR_RETURN(const auto history, summaries.AsOf(home_, from - 1, count));
+      ASSIGN_OR_RETURN(const auto history, summaries.AsOf(home_, from - 1, count, Depth::kDetail));
       for (const Day& day : history.days) {
         *record_.mutable_day() = SummaryMessage(history, day);
         RETURN_IF_ERROR(Send());

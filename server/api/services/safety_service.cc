@@ -16,7 +16,7 @@ constexpr size_t kMostHomesFitted = 200;
 
 absl::StatusOr<History> LatestDays(DaySummaries& summaries, const HomePtr& home, int count) {
   ASSIGN_OR_RETURN(const absl::CivilDay last, summaries.DateOrLatest(home, ""));
-  return summaries.AsOf(home, last, count);
+  return summaries.AsOf(home, last, count, Depth::kDetail);
 }
 
 absl::StatusOr<v1::SafetyModel> FitSafetyModel(const std::vector<HomePtr>& homes,

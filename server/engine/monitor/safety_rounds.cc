@@ -233,6 +233,8 @@ void SafetyRounds::LearnMore(absl::Time now) {
   }
   unlearned_.Set(static_cast<double>(guessed.size()));
   has_guesses_ = !guessed.empty();
+  // The evaluations start at the other end, so that no home is summarised by both at once.
+  std::ranges::reverse(guessed);
   guessed.resize(std::min(guessed.size(), kMostLearnedAtOnce));
   for (WatchKeeper* home : guessed) home->Renew();
   AdvanceTogether(guessed, now);

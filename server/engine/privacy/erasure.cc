@@ -75,10 +75,11 @@ absl::StatusOr<v1::EraseResidentResponse> Erasure::Erase(const std::string& id) 
 
   std::vector<Key> prefixes = {NightProfileKey(id)};
   using enum Table;
-  for (const Table table : {kResident, kDetails, kFamily, kQuestions, kEvents, kImport, kProgress,
-                            kDay, kDayDetail, kOutages, kAsOf}) {
+  for (const Table table :
+       {kResident, kDetails, kFamily, kQuestions, kEvents, kImport, kProgress, kTableOfResults}) {
     prefixes.push_back(Key(table).Add(id));
   }
+  for (const Table table : kTablesOfDays) prefixes.push_back(Key(table).Add(id));
   for (const Table table : {kToken, kAlert, kOutbox, kDelivery, kAudit, kRoster, kMark}) {
     prefixes.emplace_back(table);
   }
