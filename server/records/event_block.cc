@@ -71,45 +71,49 @@ absl::Status DecodeBlock(uint64_t number, std::string_view bytes,
     return absl::DataLossError("the store holds a damaged block of events");
   };
   thread_local Columns columns;
-  const auto& [steps, codes, percents, places] = columns;
-  if (!ReadColumns(bytes, columns) || steps.size() != codes.size()) return damaged();
-  const int rows = static_cast<int>(steps.size());
+  auto& [steps, codes, percents, places] = columns;
+  if (!ReadColumns(bytes, columns) || steps.size() != codes.size() ||
+      std::ranges::any_of(percents, [](uint32_t percent) { return percent > 100; }) ||
+      std::ranges::any_of(places, [](uint32_t place) { return place >= kPlacesOnScale; })) {
+    return damaged();
+  }
+  // Readings and battery levels come at random. With a cell to spare, each row can read the next of
+  // both without a branch.
+  percents.push_back(0);
+  places.push_back(0);
+  const uint32_t* percent = percents.data();
+  const uint32_t* place = places.data();
+  const size_t rows = steps.size();
   events.resize(events.size() + rows);
-  auto decoded = events.end() - rows;
+  auto decoded = events.end() - static_cast<ptrdiff_t>(rows);
   const int64_t midnight = static_cast<int64_t>(number) * kBlockMillis;
   int64_t offset = 0;
   int64_t unit = 0;
-  size_t levels = 0;
-  size_t readings = 0;
-  for (int i = 0; i < rows; ++i) {
+  for (size_t i = 0; i < rows; ++i) {
     const uint32_t code = codes[i];
-    const auto value = static_cast<Value>(code & 3);
     // The hub has no readings, so their codes are free to start a run.
-    if (value == Value::kReading && code <= kRunOfSeconds) {
+    if ((code | kHasBattery) == kRunOfSeconds) {
       if (steps[i] < offset) return damaged();
       offset = steps[i];
       unit = code == kRunOfSeconds ? 1000 : 1;
       continue;
     }
     offset += steps[i] * unit;
-    if (unit == 0 || offset >= kBlockMillis || code / 8 > StoredEvent::kHub) return damaged();
-    const uint32_t sensor = (code / 8 - 1) & StoredEvent::kHub;
-    if (value == Value::kReading) {
-      if ((code & kHasBattery) != 0 || readings == places.size() ||
-          places[readings] >= kPlacesOnScale)
-        return damaged();
-      *decoded++ = StoredEvent::Reading(midnight + offset, sensor, places[readings++]);
-      continue;
+    const auto value = static_cast<Value>(code & 3);
+    const auto readings = static_cast<uint32_t>(value == Value::kReading);
+    const uint32_t batteries = (code & kHasBattery) / kHasBattery;
+    const uint32_t level = readings * *place + batteries * (*percent + 1);
+    place += readings;
+    percent += batteries;
+    if (unit == 0 || offset >= kBlockMillis || code / 8 > StoredEvent::kHub ||
+        readings + batteries > 1 || place > &places.back() || percent > &percents.back()) {
+      return damaged();
     }
-    int battery = -1;
-    if ((code & kHasBattery) != 0) {
-      if (levels == percents.size() || percents[levels] > 100) return damaged();
-      battery = static_cast<int>(percents[levels++]);
-    }
-    *decoded++ = {midnight + offset, sensor, value, battery};
+    *decoded++ =
+        StoredEvent::WithLevel(midnight + offset, (code / 8 - 1) & StoredEvent::kHub, value, level);
   }
   events.erase(decoded, events.end());
-  return levels == percents.size() && readings == places.size() ? absl::OkStatus() : damaged();
+  return percent == &percents.back() && place == &places.back() ? absl::OkStatus() : damaged();
 }
 
 }  // namespace hearth::server

@@ -26,11 +26,14 @@ class StoredEvent {
               static_cast<uint64_t>(value) << kValueShift |
               static_cast<uint64_t>(battery_percent + 1)) {}
 
-  // `place` is that of the number on the scale of readings.
+  // `level` is a reading's place on its scale, or else one more than the battery's percentage.
+  static StoredEvent WithLevel(int64_t millis, uint32_t sensor, Value value, uint32_t level) {
+    StoredEvent event(millis, sensor, value);
+    event.word_ += level;
+    return event;
+  }
   static StoredEvent Reading(int64_t millis, uint32_t sensor, uint32_t place) {
-    StoredEvent reading(millis, sensor, Value::kReading);
-    reading.word_ += place;
-    return reading;
+    return WithLevel(millis, sensor, Value::kReading, place);
   }
 
   int64_t millis() const { return static_cast<int64_t>(word_ >> kTimeShift); }

@@ -56,8 +56,8 @@ std::string EncodeColumns(std::span<const StoredEvent> events, uint32_t hub) {
                  [](StoredEvent e) { return static_cast<uint64_t>(e.value()) + 1; });
   }
   if (std::ranges::any_of(events, [](StoredEvent e) { return e.battery_percent() >= 0; })) {
-    AppendColumn(events, Packed::kBatteryPercentsFieldNumber, out,
-                 [](StoredEvent e) { return AsSint(e.battery_percent()); });
+    AppendColumn<WriteUnevenVarint>(events, Packed::kBatteryPercentsFieldNumber, out,
+                                    [](StoredEvent e) { return AsSint(e.battery_percent()); });
   }
   std::vector<StoredEvent> readings;
   if (has_values) {
