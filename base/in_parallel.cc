@@ -45,4 +45,6 @@ absl::Status InBackground(size_t count, const std::function<absl::Status(size_t)
   return absl::OkStatus();
 }
 
+void GiveWayToAll() { setpriority(PRIO_PROCESS, gettid(), PRIO_MAX - 1); }
+
 }  // namespace hearth

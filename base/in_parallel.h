@@ -14,4 +14,7 @@ absl::Status InParallel(size_t count, const std::function<absl::Status(size_t)>&
 // raised again, so the shared ones keep theirs.
 absl::Status InBackground(size_t count, const std::function<absl::Status(size_t)>& work);
 
+// From now on this thread runs only when little else would, even in the background.
+void GiveWayToAll();
+
 }  // namespace hearth

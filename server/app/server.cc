@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/in_parallel.h"
 #include "base/repeat.h"
 #include "server/api/access/audited_access.h"
 #include "server/api/assessment/assessment_service.h"
@@ -205,7 +206,7 @@ struct Server::Parts {
   Profiles profiles{clock, events, summaries, results};
   CohortModelCache cohort_models{clock, residents, profiles};
   PeerFinder peers{clock, residents, events, summaries, results, profiles, cohort_models};
-  StatusBoard board{clock, *store, residents, events, summaries};
+  StatusBoard board{clock, *store, residents, writer, summaries};
   HomeSight sight{clock, *store, summaries, board};
 
   // The engine.
@@ -327,8 +328,11 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
     return parts.store->health();
   };
   parts.health_thread = Repeat("A write", std::chrono::milliseconds(250), show_health);
-  parts.check_thread = Repeat("Checking the store", std::chrono::hours(6),
-                              [&parts](const auto& stop) { return parts.store->Check(stop); });
+  parts.check_thread =
+      Repeat("Checking the store", std::chrono::hours(6), [&parts](const auto& stop) {
+        GiveWayToAll();
+        return parts.store->Check(stop);
+      });
   parts.retention_thread = Repeat("Deleting old data", std::chrono::hours(6),
                                   [&parts](const auto&) { return parts.ApplyRetention(); });
   parts.morning_thread = Repeat("Sending morning messages", std::chrono::seconds(1),

@@ -43,6 +43,16 @@ absl::Status HomeWriter::Append(std::vector<Arrival>& arrivals,
   return write ? write(batch) : store_.Write(batch, Durability::kUnsynced);
 }
 
+absl::StatusOr<absl::Time> HomeWriter::LastHeard(const std::string& resident, absl::Time end) {
+  KeptData::Ledger& ledger = kept_.LedgerOf(resident);
+  const absl::MutexLock lock(&ledger.mutex);
+  ASSIGN_OR_RETURN(const EventLog::Tail tail, events_.ReadTail(resident));
+  if (!ledger.tail) ledger.tail = tail;
+  if (tail.events > 0 && tail.last.time() < end) return tail.last.time();
+  ASSIGN_OR_RETURN(const std::optional<Event> last, events_.Last(resident, end));
+  return last ? last->time : absl::InfinitePast();
+}
+
 absl::Status HomeWriter::CheckLimits(const Arrival& arrival) const {
   std::optional<EventLog::Tail> tail;
   Batch unwritten;

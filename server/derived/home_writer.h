@@ -29,6 +29,10 @@ class HomeWriter {
   absl::Status Append(std::vector<Arrival>& arrivals,
                       const std::function<absl::Status(Batch&)>& write = nullptr);
 
+  // The time of the resident's last event before `end`, or the infinite past. What this reads is
+  // what their next write would otherwise wait for.
+  absl::StatusOr<absl::Time> LastHeard(const std::string& resident, absl::Time end);
+
   // Fails if Append would refuse the events as too many for their day. It writes nothing.
   absl::Status CheckLimits(const Arrival& arrival) const;
 

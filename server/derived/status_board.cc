@@ -70,8 +70,7 @@ absl::Status StatusBoard::Load(const std::string& resident) {
 absl::Status StatusBoard::Read(const std::string& resident, bool history_has_changed) {
   const absl::Time end = clock_.Now() + absl::Milliseconds(1);
   ResidentStatus status;
-  ASSIGN_OR_RETURN(const auto last, events_.Last(resident, end));
-  if (last) status.last_event = last->time;
+  ASSIGN_OR_RETURN(status.last_event, writer_.LastHeard(resident, end));
   {
     const absl::MutexLock lock(&mutex_);
     status.trouble = statuses_[resident].trouble;

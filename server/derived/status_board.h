@@ -46,11 +46,11 @@ struct ResidentStatus {
 class StatusBoard {
  public:
   StatusBoard(const Clock& clock, const Store& store, const Residents& residents,
-              const EventLog& events, DaySummaries& summaries)
+              HomeWriter& writer, DaySummaries& summaries)
       : clock_(clock),
         store_(store),
         residents_(residents),
-        events_(events),
+        writer_(writer),
         summaries_(summaries) {}
 
   // Reads everything anew, as of the clock's time.
@@ -79,7 +79,7 @@ class StatusBoard {
   const Clock& clock_;
   const Store& store_;
   const Residents& residents_;
-  const EventLog& events_;
+  HomeWriter& writer_;
   DaySummaries& summaries_;
 
   mutable absl::Mutex mutex_;

@@ -48,7 +48,7 @@ absl::Status CheckDailyLimits(uint64_t number, std::span<const StoredEvent> even
 
 }  // namespace
 
-absl::Status EventLog::ReadTail(std::string_view resident, Tail& tail) const {
+absl::StatusOr<EventLog::Tail> EventLog::ReadTail(std::string_view resident) const {
   std::vector<StoredEvent> block;
   RETURN_IF_ERROR(
       store_.Scan({BlocksOf(resident), std::nullopt, /*backwards=*/true},
@@ -57,8 +57,7 @@ absl::Status EventLog::ReadTail(std::string_view resident, Tail& tail) const {
                     return false;
                   }));
   const uint32_t count = block.size();
-  tail = {block.empty() ? StoredEvent() : block.back(), count, std::min(count, 1U)};
-  return absl::OkStatus();
+  return Tail{block.empty() ? StoredEvent() : block.back(), count, std::min(count, 1U)};
 }
 
 // Writes a block whole, with `events` merged in. Without any, it only joins the block's runs.
@@ -90,9 +89,10 @@ absl::StatusOr<std::vector<StoredEvent>> EventLog::Stage(std::string_view reside
                                                          Batch& batch) const {
   if (!std::ranges::is_sorted(events)) std::ranges::stable_sort(events);
   events.erase(std::unique(events.begin(), events.end()), events.end());
-  Tail read;
-  if (!known) RETURN_IF_ERROR(ReadTail(resident, read));
-  Tail& tail = known ? *known : known.emplace(read);
+  if (!known) {
+    ASSIGN_OR_RETURN(known, ReadTail(resident));
+  }
+  Tail& tail = known.value();
 
   std::vector<StoredEvent> added;
   added.reserve(events.size());

@@ -25,6 +25,8 @@ class EventLog {
     uint32_t appends = 0;  // Since that block was written whole.
   };
 
+  absl::StatusOr<Tail> ReadTail(std::string_view resident) const;
+
   // Adds to `batch` what it takes to store `events`, and returns those that are new, in order.
   // Reads the tail if it is not `known`.
   absl::StatusOr<std::vector<StoredEvent>> Stage(std::string_view resident,
@@ -52,7 +54,6 @@ class EventLog {
   absl::StatusOr<std::optional<Event>> Last(std::string_view resident, absl::Time end) const;
 
  private:
-  absl::Status ReadTail(std::string_view resident, Tail& tail) const;
   absl::Status Rewrite(std::string_view resident, uint64_t number,
                        std::span<const StoredEvent> events, Tail& tail,
                        std::vector<StoredEvent>& added, Batch& batch) const;

@@ -45,7 +45,7 @@ TEST_F(UncheckedHome, AFailureThatLastsRaisesOneAlertWhichEndsWithIt) {
   server::KeptData kept(service.store());
   server::DaySummaries summaries(server_.clock(), service.store(), service.residents(), events,
                                  kept);
-  server::StatusBoard board(server_.clock(), service.store(), service.residents(), events,
+  server::StatusBoard board(server_.clock(), service.store(), service.residents(), service.writer(),
                             summaries);
   server::UncheckedHomes unchecked(service.alerts(), service.desk(), board);
   const server::HomePtr home = Must(service.residents().Find("a"));

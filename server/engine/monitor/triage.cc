@@ -22,7 +22,7 @@ constexpr absl::Duration kLongestUnremarkedSilence = absl::Hours(14);
 
 // Just after a start, a large fleet's safety checks take a while to reach every home. Triage does
 // not do their work for more than this many.
-constexpr int kMostFreshened = 2000;
+constexpr int kMostFreshened = 500;
 // Counting a home's days may mean summarising 12 weeks. The rest wait for the next triage.
 constexpr int kMostCounted = 10;
 
