@@ -46,10 +46,8 @@ PASSWORD = "twelve or more letters"
 UNTIMED = {"serve", "demo", "bridge", "alerts watch", "routines experiment", "store move"}
 # These need an OpenID provider, or a code from a phone at the keyboard.
 UNTIMED |= {"ReadmitPerson", "tokens readmit", "second-factor enrol", "second-factor sign-in"}
-# These have no set-up here.
-UNTIMED |= {"AnswerQuestion", "ConfirmRoute", "CancelPlan", "imports undo", "alerts wake",
-            "alerts unaccept", "alerts attempt", "family dismiss", "routes confirm", "tokens teams",
-            "store verify", "store salvage"}
+# These need an hour's silence, and an erasure under a family's route.
+UNTIMED |= {"AnswerQuestion", "ConfirmRoute", "routes confirm"}
 
 
 def read_api(folder: Path) -> dict[str, tuple[str, Any, Any]]:
@@ -182,16 +180,41 @@ class Service:
 
     def new_plan(self) -> dict[str, str]:
         self.become_relative()
-        key, self.secret = self.secret, self.server.token
-        self.server.call("TellOfPlan", TRIP, key)
+        self.relatives_key, self.secret = self.secret, self.server.token
+        self.server.call("TellOfPlan", TRIP, self.relatives_key)
         home = {"resident": self.invited["resident"]}
         return {**home, "plan": self.server.call("ListPlans", home)["plans"][0]["plan"]["id"]}
 
+    def own_plan(self) -> dict[str, str]:
+        """The next request is made by the relative who told of it."""
+        plan = self.new_plan()["plan"]
+        self.secret = self.relatives_key
+        return {"plan": plan}
+
     def new_import(self) -> dict[str, str]:
-        home = {"resident": self.add_home()}
-        self.server.call("IngestEvents", {**home, "history": True, "importLabel": {"id": "one"},
+        home, label = {"resident": self.add_home()}, {"id": self.name()}
+        self.server.call("IngestEvents", {**home, "history": True, "importLabel": label,
                                           "events": [{"sensor": "Hall", "time": ago(days=2)}]})
-        return {**home, "id": "one"}
+        return {**home, **label}
+
+    def snoozed_alert(self) -> Any:
+        alert = self.new_alert()
+        self.server.run("alerts", "snooze", alert, "1h")
+        return alert
+
+    def accepted_alert(self) -> Any:
+        """Every active one may have been accepted by now."""
+        if alert := self.new_alert(behaviour=True):
+            self.server.run("alerts", "accept", alert)
+            return alert
+        found = self.server.json("alerts", "list", "--category", "behaviour")["alerts"]
+        return found[0]["id"] if found else None
+
+    def stopped_store(self) -> Path:
+        folder = self.folder / "stopped"
+        if not folder.exists():
+            hearth("backup", "restore", self.folder / "backup", "--data-dir", folder)
+        return folder
 
     def new_life_event(self) -> Any:
         request = {"resident": self.ids[0], "lifeEvent": {
@@ -232,7 +255,8 @@ class Service:
             "GetFamilyPage": self.become_relative, "LeaveFamilyPage": self.become_relative,
             "SetMorningMessage": self.become_relative,
             "TellOfPlan": lambda: self.become_relative() or TRIP,
-            "DecidePlan": self.new_plan, "UndoImport": self.new_import,
+            "DecidePlan": self.new_plan, "CancelPlan": self.own_plan,
+            "UndoImport": self.new_import,
             "RemoveRelative": lambda: {"resident": self.new_plan()["resident"],
                                        "contact": self.invited["contact"]},
             "LogAttempt": lambda: {"alert": self.alert, "result": "ATTEMPT_RESULT_SPOKE"},
@@ -310,6 +334,15 @@ class Service:
             "alerts snooze": lambda: [self.alert, "1h"],
             "alerts close": lambda: [self.new_alert(), "real"],
             "alerts accept": lambda: [self.new_alert(behaviour=True)],
+            "alerts unaccept": lambda: [self.accepted_alert()],
+            "alerts wake": lambda: [self.snoozed_alert()],
+            "alerts attempt": lambda: [self.alert, "no-answer"],
+            "imports undo": lambda: [self.new_import()["id"]],
+            "family dismiss": lambda: [*self.new_plan().values()],
+            "tokens teams": lambda: [self.new_token(), "--team", self.team],
+            "store verify": lambda: ["--data-dir", self.stopped_store()],
+            "store salvage": lambda: ["--data-dir", self.stopped_store(),
+                                      "--to", folder / self.name()],
             "residents add": lambda: [self.name(), "--timezone", "UTC"],
             "residents set": lambda: [home, "--name", self.name()],
             "residents sensor": lambda: [home, self.name(), "--room", "Kitchen"],

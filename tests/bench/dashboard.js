@@ -100,6 +100,19 @@ try {
     "Routine, t-SNE": `${home}/routine?layout=tsne`,
     "Routine, 1 year": `${home}/routine?weeks=51`,
     Cohorts: "cohorts",
+    Assessment: `${home}/assessment`,
+    "Care plan": `${home}/care-plan`,
+    Contacts: `${home}/contacts`,
+    Family: `${home}/family`,
+    "A resident's set-up": `${home}/set-up`,
+    Rota: "rota",
+    Staff: "rota/staff",
+    Handover: "handover",
+    Figures: "figures",
+    Data: "data",
+    "Who is told": "set-up/messages",
+    "People and hubs": "set-up/tokens",
+    "Audit trail": "set-up/audit",
   };
   const table = {};
   for (const [name, address] of Object.entries(pages)) table[name] = await timePage(page, address);

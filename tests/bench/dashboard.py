@@ -4,4 +4,5 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 subprocess.run([HERE.parents[1] / "clients/dashboard/install-modules"], check=True)
-subprocess.run(["node", HERE / "dashboard.js"], check=True)
+for size in (["--residents=100", "--years=0.3"], []):
+    subprocess.run(["node", HERE / "dashboard.js", *size], check=True)

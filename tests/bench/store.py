@@ -2,7 +2,8 @@
 
 Both get the same simulated events from the same thin client. Requests are built beforehand, and a
 read ends with its last byte. The peers run with their default settings, which for VictoriaMetrics
-means no sync and for PostgreSQL means synchronous commit.
+means no sync and for PostgreSQL means synchronous commit. An ingest lasts under a second, so its
+figure is the median of several, each into new stores.
 """
 import http.client
 import json
@@ -32,7 +33,7 @@ from harness import SOURCE, Server, free_port, hearth, scratch_folder, wait_for 
 
 Event = tuple[str, int, str, float]
 
-BATCH, CLIENTS, SECONDS = 5000, 256, 8
+BATCH, CLIENTS, SECONDS, INGESTS = 5000, 256, 8, 5
 VALUES = {"active": 1, "inactive": 2, "heartbeat": 3}
 owner = unittest.TestCase()
 folder = scratch_folder(owner)
@@ -194,19 +195,20 @@ class Victoria:
         self.process.wait()
 
 
-def ingest_rate(target: Hearth | Victoria, events: list[Event]) -> float:
-    """Two gateways, each with half of the homes."""
+def batches_for(target: Hearth | Victoria, events: list[Event]) -> list[list[bytes]]:
+    """Of two gateways, each with half of the homes."""
     half = set(sorted({event[0] for event in events})[::2])
-    gateways = [
-        [target.encode(own[i:i + BATCH]) for i in range(0, len(own), BATCH)]
-        for _, own in grouped(events, lambda event: event[0] in half)
-    ]
+    return [[target.encode(own[i:i + BATCH]) for i in range(0, len(own), BATCH)]
+            for _, own in grouped(events, lambda event: event[0] in half)]
+
+
+def ingest_rate(target: Hearth | Victoria, gateways: list[list[bytes]], events: int) -> float:
     warm_up = min(map(len, gateways)) // 4  # Both register each new sensor or series once.
     with ThreadPoolExecutor(2) as clients:
         for part in (slice(warm_up), slice(warm_up, None)):
             start = time.perf_counter()
             list(clients.map(lambda bodies: list(map(target.send, bodies[part])), gateways))
-    return (len(events) - len(gateways) * warm_up * BATCH) / (time.perf_counter() - start) / 1e6
+    return (events - len(gateways) * warm_up * BATCH) / (time.perf_counter() - start) / 1e6
 
 
 def median_milliseconds(work: Callable[[], object]) -> float:
@@ -232,12 +234,18 @@ def beside_victoria() -> None:
         ("300 homes in each batch", by_time, True),
         ("a home at a time, unpacked", by_home, False),
     ]:
-        targets: list[Hearth | Victoria] = [Hearth(events, packed), Victoria()]
-        show(f"Ingest, {work}", [ingest_rate(t, events) for t in targets], "M events/s", True)
-        if events is by_home and packed:
-            show("Disk", [t.bytes_on_disk() / len(events) for t in targets], "bytes/event", False)
-        for target in targets:
-            target.close()
+        batches: list[list[list[bytes]]] = []
+        rates = []
+        for turn in range(INGESTS):
+            targets: list[Hearth | Victoria] = [Hearth(events, packed), Victoria()]
+            batches = batches or [batches_for(target, events) for target in targets]
+            rates.append([ingest_rate(t, own, len(events)) for t, own in zip(targets, batches)])
+            if turn == 0 and events is by_home and packed:
+                sizes = [target.bytes_on_disk() / len(events) for target in targets]
+                show("Disk", sizes, "bytes/event", False)
+            for target in targets:
+                target.close()
+        show(f"Ingest, {work}", list(map(statistics.median, zip(*rates))), "M events/s", True)
 
     # The busy home has the sensors of eight.
     ids = sorted({event[0] for event in by_home})
@@ -252,7 +260,7 @@ def beside_victoria() -> None:
     events = homes["usual"] + homes["busy"]
     targets = [Hearth(events), Victoria()]
     for target in targets:
-        ingest_rate(target, events)
+        ingest_rate(target, batches_for(target, events), len(events))
     for name, own in homes.items():
         show(
             f"Read 12 weeks, {len(own):,} events",

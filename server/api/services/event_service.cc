@@ -59,21 +59,22 @@ absl::StatusOr<std::string> ListEvents(const Residents& residents, const EventLo
       request.has_end_time() ? FromProto(request.end_time()) : absl::InfiniteFuture();
   std::vector<StoredEvent> events;
   size_t wanted = skip + size + 1;
+  const size_t wanted_with_readings = skip + kPackedPageWithReadings + 1;
   events.reserve(wanted);
   RETURN_IF_ERROR(residents.Find(request.resident()).status());
   RETURN_IF_ERROR(log.Visit(request.resident(), start, end, [&](auto some) {
     some = some.first(std::min(some.size(), wanted - events.size()));
     events.insert(events.end(), some.begin(), some.end());
+    if (wanted > wanted_with_readings &&
+        std::ranges::find(some, Value::kReading, &StoredEvent::value) != some.end()) {
+      wanted = wanted_with_readings;
+    }
     return events.size() < wanted;
   }));
+  events.resize(std::min(events.size(), wanted));
   // Looked up after the events, so that it knows all their sensors.
   ASSIGN_OR_RETURN(const HomePtr home, residents.Find(request.resident()));
 
-  if (events.size() > skip + kPackedPageWithReadings &&
-      std::ranges::any_of(events, [](StoredEvent e) { return e.value() == Value::kReading; })) {
-    wanted = skip + kPackedPageWithReadings + 1;
-    events.resize(wanted);
-  }
   if (events.size() == wanted) {
     const int64_t next = events.back().millis();
     events.pop_back();
