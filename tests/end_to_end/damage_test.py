@@ -92,6 +92,8 @@ class Damage(unittest.TestCase):
                 self.send(each)
         wait_for(lambda: "NOT_CHECKED" in str([post.json for post in self.hook.posts]))
         self.assertRaisesRegex(ApiError, "damaged", self.server.open, "/healthz")
+        exported = self.server.run("data", "measures", check=False)
+        self.assertIn(f'"{resident}" are damaged', exported.stderr)
         self.assertIn("hearth_store_damaged 1", self.server.scrape())
         self.assertIn("hearth store salvage", self.server.log())
         self.assertNotIn("flat-", self.server.log())

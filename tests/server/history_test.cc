@@ -23,6 +23,29 @@ TEST(History, ABaselineIsProvisionalFromFourteenDays) {
   EXPECT_EQ(state(""), v1::BASELINE_STATE_SETTLED);
 }
 
+TEST(History, OldDaysGetTheirDetailThoughTheyWereFirstSummarisedWithout) {
+  const auto oldest_days = [](bool measures_first) {
+    TestServer server;
+    server.AddResident("a");
+    std::vector<TestServer::Event> events;
+    for (int hour = 24 * 100; hour > 0; hour -= 5) {
+      for (int minute = 0; minute < 8; ++minute) {
+        events.push_back({"Kitchen", server.now() - absl::Hours(hour) + absl::Minutes(minute)});
+      }
+    }
+    server.Send("a", events, /*history=*/true);
+    if (measures_first) {
+      Must(server.Call<v1::ListDailyMeasuresResponse, v1::ListDailyMeasuresRequest>(
+          "resident: 'a'"));
+    }
+    return Must(
+        server.Call<v1::ListDaySummariesResponse, v1::ListDaySummariesRequest>("resident: 'a'"));
+  };
+  const v1::ListDaySummariesResponse days = oldest_days(/*measures_first=*/true);
+  EXPECT_GT(days.days(3).rooms(0).clusters_size(), 0);
+  EXPECT_EQ(days.DebugString(), oldest_days(/*measures_first=*/false).DebugString());
+}
+
 TEST(History, AnInterventionShowsWhatChangedOrThatItIsTooSoon) {
   TestServer server;
   auto fleet = SimulatedFleet(1);
