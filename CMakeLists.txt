@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(hearth VERSION 0.1.0 LANGUAGES C CXX)
+project(hearth VERSION 0.2.0 LANGUAGES C CXX)
 
 option(HEARTH_TESTS "Build the tests and benchmarks" OFF)
 option(HEARTH_FUZZ "Build the fuzzers, with Clang: see ops/fuzz" OFF)
