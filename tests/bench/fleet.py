@@ -1,13 +1,11 @@
 """A large fleet with 28 weeks of history: its first start, a restart, and a morning.
 
-    fleet.py BUILD [HOMES [FOLDER]]
-
 At the first start nothing is summarised, as after an upgrade or an import. The restart is shortly
 before 06:00, when every home's evaluation falls due at once, and under 5,000 events a second that
 come one at a time. While the evaluations run, call buttons are pressed, four a second. The load
-comes from this machine too. The store takes about 1 MB a home, in TMPDIR or in FOLDER, where it is
-kept for the next run.
+comes from this machine too. The store takes about 1 MB a home, in TMPDIR.
 """
+import argparse
 import json
 import os
 import re
@@ -31,9 +29,17 @@ use_debian_python()
 from harness import LOCAL, wait_for  # noqa: E402
 from receivers import Webhook  # noqa: E402
 
-TOOL = Path(sys.argv[1]).resolve() / "tests/bench_service"
-HOMES = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
-KEPT = Path(sys.argv[3]).resolve() if len(sys.argv) > 3 else None
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("build", type=Path)
+parser.add_argument("homes", type=int, nargs="?", default=1000)
+parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for the store, to use it again")
+parser.add_argument("--made", type=int, metavar="HOMES",
+                    help="have only so many, a multiple of 500, at the first start, and copy them")
+options = parser.parse_args()
+TOOL = options.build.resolve() / "tests/bench_service"
+HOMES: int = options.homes
+MADE: int = options.made or HOMES
+KEPT: Path | None = options.keep and options.keep.resolve()
 RATE = 5000
 # Seconds from the restart to 06:00.
 LEAD = 20 + HOMES // 1000
@@ -167,8 +173,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="hearth-bench-", dir=KEPT and KEPT.parent) as scratch:
         loaded = KEPT or Path(scratch) / "loaded"
         if not loaded.exists():
-            subprocess.run([TOOL, "load", loaded, str(HOMES)], check=True)
+            subprocess.run([TOOL, "load", loaded, str(MADE)], check=True)
             first_start(loaded, config)
+            subprocess.run([TOOL, "copy", loaded, str(MADE), str(HOMES)], check=True)
             subprocess.run([TOOL, "last-day", loaded, str(HOMES)], check=True)
         run = Path(scratch) / "run"
         shutil.copytree(loaded, run, copy_function=copy)

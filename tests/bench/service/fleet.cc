@@ -13,7 +13,9 @@
 #include "base/times.h"
 #include "clients/simulator/feed.h"
 #include "home/days/history.h"
+#include "server/app/data_folder.h"
 #include "server/app/server.h"
+#include "server/storage/store.h"
 #include "tests/bench/service/writers.h"
 
 namespace hearth::bench {
@@ -110,6 +112,30 @@ absl::Status AddLastDay(const std::filesystem::path& data_dir, int homes) {
   ASSIGN_OR_RETURN(const auto server, server::Server::Open({.data_dir = data_dir}, clock));
   const clients::Client client(server->Channel(), server->admin_token());
   return SendSpan(client, homes, kMorning - kOneDay, kLoadedUntil).status();
+}
+
+absl::Status CopyHomes(const std::filesystem::path& data_dir, int made, int homes) {
+  {
+    const SimulatedClock clock(kMorning - kOneDay);
+    ASSIGN_OR_RETURN(const auto server, server::Server::Open({.data_dir = data_dir}, clock));
+    const clients::Client client(server->Channel(), server->admin_token());
+    for (int number = made; number < homes; ++number) RETURN_IF_ERROR(CreateHome(client, number));
+  }
+  ASSIGN_OR_RETURN(const auto store, server::Store::Open(data_dir / server::kStoreFolder, {}));
+  using enum server::Table;
+  for (const server::Table table : {kAsOf, kDay, kDayDetail, kOutages, kEvents, kProgress}) {
+    for (int number = made; number < homes; ++number) {
+      const server::Key from = server::Key(table).Add(HomeId(number % made));
+      const std::string to = server::Key(table).Add(HomeId(number)).bytes();
+      server::Batch batch;
+      RETURN_IF_ERROR(store->Scan({from}, [&](std::string_view key, std::string_view value) {
+        batch.Put(to + std::string(key.substr(to.size())), std::string(value));
+        return true;
+      }));
+      RETURN_IF_ERROR(store->Write(batch, server::Durability::kUnsynced));
+    }
+  }
+  return absl::OkStatus();
 }
 
 absl::Status FillFleet(const std::string& address, const std::string& token, int homes, int weeks) {

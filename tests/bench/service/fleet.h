@@ -1,4 +1,4 @@
-// A large simulated fleet, on the morning after 12 weeks of history.
+// A large simulated fleet, on the morning after 28 weeks of history.
 #pragma once
 
 #include <filesystem>
@@ -11,6 +11,8 @@ namespace hearth::bench {
 // Fills a data folder with homes and their events up to the morning before, and then with the rest.
 absl::Status LoadFleet(const std::filesystem::path& data_dir, int homes);
 absl::Status AddLastDay(const std::filesystem::path& data_dir, int homes);
+// Adds homes up to `homes`, each with the events and the derived data of one of the first `made`.
+absl::Status CopyHomes(const std::filesystem::path& data_dir, int made, int homes);
 
 // Gives a running service such homes, with their history up to now.
 absl::Status FillFleet(const std::string& address, const std::string& token, int homes, int weeks);
