@@ -31,16 +31,18 @@ describe("casework", () => {
       ["Needs attention", "Cannot see", "Also needs attention", "Needs attention, less urgently"],
     );
     const { id: alert } = await alertOf(isSilence);
+    // The demo's silence is longer at some times of day, and a very long one is named before all else.
+    const closed = /Closed as real, though it goes on|No movement since/;
     for (const [work, words] of [
       [{ snoozeFor: "3600s" }, "Snoozed until"],
       [{ endSnooze: true }, /^ *Acknowledge$/],
-      [{ close: "ALERT_OUTCOME_REAL" }, "Closed as real, though it goes on"],
+      [{ close: "ALERT_OUTCOME_REAL" }, closed],
     ]) {
       await call("WorkAlert", { alert, ...work });
       await sees(page.getByRole("region", { name: /^(also )?needs attention$/i }), words);
       await showsServersOrder(page);
     }
-    assert.doesNotMatch(await page.locator(".case", { hasText: "Closed as" }).innerText(), /now/);
+    assert.doesNotMatch(await page.locator(".case", { hasText: closed }).innerText(), /now/);
     await assertAccessible(page);
   });
 
