@@ -24,8 +24,10 @@ absl::Status InParallel(size_t count, const std::function<absl::Status(size_t)>&
 }
 
 absl::Status InBackground(size_t count, const std::function<absl::Status(size_t)>& work) {
-  // About a tenth of a busy core, so that it still ends under any load.
+  // About a tenth of a busy core each, so that it still ends under any load.
   constexpr int kNiceness = 10;
+  // One works while the other waits for the disk.
+  constexpr size_t kThreadsPerCore = 2;
   std::vector<absl::Status> results(count);
   std::atomic<size_t> next = 0;
   const auto take_turns = [&] {
@@ -38,7 +40,7 @@ absl::Status InBackground(size_t count, const std::function<absl::Status(size_t)
   };
   {
     std::vector<std::jthread> threads(
-        std::min<size_t>(count, tbb::this_task_arena::max_concurrency()));
+        std::min(count, kThreadsPerCore * tbb::this_task_arena::max_concurrency()));
     for (std::jthread& thread : threads) thread = std::jthread(take_turns);
   }
   for (const absl::Status& result : results) RETURN_IF_ERROR(result);

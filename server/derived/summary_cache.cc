@@ -28,7 +28,8 @@ void SummaryCache::Get(const std::string& resident, absl::CivilDay first,
                        std::span<SummarizedDay> summaries) {
   const absl::CivilDay past = first + std::ssize(summaries);
   const absl::MutexLock lock(&mutex_);
-  const auto& days = Touch(resident).days;
+  auto& [id, reads, days] = Touch(resident);
+  ++reads;
   for (auto it = days.lower_bound(first); it != days.end() && it->first < past; ++it) {
     summaries[it->first - first] = it->second;
   }
@@ -37,7 +38,8 @@ void SummaryCache::Get(const std::string& resident, absl::CivilDay first,
 void SummaryCache::Put(const std::string& resident, absl::CivilDay first,
                        std::span<const SummarizedDay> summaries) {
   const absl::MutexLock lock(&mutex_);
-  auto& days = Touch(resident).days;
+  auto& [id, reads, days] = Touch(resident);
+  if (reads < 2) return;
   for (const SummarizedDay& summary : summaries) days[first++] = summary;
   while (days.size() > kCachedDays) days.erase(days.begin());
 }

@@ -1,4 +1,5 @@
-// The finished day summaries of the residents who were read last. Thread-safe.
+// The finished day summaries of the residents who were read last, from the second time on: a pass
+// over a whole fleet never comes back for them. Thread-safe.
 #pragma once
 
 #include <list>
@@ -24,6 +25,7 @@ class SummaryCache {
  private:
   struct Entry {
     std::string resident;
+    int64_t reads = 0;
     std::map<absl::CivilDay, SummarizedDay> days;
   };
   // Moves the resident's entry to the front, and makes it if there is none.

@@ -95,7 +95,11 @@ bool HasInsertHint(std::string_view key) {
 rocksdb::Options RocksSettings() {
   rocksdb::BlockBasedTableOptions table;
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
-  table.block_cache = rocksdb::NewLRUCache(64 << 20);
+  // Indexes would otherwise take 6 KB of memory for each home. They are large, so the cache has few
+  // shards.
+  table.block_cache = rocksdb::NewLRUCache(96 << 20, /*num_shard_bits=*/2);
+  table.cache_index_and_filter_blocks = true;
+  table.pin_l0_filter_and_index_blocks_in_cache = true;
   table.block_size = 16 << 10;
   // With the first and last key of each block in the index, a read touches no block but its own.
   table.index_type = rocksdb::BlockBasedTableOptions::kBinarySearchWithFirstKey;

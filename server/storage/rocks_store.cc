@@ -121,6 +121,8 @@ absl::Status RocksStore::Scan(const Range& range, const Visitor& visit) const {
   const rocksdb::Slice lower(range.prefix.bytes());
   const rocksdb::Slice upper(past);
   rocksdb::ReadOptions options;
+  // Summaries are read in long runs, and have a cache of their own.
+  options.fill_cache = Table{range.prefix.bytes().front()} != Table::kDay;
   options.iterate_lower_bound = &lower;
   options.iterate_upper_bound = &upper;
   const std::unique_ptr<rocksdb::Iterator> it(db_->NewIterator(options));
