@@ -49,31 +49,32 @@ double Many(size_t homes, double share) {
   return expected + 4 * std::sqrt(expected) + 2;
 }
 
-bool HasPulse(const WatchState& home) { return home.known().contact.HasPulse(); }
+bool HasPulse(const HomeWatch& home) { return home.contact().HasPulse(); }
 
 // A home from which something is expected, and which no alert stands for yet.
 struct Awaited {
   // Whether the home had come near to an alert of its own by `time`.
   bool IsSuspectAt(absl::Time time) const {
-    return HasPulse(*home)
-               ? time - since >= kSuspectShare * home->known().contact.offline_after
-               : time - since >= kShortestSuspectSilence && Silence(*home, time).IsSuspectAt(time);
-  }
-  // The same at no cost, and also true of some that are not.
-  bool MayBeSuspectAt(absl::Time time) const {
-    return HasPulse(*home) ? IsSuspectAt(time)
+    return HasPulse(*home) ? time - since >= kSuspectShare * home->contact().offline_after
                            : time - since >= kShortestSuspectSilence &&
-                                 time - since >= kSuspectShare * Silence(*home, time).Limit();
+                                 Silence(*home->state(), time).IsSuspectAt(time);
+  }
+  // The same at little cost, and also true of some that are not.
+  bool MayBeSuspectAt(absl::Time time) const {
+    return HasPulse(*home)
+               ? IsSuspectAt(time)
+               : time - since >= kShortestSuspectSilence &&
+                     time - since >= kSuspectShare * Silence(*home->state(), time).Limit();
   }
   // A long night or a day out is not, however many homes have one at once.
   bool IsEvidenceOfOutage(absl::Time now) const {
     return now - since < kOldestSuspect &&
            (HasPulse(*home) ||
-            Silence(*home, now).EndingsMissed(since, now) >= kEndingsMissedBySuspect) &&
+            Silence(*home->state(), now).EndingsMissed(since, now) >= kEndingsMissedBySuspect) &&
            IsSuspectAt(now);
   }
 
-  const WatchState* home;
+  const HomeWatch* home;
   absl::Time since;
 };
 
@@ -100,7 +101,7 @@ Outage WeighTotalSilence(std::span<const Awaited> homes, absl::Time began, absl:
   if (outage.homes.size() < kFewestHomesOfOutage) return outage;
   for (const Awaited& home : outage.homes) {
     if (!HasPulse(*home.home)) {
-      outage.endings_missed += Silence(*home.home, now).EndingsMissed(began, now);
+      outage.endings_missed += Silence(*home.home->state(), now).EndingsMissed(began, now);
     } else if (now - home.since >= kOldestSuspect) {
       // Homes with a pulse are weighed on their own, unless Hearth itself was away for that long.
       outage.endings_missed += kEndingsMissedInOutage;
@@ -197,7 +198,7 @@ Outages ReviewOutages(std::span<const HomeWatch* const> homes, std::span<const v
   if (alerts.empty()) return outages;
   std::unordered_map<std::string_view, absl::Time> last_heard(homes.size());
   for (const HomeWatch* watch : homes) {
-    last_heard[watch->state().home().resident.id()] = watch->state().known().contact.last_heard;
+    last_heard[watch->home().resident.id()] = watch->contact().last_heard;
   }
   for (const v1::Alert& alert : alerts) {
     Spell spell = {RaisedAt(alert), absl::InfiniteFuture()};
@@ -230,15 +231,16 @@ FleetCheck CheckFleet(absl::Time now, std::span<const HomeWatch* const> homes,
   absl::Time last_heard = absl::InfinitePast();
   size_t with_pulse = 0;
   for (const HomeWatch* watch : homes) {
-    const WatchState& home = watch->state();
+    const HomeWatch& home = *watch;
     with_pulse += HasPulse(home) ? 1 : 0;
-    const absl::Time since = std::max(home.known().contact.last_heard, home.ExpectedSince(now));
+    const absl::Time since =
+        std::max(home.contact().last_heard, ExpectedSince(home.home(), home.contact(), now));
     last_heard = std::max(last_heard, since);
     if (since == absl::InfinitePast() || (!HasPulse(home) && AbsenceAt(home.home().resident, now)))
       continue;
     // A home that has not been heard since one outage is not part of the next.
     const auto listed = outages.empty() ? outages.end() : outages.find(home.home().resident.id());
-    if (listed == outages.end() || home.known().contact.last_heard >= listed->second.start) {
+    if (listed == outages.end() || home.contact().last_heard >= listed->second.start) {
       awaited.push_back({&home, since});
     }
   }

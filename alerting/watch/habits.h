@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "alerting/watch/daily_figure.h"
@@ -26,6 +27,11 @@ struct Habits {
   absl::Duration Limit(Proof proof, const Pause& pause, double clock,
                        v1::Sensitivity sensitivity) const {
     return Of(proof).model.Limit(pause, clock, sensitivity);
+  }
+  // GCC 12 crashes on counting these fields itself.
+  static auto Fields(auto& self) {
+    auto& [movements, walks, sees_walks, nights, about, rising_hour, rising, longest_on] = self;
+    return std::tie(movements, walks, sees_walks, nights, about, rising_hour, rising, longest_on);
   }
 
   PauseHabits movements;

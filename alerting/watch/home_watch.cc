@@ -11,6 +11,7 @@
 
 #include "absl/strings/ascii.h"
 #include "alerting/watch/check.h"
+#include "alerting/watch/packed_watch.h"
 #include "alerting/wording/phrases.h"
 #include "base/times.h"
 
@@ -18,6 +19,8 @@ namespace hearth::alerting {
 namespace {
 
 constexpr size_t kCheckCount = std::size(kWatchChecks);
+// The clock must be right for as far back as a limit can reach.
+constexpr absl::Duration kClockReach = absl::Hours(48);
 
 struct CheckSetting {
   bool off = false;
@@ -34,6 +37,17 @@ bool CanBeSet(const WatchCheck& check) {
 // kCheckCount for a kind that is not a check's.
 size_t IndexOfCheck(std::string_view kind) {
   return std::ranges::find(kWatchChecks, kind, &WatchCheck::kind) - std::begin(kWatchChecks);
+}
+
+std::array<CheckSetting, kCheckCount> SettingsOf(const Home& home) {
+  std::array<CheckSetting, kCheckCount> settings;
+  for (const v1::SafetySetting& setting : home.resident.alert_settings().safety()) {
+    const size_t index = IndexOfCheck(setting.kind());
+    if (index == kCheckCount || !CanBeSet(*kWatchChecks[index])) continue;
+    settings[index].off = setting.off();
+    if (setting.has_limit()) settings[index].limit = FromProto(setting.limit());
+  }
+  return settings;
 }
 
 void Label(const WatchCheck& check, Finding& finding) {
@@ -112,35 +126,50 @@ void NoteOutages(const FleetView& fleet, Situation& situation) {
 
 }  // namespace
 
-struct HomeWatch::State {
-  State(Habits habits, Interpreter present, absl::Time morning)
-      : home(std::move(habits), std::move(present), morning) {
-    for (const v1::SafetySetting& setting : home.home().resident.alert_settings().safety()) {
-      const size_t index = IndexOfCheck(setting.kind());
-      if (index == kCheckCount || !CanBeSet(*kWatchChecks[index])) continue;
-      settings[index].off = setting.off();
-      if (setting.has_limit()) settings[index].limit = FromProto(setting.limit());
-    }
-  }
-
-  WatchState home;
-  std::array<CheckSetting, kCheckCount> settings;
-};
-
-HomeWatch::HomeWatch(Habits habits, Interpreter present, absl::Time morning)
-    : state_(std::make_unique<State>(std::move(habits), std::move(present), morning)) {}
+HomeWatch::HomeWatch(Habits habits, Interpreter present, absl::Time morning) {
+  const LocalClock clock(present.home().zone, morning - kClockReach);
+  awake_ = std::make_shared<WatchState>(WatchState{std::move(present), clock, std::move(habits)});
+}
 
 HomeWatch::~HomeWatch() = default;
 
-const WatchState& HomeWatch::state() const { return state_->home; }
+void HomeWatch::Rest() {
+  if (!awake_) return;
+  if (packed_) {
+    packed_->Update(*awake_, has_seen_events_);
+  } else {
+    packed_ = std::make_unique<PackedWatch>(*awake_);
+  }
+  has_seen_events_ = false;
+  awake_.reset();
+}
 
-void HomeWatch::Observe(const Event& event) { state_->home.interpreter.Observe(event); }
+WatchState& HomeWatch::Wake() {
+  if (!awake_) awake_ = std::make_shared<WatchState>(packed_->Unpack());
+  return *awake_;
+}
 
-void HomeWatch::NoteAnswer(absl::Time time) { state_->home.answered = time; }
+const Home& HomeWatch::home() const { return awake_ ? awake_->home() : packed_->home(); }
+
+const Contact& HomeWatch::contact() const {
+  return awake_ ? awake_->known().contact : packed_->contact();
+}
+
+std::shared_ptr<const WatchState> HomeWatch::state() const {
+  return awake_ ? awake_ : std::make_shared<WatchState>(packed_->Unpack());
+}
+
+void HomeWatch::Observe(const Event& event) {
+  Wake().interpreter.Observe(event);
+  has_seen_events_ = true;
+}
+
+void HomeWatch::NoteAnswer(absl::Time time) { Wake().answered = time; }
 
 std::vector<EpisodeStep> HomeWatch::Check(absl::Time now, const FleetView& fleet,
                                           std::span<const v1::Alert> ongoing) {
-  const WatchState& home = state_->home;
+  const WatchState& home = Wake();
+  const auto settings = SettingsOf(home.home());
   std::vector<Finding> found;
   Situation situation{.state = home,
                       .known = home.known(),
@@ -160,7 +189,7 @@ std::vector<EpisodeStep> HomeWatch::Check(absl::Time now, const FleetView& fleet
     const size_t index = IndexOfCheck(alert.kind());
     if (index == kCheckCount) continue;
     const WatchCheck& check = *kWatchChecks[index];
-    if (const char* why = WhyOver(check, state_->settings[index], conditions, situation, alert)) {
+    if (const char* why = WhyOver(check, settings[index], conditions, situation, alert)) {
       steps.push_back({v1::ALERT_ENTRY_KIND_ENDED, alert.id(), {.summary = why}});
     } else if (conditions.Allow(check)) {
       std::optional<Finding> worse = check.worse != nullptr
@@ -176,8 +205,8 @@ std::vector<EpisodeStep> HomeWatch::Check(absl::Time now, const FleetView& fleet
 
   for (size_t index = 0; index < kCheckCount; ++index) {
     const WatchCheck& check = *kWatchChecks[index];
-    if (state_->settings[index].off || !conditions.Allow(check)) continue;
-    situation.fixed_limit = state_->settings[index].limit;
+    if (settings[index].off || !conditions.Allow(check)) continue;
+    situation.fixed_limit = settings[index].limit;
     size_t labelled = found.size();
     check.find(situation, found);
     for (; labelled < found.size(); ++labelled) Label(check, found[labelled]);

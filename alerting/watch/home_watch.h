@@ -13,6 +13,7 @@
 
 namespace hearth::alerting {
 
+class PackedWatch;
 struct WatchState;
 
 // What one home's checks need to know about the others.
@@ -40,11 +41,20 @@ class HomeWatch {
   std::vector<EpisodeStep> Check(absl::Time now, const FleetView& fleet,
                                  std::span<const v1::Alert> ongoing);
 
-  const WatchState& state() const;
+  // Packs the watch away until it is next used, which changes nothing that it finds.
+  void Rest();
+
+  // These three leave it at rest. The state is then unpacked for each call.
+  const Home& home() const;
+  const Contact& contact() const;
+  std::shared_ptr<const WatchState> state() const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  WatchState& Wake();
+
+  std::shared_ptr<WatchState> awake_;  // Null at rest.
+  std::unique_ptr<PackedWatch> packed_;
+  bool has_seen_events_ = false;  // Since it was packed.
 };
 
 struct FleetCheck {

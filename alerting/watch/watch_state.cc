@@ -6,21 +6,9 @@
 #include "home/interpreter/life_events.h"
 
 namespace hearth::alerting {
-namespace {
 
-// The clock must be right for as far back as a limit can reach.
-constexpr absl::Duration kClockReach = absl::Hours(48);
-
-}  // namespace
-
-WatchState::WatchState(Habits learned, Interpreter present, absl::Time morning)
-    : interpreter(std::move(present)),
-      clock(home().zone, morning - kClockReach),
-      habits(std::move(learned)) {}
-
-absl::Time WatchState::ExpectedSince(absl::Time now) const {
-  const v1::Resident& resident = home().resident;
-  const Contact& contact = known().contact;
+absl::Time ExpectedSince(const Home& home, const Contact& contact, absl::Time now) {
+  const v1::Resident& resident = home.resident;
   absl::Time since = resident.has_monitoring_start_time()
                          ? FromProto(resident.monitoring_start_time())
                          : absl::InfinitePast();

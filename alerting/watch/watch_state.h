@@ -10,13 +10,15 @@
 
 namespace hearth::alerting {
 
-struct WatchState {
-  WatchState(Habits learned, Interpreter present, absl::Time morning);
+// Since when the resident has been in view or monitored, and expected at home.
+absl::Time ExpectedSince(const Home& home, const Contact& contact, absl::Time now);
 
+struct WatchState {
   const Home& home() const { return interpreter.home(); }
   const HomeState& known() const { return interpreter.state(); }
-  // Since when the resident has been in view or monitored, and expected at home.
-  absl::Time ExpectedSince(absl::Time now) const;
+  absl::Time ExpectedSince(absl::Time now) const {
+    return alerting::ExpectedSince(home(), known().contact, now);
+  }
 
   Interpreter interpreter;
   LocalClock clock;

@@ -33,6 +33,7 @@ class Interpreter {
   void Observe(Event event, Journal* journal = nullptr);
 
   const Home& home() const { return *home_; }
+  const std::shared_ptr<const Home>& shared_home() const { return home_; }
   const HomeState& state() const { return state_; }
   // Whether to have heard nothing more by `now` is an outage.
   bool IsInOutage(absl::Time now) const {

@@ -1,7 +1,5 @@
 #include "server/derived/kept_habits.h"
 
-#include <tuple>
-
 #include "base/flat_bytes.h"
 #include "base/status_macros.h"
 
@@ -17,12 +15,6 @@ Key MorningKey(const Home& home, absl::CivilDay date) {
   return Key(Table::kAsOf).Add(home.resident.id()).Add(date - 1).Add("habits");
 }
 
-// GCC 12 crashes on counting these fields itself.
-auto FieldsOf(alerting::Habits& habits) {
-  auto& [movements, walks, sees_walks, nights, about, rising_hour, rising, longest_on] = habits;
-  return std::tie(movements, walks, sees_walks, nights, about, rising_hour, rising, longest_on);
-}
-
 }  // namespace
 
 absl::StatusOr<std::optional<Morning>> KeptHabits::Find(const HomePtr& home,
@@ -31,9 +23,8 @@ absl::StatusOr<std::optional<Morning>> KeptHabits::Find(const HomePtr& home,
   ASSIGN_OR_RETURN(const std::optional<std::string> bytes, store_.Get(MorningKey(*home, date)));
   std::vector<double> general;
   alerting::Habits habits{};
-  auto fields = FieldsOf(habits);
   std::string checkpoint;
-  if (!bytes || !Unflatten(*bytes, general, fields, checkpoint) ||
+  if (!bytes || !Unflatten(*bytes, general, habits, checkpoint) ||
       general != general_.For(home->resident.id()) ||
       std::ssize(habits.longest_on) != home->resident.sensors_size()) {
     return std::nullopt;
@@ -68,7 +59,7 @@ absl::StatusOr<Morning> KeptHabits::Learn(const HomePtr& home, absl::Time now) {
   if (current != home) return morning;
   Batch batch;
   batch.Put(MorningKey(*home, date),
-            Flatten(general, FieldsOf(morning.habits), morning.interpreter.Checkpoint()));
+            Flatten(general, morning.habits, morning.interpreter.Checkpoint()));
   batch.Delete(MorningKey(*home, date - 1));
   kept_.Keep(id, generation, date - 1, batch);
   return morning;

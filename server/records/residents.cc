@@ -14,6 +14,8 @@
 namespace hearth::server {
 namespace {
 
+constexpr size_t kRememberedChanges = 4096;
+
 absl::StatusOr<HomePtr> MakeHome(v1::Resident resident, bool is_damaged = false) {
   ASSIGN_OR_RETURN(const absl::TimeZone zone, LoadZone(resident.timezone()));
   IndexedHome home{{std::move(resident), zone}};
@@ -107,6 +109,18 @@ std::vector<HomePtr> Residents::List() const {
   return homes;
 }
 
+Residents::Changes Residents::ChangesSince(uint64_t version) const {
+  const absl::ReaderMutexLock lock(&homes_mutex_);
+  const uint64_t count = version_ - version;
+  if (count > changed_.size()) return {version_, /*is_everyone=*/true, homes_};
+  Changes changes{version_, /*is_everyone=*/false};
+  for (auto id = changed_.end() - static_cast<ptrdiff_t>(count); id != changed_.end(); ++id) {
+    const auto found = homes_.find(*id);
+    changes.homes[*id] = found == homes_.end() ? nullptr : found->second;
+  }
+  return changes;
+}
+
 std::vector<HomePtr> Residents::ListFor(const v1::Token& caller, std::string_view after,
                                         size_t limit) const {
   const absl::ReaderMutexLock lock(&homes_mutex_);
@@ -192,6 +206,8 @@ void Residents::Publish(const std::string& id, const HomePtr& home) {
     homes_.erase(id);
     hashed_homes_.erase(id);
   }
+  changed_.push_back(id);
+  if (changed_.size() > kRememberedChanges) changed_.pop_front();
   ++version_;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -62,6 +63,14 @@ class Residents {
 
   // Rises with every change to any resident.
   uint64_t version() const { return version_; }
+  struct Changes {
+    uint64_t version;
+    // If so, `homes` are all that there are. Otherwise a null one was erased.
+    bool is_everyone;
+    std::map<std::string, HomePtr, std::less<>> homes;
+  };
+  // Gives everyone for zero, or for a version that is too old to tell.
+  Changes ChangesSince(uint64_t version) const;
 
   absl::StatusOr<HomePtr> Create(v1::Resident resident);
   // Held from reading a resident until an edit of them is saved. HomeWriter::Edit does this.
@@ -90,6 +99,8 @@ class Residents {
   std::map<std::string, HomePtr, std::less<>> homes_ ABSL_GUARDED_BY(homes_mutex_);
   absl::flat_hash_map<std::string, HomePtr> hashed_homes_
       ABSL_GUARDED_BY(homes_mutex_);  // The same, for Find.
+  // The ids of the latest changes, one for each version.
+  std::deque<std::string> changed_ ABSL_GUARDED_BY(homes_mutex_);
   // Residents by team, and then by zone. No count is zero.
   std::map<std::string, std::map<std::string, int>> counts_ ABSL_GUARDED_BY(homes_mutex_);
 };

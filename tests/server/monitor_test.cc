@@ -8,6 +8,7 @@
 #include "hearth/v1/access.pb.h"
 #include "hearth/v1/caseload.pb.h"
 #include "hearth/v1/history.pb.h"
+#include "hearth/v1/privacy.pb.h"
 #include "server/derived/status_board.h"
 #include "tests/server/simulated_fleet.h"
 
@@ -305,6 +306,34 @@ TEST(Monitor, OldHistoryAloneIsNotMonitored) {
   server.RunUntil(server.now() + kWholeDay);
   EXPECT_THAT(server.Alerts(), ::testing::IsEmpty());
   EXPECT_EQ(EvaluationsRun(server), 0);
+}
+
+TEST(Monitor, FollowsResidentsHoweverManyChangeBetweenTwoSteps) {
+  for (const int edits : {1, 5000}) {
+    TestServer server;
+    for (const std::string id : {"ended", "erased", "edited", "new"}) server.AddResident(id);
+    for (const std::string id : {"ended", "erased"}) server.Send(id, {{"Hall", server.now()}});
+    server.RunUntil(server.now() + absl::Minutes(5));
+    const uint64_t evaluations = EvaluationsRun(server);
+
+    server.Send("new", {{"Hall", server.now()}});
+    Must(server.Call<v1::EraseResidentResponse, v1::EraseResidentRequest>("resident: 'erased'"));
+    const auto edit = [&](const std::string& id, const std::string& text) {
+      Must(server.server().writer().Edit(id, [&](v1::Resident& resident) {
+        resident.MergeFrom(Parse<v1::Resident>(text));
+        return absl::OkStatus();
+      }));
+    };
+    edit("ended", "monitoring: MONITORING_ENDED");
+    for (int i = 0; i < edits; ++i) edit("edited", absl::StrCat("display_name: '", i, "'"));
+    server.RunUntil(server.now() + 2 * kWholeDay);
+
+    EXPECT_EQ(EvaluationsRun(server) - evaluations, 3);
+    EXPECT_THAT(
+        server.Alerts(),
+        ::testing::AllOf(::testing::Not(::testing::IsEmpty()),
+                         ::testing::Each(::testing::Property(&v1::Alert::resident, "new"))));
+  }
 }
 
 TEST(Monitor, AWatchResumesWithoutAGap) {

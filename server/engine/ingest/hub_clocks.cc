@@ -163,10 +163,10 @@ absl::Status HubClocks::Adopt(const Sending& sending, Doubt doubt, HomePtr& home
   RETURN_IF_ERROR(
       desk_.SoundAlarms(LiveSoundings({&untold, 1}, sending.clock.now, Timing::kChecked), alerts));
   ASSIGN_OR_RETURN(const Arrival moved, writer_.Move(stored, shift));
-  rounds_.NoteEvents(stored);
+  rounds_.NoteChange(stored);
   if (moved.events.empty()) return absl::OkStatus();
   board_.NoteEvents(moved);
-  rounds_.NoteEvents(moved);
+  rounds_.NoteChange(moved);
   return absl::OkStatus();
 }
 

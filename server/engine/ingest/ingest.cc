@@ -146,7 +146,7 @@ absl::StatusOr<Arrival> Ingest::Undo(const std::string& resident, const std::str
   const auto choose = [&](Batch& batch) { return imports_.StageUndo(resident, import_id, batch); };
   ASSIGN_OR_RETURN(Arrival removed, writer_.Remove(home, choose));
   if (removed.events.empty()) return removed;
-  rounds_.NoteEvents(removed);
+  rounds_.NoteChange(removed);
   RETURN_IF_ERROR(board_.Load(resident));
   return removed;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <vector>
 
 #include "alerting/behaviour/evaluate.h"
 #include "alerting/plan/short_calls.h"
@@ -19,7 +20,7 @@ namespace {
 
 // Residents are evaluated in parallel in groups of this size, and then recorded in order, so that
 // alerts get the same ids on every run.
-constexpr size_t kGroupSize = 128;
+constexpr size_t kGroupSize = 256;
 constexpr absl::Duration kRetryAfter = absl::Minutes(10);
 
 }  // namespace
@@ -115,7 +116,11 @@ absl::Status DailyEvaluations::Run(std::span<Turn* const> turns, absl::Time now)
     Turn& turn = *turns[i];
     const absl::Status status =
         outcomes[i].status.ok() ? Record(turn, outcomes[i]) : outcomes[i].status;
-    turn.due = status.ok() ? turn.home->MorningOf(++turn.date) : now + kRetryAfter;
+    if (status.ok()) {
+      turn = {turn.home, turn.date + 1, turn.home->MorningOf(turn.date + 1)};
+    } else {
+      turn.retry = now + kRetryAfter;
+    }
     if (status.ok() || absl::IsNotFound(status)) continue;  // Just erased.
     failures_.Increment();
     board_.NoteFailure(turn.home->resident.id());
@@ -124,21 +129,28 @@ absl::Status DailyEvaluations::Run(std::span<Turn* const> turns, absl::Time now)
   return first_failure;
 }
 
+DailyEvaluations::Turn DailyEvaluations::TurnOf(const HomePtr& home, absl::Time now) const {
+  const absl::Time start = FromProto(home->resident.monitoring_start_time());
+  const auto evaluated = board_.Of(home->resident.id()).evaluated_date;
+  // Dates that were evaluated while the clock was far ahead are evaluated again when they come. A
+  // day's slack lets a home move to another zone.
+  if (const absl::CivilDay today = home->DateOf(now); evaluated > today + 1) {
+    return {home, today, home->MorningOf(today)};
+  }
+  const absl::CivilDay date =
+      std::max(home->DateOf(start), evaluated.value_or(absl::CivilDay()) + 1);
+  return {home, date, std::max(start, home->MorningOf(date))};
+}
+
 void DailyEvaluations::Schedule(absl::Time now) {
-  residents_version_ = residents_.version();
-  turns_.clear();
-  for (const HomePtr& home : residents_.List()) {
-    if (home->resident.monitoring() != v1::MONITORING_ON) continue;
-    const absl::Time start = FromProto(home->resident.monitoring_start_time());
-    const auto evaluated = board_.Of(home->resident.id()).evaluated_date;
-    const absl::CivilDay date =
-        std::max(home->DateOf(start), evaluated.value_or(absl::CivilDay()) + 1);
-    // Dates that were evaluated while the clock was far ahead are evaluated again when they come.
-    // A day's slack lets a home move to another zone.
-    if (const absl::CivilDay today = home->DateOf(now); evaluated > today + 1) {
-      turns_.push_back({home, today, home->MorningOf(today)});
+  const Residents::Changes changes = residents_.ChangesSince(residents_version_);
+  residents_version_ = changes.version;
+  if (changes.is_everyone) turns_.clear();
+  for (const auto& [id, home] : changes.homes) {
+    if (home && home->resident.monitoring() == v1::MONITORING_ON) {
+      turns_.insert_or_assign(id, TurnOf(home, now));
     } else {
-      turns_.push_back({home, date, std::max(start, home->MorningOf(date))});
+      turns_.erase(id);
     }
   }
   FindNextDue();
@@ -147,24 +159,23 @@ void DailyEvaluations::Schedule(absl::Time now) {
 void DailyEvaluations::FindNextDue() {
   next_due_ = absl::InfiniteFuture();
   absl::Time earliest = absl::InfiniteFuture();  // Retries do not put this off.
-  for (const Turn& turn : turns_) {
-    next_due_ = std::min(next_due_, turn.due);
-    earliest = std::min(earliest, std::max(turn.home->MorningOf(turn.date),
-                                           FromProto(turn.home->resident.monitoring_start_time())));
+  for (const auto& [id, turn] : turns_) {
+    next_due_ = std::min(next_due_, turn.NextTry());
+    earliest = std::min(earliest, turn.due);
   }
   next_.Set(absl::ToDoubleSeconds(earliest - absl::UnixEpoch()));
 }
 
 absl::Status DailyEvaluations::RunDue(absl::Time now, const std::function<bool()>& stop) {
-  const bool was_set_back = now < std::exchange(last_run_, now);
-  if (was_set_back || residents_version_ != residents_.version()) Schedule(now);
+  if (now < std::exchange(last_run_, now)) residents_version_ = 0;  // The clock was set back.
+  if (residents_version_ != residents_.version()) Schedule(now);
   absl::Status first_failure;
   // The oldest go first, so that missed dates are made up in the order they came.
   while (next_due_ <= now && !stop()) {
     const absl::Time reached = std::min(now, next_due_ + absl::Minutes(10));
     std::vector<Turn*> due;
-    for (Turn& turn : turns_) {
-      if (turn.due > reached) continue;
+    for (auto& [id, turn] : turns_) {
+      if (turn.NextTry() > reached) continue;
       // Older dates could raise nothing that still matters, and a wrong clock can skip decades.
       if (const absl::CivilDay oldest = turn.home->DateOf(now) - kBaselineDays;
           turn.date < oldest) {

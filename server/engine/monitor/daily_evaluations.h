@@ -3,9 +3,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <optional>
 #include <set>
+#include <span>
 #include <string>
-#include <vector>
 
 #include "server/derived/cohorts/cohorts.h"
 #include "server/derived/day_summaries.h"
@@ -37,12 +39,16 @@ class DailyEvaluations {
 
  private:
   struct Turn {
+    absl::Time NextTry() const { return retry.value_or(due); }
+
     HomePtr home;
     absl::CivilDay date;
     absl::Time due;
+    std::optional<absl::Time> retry;  // After a failure.
   };
   struct Outcome;
 
+  Turn TurnOf(const HomePtr& home, absl::Time now) const;
   void Schedule(absl::Time now);
   void FindNextDue();
   absl::Status Evaluate(const Turn& turn, Outcome& outcome);
@@ -59,7 +65,7 @@ class DailyEvaluations {
   Cohorts cohorts_;
   std::set<std::string> detectors_off_;
   bool gives_way_ = false;
-  std::vector<Turn> turns_;  // Each resident's next.
+  std::map<std::string, Turn> turns_;  // Each resident's next.
   uint64_t residents_version_ = 0;
   absl::Time last_run_ = absl::InfinitePast();
   absl::Time next_due_ = absl::InfiniteFuture();

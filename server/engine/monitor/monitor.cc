@@ -162,6 +162,7 @@ absl::Status Monitor::Run(const Replay& replay, SimulatedClock& clock, const Eve
                           HomeWriter& writer) {
   RETURN_IF_ERROR(CheckDetectorNames(replay.detectors_off));
   evaluations_.TurnOff(replay.detectors_off);
+  rounds_.KeepAwake();
   absl::Time start = replay.until;
   for (const HomePtr& home : residents_.List()) {
     ASSIGN_OR_RETURN(const auto first, events.First(home->resident.id()));

@@ -25,22 +25,12 @@ constexpr size_t kMostRenewalsInRound = 1000;
 // A home's whole history may take tens of milliseconds to learn. Live, checks wait for no more.
 constexpr size_t kMostLearnedAtOnce = 64;
 
-// A home that fails is tried again before its check.
-void AdvanceTogether(std::span<WatchKeeper* const> homes, absl::Time now, bool hurries = false) {
-  tbb::parallel_for_each(homes, [&](WatchKeeper* home) {
-    CatchExceptions([&] {
-      if (hurries && home->watch() == nullptr) RETURN_IF_ERROR(home->Hurry(now));
-      return home->Advance(now, now);
-    }).IgnoreError();
-  });
-}
-
 // Leaves only the new findings that were there at `stopped` too.
 void KeepThoseFromBefore(absl::Time stopped, WatchKeeper& home, const alerting::FleetView& fleet,
                          std::vector<alerting::EpisodeStep>& steps) {
   if (steps.empty()) return;
   const std::vector<alerting::EpisodeStep> before =
-      home.Foresee(std::max(stopped, home.watch()->state().known().contact.last_heard), fleet);
+      home.Foresee(std::max(stopped, home.watch()->contact().last_heard), fleet);
   std::erase_if(steps, [&](const alerting::EpisodeStep& step) {
     return step.kind != v1::ALERT_ENTRY_KIND_RAISED ||
            std::ranges::none_of(before, [&](const alerting::EpisodeStep& other) {
@@ -71,11 +61,9 @@ SafetyRounds::SafetyRounds(const Residents& residents, const EventLog& events, K
                         "after an upgrade.")
                      .Add({})) {}
 
-void SafetyRounds::NoteEvents(const Arrival& arrival) {
-  const absl::Time earliest = arrival.events.front().time();
+void SafetyRounds::Note(const Arrival& arrival, bool are_added) {
   const absl::MutexLock lock(&arrivals_mutex_);
-  absl::Time& noted = arrivals_.try_emplace(arrival.home->resident.id(), earliest).first->second;
-  noted = std::min(noted, earliest);
+  arrivals_[arrival.home->resident.id()].Add(arrival, are_added);
 }
 
 void SafetyRounds::NoteHeard(const std::string& resident, absl::Time time) {
@@ -87,34 +75,45 @@ void SafetyRounds::Disturb(const std::string& resident, absl::Time now) {
   disturbed_.try_emplace(resident, Disturbance{now, now}).first->second.last = now;
 }
 
+absl::Status SafetyRounds::Follow(const HomePtr& home, bool is_start, absl::Time now) {
+  const v1::Resident& resident = home->resident;
+  if (resident.monitoring() != v1::MONITORING_ON) {
+    disturbed_.erase(resident.id());
+    // A check or a crash may have come between the end of monitoring and the end of its alerts.
+    if (homes_.erase(resident.id()) > 0 || is_start) {
+      return desk_.EndEpisodes(resident, v1::ALERT_CATEGORY_UNSPECIFIED, "Monitoring was ended.");
+    }
+  } else if (const absl::Time start = FromProto(resident.monitoring_start_time());
+             start > now && !homes_.contains(resident.id())) {
+    next_start_ = std::min(next_start_, start);
+  } else if (const auto [place, is_new] =
+                 homes_.try_emplace(resident.id(), residents_, events_, habits_, alerts_, home);
+             is_new || place->second.home() != home) {
+    place->second.SetHome(home);
+    if (!is_start || board_.Of(resident.id()).trouble.Any()) Disturb(resident.id(), now);
+  }
+  return absl::OkStatus();
+}
+
 absl::Status SafetyRounds::FollowResidents(absl::Time now) {
   const bool is_start = residents_version_ == 0;
   if (is_start) alerts_revision_ = alerts_.revision();
-  residents_version_ = residents_.version();
-  next_start_ = absl::InfiniteFuture();
+  const Residents::Changes changes =
+      residents_.ChangesSince(now >= next_start_ ? 0 : residents_version_);
+  residents_version_ = changes.version;
+  if (changes.is_everyone) {
+    next_start_ = absl::InfiniteFuture();
+    std::erase_if(homes_, [&](const auto& entry) { return !changes.homes.contains(entry.first); });
+  }
   absl::Status first_failure;
-  const auto is_erased = [&](const auto& entry) { return !residents_.FindListed(entry.first); };
-  std::erase_if(homes_, is_erased);
-  std::erase_if(disturbed_, [&](const auto& entry) { return !homes_.contains(entry.first); });
-  for (const HomePtr& home : residents_.List()) {
-    const v1::Resident& resident = home->resident;
-    if (resident.monitoring() != v1::MONITORING_ON) {
-      disturbed_.erase(resident.id());
-      // A check or a crash may have come between the end of monitoring and the end of its alerts.
-      if (homes_.erase(resident.id()) > 0 || is_start) {
-        first_failure.Update(
-            desk_.EndEpisodes(resident, v1::ALERT_CATEGORY_UNSPECIFIED, "Monitoring was ended."));
-      }
-    } else if (const absl::Time start = FromProto(resident.monitoring_start_time());
-               start > now && !homes_.contains(resident.id())) {
-      next_start_ = std::min(next_start_, start);
-    } else if (const auto [place, is_new] =
-                   homes_.try_emplace(resident.id(), residents_, events_, habits_, alerts_, home);
-               is_new || place->second.home() != home) {
-      place->second.SetHome(home);
-      if (!is_start || board_.Of(resident.id()).trouble.Any()) Disturb(resident.id(), now);
+  for (const auto& [id, home] : changes.homes) {
+    if (home) {
+      first_failure.Update(Follow(home, is_start, now));
+    } else {
+      homes_.erase(id);
     }
   }
+  std::erase_if(disturbed_, [&](const auto& entry) { return !homes_.contains(entry.first); });
   return first_failure;
 }
 
@@ -128,7 +127,7 @@ absl::Status SafetyRounds::CatchUp(absl::Time now) {
     const auto found = homes_.find(brief.resident);
     if (found != homes_.end()) found->second.NoteAlertsChanged();
   }
-  absl::flat_hash_map<std::string, absl::Time> arrivals;
+  absl::flat_hash_map<std::string, EventNews> arrivals;
   absl::flat_hash_map<std::string, absl::Time> heard;
   {
     const absl::MutexLock lock(&arrivals_mutex_);
@@ -139,9 +138,9 @@ absl::Status SafetyRounds::CatchUp(absl::Time now) {
     if (const auto found = homes_.find(resident); found != homes_.end())
       found->second.NoteHeard(time);
   }
-  for (const auto& [resident, earliest] : arrivals) {
+  for (const auto& [resident, news] : arrivals) {
     const auto found = homes_.find(resident);
-    if (found != homes_.end() && found->second.NoteEvents(earliest)) Disturb(resident, now);
+    if (found != homes_.end() && found->second.NoteEvents(news)) Disturb(resident, now);
   }
   return status;
 }
@@ -164,8 +163,9 @@ absl::Status SafetyRounds::CheckHome(WatchKeeper& home, absl::Time now, bool is_
     RETURN_IF_ERROR(home.Advance(now, now));
     ASSIGN_OR_RETURN(steps, check());
   }
-  if (!home.IsGuess() || home.watch()->state().known().LastSensor() != nullptr) {
-    board_.NoteState(home.watch()->state().interpreter);
+  if (const auto state = home.watch()->state();
+      !home.IsGuess() || state->known().LastSensor() != nullptr) {
+    board_.NoteState(state->interpreter);
   }
   // Answers are read only when they could matter. Any that cannot be read hold nothing back.
   if (std::ranges::any_of(steps, alerting::RaisesWorry)) {
@@ -186,19 +186,19 @@ absl::Status SafetyRounds::CheckHome(WatchKeeper& home, absl::Time now, bool is_
 }
 
 absl::Status SafetyRounds::AskAhead(WatchKeeper& home, absl::Time now) {
-  const alerting::WatchState& state = home.watch()->state();
-  if (!alerting::IsTimeToAsk(state, now)) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const bool can_ask, questioner_.CanAsk(state.home().resident.id()));
+  const auto state = home.watch()->state();
+  if (!alerting::IsTimeToAsk(*state, now)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const bool can_ask, questioner_.CanAsk(state->home().resident.id()));
   if (!can_ask) return absl::OkStatus();
   auto steps = home.Foresee(now + alerting::kAskAhead, fleet_);
   if (std::ranges::none_of(steps, alerting::RaisesWorry)) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const v1::Questions asked, questioner_.QuestionsTo(state.home()));
+  ASSIGN_OR_RETURN(const v1::Questions asked, questioner_.QuestionsTo(state->home()));
   if (home.NoteAnswer(alerting::LastAllRight(asked, now))) {
     steps = home.Foresee(now + alerting::kAskAhead, fleet_);
   }
   const auto worry = std::ranges::find_if(steps, alerting::RaisesWorry);
   if (worry == steps.end()) return absl::OkStatus();
-  return questioner_.Ask(state.home(), worry->finding, state.known().resident.MayBeOut());
+  return questioner_.Ask(state->home(), worry->finding, state->known().resident.MayBeOut());
 }
 
 absl::Status SafetyRounds::CheckFleet(absl::Time minute,
@@ -217,6 +217,18 @@ void SafetyRounds::GoLive(absl::Time hubs_due) {
   is_live_ = true;
   hubs_due_ = hubs_due;
   for (const auto& [id, home] : homes_) stopped_ = std::max(stopped_, board_.Of(id).last_event);
+}
+
+void SafetyRounds::AdvanceTogether(std::span<WatchKeeper* const> homes, absl::Time now,
+                                   bool hurries) {
+  tbb::parallel_for_each(homes, [&](WatchKeeper* home) {
+    CatchExceptions([&] {
+      if (hurries && home->watch() == nullptr) RETURN_IF_ERROR(home->Hurry(now));
+      RETURN_IF_ERROR(home->Advance(now, now));
+      Rest(*home);
+      return absl::OkStatus();
+    }).IgnoreError();
+  });
 }
 
 void SafetyRounds::Prepare(std::span<WatchKeeper* const> homes, absl::Time now) {
@@ -281,6 +293,7 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
     WatchKeeper& home = entry.second;
     const absl::Status status =
         CatchExceptions([&] { return home.Advance(minute, next_full_round); });
+    Rest(home);
     if (!status.ok()) {
       account(home, status);
       continue;
@@ -293,6 +306,7 @@ absl::Status SafetyRounds::Round(absl::Time minute) {
   for (WatchKeeper* home : due) {
     const bool is_awaited = awaits_hubs && !home->WasHeard();
     account(*home, CatchExceptions([&] { return CheckHome(*home, minute, is_awaited); }));
+    Rest(*home);
   }
 
   if (is_full && first_failure.ok())
@@ -323,6 +337,7 @@ absl::Status SafetyRounds::Recheck(absl::Time now) {
       return CheckHome(*home, now, /*is_awaited=*/false);
     });
     first_failure.Update(Account(*home, outcome, now));
+    Rest(*home);
   }
   return first_failure;
 }

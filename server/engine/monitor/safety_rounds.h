@@ -27,7 +27,9 @@ class SafetyRounds {
                const AlertBook& alerts, AlertDesk& desk, Questioner& questioner, StatusBoard& board,
                prometheus::Registry& metrics);
 
-  void NoteEvents(const Arrival& arrival);
+  // Of events that were stored, and of those that were moved or removed.
+  void NoteEvents(const Arrival& arrival) { Note(arrival, /*are_added=*/true); }
+  void NoteChange(const Arrival& arrival) { Note(arrival, /*are_added=*/false); }
   // The home's hub has called, though the times of its events do not show it.
   void NoteHeard(const std::string& resident, absl::Time time);
 
@@ -35,6 +37,8 @@ class SafetyRounds {
   // waiting to reconnect, so nothing is raised there but what was already so before the stop. From
   // now on, no round waits for more than a few homes' histories to be read.
   void GoLive(absl::Time hubs_due);
+  // For a replay, which comes back to each home too soon for packing its watch to be worth it.
+  void KeepAwake() { rests_ = false; }
   // Learns some more of the homes that are watched by a guess.
   void LearnMore(absl::Time now);
 
@@ -54,8 +58,15 @@ class SafetyRounds {
     absl::Time last;
   };
 
+  void Note(const Arrival& arrival, bool are_added);
   absl::Status CatchUp(absl::Time now);
   absl::Status FollowResidents(absl::Time now);
+  absl::Status Follow(const HomePtr& home, bool is_start, absl::Time now);
+  // A home that fails is tried again before its check.
+  void AdvanceTogether(std::span<WatchKeeper* const> homes, absl::Time now, bool hurries = false);
+  void Rest(WatchKeeper& home) const {
+    if (rests_) home.Rest();
+  }
   void Prepare(std::span<WatchKeeper* const> homes, absl::Time now);
   void Disturb(const std::string& resident, absl::Time now);
   // Returns `outcome`, once those who must know of it do.
@@ -76,8 +87,7 @@ class SafetyRounds {
   prometheus::Gauge& unlearned_;
 
   absl::Mutex arrivals_mutex_;
-  // Each resident's earliest new event.
-  absl::flat_hash_map<std::string, absl::Time> arrivals_ ABSL_GUARDED_BY(arrivals_mutex_);
+  absl::flat_hash_map<std::string, EventNews> arrivals_ ABSL_GUARDED_BY(arrivals_mutex_);
   absl::flat_hash_map<std::string, absl::Time> heard_ ABSL_GUARDED_BY(arrivals_mutex_);
 
   std::map<std::string, WatchKeeper> homes_;
@@ -88,6 +98,7 @@ class SafetyRounds {
   absl::Time last_full_round_ = absl::InfinitePast();
   absl::Time next_round_;
   bool is_live_ = false;
+  bool rests_ = true;
   bool has_guesses_ = false;
   // See GoLive. The first is the time of the last event from before the start.
   absl::Time stopped_ = absl::InfinitePast();

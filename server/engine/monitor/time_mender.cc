@@ -54,8 +54,8 @@ absl::Status TimeMender::Undo(const WrongSpell& spell, absl::Time now) {
     const auto hold = residents_.Hold();
     const absl::StatusOr<Arrival> moved = writer_.Move(stamped, -spell.error);
     first_failure.Update(moved.status());
-    rounds_.NoteEvents(stamped);
-    if (moved.ok() && !moved->events.empty()) rounds_.NoteEvents(*moved);
+    rounds_.NoteChange(stamped);
+    if (moved.ok() && !moved->events.empty()) rounds_.NoteChange(*moved);
   }
   first_failure.Update(
       EditResidents([&](v1::Resident& resident) { return MoveRecordedTimes(spell, resident); }));

@@ -14,23 +14,45 @@ constexpr absl::Duration kReadAhead = absl::Hours(25);
 // Enough to send a backlog, or for a wrong clock to be found. A home whose events go on coming late
 // is not in view, and someone must be told.
 constexpr absl::Duration kLongestExcuse = absl::Hours(1);
+// More than a live home sends between two looks at the news.
+constexpr size_t kMostEventsInNews = 64;
 
 }  // namespace
+
+void EventNews::Add(const Arrival& arrival, bool are_added) {
+  const absl::Time first = arrival.events.front().time();
+  const bool is_first = earliest == absl::InfiniteFuture();
+  const bool follows = is_first || (home == arrival.home && first > added.back().time);
+  earliest = std::min(earliest, first);
+  if (!are_added || !follows || added.size() + arrival.events.size() > kMostEventsInNews) {
+    added.clear();
+    home = nullptr;
+    return;
+  }
+  home = arrival.home;
+  for (const StoredEvent& event : arrival.events) added.push_back(event.ForDetectors());
+}
 
 void WatchKeeper::SetHome(HomePtr home) {
   home_ = std::move(home);
   Renew();
 }
 
-bool WatchKeeper::NoteEvents(absl::Time earliest) {
+bool WatchKeeper::NoteEvents(const EventNews& news) {
   had_events_ = true;
-  loaded_until_ = absl::InfinitePast();
-  if (earliest <= fed_until_) Renew();
+  // A read of the store may have found them already.
+  if (news.home == home_ && news.added.back().time < loaded_until_ &&
+      (waiting_.empty() || waiting_.back().time < news.earliest)) {
+    waiting_.insert(waiting_.end(), news.added.begin(), news.added.end());
+  } else {
+    loaded_until_ = absl::InfinitePast();
+  }
+  if (news.earliest <= fed_until_) Renew();
   return !watch_;
 }
 
 bool WatchKeeper::NoteAnswer(absl::Time time) {
-  if (watch_->state().answered == time) return false;
+  if (watch_->state()->answered == time) return false;
   watch_->NoteAnswer(time);
   return true;
 }
@@ -93,7 +115,7 @@ void WatchKeeper::ExcuseLateHub(absl::Time now, std::vector<alerting::EpisodeSte
   });
   excused_since_ = offline == steps.end() ? absl::InfiniteFuture() : std::min(excused_since_, now);
   if (offline != steps.end() && now - excused_since_ < kLongestExcuse &&
-      absl::AbsDuration(now - heard_) <= watch_->state().known().contact.offline_after) {
+      absl::AbsDuration(now - heard_) <= watch_->contact().offline_after) {
     steps.erase(offline);
   }
 }

@@ -5,10 +5,23 @@
 #include <vector>
 
 #include "alerting/watch/home_watch.h"
+#include "server/derived/home_writer.h"
 #include "server/derived/kept_habits.h"
 #include "server/records/alert_book.h"
 
 namespace hearth::server {
+
+// What has happened to a home's stored events since its keeper was last told.
+struct EventNews {
+  // Unless its events `are_added`, they were moved or removed.
+  void Add(const Arrival& arrival, bool are_added);
+
+  absl::Time earliest = absl::InfiniteFuture();
+  // If a few events were added in order, and nothing else: those, and the home as it then was.
+  // Otherwise none, and the store must be read.
+  std::vector<Event> added;
+  HomePtr home;
+};
 
 class WatchKeeper {
  public:
@@ -25,8 +38,8 @@ class WatchKeeper {
   const alerting::HomeWatch* watch() const { return watch_.get(); }
 
   void SetHome(HomePtr home);
-  // Says that events from `earliest` on were stored, and returns whether the watch is past them.
-  bool NoteEvents(absl::Time earliest);
+  // Returns whether the watch is past any of them.
+  bool NoteEvents(const EventNews& news);
   void NoteHeard(absl::Time time) { heard_ = time; }
   // Whether its hub has called since this was made.
   bool WasHeard() const { return had_events_ || heard_ > absl::InfinitePast(); }
@@ -38,6 +51,9 @@ class WatchKeeper {
   // Makes a watch without reading the history: from what was learned this morning or the one
   // before, or else by a guess. A guess only tells whether the home must be learned at once.
   absl::Status Hurry(absl::Time now);
+  void Rest() {
+    if (watch_) watch_->Rest();
+  }
   bool IsGuess() const { return watch_ && is_guess_; }
 
   // Feeds the watch every event up to `now`. It then knows of stored events up to `horizon`.
