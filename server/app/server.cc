@@ -333,8 +333,14 @@ absl::StatusOr<Server::Listeners> Server::Serve(Listeners listeners,
         GiveWayToAll();
         return parts.store->Check(stop);
       });
-  parts.retention_thread = Repeat("Deleting old data", std::chrono::hours(6),
-                                  [&parts](const auto&) { return parts.ApplyRetention(); });
+  parts.retention_thread =
+      Repeat("Deleting old data", std::chrono::hours(6), [&parts](const auto& stop) {
+        // It reads something of every home, which would hold up the first round.
+        while (!parts.monitor.has_run_round()) {
+          if (!SleepUnlessStopped(stop, std::chrono::milliseconds(50))) return absl::OkStatus();
+        }
+        return parts.ApplyRetention();
+      });
   parts.morning_thread = Repeat("Sending morning messages", std::chrono::seconds(1),
                                 [&parts](const auto&) { return parts.mornings.SendDue(); });
   parts.uses_thread = Repeat("Storing when tokens were used", std::chrono::minutes(1),

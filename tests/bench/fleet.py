@@ -2,8 +2,9 @@
 
 At the first start nothing is summarised, as after an upgrade or an import. The restart is shortly
 before 06:00, when every home's evaluation falls due at once, and under 5,000 events a second that
-come one at a time. While the evaluations run, call buttons are pressed, four a second. The load
-comes from this machine too. The store takes about 1 MB a home, in TMPDIR.
+come one at a time. While the evaluations run, call buttons are pressed, four a second. The metrics
+are scraped every 15 s. The load comes from this machine too. The store takes about 1 MB a home,
+in TMPDIR.
 """
 import argparse
 import json
@@ -19,6 +20,7 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timezone
 from pathlib import Path
+from queue import SimpleQueue
 from threading import Event
 from typing import Any, Callable
 
@@ -62,12 +64,19 @@ class Service:
         file.write_text(config)
         self.began = time.time()
         self.process = start("serve", folder, lead, file)
-        ready = next(line for line in self.process.stdout or () if not line.startswith("["))
-        self.grpc, self.http, self.metrics, offset, morning = ready.split()
+        self.answers: SimpleQueue[str] = SimpleQueue()
+        ThreadPoolExecutor().submit(self.read_answers)
+        self.grpc, self.http, self.metrics, offset, morning = self.answers.get().split()
         self.offset, self.morning = int(offset), int(morning)
         self.token = folder / "admin.token"
-        # Its log must not fill the pipe.
-        ThreadPoolExecutor().submit(lambda: list(self.process.stdout or ()))
+        self.stopping = Event()
+        self.scrapes = ThreadPoolExecutor().submit(self.scrape_until_stop)
+
+    def read_answers(self) -> None:
+        for line in self.process.stdout or ():
+            if not line.startswith("["):  # Its log.
+                self.answers.put(line)
+        self.answers.put("")
 
     def now(self) -> float:
         return time.time() + self.offset / 1000
@@ -82,9 +91,19 @@ class Service:
         )) as answer:
             return json.load(answer)
 
-    def gauge(self, name: str) -> float:
+    def scrape(self) -> str:
         with LOCAL.open(f"http://{self.metrics}/metrics") as page:
-            return float(re.findall(rf"^hearth_{name} (\S+)", page.read().decode(), re.M)[0])
+            return str(page.read().decode())
+
+    def scrape_until_stop(self) -> None:
+        self.scrape()
+        while not self.stopping.wait(15):
+            self.scrape()
+
+    def gauge(self, name: str) -> float:
+        """Without a scrape, which looks at every home and would slow what is measured."""
+        print(f"hearth_{name}", file=self.process.stdin, flush=True)
+        return float(self.answers.get())
 
     def await_first_round(self) -> None:
         wait_until(lambda: self.gauge("last_check_timestamp_seconds") > 0, 0.2)
@@ -93,8 +112,11 @@ class Service:
     def stop(self) -> None:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         peak = int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1000
-        print(f"Peak memory {peak:.0f} MB; store {self.gauge('store_size_bytes') / 1e6:.0f} MB; "
-              f"{self.gauge('evaluation_failures_total'):.0f} failed evaluations", flush=True)
+        self.stopping.set()
+        self.scrapes.result()
+        metrics = dict(re.findall(r"^hearth_(\w+) (\S+)", self.scrape(), re.M))
+        print(f"Peak memory {peak:.0f} MB; store {float(metrics['store_size_bytes']) / 1e6:.0f} MB; "
+              f"{metrics['evaluation_failures_total']} failed evaluations", flush=True)
         assert self.process.stdin
         self.process.stdin.close()
         self.process.wait()
@@ -177,6 +199,7 @@ def main() -> None:
             first_start(loaded, config)
             subprocess.run([TOOL, "copy", loaded, str(MADE), str(HOMES)], check=True)
             subprocess.run([TOOL, "last-day", loaded, str(HOMES)], check=True)
+            subprocess.run([TOOL, "settle", loaded], check=True)
         run = Path(scratch) / "run"
         shutil.copytree(loaded, run, copy_function=copy)
         restart_and_morning(run, config, hook)

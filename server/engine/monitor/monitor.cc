@@ -104,6 +104,7 @@ absl::Status Monitor::StepRounds(const ClockReading& clock) {
     const bool is_first = is_starting_ && last_round_ == absl::InfinitePast();
     last_round_ = minute;
     status = rounds_.Round(is_first ? now : minute);
+    has_run_round_ = true;
     if (!in_grace) status.Update(hubs_.Run(minute));
     status.Update(ReturnLeftAlerts(now));
   }

@@ -1,6 +1,7 @@
 // Schedules the daily evaluations, the safety rounds and the end of snoozes, live or in a replay.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <optional>
 #include <thread>
@@ -30,6 +31,8 @@ class Monitor {
 
   // Follows the clock on threads of its own, until it is destroyed. Use this, or the calls below.
   void Start();
+  // Whether a round has been through every home since then. Thread-safe.
+  bool has_run_round() const { return has_run_round_; }
 
   // Does everything that is due at the clock's time. Just after a jump, nothing is.
   absl::Status Step();
@@ -62,6 +65,7 @@ class Monitor {
   absl::Time first_round_ = absl::InfinitePast();
   // Whether the wait for `first_round_` is that of a start, during which rounds do run.
   bool is_starting_ = false;
+  std::atomic<bool> has_run_round_ = false;
   absl::Time last_round_ = absl::InfinitePast();
   std::optional<absl::Time> last_step_;
   // Two, so that a long morning does not hold up the safety checks.

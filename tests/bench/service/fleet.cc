@@ -1,6 +1,7 @@
 #include "tests/bench/service/fleet.h"
 
 #include <fmt/core.h>
+#include <prometheus/registry.h>
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
@@ -9,7 +10,9 @@
 #include <future>
 #include <iostream>
 #include <mutex>
+#include <utility>
 
+#include "absl/time/clock.h"
 #include "base/times.h"
 #include "clients/simulator/feed.h"
 #include "home/days/history.h"
@@ -114,6 +117,14 @@ absl::Status AddLastDay(const std::filesystem::path& data_dir, int homes) {
   return SendSpan(client, homes, kMorning - kOneDay, kLoadedUntil).status();
 }
 
+absl::Status Settle(const std::filesystem::path& data_dir) {
+  ASSIGN_OR_RETURN(const auto store, server::Store::Open(data_dir / server::kStoreFolder, {}));
+  for (uint64_t size = 0; std::exchange(size, store->SizeOnDisk()) != size;) {
+    absl::SleepFor(absl::Seconds(2));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CopyHomes(const std::filesystem::path& data_dir, int made, int homes) {
   {
     const SimulatedClock clock(kMorning - kOneDay);
@@ -166,7 +177,11 @@ absl::Status ServeFleet(const std::filesystem::path& data_dir, int lead,
              ports.metrics.Address(), absl::ToInt64Milliseconds(offset),
              absl::ToUnixSeconds(kMorning));
   std::fflush(stdout);
-  WaitForEndOfInput();
+  for (std::string name; std::getline(std::cin, name); std::fflush(stdout)) {
+    for (const prometheus::MetricFamily& family : server->metrics().Collect()) {
+      if (family.name == name) fmt::print("{}\n", family.metric.at(0).gauge.value);
+    }
+  }
   return absl::OkStatus();
 }
 

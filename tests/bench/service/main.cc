@@ -45,6 +45,7 @@ absl::Status Run(const std::vector<std::string>& words) {
   if (mode == "load") return LoadFleet(words.at(2), std::stoi(words.at(3)));
   if (mode == "figures") return TimeFigures(words.at(2), std::stoi(words.at(3)));
   if (mode == "last-day") return AddLastDay(words.at(2), std::stoi(words.at(3)));
+  if (mode == "settle") return Settle(words.at(2));
   if (mode == "copy") return CopyHomes(words.at(2), std::stoi(words.at(3)), std::stoi(words.at(4)));
   if (mode == "serve") return ServeFleet(words.at(2), std::stoi(words.at(3)), words.at(4));
   ASSIGN_OR_RETURN(const std::string token, ReadSmallFile(words.at(3)));
