@@ -1,5 +1,5 @@
-// A watch's state while nothing uses it, in a third of the memory. With 50,000 homes that saves
-// half a gigabyte.
+// A watch's state while nothing uses it. With 50,000 homes this saves about half a gigabyte, and
+// costs a restart about two seconds.
 #pragma once
 
 #include <memory>

@@ -95,8 +95,8 @@ bool HasInsertHint(std::string_view key) {
 rocksdb::Options RocksSettings() {
   rocksdb::BlockBasedTableOptions table;
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
-  // Indexes would otherwise take 6 KB of memory for each home. They are large, so the cache has few
-  // shards.
+  // Outside the cache, the indexes of 50,000 homes take over 200 MB more. They are large, so the
+  // cache has few shards.
   table.block_cache = rocksdb::NewLRUCache(96 << 20, /*num_shard_bits=*/2);
   table.cache_index_and_filter_blocks = true;
   table.pin_l0_filter_and_index_blocks_in_cache = true;
