@@ -1,6 +1,6 @@
-"""A large fleet with 28 weeks of history: its first start, a restart, and a morning.
+"""A large fleet with 28 weeks of history: its first start, two restarts, and a morning.
 
-At the first start nothing is summarised, as after an upgrade or an import. The restart is shortly
+At the first start nothing is summarised, as after an upgrade or an import. A restart is shortly
 before 06:00, when every home's evaluation falls due at once, and under 5,000 events a second that
 come one at a time. While the evaluations run, call buttons are pressed, four a second. The metrics
 are scraped every 15 s. The load comes from this machine too. The store takes about 1 MB a home,
@@ -155,10 +155,26 @@ def press_buttons(service: Service, hook: Any, until: Event) -> list[float]:
     return sorted(post.time - pressed[post.json["data"]["resident"]] for post in alarms())
 
 
-def restart_and_morning(folder: Path, config: str, hook: Any) -> None:
+def restart(folder: Path, config: str) -> "tuple[Service, subprocess.Popen[str]]":
     service = Service(folder, LEAD, config)
     print(f"Ready {service.age():.1f} s after a restart")
-    feed = start("feed", service.grpc, service.token, HOMES, service.offset, RATE)
+    return service, start("feed", service.grpc, service.token, HOMES, service.offset, RATE)
+
+
+def restart_cold(folder: Path, config: str) -> None:
+    print("With none of the store in the page cache, as after a reboot:")
+    for table in folder.rglob("*.sst"):
+        with table.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    service, feed = restart(folder, config)
+    service.await_first_round()
+    print("Meanwhile,", feed.communicate()[0].splitlines()[0])
+    service.stop()
+
+
+def restart_and_morning(folder: Path, config: str, hook: Any) -> None:
+    print("With what that has read still there:")
+    service, feed = restart(folder, config)
     evaluated = Event()
     presses = ThreadPoolExecutor().submit(press_buttons, service, hook, evaluated)
     service.await_first_round()
@@ -200,9 +216,10 @@ def main() -> None:
             subprocess.run([TOOL, "copy", loaded, str(MADE), str(HOMES)], check=True)
             subprocess.run([TOOL, "last-day", loaded, str(HOMES)], check=True)
             subprocess.run([TOOL, "settle", loaded], check=True)
-        run = Path(scratch) / "run"
-        shutil.copytree(loaded, run, copy_function=copy)
-        restart_and_morning(run, config, hook)
+        cold, warm = (shutil.copytree(loaded, Path(scratch) / name, copy_function=copy)
+                      for name in ("cold", "warm"))
+        restart_cold(cold, config)
+        restart_and_morning(warm, config, hook)
     owner.doCleanups()
 
 
