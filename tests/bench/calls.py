@@ -211,7 +211,7 @@ class Service:
         return found[0]["id"] if found else None
 
     def stopped_store(self) -> Path:
-        folder = self.folder / "stopped"
+        folder: Path = self.folder / "stopped"
         if not folder.exists():
             hearth("backup", "restore", self.folder / "backup", "--data-dir", folder)
         return folder

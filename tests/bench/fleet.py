@@ -115,7 +115,8 @@ class Service:
         self.stopping.set()
         self.scrapes.result()
         metrics = dict(re.findall(r"^hearth_(\w+) (\S+)", self.scrape(), re.M))
-        print(f"Peak memory {peak:.0f} MB; store {float(metrics['store_size_bytes']) / 1e6:.0f} MB; "
+        store = float(metrics["store_size_bytes"]) / 1e6
+        print(f"Peak memory {peak:.0f} MB; store {store:.0f} MB; "
               f"{metrics['evaluation_failures_total']} failed evaluations", flush=True)
         assert self.process.stdin
         self.process.stdin.close()
