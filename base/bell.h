@@ -4,6 +4,7 @@
 // an hour.
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <utility>
@@ -22,6 +23,8 @@ class Bell {
 
   // Returns whether it has rung since the last call, and waits up to `patience` for that.
   bool Hear(absl::Duration patience = absl::ZeroDuration()) {
+    // An endless wait would overflow the clock, and end at once.
+    patience = std::min(patience, absl::Hours(100 * 365 * 24));
     std::unique_lock lock(mutex_);
     ringing_.wait_for(lock, absl::ToChronoNanoseconds(patience), [&] { return has_rung_; });
     return std::exchange(has_rung_, false);

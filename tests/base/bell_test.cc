@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <chrono>
 #include <thread>
 
 namespace hearth {
@@ -13,8 +14,11 @@ TEST(Bell, IsHeardOnceWhetherItRingsBeforeOrDuringTheWait) {
   bell.Ring();
   EXPECT_TRUE(bell.Hear());
   EXPECT_FALSE(bell.Hear(absl::Milliseconds(1)));
-  const std::jthread ringer([&] { bell.Ring(); });
-  EXPECT_TRUE(bell.Hear(absl::Minutes(1)));
+  const std::jthread ringer([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    bell.Ring();
+  });
+  EXPECT_TRUE(bell.Hear(absl::InfiniteDuration()));
 }
 
 }  // namespace
